@@ -1,0 +1,16 @@
+"""The one kind of error that is the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the fix, and is shown without a traceback."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the `known` ones, with the nearest of them."""
+    known = list(known)
+    nearest = get_close_matches(name.lower(), known, n=1)
+    guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"unknown {kind} {name[:80]!r}.{guess} Choose from: {', '.join(known)}.")

@@ -1,0 +1,1 @@
+"""The rules, the graph of all positions, its symmetries and its solution."""

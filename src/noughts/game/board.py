@@ -1,0 +1,104 @@
+"""The rules: a board's shape, its lines, and how a position is coded and written.
+
+A set of squares is a bit mask, with bit 0 for the top left square. A position's code holds X's
+mask in its low 16 bits and O's in its high 16. Only people count squares from 1.
+"""
+
+import re
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from noughts.arrays import Bools
+from noughts.errors import InputError
+from noughts.fields import Section, Whole, explain
+
+MOST_SQUARES = 16
+O_SHIFT = 16
+X_MASK = (1 << O_SHIFT) - 1
+
+# A side is the sign of the result that it wants.
+SEATS = {"X": 1, "O": -1}
+
+
+class Board(Section):
+    """The shape of the game. As text, `3x4x3` is 3 rows, 4 columns and 3 in a row."""
+
+    rows: Annotated[Whole, Field(ge=1)] = 3
+    columns: Annotated[Whole, Field(ge=1)] = 3
+    line: Annotated[Whole, Field(ge=2, description="Marks in a row that win.")] = 3
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        sizes = re.fullmatch(r"(\d+) *[xX×,] *(\d+)(?: *[xX×,:/] *(\d+))?", given.strip())
+        if not sizes:
+            raise InputError(f"can't read {given!r}. Write rows, columns and line, as in 3x4x3.")
+        rows, columns, line = sizes.groups()
+        return {"rows": rows, "columns": columns, "line": line or min(int(rows), int(columns))}
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.squares > MOST_SQUARES:
+            raise InputError(
+                f"{self.rows}×{self.columns} has {self.squares} squares. A proof visits every "
+                f"position, and past {MOST_SQUARES} squares they don't fit in memory. "
+                "Choose a smaller board."
+            )
+        if self.line > max(self.rows, self.columns):
+            raise InputError(
+                f"a line of {self.line} doesn't fit on {self.rows}×{self.columns}. Shorten `line`."
+            )
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.rows}×{self.columns} with {self.line} in a row"
+
+    @property
+    def squares(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def is_standard(self) -> bool:
+        return self == STANDARD
+
+    def lines(self) -> list[int]:
+        """The mask of every run of squares that wins."""
+        masks = []
+        for start in range(self.squares):
+            row, column = divmod(start, self.columns)
+            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+                run = [(row + i * down, column + i * right) for i in range(self.line)]
+                if all(r < self.rows and 0 <= c < self.columns for r, c in run):
+                    masks.append(sum(1 << (r * self.columns + c) for r, c in run))
+        return masks
+
+    def has_line(self) -> Bools:
+        """For every mask, whether those squares hold a line."""
+        masks = np.arange(1 << self.squares)
+        found: Bools = np.any([masks & line == line for line in self.lines()], axis=0)
+        return found
+
+    def text(self, code: int) -> str:
+        """A position as it is written, such as `XO..X....`."""
+        x, o = int(code) & X_MASK, int(code) >> O_SHIFT
+        return "".join(".XO"[(x >> s & 1) + 2 * (o >> s & 1)] for s in range(self.squares))
+
+
+STANDARD = Board()
+
+
+def parse_board(board: Board | str) -> Board:
+    try:
+        return Board.model_validate(board)
+    except ValidationError as error:
+        raise InputError(f"board: {explain(error)}") from None
+
+
+def encode(text: str) -> int:
+    """The code of a position written as `XO..X....`."""
+    shifts = {"X": 0, "O": O_SHIFT}
+    return sum(1 << (square + shifts[mark]) for square, mark in enumerate(text) if mark != ".")

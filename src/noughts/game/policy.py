@@ -1,0 +1,39 @@
+"""A policy is one probability per move. Most are made from ratings, one number per move."""
+
+import numpy as np
+
+from noughts.arrays import Floats
+from noughts.compiled import compiled
+from noughts.game.graph import Graph
+
+ROUNDING_ERROR = 1e-12
+
+
+@compiled
+def greedy(graph: Graph, ratings: Floats) -> Floats:
+    """The policy that takes each of the moves tied for the best rating equally often."""
+    policy = np.empty(len(ratings))
+    for position in range(len(graph.code)):
+        moves = range(graph.first[position], graph.first[position + 1])
+        best, ties = -np.inf, 0
+        for move in moves:
+            best = max(best, ratings[move])
+        for move in moves:
+            ties += ratings[move] == best
+        for move in moves:
+            policy[move] = (ratings[move] == best) / ties
+    return policy
+
+
+@compiled
+def mend_ties(graph: Graph, ratings: Floats) -> Floats:
+    """Raise computed ratings that miss the best by rounding error alone, in place."""
+    for position in range(len(graph.code)):
+        moves = range(graph.first[position], graph.first[position + 1])
+        best = -np.inf
+        for move in moves:
+            best = max(best, ratings[move])
+        for move in moves:
+            if ratings[move] >= best - ROUNDING_ERROR:
+                ratings[move] = best
+    return ratings

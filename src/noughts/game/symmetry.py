@@ -1,0 +1,60 @@
+"""Rotations and reflections of the board."""
+
+import numpy as np
+
+from noughts.arrays import Ints
+from noughts.compiled import compiled
+from noughts.game.board import O_SHIFT, X_MASK, Board
+from noughts.game.graph import Graph
+
+
+def symmetries(board: Board) -> Ints:
+    """Where each square goes under each symmetry, shape (symmetries, squares)."""
+    grid = np.arange(board.squares).reshape(board.rows, board.columns)
+    images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
+    if board.rows == board.columns:
+        images += [image.T for image in images]
+    return np.array([image.ravel() for image in images])
+
+
+def transform(codes: Ints, symmetry: Ints) -> Ints:
+    """The codes of the positions after one symmetry."""
+    images = _mask_images(symmetry)
+    return images[codes & X_MASK] | images[codes >> O_SHIFT] << O_SHIFT
+
+
+def canonical_positions(graph: Graph) -> Ints:
+    """Per position: the one with the lowest code among its images, which stands for them all."""
+    lowest = graph.code
+    for symmetry in symmetries(graph.board):
+        lowest = np.minimum(lowest, transform(graph.code, symmetry))
+    return graph.find(lowest)
+
+
+def canonical_moves(graph: Graph) -> Ints:
+    """Per move: the lowest-numbered move among its images."""
+    canonical = canonical_positions(graph)
+    lowest = np.arange(len(graph.child), dtype=np.int32)
+    for symmetry in symmetries(graph.board):
+        onto_canonical = transform(graph.code, symmetry) == graph.code[canonical]
+        _lower_to_images(graph, np.flatnonzero(onto_canonical), canonical, symmetry, lowest)
+    return lowest
+
+
+def _mask_images(symmetry: Ints) -> Ints:
+    masks = np.arange(1 << len(symmetry))
+    bits = masks[:, None] >> np.arange(len(symmetry)) & 1
+    images: Ints = (bits << symmetry).sum(axis=1)
+    return images
+
+
+@compiled
+def _lower_to_images(
+    graph: Graph, positions: Ints, canonical: Ints, symmetry: Ints, lowest: Ints
+) -> None:
+    for position in positions:
+        for move in range(graph.first[position], graph.first[position + 1]):
+            image = graph.first[canonical[position]]
+            while graph.square[image] != symmetry[graph.square[move]]:
+                image += 1
+            lowest[move] = min(lowest[move], image)
