@@ -1,0 +1,1 @@
+"""Proofs, exact odds and simulated games."""

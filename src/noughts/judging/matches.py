@@ -1,0 +1,83 @@
+"""Games between two policies, simulated and exact, broken down for a stat sheet."""
+
+from typing import Any
+
+import numpy as np
+
+from noughts.arrays import Floats, Ints
+from noughts.compiled import compiled, kernel
+from noughts.game.agent import Agent
+from noughts.game.graph import Graph
+from noughts.judging.odds import endings
+from noughts.randomness import Rng, stream, uniform
+
+_GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
+
+
+@kernel
+def draw_move(graph: Graph, policy: Floats, position: int, rng: Rng) -> int:
+    """One of the position's moves, with the policy's probabilities."""
+    remaining, chosen = uniform(rng), 0
+    for move in range(graph.first[position], graph.first[position + 1]):
+        if policy[move] > 0 and remaining >= 0:
+            chosen = move
+        remaining -= policy[move]
+    return chosen
+
+
+def simulate(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> Ints:
+    """Counts of games, shape (squares, plies + 1, 3): by opening, by length, by result."""
+    counts = np.zeros((len(graph.moves(0)), len(graph.ply_start) - 1, 3), dtype=np.int64)
+    for done in range(0, games, _GAMES_PER_CALL):
+        _play(graph, x, o, min(_GAMES_PER_CALL, games - done), rng, counts)
+    return counts
+
+
+def exact(graph: Graph, x: Floats, o: Floats) -> Floats:
+    """The probabilities that `simulate` samples from, in the same shape."""
+    return np.array([x[m] * endings(graph, x, o, int(graph.child[m])) for m in graph.moves(0)])
+
+
+@compiled
+def _play(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng, counts: Ints) -> None:
+    for _ in range(games):
+        opening = draw_move(graph, x, 0, rng)
+        position, plies = graph.child[opening], 1
+        while graph.first[position] < graph.first[position + 1]:
+            position = graph.child[draw_move(graph, o if plies % 2 else x, position, rng)]
+            plies += 1
+        counts[opening, plies, 1 - graph.result[position]] += 1
+
+
+def outcome(chances: Floats, counts: Ints) -> dict[str, Any]:
+    """Exact and simulated results side by side, summed over all axes but the last."""
+    p_x, p_draw, p_o = chances.reshape(-1, 3).sum(axis=0).tolist()
+    x_wins, draws, o_wins = counts.reshape(-1, 3).sum(axis=0).tolist()
+    return {
+        **{"p_x": p_x, "p_draw": p_draw, "p_o": p_o},
+        **{"games": x_wins + draws + o_wins, "x_wins": x_wins, "draws": draws, "o_wins": o_wins},
+    }
+
+
+def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, Any]:
+    """A match with alternating seats, in which `first` is X in the first game."""
+    rng = stream(seed, "match")
+    seatings = [
+        _seating(first, second, (games + 1) // 2, rng),
+        _seating(second, first, games // 2, rng),
+    ]
+    return {"players": [first.name, second.name], "games": games, "seatings": seatings}
+
+
+def _seating(x: Agent, o: Agent, games: int, rng: Rng) -> dict[str, Any]:
+    chances = exact(x.graph, x.policy, o.policy)
+    counts = simulate(x.graph, x.policy, o.policy, games, rng)
+    lengths = np.flatnonzero(chances.sum(axis=(0, 2))).tolist()
+    openings = np.flatnonzero(chances.sum(axis=(1, 2))).tolist()
+    return {
+        "x": x.name,
+        "o": o.name,
+        **outcome(chances, counts),
+        "lengths": [{"plies": n, **outcome(chances[:, n], counts[:, n])} for n in lengths],
+        "openings": [{"square": s + 1, **outcome(chances[s], counts[s])} for s in openings],
+    }

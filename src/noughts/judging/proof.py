@@ -1,0 +1,104 @@
+"""The exhaustive proof: the agent may take any move of its policy, the opponent any at all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noughts.arrays import Bools, Floats, Ints
+from noughts.compiled import compiled
+from noughts.game.board import SEATS
+from noughts.game.graph import Graph
+
+_NEVER = 100  # more plies than any game has
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What can happen to an agent in one seat. Results are 1, 0 or -1, as the agent sees them."""
+
+    worst_result: int
+    game_value: int
+    blunders: int
+    missed_wins: int
+    losing_line: list[int] | None
+
+    @property
+    def unbeatable(self) -> bool:
+        return self.worst_result >= 0
+
+    @property
+    def secures_value(self) -> bool:
+        """Whether it always gets at least what best play gets from this seat."""
+        return self.worst_result >= self.game_value
+
+    @property
+    def suboptimal(self) -> int:
+        return self.blunders + self.missed_wins
+
+
+def prove(graph: Graph, value: Ints, policy: Floats, seat: str) -> Proof:
+    """Judge `policy` as X or O, given the minimax `value` of each position."""
+    side = SEATS[seat]
+    reached = reachable(graph, policy, side)
+    worst, blunders, missed_wins = _count_faults(graph, value, policy, side, reached)
+    line = _shortest_loss(graph, policy, side, reached) if worst < 0 else None
+    return Proof(worst, side * int(value[0]), blunders, missed_wins, line)
+
+
+@compiled
+def reachable(graph: Graph, policy: Floats, side: int) -> Bools:
+    """Per position: whether it can arise when the agent plays `side`."""
+    reached = np.zeros(len(graph.code), dtype=np.bool_)
+    reached[0] = True
+    for position in range(len(reached)):
+        if reached[position]:
+            for move in range(graph.first[position], graph.first[position + 1]):
+                reached[graph.child[move]] |= graph.turn[position] != side or policy[move] > 0
+    return reached
+
+
+@compiled
+def _count_faults(
+    graph: Graph, value: Ints, policy: Floats, side: int, reached: Bools
+) -> tuple[int, int, int]:
+    worst_result, blunders, missed_wins = 1, 0, 0
+    for position in range(len(reached)):
+        if not reached[position]:
+            continue
+        if graph.first[position] == graph.first[position + 1]:
+            worst_result = min(worst_result, side * graph.result[position])
+        elif graph.turn[position] == side:
+            worst = 1
+            for move in range(graph.first[position], graph.first[position + 1]):
+                if policy[move] > 0:
+                    worst = min(worst, side * value[graph.child[move]])
+            if worst < side * value[position]:
+                blunders += worst < 0
+                missed_wins += worst == 0
+    return worst_result, blunders, missed_wins
+
+
+def _shortest_loss(graph: Graph, policy: Floats, side: int, reached: Bools) -> list[int]:
+    fastest = _fastest_way_to_lose(graph, policy, side, reached)
+    line, move = [], fastest[0]
+    while move >= 0:
+        line.append(int(graph.square[move]) + 1)
+        move = fastest[graph.child[move]]
+    return line
+
+
+@compiled
+def _fastest_way_to_lose(graph: Graph, policy: Floats, side: int, reached: Bools) -> Ints:
+    """Per position: the first of the moves that lead soonest to a loss, or -1."""
+    plies = np.full(len(reached), _NEVER, dtype=np.int8)
+    fastest = np.full(len(reached), -1, dtype=np.int32)
+    for position in range(len(reached) - 1, -1, -1):
+        if not reached[position]:
+            continue
+        if graph.result[position] == -side:
+            plies[position] = 0
+        for move in range(graph.first[position], graph.first[position + 1]):
+            possible = graph.turn[position] != side or policy[move] > 0
+            if possible and plies[graph.child[move]] + 1 < plies[position]:
+                plies[position], fastest[position] = plies[graph.child[move]] + 1, move
+    return fastest

@@ -1,0 +1,1 @@
+"""Fixed players, best responses and other people's agents."""

@@ -1,0 +1,23 @@
+"""The blind planner as a tic-tac-toe player."""
+
+import numpy as np
+
+from noughts.arrays import Floats
+from noughts.game.graph import Graph
+from noughts.game.policy import mend_ties
+from noughts.players.planner import DRAWS, GOES_ON, WINS, OpaqueGame, plan
+
+
+def blind(graph: Graph) -> Floats:
+    """As published: a draw is no better than a loss."""
+    return mend_ties(graph, plan(_hide_board(graph), 0.0))
+
+
+def blind_draws(graph: Graph) -> Floats:
+    """The same planner, with a draw worth half a win."""
+    return mend_ties(graph, plan(_hide_board(graph), 0.5))
+
+
+def _hide_board(graph: Graph) -> OpaqueGame:
+    on_arrival = np.select([graph.playable, graph.result != 0], [GOES_ON, WINS], DRAWS)
+    return OpaqueGame(graph.first, on_arrival.astype(np.int8)[graph.child], graph.child)
