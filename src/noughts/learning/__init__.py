@@ -1,0 +1,1 @@
+"""The learners, one file each, and their checkpoints."""

@@ -1,0 +1,60 @@
+"""The pieces that training loops share."""
+
+from noughts.arrays import Ints, Records
+from noughts.compiled import kernel
+from noughts.game.graph import Graph
+from noughts.randomness import Rng, below
+
+
+@kernel
+def is_over(graph: Graph, position: int) -> bool:
+    return bool(graph.first[position] == graph.first[position + 1])
+
+
+@kernel
+def random_move(graph: Graph, position: int, rng: Rng) -> int:
+    first: int = graph.first[position]
+    return first + below(rng, graph.first[position + 1] - first)
+
+
+@kernel
+def one_of(graph: Graph, position: int, offered: int, rng: Rng) -> int:
+    """A random move from the mask `offered`, in which bit k is the position's k-th move."""
+    if offered & (offered - 1):
+        for _ in range(below(rng, _count_bits(offered))):
+            offered &= offered - 1
+    return int(graph.first[position] + _count_bits((offered & -offered) - 1))
+
+
+@kernel
+def best_value(graph: Graph, entry: Ints, table: Records, position: int) -> float:
+    best: float = table[entry[graph.first[position]]].value
+    for move in range(graph.first[position] + 1, graph.first[position + 1]):
+        best = max(best, table[entry[move]].value)
+    return best
+
+
+@kernel
+def greedy_move(graph: Graph, entry: Ints, table: Records, position: int, rng: Rng) -> int:
+    """A move of the highest value, with ties broken at random."""
+    best, first, tied = best_value(graph, entry, table, position), graph.first[position], 0
+    for move in range(first, graph.first[position + 1]):
+        tied |= (table[entry[move]].value == best) << (move - first)
+    return one_of(graph, position, tied, rng)
+
+
+@kernel
+def decayed(start: float, end: float, episode: int, decay_episodes: int) -> float:
+    """A straight line from `start` to `end`, and level after that."""
+    if episode >= decay_episodes:
+        return end
+    return start + (end - start) * (episode / decay_episodes)
+
+
+@kernel
+def _count_bits(mask: int) -> int:
+    count = 0
+    while mask:  # the compiler knows this loop, and emits one instruction
+        mask &= mask - 1
+        count += 1
+    return count

@@ -1,0 +1,1 @@
+"""One learning algorithm per file. Each names its `LEARNER` class and its `PRESETS`."""
