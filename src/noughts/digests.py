@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 _SOURCES = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^\s*(?:from (noughts[\w.]*) import (\([^)]*\)|.*)|import (noughts\S*))", re.M)
+_IMPORT = re.compile(
+    r"^\s*(?:from (noughts[\w.]*) import (\([^)]*\)|.*)|import (noughts\S*))", re.M
+)
 
 
 def digest(*values: object) -> str:
@@ -24,6 +26,11 @@ def file_digest(path: Path) -> str:
 def code_digest(*modules: str) -> str:
     """A fingerprint of these modules and of all the project's code that they import."""
     return digest({module: _source_digest(module) for module in imported_by(*modules)})
+
+
+def templates_digest(pattern: str) -> str:
+    files = (_SOURCES / "noughts/reporting/templates").glob(pattern)
+    return digest({file.name: file_digest(file) for file in files})
 
 
 def imported_by(*modules: str) -> set[str]:

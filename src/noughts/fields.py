@@ -6,7 +6,16 @@ import reprlib
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from noughts.errors import InputError, unknown
 
@@ -18,6 +27,8 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
 
 def _number(value: object) -> Decimal:
+    if value is None:
+        raise InputError("has no value. Give it a number, or remove it to use the default.")
     text = str(value).strip().replace("−", "-") if isinstance(value, str | float) else value
     if isinstance(text, str) and _GROUPED.fullmatch(text):
         text = re.sub(r"[^\d+-]", "", text)
@@ -58,6 +69,14 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | int | float) else value
 
 
+def _one_line(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= 60 or not name.isprintable():
+        raise InputError(f"{reprlib.repr(name)} must be one line of 1 to 60 characters.")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_one_line)]
 Whole = Annotated[int, BeforeValidator(whole_number)]
 Real = Annotated[float, BeforeValidator(_real_number)]
 Seed = Annotated[Whole, Field(ge=0, le=2**64 - 1)]
@@ -80,6 +99,14 @@ class Section(BaseModel):
                 if key not in cls.model_fields:
                     raise unknown("setting", str(key), cls.model_fields)
         return {} if given is None else given
+
+
+def checked(name: str, kind: Any, value: object) -> Any:
+    """One value outside the config, such as an option, read as a setting of this `kind` is."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise InputError(f"{name}: {explain(error)}") from None
 
 
 def explain(error: ValidationError) -> InputError:

@@ -8,11 +8,11 @@ import re
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from noughts.arrays import Bools
 from noughts.errors import InputError
-from noughts.fields import Section, Whole, explain
+from noughts.fields import Section, Whole
 
 MOST_SQUARES = 16
 O_SHIFT = 16
@@ -89,13 +89,6 @@ class Board(Section):
 
 
 STANDARD = Board()
-
-
-def parse_board(board: Board | str) -> Board:
-    try:
-        return Board.model_validate(board)
-    except ValidationError as error:
-        raise InputError(f"board: {explain(error)}") from None
 
 
 def encode(text: str) -> int:

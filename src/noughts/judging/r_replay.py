@@ -8,8 +8,7 @@ import numpy as np
 from noughts.arrays import Ints
 from noughts.game.graph import Graph
 from noughts.judging.random_games import fill_results
-
-POST_SEED = 23
+from noughts.published import SEED
 
 
 def r_uniforms(seed: int) -> Iterator[float]:
@@ -25,9 +24,9 @@ def r_uniforms(seed: int) -> Iterator[float]:
 def replay_post(graph: Graph) -> dict[tuple[str, int], Ints]:
     """Counts of X wins, draws and O wins for each of the post's variations and sizes."""
     # The post seeds inside its first function only, so its last three runs share a stream.
-    uniforms = r_uniforms(POST_SEED)
+    uniforms = r_uniforms(SEED)
     return {
-        ("fill", 100): _fill(graph, 100, r_uniforms(POST_SEED)),
+        ("fill", 100): _fill(graph, 100, r_uniforms(SEED)),
         ("fill", 10_000): _fill(graph, 10_000, uniforms),
         ("alternate", 100): _alternate(graph, 100, uniforms),
         ("alternate", 10_000): _alternate(graph, 10_000, uniforms),

@@ -22,6 +22,7 @@ PLAYERS: dict[str, Callable[[Graph], Floats]] = {
     "blind-draws": blind_draws,
 }
 HUNTER = "hunter:"
+TRAINED = "trained"  # a tournament's name for the last checkpoint
 _NINE_SQUARES_ONLY = ("cpu1", "cpu2")
 _MOST_HUNTERS = 8
 

@@ -47,7 +47,9 @@ class MonteCarlo(Learner):
             check_player(name)
         total = sum(mix.values())
         if total == 0:
-            raise InputError("the weights add up to 0. Give at least one opponent a weight above 0.")
+            raise InputError(
+                "the weights add up to 0. Give at least one opponent a weight above 0."
+            )
         if abs(total - 1) < 1e-9:
             total = 1  # so that a mix that is already normalised stays exactly as it is
         return {name: round(mix[name] / total, 12) for name in sorted(mix) if mix[name]}

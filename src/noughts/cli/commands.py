@@ -1,0 +1,133 @@
+"""The commands and their options. Each imports what it needs, so that `--help` is quick."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from noughts import published
+from noughts.errors import InputError
+from noughts.locations import CONFIG
+
+app = typer.Typer(
+    help="Train tic-tac-toe agents, and prove whether they can be beaten.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_AGENT = (
+    "A player's name, hunter:NAME, checkpoint:EPISODES, a checkpoint file, a table file, "
+    "or file.py:function."
+)
+AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=_AGENT, show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+BoardText = Annotated[
+    str | None,
+    typer.Option("--board", metavar="RxCxL", help="Rows, columns and line to win, as in 3x4x3."),
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"noughts {version('noughts')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[TARGET]... [--config NAME=VALUE...] [SNAKEMAKE OPTIONS]",
+)
+def run(context: typer.Context) -> None:
+    """Run the pipeline in this folder.
+
+    The targets are simulation, training, tournament, study and site, and the default is all of
+    them. Settings come from config.yaml, then --configfile FILE, then --config. Other options go
+    to Snakemake, such as --cores 1 or --dry-run.
+    """
+    from noughts.cli.run import run_pipeline
+
+    raise typer.Exit(run_pipeline(context.args))
+
+
+@app.command()
+def init() -> None:
+    """Write a config.yaml to edit."""
+    from noughts.pipeline.settings import Settings
+    from noughts.pipeline.template import config_text
+
+    try:
+        with CONFIG.open("x", encoding="utf-8") as file:
+            file.write(config_text(Settings()))
+    except FileExistsError:
+        raise InputError(f"{CONFIG} already exists. Move it away to get a new one.") from None
+    except OSError as error:
+        raise InputError(f"can't write {CONFIG}: {error.strerror}. Try another folder.") from None
+    print(f"Wrote {CONFIG}. Edit it if you like, then start `noughts run`.")
+
+
+@app.command()
+def verify(agent: AgentName, as_json: AsJson = False, board: BoardText = None) -> None:
+    """Prove an agent unbeatable, or show how to beat it.
+
+    Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
+    """
+    from noughts.agents import load_agent
+    from noughts.cli.show import show_verdict
+    from noughts.verdict import judge
+
+    loaded = load_agent(agent, board=board)
+    verdict = judge(loaded)
+    if as_json:
+        print(json.dumps(verdict.to_dict(), indent=2))
+    else:
+        show_verdict(verdict, loaded.graph.board)
+    raise typer.Exit(0 if verdict.unbeatable else 1)
+
+
+@app.command()
+def export(agent: AgentName, board: BoardText = None) -> None:
+    """Print an agent's ratings as CSV: board,square,value."""
+    from noughts.agents import load_agent
+    from noughts.players.export import csv_lines
+
+    sys.stdout.writelines(csv_lines(load_agent(agent, board=board)))
+
+
+@app.command()
+def match(
+    first: Annotated[str, typer.Argument(metavar="A", help=_AGENT, show_default=False)],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another.", show_default=False)],
+    games: Annotated[str, typer.Option(metavar="N", help="Games in all.")] = str(
+        published.MATCH_GAMES
+    ),
+    seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = str(published.SEED),
+    as_json: AsJson = False,
+    board: BoardText = None,
+) -> None:
+    """Play two agents against each other, with alternating seats."""
+    from noughts.agents import load_pair
+    from noughts.cli.show import show_stat_sheet
+    from noughts.fields import Games, Seed, checked
+    from noughts.judging.matches import stat_sheet
+
+    length, start = checked("--games", Games, games), checked("--seed", Seed, seed)
+    sheet = stat_sheet(*load_pair(first, second, board), length, start)
+    if as_json:
+        print(json.dumps(sheet, indent=2))
+    else:
+        show_stat_sheet(sheet)

@@ -1,0 +1,9 @@
+"""Where things are kept, relative to the folder that the pipeline runs in."""
+
+from pathlib import Path
+
+CONFIG = Path("config.yaml")
+RESULTS = Path("results")
+CACHE = RESULTS / "cache"
+LOGS = RESULTS / "logs"
+LATEST_RUN = CACHE / "latest-run"  # holds the name of the folder that `checkpoint:N` reads

@@ -1,0 +1,1 @@
+"""What the Snakemake rules stand on: settings, the cache and the jobs."""

@@ -1,0 +1,110 @@
+"""Settings from config files and the command line, later ones laid over earlier ones."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import ValidationError
+
+from noughts.errors import InputError
+from noughts.fields import explain
+from noughts.files import read_text
+from noughts.locations import CONFIG
+from noughts.pipeline.settings import Settings
+
+_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "\u2018": "'", "\u2019": "'"})
+
+
+def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] = {}) -> Settings:
+    """The defaults, then config.yaml if there is one, then `files`, then `overrides`."""
+    layers = [read_config(path) for path in ([CONFIG] if CONFIG.exists() else []) + list(files)]
+    try:
+        return Settings.model_validate(merge(*layers, overrides))
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            below = merged.get(key)
+            # A mix is one value: naming two opponents must not keep the others.
+            nested = isinstance(below, dict) and isinstance(value, dict) and key != "opponent_mix"
+            merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    config = _parse(read_text(path, limit_mb=1), str(path))
+    if not isinstance(config, dict | None):
+        raise InputError(f"{path} must hold lines of `name: value`, with a space after the colon.")
+    return config or {}
+
+
+def parse_override(entry: str) -> dict[str, Any]:
+    """`seed=7` or `study.seeds=20`, as the settings that it stands for."""
+    keys, equals, text = entry.partition("=")
+    if not equals:
+        raise InputError(f"--config takes name=value with no spaces around =, not {entry!r}.")
+    is_group = text.lstrip().startswith(("[", "{", '"', "'"))
+    value = _parse(text, f"--config {keys}") if is_group else text or None
+    for key in reversed(keys.strip().split(".")):
+        value = {key: value}
+    return dict(value or {})
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves every value as text, for `fields` to read: to YAML, `010` is 8 and `4e5` no number."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        start: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for start, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value} is set twice. Keep one", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: str, source: str) -> Any:
+    text = text.translate(_TYPOGRAPHY).expandtabs(4)
+    try:
+        _refuse_split_numbers(text)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
+        advice = ". Check the brackets, quotes, colons and indentation up to there"
+        ours = type(error) is yaml.MarkedYAMLError
+        problem = error.problem if ours else f"not valid YAML ({error.problem}){advice}"
+        raise InputError(f"{source}{place}: {problem}.") from None
+    except (yaml.YAMLError, RecursionError, ValueError):
+        raise InputError(f"{source} is not YAML text. `noughts init` writes an example.") from None
+
+
+def _refuse_split_numbers(text: str) -> None:
+    """In brackets YAML splits `[100, 10,000]` into three numbers, without a word."""
+    depth, start = 0, 0
+    for token in yaml.scan(text):
+        if isinstance(token, yaml.FlowSequenceStartToken | yaml.FlowMappingStartToken):
+            depth, start = depth + 1, start if depth else token.start_mark.index
+            if depth > 20:
+                raise ValueError("nested too deeply")
+        elif isinstance(token, yaml.FlowSequenceEndToken | yaml.FlowMappingEndToken):
+            depth -= 1
+            group = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", text[start : token.end_mark.index])
+            spaced = re.search(r",\s", group)
+            for number in re.findall(r"\b[1-9]\d{0,2}(?:,\d{3})+\b", group):
+                if spaced or ",0" in number:
+                    fix = f"If {number} is one number, write {number.replace(',', '_')}"
+                    problem = f"a comma in brackets separates items. {fix}"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=token.start_mark)

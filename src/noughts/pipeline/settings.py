@@ -1,0 +1,145 @@
+"""Every setting, with its default, its limits and a line on what it does."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, model_validator
+
+from noughts import published
+from noughts.errors import InputError, unknown
+from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
+from noughts.game.board import Board
+from noughts.grids import checkpoint_schedule
+from noughts.learning.catalog import make_learner, presets
+from noughts.learning.learner import Learner
+from noughts.locations import RESULTS
+from noughts.players.catalog import PLAYERS, TRAINED, check_player, fits, split_hunters
+from noughts.verdict import OPPONENTS
+
+DEFAULT_LEARNER = "published"
+
+_ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
+_ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))
+Names = Annotated[tuple[Name, ...], Field(min_length=1, max_length=32), AS_LIST, _ONCE_EACH]
+
+
+class Tournament(Section):
+    players: Names = Field(
+        (*PLAYERS, "hunter:random", "hunter:cpu2", TRAINED),
+        description="Who plays. `trained` is the last checkpoint.",
+    )
+    games: Games = Field(
+        published.MATCH_GAMES, description="Simulated games for each pairing and seating."
+    )
+
+
+class Study(Section):
+    learners: Names = Field(tuple(presets()), description="Names from `learners`.")
+    seeds: Whole = Field(100, ge=1, le=100_000, description="Each runs on seeds 1 to this.")
+    episodes: Games = Field(published.CHECKPOINTS[-1], description="Games in each run.")
+
+
+class Settings(Section):
+    seed: Seed = Field(
+        published.SEED, description="Seeds the random games, the training and the tournament."
+    )
+    episodes: Episodes = Field(
+        published.CHECKPOINTS[-1], description="Games to train for: the last checkpoint."
+    )
+    checkpoints: Annotated[tuple[Episodes, ...], Field(max_length=200), AS_LIST, _ASCENDING] = (
+        Field(
+            published.CHECKPOINTS,
+            description="When to save, prove and evaluate the agent. Past the last they double.",
+        )
+    )
+    learner: Name = Field(DEFAULT_LEARNER, description="Which of `learners` to train.")
+    opponents: Names = Field(
+        OPPONENTS,
+        description="The players that each checkpoint is evaluated against.",
+    )
+    random_games: Annotated[
+        tuple[Games, ...], Field(min_length=1, max_length=12), AS_LIST, _ASCENDING
+    ] = Field((100, 10_000, 1_000_000), description="The sizes of the random-game simulations.")
+    board: Board = Field(Board(), description="The game, on up to 16 squares.")
+    output: Path = Field(
+        RESULTS, description="The folder for tables, figures and pages. All share one cache."
+    )
+    tournament: Tournament = Field(Tournament(), description="Every player against every other.")
+    study: Study = Field(
+        Study(), description="Many seeds of many learners. It ignores `seed` and `episodes`."
+    )
+    learners: dict[Name, SerializeAsAny[Learner]] = Field(
+        {},
+        validate_default=True,
+        description="Change these or add your own. A setting left out has its method's default.",
+    )
+
+    @field_validator("learners", mode="before")
+    @classmethod
+    def _add_presets(cls, given: Any) -> dict[str, Learner]:
+        if not isinstance(given, dict | None):
+            raise InputError("must map names to settings, as in {published: {symmetry: true}}.")
+        learners, built_in = {}, presets()
+        for name, changes in (built_in | (given or {})).items():
+            try:
+                learners[name] = _learner(built_in.get(name, {}), changes or {})
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+        return learners
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
+            for name in set(names) - set(self.learners):
+                raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
+        self._check_players("opponents", self.opponents)
+        self._check_players("tournament.players", self.tournament_players, TRAINED)
+        for name, learner in self.learners.items():
+            if name == self.learner or name in self.study.learners:
+                self._check_players(f"learners: {name}: opponent_mix", learner.opponents)
+        return self
+
+    def _check_players(self, key: str, names: Any, *others: str) -> None:
+        try:
+            for name in names:
+                check_player(name, self.board, others)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+
+    @property
+    def folder(self) -> Path:
+        """`output`, spelt one way however it was typed."""
+        folder = self.output.expanduser().resolve()
+        return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+
+    @property
+    def schedule(self) -> list[int]:
+        return checkpoint_schedule(self.checkpoints, self.episodes)
+
+    @property
+    def tournament_players(self) -> list[str]:
+        """The default list loses those that don't fit the board. A user's list is taken as is."""
+        players = self.tournament.players
+        return [p for p in players if fits(p, self.board) or players != Tournament().players]
+
+    @property
+    def enters_trained(self) -> bool:
+        return any(split_hunters(name)[1] == TRAINED for name in self.tournament_players)
+
+    @property
+    def trains_as_published(self) -> bool:
+        """Whether the published curve is a fair one to draw beside this run's."""
+        return self.learner == DEFAULT_LEARNER and self.board.is_standard
+
+    def is_as_built(self, learner: str) -> bool:
+        """Whether a built-in learner is unchanged and on the board that it was published for."""
+        built_in = presets().get(learner)
+        unchanged = built_in is not None and self.learners[learner] == make_learner(built_in)
+        return unchanged and self.board.is_standard
+
+
+def _learner(preset: dict[str, Any], changes: Any) -> Learner:
+    if not isinstance(changes, dict):
+        raise InputError("must be a group of settings, such as {symmetry: true}.")
+    same_method = changes.get("method", preset.get("method")) == preset.get("method")
+    return make_learner(preset | changes if same_method else changes)

@@ -1,0 +1,37 @@
+"""Prove and evaluate one checkpoint."""
+
+from pathlib import Path
+
+from noughts.judging.odds import odds_by_seat
+from noughts.judging.records import proof_record
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.pipeline.stages.arguments import MappedGraph, write_json
+from noughts.players.catalog import player
+from noughts.verdict import ceiling
+
+
+def verify(graph: MappedGraph, episodes: int, checkpoint: Path, proof: Path) -> None:
+    agent = load_checkpoint(checkpoint, graph).agent(checkpoint.name)
+    opening = agent.ratings[: len(graph.moves(0))].tolist()
+    write_json(proof, {"episodes": episodes, **proof_record(agent), "opening": opening})
+
+
+def evaluate(
+    graph: MappedGraph, episodes: int, opponents: list[str], checkpoint: Path, odds: Path
+) -> None:
+    policy = load_checkpoint(checkpoint, graph).agent(checkpoint.name).policy
+    rows = [
+        {"episodes": episodes, "opponent": name, "seat": seat, **chances._asdict()}
+        for name in opponents
+        for seat, chances in odds_by_seat(graph, policy, player(name, graph).policy).items()
+    ]
+    write_json(odds, rows)
+
+
+def ceilings(graph: MappedGraph, opponents: list[str], rows: Path) -> None:
+    found = [
+        {"opponent": name, "seat": seat, "ceiling": chance}
+        for name in opponents
+        for seat, chance in ceiling(graph, player(name, graph).policy).items()
+    ]
+    write_json(rows, found)

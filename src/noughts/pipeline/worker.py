@@ -1,0 +1,50 @@
+"""The process behind every job: call one function, then seal what it wrote."""
+
+import json
+import signal
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pydantic import validate_call
+
+from noughts.errors import InputError
+from noughts.locations import CACHE
+from noughts.pipeline.cache import file_seal, job_seal, stamp
+
+
+def work(call: dict[str, Any]) -> None:
+    module, _, name = call["function"].partition(".")
+    function = getattr(import_module(f"noughts.pipeline.stages.{module}"), name)
+    # The function's annotations turn the JSON back into paths, learners, graphs and tables.
+    typed = validate_call(function, config={"arbitrary_types_allowed": True})
+    typed(**call["settings"], **call["inputs"], **call["outputs"])
+
+    outputs = _paths(call["outputs"])
+    if all(path.is_relative_to(CACHE) for path in outputs):
+        for path in outputs:
+            stamp(file_seal(path))
+    else:
+        stamp(job_seal(call["key"], _paths(call["inputs"]), outputs))
+    print("wrote", *outputs, sep="\n  ")
+
+
+def _paths(named: dict[str, str | list[str]]) -> list[Path]:
+    groups = [[files] if isinstance(files, str) else files for files in named.values()]
+    return [Path(file) for files in groups for file in files]
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # stop at once, even inside compiled code
+    started = time.perf_counter()
+    try:
+        work(json.loads(sys.argv[1]))
+    except InputError as error:
+        sys.exit(str(error))
+    print(f"in {time.perf_counter() - started:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Tables, statistics, figures and pages. This layer reads results and plays no games."""

@@ -1,0 +1,40 @@
+"""Tables on disk: tidy CSV, with six decimal places and lower-case booleans."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from pydantic import PlainValidator
+
+from noughts.files import write_text
+
+# Columns that hold names, which must stay text even if they look like numbers or formulas.
+_NAMES = ("player", "x", "o", "opponent", "learner", "agent", "snapshot")
+_TEXT = (*_NAMES, "losing_line_x", "losing_line_o", "published", "found")
+_FORMULA_START = r"('*[=+\-@])"
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    cells = table.copy()
+    for column in table.select_dtypes("bool"):
+        cells[column] = table[column].map({True: "true", False: "false"})
+    for column in table.columns.intersection(_NAMES):
+        cells[column] = [re.sub(f"^{_FORMULA_START}", r"'\1", name) for name in table[column]]
+    write_text(path, cells.to_csv(index=False, float_format=_six_places, lineterminator="\n"))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
+    for column in table.columns.intersection(_TEXT):
+        table[column] = table[column].fillna("")
+    for column in table.columns.intersection(_NAMES):
+        table[column] = [re.sub(f"^'{_FORMULA_START}", r"\1", name) for name in table[column]]
+    return table
+
+
+def _six_places(number: float) -> str:
+    return f"{round(number, 6) + 0.0:.6f}"  # adding 0.0 turns -0.0 into 0.0
+
+
+Table = Annotated[pd.DataFrame, PlainValidator(read_table)]

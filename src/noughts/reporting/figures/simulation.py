@@ -1,0 +1,72 @@
+"""Figures of the random games."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from noughts.reporting import findings
+from noughts.reporting.figures import style
+from noughts.reporting.intervals import Z
+from noughts.reporting.tables import RESULTS
+
+_LOOKS = {
+    "x_wins": ("X wins", style.X),
+    "o_wins": ("O wins", style.O),
+    "draws": ("draw", style.DRAW),
+}
+_TITLES = {
+    "fill": "fill: a coin flip for every square",
+    "alternate": "alternate: random moves in turn",
+}
+
+
+def bars(table: pd.DataFrame) -> Figure:
+    figure = style.new_figure(
+        findings.first_move(table),
+        "Bars are simulated shares with 95% Wilson intervals. Dashes mark the exact probabilities.",
+        height=5.4,
+    )
+    rows = style.panels(figure, 2, across=1)
+    for axes, variation in zip(rows, _TITLES, strict=True):
+        runs = table[table["variation"] == variation]
+        for offset, (result, exact) in zip((-0.27, 0, 0.27), RESULTS.items(), strict=True):
+            (label, colour), places = _LOOKS[result], np.arange(len(runs)) + offset
+            axes.bar(places, runs[result] / runs["games"], 0.25, color=colour, label=label)
+            axes.vlines(places, runs[f"{result}_low"], runs[f"{result}_high"], color=style.INK)
+            ends = places - 0.135, places + 0.135
+            axes.hlines(runs[exact], *ends, color=style.INK, ls=(0, (2, 1)), lw=1.2, label="exact")
+        size = style.short if len(runs) > 7 else "{:,}".format
+        labels = [
+            size(games) + ("\nthe post's" if generator == "r" else "")
+            for games, generator in zip(runs["games"], runs["generator"], strict=True)
+        ]
+        axes.set_xticks(range(len(runs)), labels)
+        axes.set_title(_TITLES[variation])
+        style.percent_axis(axes, "share of games")
+    rows[-1].set_xlabel("games played")
+    style.legend_below(figure, rows[0])
+    return figure
+
+
+def convergence(table: pd.DataFrame) -> Figure:
+    figure = style.new_figure(
+        findings.convergence(table),
+        "Running shares in the longest run. Each band lies around an exact probability, and holds "
+        "about 95% of the estimates from that many games.",
+        height=3.8,
+    )
+    columns = style.panels(figure, 2, across=2)
+    for axes, variation in zip(columns, _TITLES, strict=True):
+        run = table[table["variation"] == variation]
+        games = run["games"]
+        for result, exact in RESULTS.items():
+            (label, colour), p = _LOOKS[result], run[exact]
+            spread = Z * np.sqrt(p * (1 - p) / games)
+            axes.fill_between(games, p - spread, p + spread, color=colour, alpha=0.16, lw=0)
+            axes.plot(games, run[result] / games, ".-", color=colour, label=label, markevery=[-1])
+        axes.set_title(_TITLES[variation])
+        style.games_axis(axes, games.min(), games.max(), "games played")
+        style.percent_axis(axes, "share of games" if axes is columns[0] else "")
+    columns[0].set_ylim(-0.01, min(1.01, columns[0].get_ylim()[1]))
+    style.legend_below(figure, columns[0])
+    return figure

@@ -1,0 +1,111 @@
+"""What the tables show, in sentences that stay true under any settings."""
+
+import pandas as pd
+
+from noughts import published
+from noughts.reporting.tables import RESULTS
+from noughts.wording import count, listed, percent
+
+
+def is_drawn_game(proofs: pd.DataFrame) -> bool:
+    return bool(proofs["best_play"].iloc[0] == "draw")
+
+
+def goal(proofs: pd.DataFrame) -> str:
+    """The most that can be proved of an agent: where one side has a forced win, the other loses."""
+    return "unbeatable" if is_drawn_game(proofs) else "sure of the game's value"
+
+
+def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
+    """The first checkpoint from which `column` is true to the end."""
+    holds_on = checkpoints[column][::-1].cummin()[::-1]
+    return int(checkpoints["episodes"][holds_on].iloc[0]) if holds_on.any() else None
+
+
+def safety(checkpoints: pd.DataFrame) -> str:
+    start, last = lasting(checkpoints, "secures_value"), checkpoints.iloc[-1]
+    if start is not None:
+        return f"proved {goal(checkpoints)} from {count(start, 'game')} on"
+    short = "beatable" if is_drawn_game(checkpoints) else "not sure of the game's value"
+    return f"{short} after {count(last['episodes'], 'game')}"
+
+
+def training(checkpoints: pd.DataFrame, learner: str) -> str:
+    perfect, last = lasting(checkpoints, "perfect"), checkpoints.iloc[-1]
+    ending = (
+        f"and perfect from {perfect:,}"
+        if perfect is not None
+        else f"with {count(last['suboptimal'], 'sub-optimal position')} left"
+    )
+    sentence = f"The {learner} learner is {safety(checkpoints)}, {ending}."
+    if relapses := checkpoints["episodes"][checkpoints["relapse"]].tolist():
+        sentence += (
+            f" It relapsed at {count(len(relapses), 'checkpoint')}, last at {relapses[-1]:,}."
+        )
+    if not is_drawn_game(checkpoints):
+        sentence += (
+            f" With best play {last['best_play']}, so no agent is unbeatable in both seats. The"
+            " game's value is the most that best play can force from a seat."
+        )
+    return sentence
+
+
+def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:
+    last = opponents["episodes"] == opponents["episodes"].max()
+    return opponents[last & (opponents["seat"] == "both")]
+
+
+def odds(opponents: pd.DataFrame) -> str:
+    final = final_odds(opponents)
+    parts = [
+        f"wins {percent(row['win'])} and loses {percent(row['loss'])} against {row['opponent']}"
+        + (f" (ceiling {percent(row['ceiling'])})" if row["ceiling"] else "")
+        for _, row in final.iterrows()
+    ]
+    return f"After {count(final['episodes'].iloc[0], 'game')} it {'; '.join(parts)}."
+
+
+def opening(openings: pd.DataFrame) -> str:
+    last = openings[openings["episodes"] == openings["episodes"].max()]
+    squares = last["square"][last["played"]].tolist()
+    where = "any square" if len(squares) == len(last) else f"square {listed(squares, 'or')}"
+    return f"After {count(last['episodes'].iloc[0], 'game')} the agent opens on {where}"
+
+
+def first_move(random_games: pd.DataFrame) -> str:
+    exact = random_games.groupby("variation")["p_x"].first()
+    return (
+        f"At random, X wins {percent(exact['alternate'])} of games played in turn "
+        f"and {percent(exact['fill'])} of boards filled at once"
+    )
+
+
+def replay(random_games: pd.DataFrame) -> str:
+    ours = random_games[random_games["generator"] == "r"].set_index(["variation", "games"])
+    same = [
+        found == printed
+        for run, counts in published.RANDOM_GAMES.items()
+        for found, printed in zip(ours[list(RESULTS)].loc[[run]].iloc[0], counts, strict=True)
+    ]
+    return f"R's generator reproduces {sum(same)} of the post's {len(same)} counts exactly."
+
+
+def convergence(running: pd.DataFrame) -> str:
+    last = running[running["games"] == running["games"].max()]
+    gap = max((last[n] / last["games"] - last[p]).abs().max() for n, p in RESULTS.items())
+    return (
+        f"After {count(last['games'].iloc[0], 'game')} the largest error in an estimate is "
+        f"{100 * gap:.2f} percentage points"
+    )
+
+
+def strongest(players: pd.DataFrame) -> str:
+    best = players[players["mean_score"] == players["mean_score"].max()]
+    who = listed(best["player"]) if len(best) <= 3 else count(len(best), "player")
+    verb = "has" if len(best) == 1 else "share"
+    return f"{who} {verb} the best mean score, {best['mean_score'].iloc[0]:.3f}"
+
+
+def tournament(players: pd.DataFrame) -> str:
+    safe = f"Proved {goal(players)}: {players['secures_value'].sum()} of {len(players)} players"
+    return f"In the tournament {strongest(players)}. {safe}."

@@ -1,0 +1,109 @@
+"""The tables of the simulation, the training and the tournament. docs/results.md lists them."""
+
+from typing import Any
+
+import pandas as pd
+
+from noughts.reporting.intervals import wilson
+
+Record = dict[str, Any]
+
+# Each result's column of counts, and its column of exact probabilities.
+RESULTS = {"x_wins": "p_x", "o_wins": "p_o", "draws": "p_draw"}
+
+
+def random_games(runs: list[Record]) -> pd.DataFrame:
+    table = _counts([{**run, "running_counts": run["running_counts"][-1:]} for run in runs])
+    for result in RESULTS:
+        table[f"{result}_low"], table[f"{result}_high"] = wilson(table[result], table["games"])
+    return table.sort_values(["variation", "generator", "games"], ascending=[False, False, True])
+
+
+def convergence(runs: list[Record]) -> pd.DataFrame:
+    """The running counts of our longest run of each variation."""
+    ours = [run for run in runs if run["generator"] != "r"]
+    longest = max(sum(run["running_counts"][-1]) for run in ours)
+    return _counts([run for run in ours if sum(run["running_counts"][-1]) == longest])
+
+
+def _counts(runs: list[Record]) -> pd.DataFrame:
+    rows = []
+    for run in runs:
+        p_x, p_draw, p_o = run["exact"]
+        for x_wins, draws, o_wins in run["running_counts"]:
+            games = x_wins + draws + o_wins
+            rows.append(
+                (run["variation"], run["generator"], games, x_wins, o_wins, draws, p_x, p_o, p_draw)
+            )
+    columns = ["variation", "generator", "games", *RESULTS, *RESULTS.values()]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def checkpoints(proofs: list[Record]) -> pd.DataFrame:
+    """One row per proof, in order. A relapse is an unsafe checkpoint after a safe one."""
+    table = _proofs(proofs).drop(columns="opening", errors="ignore")
+    table["relapse"] = table["secures_value"].cummax() & ~table["secures_value"]
+    return table
+
+
+def _proofs(proofs: list[Record]) -> pd.DataFrame:
+    return pd.DataFrame(proofs).astype({"suboptimal_x": "Int64", "suboptimal_o": "Int64"})
+
+
+def opponents(odds: list[list[Record]], ceilings: list[Record]) -> pd.DataFrame:
+    table = pd.DataFrame([row for rows in odds for row in rows])
+    return table.merge(pd.DataFrame(ceilings), on=["opponent", "seat"], how="left")
+
+
+def openings(proofs: list[Record]) -> pd.DataFrame:
+    rows = [
+        (proof["episodes"], square, rating, rating == max(proof["opening"]))
+        for proof in proofs
+        for square, rating in enumerate(proof["opening"], start=1)
+    ]
+    return pd.DataFrame(rows, columns=["episodes", "square", "rating", "played"])
+
+
+def pairings(results: Record) -> pd.DataFrame:
+    return pd.DataFrame(results["pairings"])
+
+
+def players(results: Record) -> pd.DataFrame:
+    """Strongest first. A score is 1 for a win and ½ for a draw, averaged over all its pairings."""
+    games = pairings(results)
+    if games["x"].nunique() > 1:
+        games = games[games["x"] != games["o"]]
+    x_score = games["p_x"] + games["p_draw"] / 2
+    scores = pd.concat([x_score.set_axis(games["x"]), (1 - x_score).set_axis(games["o"])])
+    table = _proofs(results["players"])
+    table.insert(1, "mean_score", table["player"].map(scores.groupby(level=0).mean()).round(9))
+    return table.sort_values("mean_score", ascending=False, kind="stable")
+
+
+def stat_sheets(sheets: list[Record]) -> pd.DataFrame:
+    """A row per seating, and under it one per length of game and one per opening square."""
+    rows = []
+    for seating in (seating for sheet in sheets for seating in sheet["seatings"]):
+        parts = [
+            ("all", None, seating),
+            *(("plies", part["plies"], part) for part in seating["lengths"]),
+            *(("opening", part["square"], part) for part in seating["openings"]),
+        ]
+        for by, group, part in parts:
+            figures = {key: part[key] for key in (*RESULTS.values(), "games", *RESULTS)}
+            rows.append({"x": seating["x"], "o": seating["o"], "by": by, "group": group, **figures})
+    return pd.DataFrame(rows).astype({"group": "Int64"})
+
+
+def sheets_from(table: pd.DataFrame) -> list[Record]:
+    """The stat sheets that `stat_sheets` flattened."""
+    seatings = []
+    for _, rows in table.groupby(["x", "o"], sort=False):
+        by = {key: part.to_dict("records") for key, part in rows.groupby("by")}
+        lengths = [{**part, "plies": int(part["group"])} for part in by["plies"]]
+        starts = [{**part, "square": int(part["group"])} for part in by["opening"]]
+        seatings.append({**by["all"][0], "lengths": lengths, "openings": starts})
+    return [
+        {"players": [x["x"], x["o"]], "games": x["games"] + o["games"], "seatings": [x, o]}
+        for x, o in zip(seatings[::2], seatings[1::2], strict=True)
+    ]

@@ -1,0 +1,22 @@
+"""Numbers and lists as they read in a sentence."""
+
+from collections.abc import Iterable
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Rounding never turns a rare event into an impossible one, or a likely into a sure one."""
+    text, step = f"{share:.{places}%}", 10.0**-places
+    if round(share, 14) in (0, 1):
+        return f"{share:.0%}"
+    if float(text[:-1]) == 0:
+        return f"<{step:.{places}f}%"
+    return f">{100 - step:.{places}f}%" if float(text[:-1]) == 100 else text
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], joint: str = "and") -> str:
+    *most, last = map(str, items)
+    return f"{', '.join(most)} {joint} {last}" if most else last

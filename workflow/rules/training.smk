@@ -1,0 +1,107 @@
+from noughts.pipeline.chain import Checkpoints
+
+TRAIN = plan.cached(
+    "training.train",
+    learner=settings.learners[settings.learner],
+    seed=settings.seed,
+    key_also=[BUILD_GRAPH],
+)
+VERIFY = plan.cached("judging.verify", key_also=[TRAIN])
+EVALUATE = plan.cached("judging.evaluate", opponents=settings.opponents, key_also=[TRAIN])
+CEILINGS = plan.cached("judging.ceilings", opponents=settings.opponents, key_also=[BUILD_GRAPH])
+CHECKPOINTS = Checkpoints(TRAIN, settings.schedule)
+
+
+rule train:
+    """Train up to one checkpoint, from the nearest one below it."""
+    input:
+        graph=GRAPH,
+        previous=ancient(CHECKPOINTS.before),
+    output:
+        checkpoint=CHECKPOINTS.pattern,
+    log:
+        TRAIN.log("{episodes}"),
+    priority: 1  # the chain of checkpoints is the longest path
+    params:
+        job=TRAIN,
+    shell:
+        RUN
+
+
+rule verify:
+    """Prove one checkpoint unbeatable, or find how it loses."""
+    input:
+        graph=GRAPH,
+        checkpoint=ancient(CHECKPOINTS.pattern),
+    output:
+        proof=VERIFY.file("{episodes}.json"),
+    log:
+        VERIFY.log("{episodes}"),
+    params:
+        job=VERIFY,
+    shell:
+        RUN
+
+
+rule evaluate:
+    """Compute one checkpoint's exact odds against each opponent."""
+    input:
+        graph=GRAPH,
+        checkpoint=ancient(CHECKPOINTS.pattern),
+    output:
+        odds=EVALUATE.file("{episodes}.json"),
+    log:
+        EVALUATE.log("{episodes}"),
+    params:
+        job=EVALUATE,
+    shell:
+        RUN
+
+
+rule ceilings:
+    """Compute how often a player that never gives up value can beat each opponent."""
+    input:
+        graph=GRAPH,
+    output:
+        rows=CEILINGS.file("ceilings.json"),
+    log:
+        CEILINGS.log(),
+    params:
+        job=CEILINGS,
+    shell:
+        RUN
+
+
+rule training_tables:
+    localrule: True
+    input:
+        proofs=expand(rules.verify.output.proof, episodes=settings.schedule),
+        odds=expand(rules.evaluate.output.odds, episodes=settings.schedule),
+        ceilings=rules.ceilings.output.rows,
+    output:
+        **plan.tables("checkpoints", "opponents", "openings"),
+    log:
+        plan.log("training_tables"),
+    params:
+        job=Job("tables.training"),
+    shell:
+        RUN
+
+
+rule training_figures:
+    localrule: True
+    input:
+        **rules.training_tables.output,
+    output:
+        **plan.figures("suboptimal", "odds", "openings"),
+    log:
+        plan.log("training_figures"),
+    params:
+        job=Job(
+            "figures.training",
+            board=settings.board,
+            learner=settings.learner,
+            as_published=settings.trains_as_published,
+        ),
+    shell:
+        RUN
