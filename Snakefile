@@ -16,6 +16,7 @@ include: "workflow/rules/graph.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/tournament.smk"
+include: "workflow/rules/site.smk"
 include: "workflow/rules/summary.smk"
 
 
@@ -47,3 +48,10 @@ rule training:
 rule tournament:
     input:
         results("tournament"),
+
+
+if settings.board.is_standard:
+
+    rule site:
+        input:
+            results("site"),

@@ -1,7 +1,9 @@
 """Compilation of the hot loops with numba, which keeps the machine code on disk."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, update_wrapper
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from noughts.digests import code_digest
@@ -34,7 +36,9 @@ class _Compiled:
         # names its cache files after the function, so a name that covers the helpers is safe.
         self._function.__qualname__ += f"_{code_digest(self._function.__module__)}"
         options = {"_nrt": True, **self._options}  # or it would be inherited from the caller
-        return numba.njit(cache=True, error_model="numpy", **options)(self._function)
+        dispatcher = numba.njit(cache=True, error_model="numpy", **options)(self._function)
+        _load_without_the_compiler(dispatcher)
+        return dispatcher
 
     @property
     def _numba_type_(self) -> Any:
@@ -43,3 +47,20 @@ class _Compiled:
 
     def __call__(self, *arguments: Any) -> Any:
         return self._dispatcher(*arguments)
+
+
+def _load_without_the_compiler(dispatcher: Any) -> None:
+    """Before reading its cache numba imports its whole compiler, a third of a short job's time.
+
+    Cached code needs only the runtime. This reaches inside numba, so any trouble there counts
+    as a cache miss, and the function is compiled as usual.
+    """
+
+    def load(signature: Any, context: Any) -> Any:
+        with suppress(Exception):
+            import_module("numba.core.runtime").rtsys.initialize(context)
+            return dispatcher._cache._load_overload(signature, context)
+        return None
+
+    with suppress(AttributeError):
+        dispatcher._cache.load_overload = load

@@ -31,7 +31,6 @@ rule replay:
 
 
 rule simulation_tables:
-    localrule: True
     input:
         runs=expand(rules.simulate.output.runs, games=settings.random_games)
         + plan.on_standard_board(rules.replay.output.runs),
@@ -39,6 +38,7 @@ rule simulation_tables:
         **plan.tables("random_games", "convergence"),
     log:
         plan.log("simulation_tables"),
+    localrule: True
     params:
         job=Job("tables.simulation"),
     shell:
@@ -46,13 +46,13 @@ rule simulation_tables:
 
 
 rule simulation_figures:
-    localrule: True
     input:
         **rules.simulation_tables.output,
     output:
         **plan.figures("random_games", "convergence"),
     log:
         plan.log("simulation_figures"),
+    localrule: True
     params:
         job=Job("figures.simulation"),
     shell:

@@ -25,8 +25,6 @@ def summary_job():
 
 
 rule summary:
-    """Show the stages that are up to date, and keep the settings beside them."""
-    localrule: True
     input:
         lambda wildcards: plan.trigger(summary_job(), shown_files(wildcards), SUMMARY.values()),
         results=shown_files,
@@ -34,6 +32,8 @@ rule summary:
         **SUMMARY,
     log:
         plan.log("summary"),
+    """Show the stages that are up to date, and keep the settings beside them."""
+    localrule: True
     params:
         job=lambda wildcards, input, output: summary_job()(wildcards, input, output),
     shell:

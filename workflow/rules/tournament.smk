@@ -39,7 +39,6 @@ rule two_bots:
 
 
 rule tournament_tables:
-    localrule: True
     input:
         results=rules.round_robin.output.results,
         sheets=plan.on_standard_board(rules.two_bots.output.sheets),
@@ -47,6 +46,7 @@ rule tournament_tables:
         **plan.tables("tournament", "players", *plan.on_standard_board("two_bots")),
     log:
         plan.log("tournament_tables"),
+    localrule: True
     params:
         job=Job("tables.tournament"),
     shell:
@@ -54,13 +54,13 @@ rule tournament_tables:
 
 
 rule tournament_figures:
-    localrule: True
     input:
         **plan.tables("tournament", "players"),
     output:
         **plan.figures("tournament"),
     log:
         plan.log("tournament_figures"),
+    localrule: True
     params:
         job=Job("figures.tournament"),
     shell:

@@ -73,7 +73,6 @@ rule ceilings:
 
 
 rule training_tables:
-    localrule: True
     input:
         proofs=expand(rules.verify.output.proof, episodes=settings.schedule),
         odds=expand(rules.evaluate.output.odds, episodes=settings.schedule),
@@ -82,6 +81,7 @@ rule training_tables:
         **plan.tables("checkpoints", "opponents", "openings"),
     log:
         plan.log("training_tables"),
+    localrule: True
     params:
         job=Job("tables.training"),
     shell:
@@ -89,13 +89,13 @@ rule training_tables:
 
 
 rule training_figures:
-    localrule: True
     input:
         **rules.training_tables.output,
     output:
         **plan.figures("suboptimal", "odds", "openings"),
     log:
         plan.log("training_figures"),
+    localrule: True
     params:
         job=Job(
             "figures.training",

@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import io
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -69,7 +68,7 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     complaints = io.StringIO()
     try:
         with contextlib.redirect_stderr(complaints):  # it also announces each profile there
-            parser, options = parse_args(list(map(os.fspath, ours + words)))
+            parser, options = parse_args(list(map(str, ours + words)))
     except SystemExit as stop:
         if not stop.code:
             raise

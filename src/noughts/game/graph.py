@@ -39,9 +39,9 @@ class Graph(NamedTuple):
     def moves(self, position: int) -> range:
         return range(self.first[position], self.first[position + 1])
 
-    def per_move(self, per_position: Ints | Bools) -> Ints:
+    def per_move(self, per_position: Ints) -> Ints:
         """Each position's entry, repeated for each of its moves."""
-        return np.repeat(per_position, np.diff(self.first))  # type: ignore[return-value]
+        return np.repeat(per_position, np.diff(self.first))
 
     def any_move(self, per_move: Bools) -> Bools:
         """Per position: whether any of its moves is marked."""

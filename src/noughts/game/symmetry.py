@@ -20,7 +20,8 @@ def symmetries(board: Board) -> Ints:
 def transform(codes: Ints, symmetry: Ints) -> Ints:
     """The codes of the positions after one symmetry."""
     images = _mask_images(symmetry)
-    return images[codes & X_MASK] | images[codes >> O_SHIFT] << O_SHIFT
+    moved: Ints = images[codes & X_MASK] | images[codes >> O_SHIFT] << O_SHIFT
+    return moved
 
 
 def canonical_positions(graph: Graph) -> Ints:

@@ -22,7 +22,7 @@ def one_of(graph: Graph, position: int, offered: int, rng: Rng) -> int:
     """A random move from the mask `offered`, in which bit k is the position's k-th move."""
     if offered & (offered - 1):
         for _ in range(below(rng, _count_bits(offered))):
-            offered &= offered - 1
+            offered &= offered - 1  # drop the lowest
     return int(graph.first[position] + _count_bits((offered & -offered) - 1))
 
 

@@ -50,10 +50,10 @@ def parse_override(entry: str) -> dict[str, Any]:
     if not equals:
         raise InputError(f"--config takes name=value with no spaces around =, not {entry!r}.")
     is_group = text.lstrip().startswith(("[", "{", '"', "'"))
-    value = _parse(text, f"--config {keys}") if is_group else text or None
+    value: Any = _parse(text, f"--config {keys}") if is_group else text or None
     for key in reversed(keys.strip().split(".")):
         value = {key: value}
-    return dict(value or {})
+    return dict(value)
 
 
 class _Loader(yaml.SafeLoader):

@@ -1,4 +1,4 @@
-"""How a rule calls Python: `Job` writes the call as JSON, and `noughts.pipeline.worker` makes it."""
+"""How a rule calls Python: `Job` writes the call as JSON, and the worker makes it."""
 
 import json
 import shlex

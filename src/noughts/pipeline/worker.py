@@ -1,6 +1,8 @@
 """The process behind every job: call one function, then seal what it wrote."""
 
+import gc
 import json
+import os
 import signal
 import sys
 import time
@@ -19,7 +21,7 @@ def work(call: dict[str, Any]) -> None:
     module, _, name = call["function"].partition(".")
     function = getattr(import_module(f"noughts.pipeline.stages.{module}"), name)
     # The function's annotations turn the JSON back into paths, learners, graphs and tables.
-    typed = validate_call(function, config={"arbitrary_types_allowed": True})
+    typed = validate_call(config={"arbitrary_types_allowed": True})(function)
     typed(**call["settings"], **call["inputs"], **call["outputs"])
 
     outputs = _paths(call["outputs"])
@@ -38,12 +40,16 @@ def _paths(named: dict[str, str | list[str]]) -> list[Path]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # stop at once, even inside compiled code
+    # Most jobs work for milliseconds. Looking for garbage among the imports, and taking the
+    # interpreter apart at the end, would cost far more than that.
+    gc.set_threshold(1_000_000)
     started = time.perf_counter()
     try:
         work(json.loads(sys.argv[1]))
     except InputError as error:
         sys.exit(str(error))
-    print(f"in {time.perf_counter() - started:.2f} s")
+    print(f"in {time.perf_counter() - started:.2f} s", flush=True)
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def csv_lines(agent: Agent) -> Iterator[str]:
         # A file with no position for a seat would read back as an agent for the other alone.
         listed[own[0]] |= not listed[own].any()
     yield "board,square,value\n"
-    for position in np.flatnonzero(listed):
+    for position in np.flatnonzero(listed).tolist():
         text = board.text(graph.code[position])
         for move in graph.moves(position):
             yield f"{text},{graph.square[move] + 1},{float(agent.ratings[move])!r}\n"

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import PlainValidator
@@ -10,8 +10,8 @@ from pydantic import PlainValidator
 from noughts.files import write_text
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
-_NAMES = ("player", "x", "o", "opponent", "learner", "agent", "snapshot")
-_TEXT = (*_NAMES, "losing_line_x", "losing_line_o", "published", "found")
+_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot"]
+_TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found"]
 _FORMULA_START = r"('*[=+\-@])"
 
 
@@ -33,7 +33,7 @@ def read_table(path: Path) -> pd.DataFrame:
     return table
 
 
-def _six_places(number: float) -> str:
+def _six_places(number: Any) -> str:
     return f"{round(number, 6) + 0.0:.6f}"  # adding 0.0 turns -0.0 into 0.0
 
 

@@ -52,7 +52,8 @@ def training(checkpoints: pd.DataFrame, learner: str) -> str:
 
 def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:
     last = opponents["episodes"] == opponents["episodes"].max()
-    return opponents[last & (opponents["seat"] == "both")]
+    final: pd.DataFrame = opponents[last & (opponents["seat"] == "both")]
+    return final
 
 
 def odds(opponents: pd.DataFrame) -> str:

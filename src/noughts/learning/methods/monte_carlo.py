@@ -59,7 +59,7 @@ class MonteCarlo(Learner):
         return [name for name in self.opponent_mix if name != SELF]
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        offers = np.zeros((len(self.opponents), len(graph.code)), dtype=np.uint16)
+        offers = np.zeros((len(self.opponents), len(graph.code)), dtype=np.int32)
         for row, name in zip(offers, self.opponents, strict=True):
             _mark_offers(graph, player(name, graph).policy, row)
         thresholds = np.cumsum([self.opponent_mix[name] for name in self.opponents], dtype=float)
@@ -112,7 +112,7 @@ def _train(
             elif own_turn:
                 move = greedy_move(graph, entry, table, position, rng)
             else:
-                move = one_of(graph, position, np.int64(offers[opponent, position]), rng)
+                move = one_of(graph, position, offers[opponent, position], rng)
             if own_turn:
                 moves[made], sides[made] = move, graph.turn[position]
                 made += 1

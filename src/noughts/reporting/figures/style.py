@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
@@ -44,7 +45,7 @@ mpl.rcParams.update(
 
 def new_figure(finding: str, note: str, height: float) -> Figure:
     """A figure whose title states a finding, over a note on how to read it."""
-    title, small = textwrap.wrap(finding, 84), textwrap.wrap(note, 124)
+    title, small = textwrap.wrap(finding, 84), textwrap.wrap(note, 134)
     title_height = 0.12 + 0.24 * len(title)
     header = title_height + 0.17 * len(small) + 0.08
     figure = Figure(figsize=(_WIDTH, height + header), layout="constrained")
@@ -104,11 +105,11 @@ def percent_axis(axes: Axes, label: str = "") -> None:
 
 
 def legend_below(figure: Figure, *sources: Axes) -> None:
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in sources:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=len(entries))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=len(entries))
 
 
 def save(figure: Figure, path: Path) -> None:

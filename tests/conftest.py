@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import settings
+
+from noughts.game.graph import graph_of
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("helpers")
+
+
+@pytest.fixture(scope="session")
+def graph():
+    return graph_of()

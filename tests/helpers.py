@@ -1,0 +1,63 @@
+"""What the tests share: running the command, reading its tables, and finding outside data."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from noughts.game.board import encode
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-P", "-m", "noughts"]
+
+
+def noughts(*arguments, cwd=None, stdin=None, env=None):
+    """Run the command as a user would. Whatever happens, it must show no traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        input=stdin or "",
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert "Traceback" not in done.stdout + done.stderr, done.stderr
+    return done
+
+
+def assert_refused(done, *words):
+    """Bad input gets exit code 2 and one line, which holds these words."""
+    assert done.returncode == 2, done.stdout + done.stderr
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    for word in words:
+        assert word in done.stderr
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def position(graph, text):
+    (found,) = graph.find(np.array([encode(text)]))
+    assert found >= 0, f"no game reaches {text}"
+    return int(found)
+
+
+def played(agent, text):
+    """The squares that an agent may play on a board, counted from 1."""
+    moves = agent.graph.moves(position(agent.graph, text))
+    return [int(agent.graph.square[move]) + 1 for move in moves if agent.policy[move] > 0]
+
+
+def outside_data(name):
+    """Other people's data isn't ours to distribute, so tests that need it skip without it."""
+    path = Path(os.environ.get("NOUGHTS_TEST_DATA", ROOT.parent / "shared" / "data")) / name
+    if not path.exists():
+        pytest.skip(f"needs the outside data file {name}; set NOUGHTS_TEST_DATA to its folder")
+    return path
