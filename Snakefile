@@ -1,4 +1,4 @@
-"""Regenerates results/ from config.yaml. Each stage is a target, with a file in workflow/rules/."""
+# Regenerates results/ from config.yaml. Each stage is a target, with a file in workflow/rules/.
 
 from noughts.pipeline.job import RUN, Job
 from noughts.pipeline.plan import Plan

@@ -19,6 +19,8 @@ class Learner(Section):
     """An algorithm's settings. All that it learns is a table with one record per entry."""
 
     blank: ClassVar[Records]  # an entry before anything is learned
+    explanation: ClassVar[str]  # how it learns, for the page
+    rating_meaning: ClassVar[str]
 
     method: Annotated[str, Field(description="The algorithm.")]
     symmetry: Annotated[bool, Field(description="Rotations and reflections share values.")] = False

@@ -25,6 +25,14 @@ SELF = "self"
 
 class MonteCarlo(Learner):
     blank: ClassVar = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
+    explanation: ClassVar = (
+        "It plays a game to the end, then nudges the value of each move that it made towards the "
+        "result. Over many games, moves that tend to win rise and moves that tend to lose sink."
+    )
+    rating_meaning: ClassVar = (
+        "A rating is the average result that followed the move in training, from −1 for a loss "
+        "to 1 for a win."
+    )
 
     step_size_start: Share = Field(0.2, description="How far a credit moves a value, at first")
     step_size_end: Share = Field(0.01, description="and after `decay_episodes`.")
