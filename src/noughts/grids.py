@@ -2,33 +2,8 @@
 
 from collections.abc import Iterable
 
-# Round numbers about 10% apart. Times a power of ten they include every published checkpoint.
-_STEPS = (
-    10,
-    11,
-    12,
-    13,
-    14,
-    15,
-    16,
-    18,
-    20,
-    22,
-    25,
-    27,
-    30,
-    33,
-    36,
-    40,
-    45,
-    50,
-    55,
-    60,
-    65,
-    70,
-    80,
-    90,
-)
+# Round numbers 5% to 14% apart. Times a power of ten they include every published checkpoint.
+_STEPS = (*range(10, 21), 22, 25, 27, 30, 33, 36, *range(40, 71, 5), 80, 90)
 
 
 def checkpoint_schedule(listed: Iterable[int], episodes: int) -> list[int]:
@@ -40,6 +15,6 @@ def checkpoint_schedule(listed: Iterable[int], episodes: int) -> list[int]:
 
 
 def fine_grid(last: int) -> list[int]:
-    """0, then 24 counts to each power of ten from 10 on, and `last`."""
+    """0, then 26 counts to each power of ten from 10 on, and `last`."""
     counts = [0] + [step * 10**power for power in range(len(str(last))) for step in _STEPS]
     return [count for count in counts if count < last] + [last]

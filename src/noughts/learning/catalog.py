@@ -18,7 +18,8 @@ from noughts.learning.learner import Learner
 
 def methods() -> list[str]:
     files = Path(__file__).with_name("methods").glob("[!_]*.py")
-    return sorted(file.stem.replace("_", "-") for file in files)
+    names = sorted(file.stem.replace("_", "-") for file in files)
+    return sorted(names, key=lambda name: name != "monte-carlo")  # the published method leads
 
 
 def method_module(method: str) -> ModuleType:

@@ -37,7 +37,15 @@ def best_value(graph: Graph, entry: Ints, table: Records, position: int) -> floa
 @kernel
 def greedy_move(graph: Graph, entry: Ints, table: Records, position: int, rng: Rng) -> int:
     """A move of the highest value, with ties broken at random."""
-    best, first, tied = best_value(graph, entry, table, position), graph.first[position], 0
+    return move_worth(graph, entry, table, position, best_value(graph, entry, table, position), rng)
+
+
+@kernel
+def move_worth(
+    graph: Graph, entry: Ints, table: Records, position: int, best: float, rng: Rng
+) -> int:
+    """`greedy_move`, for a caller that already knows the highest value."""
+    first, tied = graph.first[position], 0
     for move in range(first, graph.first[position + 1]):
         tied |= (table[entry[move]].value == best) << (move - first)
     return one_of(graph, position, tied, rng)

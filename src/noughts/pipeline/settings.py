@@ -13,8 +13,7 @@ from noughts.grids import checkpoint_schedule
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.learner import Learner
 from noughts.locations import RESULTS
-from noughts.players.catalog import PLAYERS, TRAINED, check_player, fits, split_hunters
-from noughts.verdict import OPPONENTS
+from noughts.players.catalog import OPPONENTS, PLAYERS, TRAINED, check_player, fits, split_hunters
 
 DEFAULT_LEARNER = "published"
 

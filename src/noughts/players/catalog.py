@@ -21,6 +21,7 @@ PLAYERS: dict[str, Callable[[Graph], Floats]] = {
     "blind": blind,
     "blind-draws": blind_draws,
 }
+OPPONENTS = ("random", "heuristic", "perfect")  # the usual yardsticks
 HUNTER = "hunter:"
 TRAINED = "trained"  # a tournament's name for the last checkpoint
 _NINE_SQUARES_ONLY = ("cpu1", "cpu2")

@@ -1,0 +1,88 @@
+"""TD(0) on afterstates, as in chapter 1 of Sutton and Barto's *Reinforcement Learning*.
+
+The book rates a position from 0 to 1, starts at ½ and counts a draw as a loss. Here the scale is
+-1 to 1, and a draw is 0, since the aim is never to lose. It plays itself, and learns what a final
+position is worth by reaching it. benchmarks/tune.py chose the defaults.
+"""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from noughts.arrays import Ints, Records
+from noughts.compiled import kernel
+from noughts.fields import Share
+from noughts.game.graph import Graph
+from noughts.learning.choices import greedy_move, is_over, random_move
+from noughts.learning.learner import Learner, Trainer
+from noughts.randomness import Rng, uniform
+
+_NONE = -1
+
+
+class TemporalDifference(Learner):
+    blank: ClassVar = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
+    explanation: ClassVar = (
+        "It plays itself and rates the positions that its moves lead to. After each move that it "
+        "chose on merit, it shifts the rating of its previous position towards that of the new "
+        "one. Random moves, made to explore, teach the previous position nothing."
+    )
+    rating_meaning: ClassVar = (
+        "A rating estimates the result from the position after the move, from −1 for a loss to 1 "
+        "for a win."
+    )
+
+    step_size: Share = Field(0.5, description="How far a value moves towards its target.")
+    epsilon: Share = Field(0.3, description="The chance of a random move.")
+
+    @property
+    def shares_afterstates(self) -> bool:
+        return True
+
+    def trainer(self, graph: Graph, entry: Ints) -> Trainer:
+        return partial(_train, graph, entry, self.step_size, self.epsilon)
+
+
+@kernel
+def _train(
+    graph: Graph,
+    entry: Ints,
+    step_size: float,
+    epsilon: float,
+    table: Records,
+    rng: Rng,
+    start: int,
+    stop: int,
+) -> None:
+    for _ in range(start, stop):
+        position = 0
+        movers_last, others_last = _NONE, _NONE  # each side's latest afterstate
+        while not is_over(graph, position):
+            explores = uniform(rng) < epsilon
+            if explores:
+                move = random_move(graph, position, rng)
+            else:
+                move = greedy_move(graph, entry, table, position, rng)
+            side, position, after = graph.turn[position], graph.child[move], entry[move]
+
+            if is_over(graph, position):
+                result = float(side * graph.result[position])
+                _nudge(table, after, result, 1.0)
+                _nudge(table, others_last, -result, step_size)
+            if not explores:
+                _nudge(table, movers_last, table[after].value, step_size)
+            movers_last, others_last = others_last, after
+
+
+@kernel
+def _nudge(table: Records, afterstate: int, target: float, step_size: float) -> None:
+    if afterstate != _NONE:
+        record = table[afterstate]
+        record.value += step_size * (target - record.value)
+        record.visits += 1
+
+
+LEARNER = TemporalDifference
+PRESETS: dict[str, dict[str, object]] = {"td": {}}

@@ -1,0 +1,44 @@
+"""When runs reach a goal. A run that never does is censored: it counts, as infinity.
+
+`reached` is a boolean array of shape (seeds, grid), and `grid` holds the episode counts.
+"""
+
+import numpy as np
+
+from noughts.arrays import Bools, Floats, Ints
+from noughts.reporting.intervals import CENTRAL
+
+_RESAMPLES = 2000
+
+
+def first(reached: Bools, grid: Ints) -> Floats:
+    """Per seed: the first count at which the goal is reached."""
+    return np.where(reached.any(axis=1), grid[reached.argmax(axis=1)], np.inf)
+
+
+def lasting(reached: Bools, grid: Ints) -> Floats:
+    """Per seed: the first count from which the goal is kept to the end."""
+    return first(np.logical_and.accumulate(reached[:, ::-1], axis=1)[:, ::-1], grid)
+
+
+def relapses(reached: Bools) -> Ints:
+    """Per seed: how often the goal was lost again."""
+    losses: Ints = (reached[:, :-1] & ~reached[:, 1:]).sum(axis=1)
+    return losses
+
+
+def median(values: Floats) -> float:
+    """The least value that half of them reach. It never averages, so it can take infinities."""
+    return float(np.quantile(values, 0.5, method="inverted_cdf"))
+
+
+def central(values: Floats) -> tuple[float, float]:
+    """The ends of the central 95%."""
+    low, high = np.quantile(values, CENTRAL, method="inverted_cdf")
+    return float(low), float(high)
+
+
+def median_interval(values: Floats) -> tuple[float, float]:
+    """A 95% percentile bootstrap interval. The resampling has a fixed seed of its own."""
+    rng = np.random.default_rng(0)
+    return central(np.array([median(rng.choice(values, len(values))) for _ in range(_RESAMPLES)]))
