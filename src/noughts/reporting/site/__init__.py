@@ -1,0 +1,1 @@
+"""The web page: one file that holds its own styles, scripts and data."""
