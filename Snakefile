@@ -16,6 +16,7 @@ include: "workflow/rules/graph.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/tournament.smk"
+include: "workflow/rules/study.smk"
 include: "workflow/rules/site.smk"
 include: "workflow/rules/summary.smk"
 
@@ -48,6 +49,11 @@ rule training:
 rule tournament:
     input:
         results("tournament"),
+
+
+rule study:
+    input:
+        results("study"),
 
 
 if settings.board.is_standard:

@@ -40,7 +40,8 @@ tournament:
 study:
   # Names from `learners`.
   learners: [published, running-mean, only-random, only-perfect, only-self, no-exploring-starts,
-    symmetric]
+    symmetric, bounds, bounds-afterstates, bounds-symmetry, bounds-plain, bounds-hopeful,
+    q-learning, td]
   seeds: 100                    # Each runs on seeds 1 to this.
   episodes: 400000              # Games in each run.
 
@@ -66,3 +67,23 @@ learners:
   only-self: {method: monte-carlo, opponent_mix: {self: 1.0}}
   no-exploring-starts: {method: monte-carlo, exploring_starts: 0.0}
   symmetric: {method: monte-carlo, symmetry: true}
+  bounds:
+    method: bounds                # The algorithm.
+    symmetry: true                # Rotations and reflections share values.
+    afterstates: true             # Moves that lead to one position share values.
+    exploration: cheapest-proof   # Or `hopeful`: always the best upper bound.
+  bounds-afterstates: {method: bounds, afterstates: true}
+  bounds-symmetry: {method: bounds, symmetry: true}
+  bounds-plain: {method: bounds}
+  bounds-hopeful: {method: bounds, symmetry: true, afterstates: true, exploration: hopeful}
+  q-learning:
+    method: q-learning            # The algorithm.
+    symmetry: false               # Rotations and reflections share values.
+    step_size: 0.3                # How far a value moves towards its target.
+    epsilon: 0.1                  # The chance of a random move.
+    discount: 0.9                 # Under 1, it prefers quick wins and slow losses.
+  td:
+    method: td                    # The algorithm.
+    symmetry: false               # Rotations and reflections share values.
+    step_size: 0.1                # How far a value moves towards its target.
+    epsilon: 0.3                  # The chance of a random move.

@@ -9,17 +9,18 @@ SUBOPTIMAL = {
 CHECKPOINTS = tuple(SUBOPTIMAL)
 UNBEATABLE_FROM = 100_000
 PERFECT_FROM = 150_000
+POSITIONS = 4520
 
 # The same write-up: win, draw and loss over both seats, in per cent, as it rounds them.
 ODDS = {
-    (0, "random"): ("43.65", "12.70", "43.65"),
-    (0, "heuristic"): ("3.70", "16.53", "79.76"),
-    (0, "perfect"): ("0", "12.74", "87.26"),
-    (80_000, "random"): ("87.5", "12.2", "0.3"),
-    (80_000, "heuristic"): ("36.9", "63.1", "0"),
-    (400_000, "random"): ("93.3", "6.7", "0"),
-    (400_000, "heuristic"): ("55.1", "44.9", "0"),
-    (400_000, "perfect"): ("0", "100", "0"),
+    (0, "random"): (43.65, 12.70, 43.65),
+    (0, "heuristic"): (3.70, 16.53, 79.76),
+    (0, "perfect"): (0, 12.74, 87.26),
+    (80_000, "random"): (87.5, 12.2, 0.3),
+    (80_000, "heuristic"): (36.9, 63.1, 0),
+    (400_000, "random"): (93.3, 6.7, 0),
+    (400_000, "heuristic"): (55.1, 44.9, 0),
+    (400_000, "perfect"): (0, 100, 0),
 }
 
 # "Simulating 10,000 Tic Tac Toe Games": its seed, and its X wins, O wins and draws.
@@ -30,6 +31,20 @@ RANDOM_GAMES = {
     ("alternate", 100): (61, 26, 13),
     ("alternate", 10_000): (5758, 2979, 1263),
 }
+ROUGH_CHANCES = {"fill": (40, 40, 20), "alternate": (60, 30, 10)}
+
+# The blind planner's author's count of states, and the console game's winning lines.
+STATES = 6000
+WINNING_LINES = [
+    (1, 2, 3),
+    (4, 5, 6),
+    (7, 8, 9),
+    (1, 4, 7),
+    (2, 5, 8),
+    (3, 6, 9),
+    (1, 5, 9),
+    (3, 5, 7),
+]
 
 # The length of the two bots' match.
 MATCH_GAMES = 10_000

@@ -24,6 +24,7 @@ def summary_job():
     )
 
 
+# Shows the stages that are up to date, and keeps the settings beside them.
 rule summary:
     input:
         lambda wildcards: plan.trigger(summary_job(), shown_files(wildcards), SUMMARY.values()),
@@ -32,7 +33,6 @@ rule summary:
         **SUMMARY,
     log:
         plan.log("summary"),
-    """Show the stages that are up to date, and keep the settings beside them."""
     localrule: True
     params:
         job=lambda wildcards, input, output: summary_job()(wildcards, input, output),

@@ -101,6 +101,7 @@ rule training_figures:
             "figures.training",
             board=settings.board,
             learner=settings.learner,
+            rating_meaning=settings.learners[settings.learner].rating_meaning,
             as_published=settings.trains_as_published,
         ),
     shell:

@@ -61,7 +61,7 @@ class Job:
         call = {
             "function": self.function,
             "key": self.key,
-            "settings": self._settings | dict(wildcards.items()),
+            "settings": self._settings | {k: v for k, v in wildcards.items() if k != "key"},
             "inputs": dict(input.items()),
             "outputs": dict(output.items()),
         }

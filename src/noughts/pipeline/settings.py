@@ -34,7 +34,7 @@ class Tournament(Section):
 
 class Study(Section):
     learners: Names = Field(tuple(presets()), description="Names from `learners`.")
-    seeds: Whole = Field(100, ge=1, le=100_000, description="Each runs on seeds 1 to this.")
+    seeds: Whole = Field(100, ge=1, le=10_000, description="Each runs on seeds 1 to this.")
     episodes: Games = Field(published.CHECKPOINTS[-1], description="Games in each run.")
 
 

@@ -40,5 +40,5 @@ def central(values: Floats) -> tuple[float, float]:
 
 def median_interval(values: Floats) -> tuple[float, float]:
     """A 95% percentile bootstrap interval. The resampling has a fixed seed of its own."""
-    rng = np.random.default_rng(0)
-    return central(np.array([median(rng.choice(values, len(values))) for _ in range(_RESAMPLES)]))
+    resamples = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
+    return central(np.quantile(resamples, 0.5, axis=1, method="inverted_cdf"))

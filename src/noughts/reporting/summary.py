@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from noughts.reporting import findings, stat_sheet, tables
+from noughts.reporting import findings, stat_sheet, study_findings, tables
 from noughts.reporting.templating import render
 from noughts.wording import listed
 
@@ -22,6 +22,11 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines.append(findings.odds(found["opponents"]))
     if "players" in found:
         lines.append(findings.tournament(found["players"]))
+    if "study" in found:
+        lines.append(study_findings.speed(found["study"]))
+        lines.append(f"{study_findings.aggression(found['study'])}.")
+    if "claims" in found:
+        lines.append(study_findings.verdicts(found["claims"]))
     return lines + omissions(run)
 
 
@@ -48,6 +53,7 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         tables=found,
         run=run,
         say=findings,
+        say_of_study=study_findings,
         omissions=omissions(run),
         matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
         sheet_key=stat_sheet.KEY,

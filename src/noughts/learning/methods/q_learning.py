@@ -31,8 +31,8 @@ class QLearning(Learner):
         "loss to 1 for a win."
     )
 
-    step_size: Share = Field(1.0, description="How far a value moves towards its target.")
-    epsilon: Share = Field(0.7, description="The chance of a random move.")
+    step_size: Share = Field(0.3, description="How far a value moves towards its target.")
+    epsilon: Share = Field(0.1, description="The chance of a random move.")
     discount: Share = Field(0.9, description="Under 1, it prefers quick wins and slow losses.")
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:

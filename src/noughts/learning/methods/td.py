@@ -34,7 +34,7 @@ class TemporalDifference(Learner):
         "for a win."
     )
 
-    step_size: Share = Field(0.5, description="How far a value moves towards its target.")
+    step_size: Share = Field(0.1, description="How far a value moves towards its target.")
     epsilon: Share = Field(0.3, description="The chance of a random move.")
 
     @property

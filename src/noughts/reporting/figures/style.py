@@ -1,4 +1,4 @@
-"""One look for every figure. The colours are Okabe and Ito's, which are colour-blind safe."""
+"""One look for every figure. Colour-blind safe: Okabe and Ito's colours, Tol's for methods."""
 
 import textwrap
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
 X, O, DRAW = "#0072B2", "#E69F00", "#8c959f"  # noqa: E741
 WIN, LOSS = "#009E73", "#D55E00"
 PUBLISHED = "#CC79A7"
-OURS = "#56B4E9"
+METHODS = {"monte-carlo": "#332288", "bounds": "#44AA99", "q-learning": "#999933", "td": "#882255"}
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("loss to win", [LOSS, "#ffffff", WIN])
 O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 

@@ -80,7 +80,7 @@ def odds(opponents: pd.DataFrame) -> Figure:
     return figure
 
 
-def openings(table: pd.DataFrame, board: Board) -> Figure:
+def openings(table: pd.DataFrame, board: Board, rating_meaning: str) -> Figure:
     counts = table["episodes"].unique()
     counts = counts[counts > 0] if counts.any() else counts
     shown = counts[np.unique(np.linspace(0, len(counts) - 1, 4).round().astype(int))]
@@ -88,8 +88,7 @@ def openings(table: pd.DataFrame, board: Board) -> Figure:
     square_size = min(0.68, 8 / (board.columns * across), 6 / board.rows)
     figure = style.new_figure(
         findings.opening(table),
-        "Its own rating of each first move, from -1 for a loss to 1 for a win. It plays the "
-        "outlined squares. Small figures number the squares.",
+        f"{rating_meaning} It plays the outlined squares. Small figures number the squares.",
         height=(0.45 + square_size * board.rows) * style.rows_for(len(shown), across),
     )
     for axes, episodes in zip(style.panels(figure, len(shown), across), shown, strict=True):

@@ -1,0 +1,117 @@
+"""Claims that exact computation settles, under any settings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from noughts import published
+from noughts.reporting.claims.verdicts import CONSISTENT, EXACT, Claim, given, rounds_to, slashed
+from noughts.reporting.tables import RESULTS
+from noughts.wording import percent
+
+Facts = dict[str, Any]
+
+
+def random_games(replay: pd.DataFrame, facts: Facts) -> Iterator[Claim]:
+    runs = {(row["variation"], row["games"]): row for _, row in replay.iterrows()}
+    for (variation, games), printed in published.RANDOM_GAMES.items():
+        counts = tuple(runs[variation, games][result] for result in RESULTS)
+        claim = f"X wins / O wins / draws in {games:,} games of {variation}"
+        yield Claim(claim, slashed(printed), slashed(counts), given(counts == printed, EXACT))
+
+    chances = {kind: [100 * row[p] for p in RESULTS.values()] for (kind, _), row in runs.items()}
+    for variation, rough in published.ROUGH_CHANCES.items():
+        yield Claim(
+            f"The chances of X / O / a draw in {variation}, in %",
+            f"about {slashed(rough)}",
+            slashed(chances[variation], 1),
+            given(rounds_to(chances[variation], rough, 10), CONSISTENT),
+        )
+    x, o, _ = chances["alternate"]
+    found = f"X wins {x / o:.2f} times as often as O"
+    yield Claim("Moving first helps in random play", "yes", found, given(x > o, EXACT))
+    best_play = facts["best_play"]
+    yield Claim("The result of best play", "draw", best_play, given(best_play == "draw", EXACT))
+
+
+def two_bots(facts: Facts) -> Iterator[Claim]:
+    """The bots are reconstructions, so agreement is `consistent` at best."""
+    win, draw, loss = facts["odds_against_cpu2"]["cpu1"]
+    hunter_win, hunter_draw, hunter_loss = facts["odds_against_cpu2"]["hunter:cpu2"]
+    yield Claim(
+        "CPU 1 is far better than CPU 2",
+        "in words only",
+        f"as reconstructed, cpu1 wins {percent(win)} and loses {percent(loss)}",
+        given(win > 10 * loss, CONSISTENT),
+    )
+    yield Claim(
+        "Too many of their games are drawn",
+        "in words only",
+        f"{percent(draw)} are",
+        given(draw > 0.5, CONSISTENT),
+    )
+    yield Claim(
+        "A more aggressive bot could win more",
+        "in words only",
+        f"hunter:cpu2 wins {percent(hunter_win)}, draws {percent(hunter_draw)} "
+        f"and loses {percent(hunter_loss)}",
+        given(hunter_win > win, CONSISTENT),
+    )
+    values = facts["opening_values"]
+    yield Claim(
+        "The first move matters little",
+        "in words only",
+        f"with best play {values.count(0)} of the {len(values)} openings draw",
+        given(len(set(values)) == 1, CONSISTENT),
+    )
+
+
+def console_game(facts: Facts) -> Iterator[Claim]:
+    same = sorted(map(tuple, facts["lines"])) == sorted(published.WINNING_LINES)
+    printed, found = (f"{len(lines)} lines" for lines in (published.WINNING_LINES, facts["lines"]))
+    yield Claim("Its list of winning lines is complete", printed, found, given(same, EXACT))
+
+
+def blind_planner(facts: Facts) -> Iterator[Claim]:
+    reached, counted = facts["positions"], facts["turn_counted_boards"]
+    # The author doesn't say what counts as a state, so either reading will do.
+    near = any(rounds_to([number], [published.STATES], 1000) for number in (reached, counted))
+    yield Claim(
+        "The number of states",
+        f"around {published.STATES}",
+        f"{counted:,} boards have a possible number of each mark; games reach {reached:,} of them",
+        given(near, CONSISTENT),
+    )
+    classes = facts["up_to_symmetry"]
+    yield Claim(
+        "Symmetry would leave far fewer", "yes", f"{classes:,}", given(2 * classes < reached, EXACT)
+    )
+    blind, cured = facts["proofs"]["blind"], facts["proofs"]["blind-draws"]
+    yield Claim(
+        "The planner can lose, because it can't tell a draw from a loss",
+        "yes",
+        f"{blind['blunders']:,} blunders, and {cured['blunders']:,} once it counts draws",
+        given(not blind["unbeatable"] and cured["unbeatable"], EXACT),
+    )
+
+
+def untrained(facts: Facts) -> Iterator[Claim]:
+    """An agent that knows nothing ties on every move, so it is the `random` player."""
+    for claim, printed, found in (
+        ("Positions with a move to make", published.POSITIONS, facts["playable"]),
+        (
+            "Sub-optimal positions before training",
+            published.SUBOPTIMAL[0],
+            facts["proofs"]["random"]["suboptimal"],
+        ),
+    ):
+        yield Claim(claim, f"{printed:,}", f"{found:,}", given(printed == found, EXACT))
+    for opponent, odds in facts["untrained_odds"].items():
+        rounded, ours = published.ODDS[0, opponent], [100 * chance for chance in odds]
+        yield Claim(
+            f"Win / draw / loss against {opponent} before training, in %",
+            slashed(rounded, 2),
+            slashed(ours, 3),
+            given(rounds_to(ours, rounded, 0.01), CONSISTENT),
+        )

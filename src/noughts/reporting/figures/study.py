@@ -1,0 +1,156 @@
+"""Figures of the study. A learner has its method's colour."""
+
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from noughts.reporting import study_findings as say
+from noughts.reporting.figures import style
+from noughts.reporting.figures.training import GAMES_LABEL, draw_published
+from noughts.wording import count
+
+_YARDSTICKS = ("random", "heuristic")
+_GAMES = "stays_securing_value"
+
+
+def band(study: pd.DataFrame, curves: pd.DataFrame, standard_board: bool) -> Figure:
+    row = say.band_learner(study)
+    curve, colour = curves[curves["learner"] == row["learner"]], _colour(row)
+    figure = style.new_figure(
+        say.band(study), f"Every run is proved at each point. {_seeds(study)}.", height=4.2
+    )
+    axes = figure.subplots()
+    edges = curve["suboptimal_low"], curve["suboptimal_high"]
+    label = "central 95% of seeds"
+    axes.fill_between(curve["episodes"], *edges, color=colour, alpha=0.3, lw=0, label=label)
+    axes.plot(curve["episodes"], curve["suboptimal"], color=colour, lw=2, label="median seed")
+    if standard_board and row["learner"] == "published":
+        draw_published(axes, row["episodes"])
+    style.log_axis(axes, "x", row["episodes"], GAMES_LABEL)
+    style.log_axis(axes, "y", curve["suboptimal_high"].max(), "sub-optimal positions", start=1)
+    axes.grid(axis="y")
+    style.legend_below(figure, axes)
+    return figure
+
+
+def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
+    figure = style.new_figure(
+        say.reliability(study),
+        f"The share of seeds proved {say.goal(study)}, from 0 to 100% in each row. The dark band "
+        f"is its 95% Wilson interval. {_seeds(study)}.",
+        height=0.8 + 0.42 * len(study),
+    )
+    axes = figure.subplots()
+    bases = -1.3 * np.arange(len(study))
+    for base, (_, row) in zip(bases, study.iterrows(), strict=True):
+        curve, colour = curves[curves["learner"] == row["learner"]], _colour(row)
+        games, height = curve["episodes"], base + curve["share_secures_value"]
+        edges = base + curve["share_low"], base + curve["share_high"]
+        axes.fill_between(games, base, base + 1, color=style.FAINT, alpha=0.5, lw=0)
+        axes.fill_between(games, base, height, color=colour, alpha=0.25, lw=0)
+        axes.fill_between(games, *edges, color=colour, alpha=0.5, lw=0)
+        axes.plot(games, height, color=colour, lw=1.2)
+    axes.set_yticks(bases + 0.5, study["learner"].tolist())
+    axes.set_ylim(bases[-1] - 0.15, 1.1)
+    style.log_axis(axes, "x", study["episodes"].iloc[0], GAMES_LABEL)
+    _as_rows(axes)
+    return figure
+
+
+def ablations(study: pd.DataFrame) -> Figure:
+    figure = style.new_figure(
+        say.title(study),
+        f"Medians with 95% bootstrap intervals, on the fine grid. {_seeds(study)}. Win rates are "
+        "exact, for the final agent. Dotted lines are the ceilings for a player that never gives "
+        "up value.",
+        height=1.1 + 0.28 * len(study),
+    )
+    speed, *wins = figure.subplots(1, 3, sharey=True, width_ratios=[1.7, 1, 1])
+    for place, (_, row) in enumerate(study.iterrows()):
+        columns = [_GAMES, *(f"win_{name}" for name in _YARDSTICKS)]
+        for axes, column in zip((speed, *wins), columns, strict=True):
+            middle, low, high = _estimate(row, column)
+            axes.plot([low, high], [place, place], color=_colour(row), lw=2)
+            axes.plot(middle, place, "o", color=_colour(row), ms=5.5)
+    _games_or_never(speed, "x", study)
+    for axes, name in zip(wins, _YARDSTICKS, strict=True):
+        _win_axis(axes, study, name)
+    speed.set_yticks(range(len(study)), study["learner"].tolist())
+    speed.set_ylim(len(study) - 0.4, -0.6)
+    for axes in (speed, *wins):
+        _as_rows(axes)
+        axes.grid(axis="y")
+    return figure
+
+
+def trade_off(study: pd.DataFrame) -> Figure:
+    figure = style.new_figure(
+        say.aggression(study),
+        "Lower is safe sooner, and further right wins more in the end. Medians with 95% bootstrap "
+        f"intervals. Dotted lines are the ceilings. {_seeds(study)}.",
+        height=max(4.4, 0.22 * len(study)),
+    )
+    columns = style.panels(figure, 2, across=2)
+    markers = {method: cycle("os^vDPX<>*") for method in study["method"]}
+    for _, row in study.iterrows():
+        marker, colour = next(markers[row["method"]]), _colour(row)
+        games, *games_range = _estimate(row, _GAMES)
+        for axes, name in zip(columns, _YARDSTICKS, strict=True):
+            wins, *wins_range = _estimate(row, f"win_{name}")
+            axes.plot(wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=1)
+            axes.plot(wins, games, marker, color=colour, mec="white", mew=0.6, ms=8)
+    _games_or_never(columns[0], "y", study)
+    for axes, name in zip(columns, _YARDSTICKS, strict=True):
+        _win_axis(axes, study, name)
+        axes.grid(axis="y")
+    dots = [line for line in columns[0].lines if line.get_marker() != "None"]
+    figure.legend(dots, study["learner"].tolist(), loc="outside right center")
+    return figure
+
+
+def _colour(row: pd.Series) -> str:
+    return style.METHODS.get(row["method"], style.MUTED)
+
+
+def _seeds(study: pd.DataFrame) -> str:
+    return f"{count(study['seeds'].iloc[0], 'seed')} per learner"
+
+
+def _never(episodes: int) -> int:
+    """Where a censored run is drawn: clear of the last real count."""
+    return 4 * max(episodes, 10)
+
+
+def _estimate(row: pd.Series, column: str) -> list[float]:
+    values = (row[column], row[f"{column}_low"], row[f"{column}_high"])
+    return [_never(row["episodes"]) if pd.isna(value) else value for value in values]
+
+
+def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
+    episodes = study["episodes"].iloc[0]
+    least = min(episodes, *(_estimate(row, _GAMES)[1] for _, row in study.iterrows()))
+    start = 10 ** int(np.log10(max(least, 1)))
+    ticks = [10**power for power in range(11) if start <= 10**power <= episodes]
+    axes.set(**{f"{which}scale": "log", f"{which}lim": (start / 1.3, _never(episodes) * 1.5)})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_ticks([*ticks, _never(episodes)], [*map(style.short, ticks), "not yet"])
+    axis.set_ticks([], minor=True)
+    axis.set_label_text(f"games until {say.goal(study)} for good")
+
+
+def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:
+    axes.axvline(study[f"ceiling_{opponent}"].iloc[0], color=style.INK, ls=":", zorder=1)
+    axes.set_xlabel(f"wins against {opponent}")
+    axes.margins(x=0.1)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _as_rows(axes: Axes) -> None:
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
