@@ -1,0 +1,88 @@
+"""Signs that even the best reading of a table is wrong, or that the table is."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from noughts.arrays import Bools
+from noughts.errors import InputError
+from noughts.game.symmetry import canonical_positions
+from noughts.players.outside.layouts import EXPORTED, Candidate, place
+
+_STRAY_MOVES = 0.05
+_TOO_MANY_FOR_CHANCE = 30  # positions, of which no two are images of each other
+_CLEARLY_MORE = 1.1
+
+
+def check(table: Candidate) -> None:
+    _check_values(table)
+    if table.reading.count_from is None:
+        _check_legality(table)
+    if table.reading.base3 and not table.entries.of_positions:
+        _check_digit_order(table)
+    if table.reading.symmetry is None and not (table.entries.exported and table.layout == EXPORTED):
+        _check_symmetry(table)
+
+
+def illegal(table: Candidate) -> Bools:
+    """Per entry: whether it is a move that can't be made on a board that is still in play."""
+    position = table.placed.position
+    return (position >= 0) & table.graph.playable[position] & ~table.placed.explained
+
+
+def placeholders(table: Candidate) -> Bools:
+    """Per entry: whether it is on a taken square only because its board lists every square."""
+    entries = table.entries
+    is_full = np.bincount(entries.board)[entries.board] == table.graph.board.squares
+    return illegal(table) & is_full
+
+
+def _key(table: Candidate, faulty: Bools) -> str:
+    return repr(table.entries.keys[table.entries.board[faulty.argmax()]])
+
+
+def _check_values(table: Candidate) -> None:
+    explained, target, value = table.placed.explained, table.placed.target, table.entries.value
+    if (undefined := explained & np.isnan(value)).any():
+        raise InputError(
+            f"has NaN for {_key(table, undefined)}, so no move there is best. "
+            "Replace it with a number or leave it out."
+        )
+    last = np.zeros(target.max() + 1)
+    last[target[explained]] = value[explained]
+    if (clashing := explained & (last[target] != value)).any():
+        raise InputError(
+            f"has an entry for {_key(table, clashing)} twice, with different values. Keep one."
+        )
+
+
+def _check_legality(table: Candidate) -> None:
+    stray = illegal(table) & ~placeholders(table) & ~table.entries.in_order
+    if stray.sum() > _STRAY_MOVES * table.placed.explained.sum():
+        raise InputError(
+            f"has {stray.sum():,} illegal moves however it is read, as for {_key(table, stray)}. "
+            "Number the squares row by row. To skip those moves, add --count-from 0 or 1; "
+            "if the numbers aren't moves, add --answers values."
+        )
+
+
+def _check_digit_order(table: Candidate) -> None:
+    entries = table.entries
+    reversed_digits = place(
+        replace(entries, cells=entries.cells[:, ::-1]), table.layout, table.graph
+    )
+    ours, theirs = ((p.explained & entries.telling).sum() for p in (table.placed, reversed_digits))
+    if theirs > _CLEARLY_MORE * ours + _TOO_MANY_FOR_CHANCE:
+        other = "low-first" if table.reading.base3 == "high-first" else "high-first"
+        raise InputError(f"has many values on taken squares when read so. Use --base3 {other}.")
+
+
+def _check_symmetry(table: Candidate) -> None:
+    for counted in (table.placed.explained, table.placed.explained & table.entries.telling):
+        stored = np.unique(table.placed.position[counted])
+        classes = np.unique(canonical_positions(table.graph)[stored])
+        if len(classes) == len(stored) >= _TOO_MANY_FOR_CHANCE:
+            raise InputError(
+                "never has two boards that are rotations or reflections of each other. Add "
+                "--symmetry if each stands for all its images, or else --no-symmetry."
+            )

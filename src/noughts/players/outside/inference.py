@@ -1,0 +1,124 @@
+"""Choosing a table's layout from the evidence, or refusing to.
+
+The layout that explains the most entries wins. But legality can't tell whose marks are whose
+where both have equally many, nor who wants the values high. There the usual layout is taken,
+unless the values speak against it.
+"""
+
+from functools import cache
+
+from noughts.arrays import Bools
+from noughts.errors import InputError
+from noughts.game.board import SEATS
+from noughts.game.graph import Graph
+from noughts.game.policy import greedy
+from noughts.players.outside.choice import its_turn
+from noughts.players.outside.entries import Entries
+from noughts.players.outside.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
+from noughts.players.outside.options import Reading, flag
+from noughts.wording import listed
+
+_ABOUT_EQUAL = 0.97
+_LARGE_SHARE = 0.2
+_USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
+# Of the positions where it could win at once, a trained agent does in nearly all. Read with the
+# marks or signs the wrong way round, it does in far fewer.
+_ENOUGH_CHANCES, _NEARLY_ALL, _FAR_FEWER = 8, 0.9, 0.7
+
+
+def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
+    placement = cache(lambda layout: place(entries, layout, graph))
+    layouts = possible_layouts(entries, reading)
+    if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
+        layouts = [EXPORTED]
+    candidates = [
+        Candidate(entries, layout, placement(layout._replace(values_for="mover")), graph, reading)
+        for layout in layouts
+    ]
+    if not any(candidate.placed.explained.any() for candidate in candidates):
+        raise InputError(
+            "has no legal move on a board that a game can reach. "
+            "Check it, and any --marks, --view, --count-from or --answers."
+        )
+    finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
+    least_odd = min(map(_oddness, finalists))
+    usual = [one for one in finalists if _oddness(one) == least_odd]
+    favourites = [one for one in usual if not any(_outplays(other, one) for other in usual)]
+    best, *rivals = favourites or usual
+    rivals += [one for one in finalists if _outplays(one, best)]
+    rivals += [one for one in candidates if _explains_others(one, best)]
+
+    distinct = [best]
+    for rival in sorted(rivals, key=_oddness):
+        if not any(_play_alike(rival, other) for other in distinct):
+            distinct.append(rival)
+    if len(distinct) > 1:
+        raise _ambiguous([candidate.layout for candidate in distinct[:4]])
+    return best
+
+
+def _best_fitting(candidates: list[Candidate], counted: Bools | bool) -> list[Candidate]:
+    fits = [int((candidate.placed.explained & counted).sum()) for candidate in candidates]
+    return [c for c, fit in zip(candidates, fits, strict=True) if fit >= _ABOUT_EQUAL * max(fits)]
+
+
+def _oddness(candidate: Candidate) -> int:
+    """How many of its choices depart from what most people do."""
+    marks, view, _, values_for = candidate.layout
+    # Values of positions are as often one player's throughout as they are the last mover's.
+    owners = ("mover", "X") if candidate.entries.of_positions else ("mover",)
+    odd_marks = marks not in _USUAL_MARKS
+    return odd_marks + (view != "absolute") + (values_for not in owners)
+
+
+def _explains_others(one: Candidate, best: Candidate) -> bool:
+    """Whether much of what `best` skips makes sense with the players' roles exchanged."""
+    exchanged = set(one.layout.marks) == set(best.layout.marks)
+    if not exchanged or one.layout[2:] != best.layout[2:]:
+        return False
+    telling = best.entries.telling
+    gained = (one.placed.explained & ~best.placed.explained & telling).sum()
+    return bool(gained > _LARGE_SHARE * (best.placed.explained & telling).sum())
+
+
+def _outplays(one: Candidate, other: Candidate) -> bool:
+    """Whether `one` takes its wins in every seat, and `other` plainly doesn't in one of them."""
+    if one is other or one.layout.count_from != other.layout.count_from:
+        return False
+    theirs = _wins_taken(other)
+    if all(share >= _FAR_FEWER for share in theirs.values()):
+        return False
+    ours = _wins_taken(one)
+    return bool(ours) and ours.keys() >= theirs.keys() and min(ours.values()) >= _NEARLY_ALL
+
+
+def _wins_taken(candidate: Candidate) -> dict[str, float]:
+    """By seat, where there is enough to go on: how often it prefers a win to the other moves."""
+    graph = candidate.graph
+    wins, best = graph.result[graph.child] != 0, greedy(graph, candidate.ratings) > 0
+    rated = wins & candidate.listed if candidate.entries.answers == "values" else wins
+    takes, passes = graph.any_move(best & wins), graph.any_move(best & ~wins)
+    decided = graph.any_move(rated) & graph.any_move(~wins) & (takes != passes)
+    chances = {seat: takes[decided & (graph.turn == SEATS[seat])] for seat in candidate.seats}
+    return {s: float(taken.mean()) for s, taken in chances.items() if len(taken) >= _ENOUGH_CHANCES}
+
+
+def _play_alike(one: Candidate, other: Candidate) -> bool:
+    differing = one.graph.any_move(one.policy != other.policy)
+    return one.seats == other.seats and not (differing & its_turn(one.graph, one.seats)).any()
+
+
+def _ambiguous(layouts: list[Layout]) -> InputError:
+    open_names = [n for n in Layout._fields if len({getattr(one, n) for one in layouts}) > 1]
+    choices = [
+        " ".join(f"{flag(name)} {_as_typed(getattr(layout, name))}" for name in open_names)
+        for layout in layouts
+    ]
+    return InputError(
+        "can be read in ways that fit about equally and play differently. "
+        f"Say which is right: {listed((f'`{choice}`' for choice in choices), 'or')}."
+    )
+
+
+def _as_typed(value: object) -> str:
+    return ",".join(value) if isinstance(value, tuple) else str(value)

@@ -1,0 +1,80 @@
+"""How to read someone's table or function: the same names as flags, keywords and settings."""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from noughts.errors import InputError
+from noughts.fields import Real, Section, checked, whole_number
+
+Answers: TypeAlias = Literal["squares", "row-column", "values"]
+Owner: TypeAlias = Literal["mover", "X", "O", "opponent"]
+View: TypeAlias = Literal["absolute", "mover"]
+
+
+def _absent(given: object) -> object:
+    if str(given).lower() in ("worst", "-inf"):
+        return "worst"
+    try:
+        return checked("absent", Real, given)
+    except InputError:
+        raise InputError(f"must be a number or `worst`, not {str(given)[:40]!r}.") from None
+
+
+def _marks(given: object) -> object:
+    marks = given.split(",") if isinstance(given, str) else given
+    if isinstance(marks, list | tuple):
+        marks = tuple(str(mark).strip() or str(mark)[:1] for mark in marks)
+        if len(set(marks)) == len(marks) in (2, 3) and all(mark.strip() for mark in marks[:2]):
+            return marks
+    raise InputError("must be the first player's mark, the second's and the blank, as in 1,-1,0.")
+
+
+class Reading(Section):
+    """What can't be told from the agent itself. Whatever is None is inferred."""
+
+    seat: Literal["X", "O", "both"] | None = Field(
+        None, description="The seat to judge: X, O or both. By default, those that it covers."
+    )
+    absent: Annotated[float | Literal["worst"], BeforeValidator(_absent)] = Field(
+        0.0, description="The value of a move that isn't listed: a number (0) or worst."
+    )
+    ties: Literal["all", "first", "last"] = Field(
+        "all", description="Which of its best moves it may play: all (the default), first or last."
+    )
+    answers: Answers | None = Field(
+        None, description="What it gives for a board: squares, row-column or values."
+    )
+    count_from: Annotated[Literal[0, 1], BeforeValidator(whole_number)] | None = Field(
+        None, description="The number of the first square, row and column: 0 or 1."
+    )
+    marks: Annotated[tuple[str, ...], BeforeValidator(_marks)] | None = Field(
+        None, description="The first player's mark, the second's and the blank, as in 1,-1,0."
+    )
+    view: View | None = Field(
+        None, description="absolute, or mover if the player to move always has the first mark."
+    )
+    values_for: Owner | None = Field(
+        None, description="Who wants a table's values high: mover, X, O or opponent."
+    )
+    symmetry: bool | None = Field(
+        None, description="Whether a table's board stands for its rotations and reflections too."
+    )
+    base3: Literal["high-first", "low-first"] | None = Field(
+        None,
+        description="Boards are base-3 numbers, whose first square is the highest digit "
+        "(high-first) or the lowest (low-first).",
+    )
+    receives: Literal["text", "list", "tuple", "rows", "array", "grid"] | None = Field(
+        None, description="How a function gets the board: text, list, tuple, rows, array or grid."
+    )
+
+    @field_validator("seat", "values_for", mode="before")
+    @classmethod
+    def _in_either_case(cls, given: Any) -> Any:
+        return given.upper() if given in ("x", "o") else given
+
+
+def flag(name: str) -> str:
+    """An option as it is typed on the command line."""
+    return "--" + name.replace("_", "-")
