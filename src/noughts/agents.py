@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from noughts.errors import InputError, unknown
@@ -51,8 +52,22 @@ def load_agent(
     else:
         check_options(name, reading, {"seat"})
         agent = _load_ours(name, board)
-    agent = hunt(agent, hunters)
+    if hunters:
+        about_prey = tuple(f"{name}: {note}" for note in agent.notes)
+        agent = replace(hunt(agent, hunters), notes=about_prey)
     return seated(agent, chosen_seats(reading, agent.seats))
+
+
+def playing_notes(agent: Agent) -> list[str]:
+    """What to know before watching an agent play in both seats."""
+    notes = [f"{agent.name}: {' '.join(agent.notes)}"] if agent.notes else []
+    if len(agent.seats) == 1:
+        (seat,) = agent.seats
+        notes.append(
+            f"{agent.name} is an agent for {seat}. As {_OTHER_SEAT[seat]} it plays uniformly at "
+            "random wherever it knows nothing."
+        )
+    return notes
 
 
 def source_file(spec: str) -> Path:

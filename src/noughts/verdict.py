@@ -56,6 +56,14 @@ class Verdict:
         """Whether the agent is unbeatable, so that `assert verify(agent)` can fail."""
         return self.unbeatable
 
+    def __repr__(self) -> str:
+        """Short, since it is what pytest shows when that assertion fails."""
+        seats = [
+            f"{seat} loses by {found.losing_line}" if found.losing_line else f"{seat} unbeatable"
+            for seat, found in self.seats.items()
+        ]
+        return f"<Verdict on {self.agent}: {', '.join(seats)}>"
+
     def to_dict(self) -> dict[str, Any]:
         """What `noughts verify --json` prints."""
         plain = asdict(self)

@@ -1,14 +1,22 @@
 """The commands and their options. Each imports what it needs, so that `--help` is quick."""
 
+import inspect
 import json
 import sys
-from typing import Annotated
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 
 from noughts import published
 from noughts.errors import InputError
 from noughts.locations import CONFIG
+from noughts.players.outside.options import Reading, flag, make_reading
+
+CRASHED = 3
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -29,6 +37,40 @@ BoardText = Annotated[
     str | None,
     typer.Option("--board", metavar="RxCxL", help="Rows, columns and line to win, as in 3x4x3."),
 ]
+
+
+def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter with an option for each of its fields."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        options = {name: given.pop(name) for name in Reading.model_fields}
+        command(**given, reading=make_reading(options, spell=flag))
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters = [*own, *map(_reading_option, Reading.model_fields)]
+    vars(with_options)["__signature__"] = inspect.Signature(parameters)
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options
+
+
+def _reading_option(name: str) -> inspect.Parameter:
+    field = Reading.model_fields[name]
+    kind = bool | None if field.annotation == bool | None else str | None
+    option = Annotated[kind, typer.Option(help=field.description, show_default=False)]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+
+
+@contextmanager
+def _crashes_apart() -> Iterator[None]:
+    """Python exits with 1 after a crash, which a script would take to mean `beatable`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception:
+        traceback.print_exc()
+        raise typer.Exit(CRASHED) from None
 
 
 def _show_version(wanted: bool) -> None:
@@ -81,34 +123,41 @@ def init() -> None:
 
 
 @app.command()
-def verify(agent: AgentName, as_json: AsJson = False, board: BoardText = None) -> None:
+@_with_reading_options
+def verify(
+    agent: AgentName, as_json: AsJson = False, board: BoardText = None, *, reading: Reading
+) -> None:
     """Prove an agent unbeatable, or show how to beat it.
 
     Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
     """
-    from noughts.agents import load_agent
-    from noughts.cli.show import show_verdict
-    from noughts.verdict import judge
+    with _crashes_apart():
+        from noughts.agents import load_agent
+        from noughts.cli.show import show_verdict
+        from noughts.verdict import judge
 
-    loaded = load_agent(agent, board=board)
-    verdict = judge(loaded)
-    if as_json:
-        print(json.dumps(verdict.to_dict(), indent=2))
-    else:
-        show_verdict(verdict, loaded.graph.board)
+        loaded = load_agent(agent, board, reading)
+        verdict = judge(loaded)
+        with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
+            if as_json:
+                print(json.dumps(verdict.to_dict(), indent=2))
+            else:
+                show_verdict(verdict, loaded.graph.board)
     raise typer.Exit(0 if verdict.unbeatable else 1)
 
 
 @app.command()
-def export(agent: AgentName, board: BoardText = None) -> None:
+@_with_reading_options
+def export(agent: AgentName, board: BoardText = None, *, reading: Reading) -> None:
     """Print an agent's ratings as CSV: board,square,value."""
     from noughts.agents import load_agent
     from noughts.players.export import csv_lines
 
-    sys.stdout.writelines(csv_lines(load_agent(agent, board=board)))
+    sys.stdout.writelines(csv_lines(load_agent(agent, board, reading)))
 
 
 @app.command()
+@_with_reading_options
 def match(
     first: Annotated[str, typer.Argument(metavar="A", help=_AGENT, show_default=False)],
     second: Annotated[str, typer.Argument(metavar="B", help="Another.", show_default=False)],
@@ -118,16 +167,43 @@ def match(
     seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = str(published.SEED),
     as_json: AsJson = False,
     board: BoardText = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Play two agents against each other, with alternating seats."""
-    from noughts.agents import load_pair
+    from noughts.agents import load_pair, playing_notes
     from noughts.cli.show import show_stat_sheet
     from noughts.fields import Games, Seed, checked
     from noughts.judging.matches import stat_sheet
 
     length, start = checked("--games", Games, games), checked("--seed", Seed, seed)
-    sheet = stat_sheet(*load_pair(first, second, board), length, start)
+    agents = load_pair(first, second, board, reading)
+    notes = [note for agent in agents for note in playing_notes(agent)]
+    sheet = stat_sheet(*agents, length, start) | {"notes": list(dict.fromkeys(notes))}
     if as_json:
         print(json.dumps(sheet, indent=2))
     else:
         show_stat_sheet(sheet)
+
+
+@app.command()
+@_with_reading_options
+def play(
+    opponent: Annotated[str, typer.Option(metavar="AGENT", help=_AGENT)] = "random",
+    seed: Annotated[
+        str | None, typer.Option(metavar="S", help="Seeds the coin and the opponent.")
+    ] = None,
+    board: BoardText = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Play against an agent in the terminal."""
+    from noughts.agents import load_agent, playing_notes
+    from noughts.cli.play import play as play_against
+    from noughts.fields import Seed, checked
+
+    start = None if seed is None else checked("--seed", Seed, seed)
+    agent = load_agent(opponent, board, reading)
+    for note in playing_notes(agent):
+        print(note)
+    play_against(agent, start)

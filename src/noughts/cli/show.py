@@ -70,6 +70,8 @@ def show_stat_sheet(sheet: dict[str, Any]) -> None:
     first, second = sheet["players"]
     title = f"{first} against {second}: {count(sheet['games'], 'game')}, seats alternating"
     console.print(title, style="bold")
+    for note in sheet["notes"]:
+        console.print(note)
     console.print(KEY)
     for table in sheet_tables(sheet):
         console.print(f"\n{table.title}", style="bold")

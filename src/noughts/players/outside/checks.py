@@ -33,7 +33,7 @@ def illegal(table: Candidate) -> Bools:
 def placeholders(table: Candidate) -> Bools:
     """Per entry: whether it is on a taken square only because its board lists every square."""
     entries = table.entries
-    is_full = np.bincount(entries.board)[entries.board] == table.graph.board.squares
+    is_full: Bools = np.bincount(entries.board)[entries.board] == table.graph.board.squares
     return illegal(table) & is_full
 
 
@@ -57,8 +57,8 @@ def _check_values(table: Candidate) -> None:
 
 
 def _check_legality(table: Candidate) -> None:
-    stray = illegal(table) & ~placeholders(table) & ~table.entries.in_order
-    if stray.sum() > _STRAY_MOVES * table.placed.explained.sum():
+    stray = illegal(table) & ~placeholders(table)
+    if not table.entries.in_order and stray.sum() > _STRAY_MOVES * table.placed.explained.sum():
         raise InputError(
             f"has {stray.sum():,} illegal moves however it is read, as for {_key(table, stray)}. "
             "Number the squares row by row. To skip those moves, add --count-from 0 or 1; "

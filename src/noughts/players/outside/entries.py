@@ -39,6 +39,11 @@ class Entries:
         return self.moves == [()]
 
     @cached_property
+    def are_learned(self) -> bool:
+        """Whether the values are estimates, among which exactly 0 means never tried."""
+        return len(np.unique(self.value)) > _A_FEW
+
+    @cached_property
     def telling(self) -> Bools:
         """Per entry: whether it differs from the commonest value, which may be mere filling."""
         values, counts = np.unique(self.value, return_counts=True)

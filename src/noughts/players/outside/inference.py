@@ -9,9 +9,7 @@ from functools import cache
 
 from noughts.arrays import Bools
 from noughts.errors import InputError
-from noughts.game.board import SEATS
 from noughts.game.graph import Graph
-from noughts.game.policy import greedy
 from noughts.players.outside.choice import its_turn
 from noughts.players.outside.entries import Entries
 from noughts.players.outside.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
@@ -21,9 +19,7 @@ from noughts.wording import listed
 _ABOUT_EQUAL = 0.97
 _LARGE_SHARE = 0.2
 _USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
-# Of the positions where it could win at once, a trained agent does in nearly all. Read with the
-# marks or signs the wrong way round, it does in far fewer.
-_ENOUGH_CHANCES, _NEARLY_ALL, _FAR_FEWER = 8, 0.9, 0.7
+_TOO_MANY_FOR_CHANCE, _FAR_MORE_OFTEN = 8, 3
 
 
 def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
@@ -82,25 +78,18 @@ def _explains_others(one: Candidate, best: Candidate) -> bool:
 
 
 def _outplays(one: Candidate, other: Candidate) -> bool:
-    """Whether `one` takes its wins in every seat, and `other` plainly doesn't in one of them."""
-    if one is other or one.layout.count_from != other.layout.count_from:
-        return False
-    theirs = _wins_taken(other)
-    if all(share >= _FAR_FEWER for share in theirs.values()):
-        return False
-    ours = _wins_taken(one)
-    return bool(ours) and ours.keys() >= theirs.keys() and min(ours.values()) >= _NEARLY_ALL
+    """Whether `other` passes up wins far more often, comparing the worse seat of each.
 
-
-def _wins_taken(candidate: Candidate) -> dict[str, float]:
-    """By seat, where there is enough to go on: how often it prefers a win to the other moves."""
-    graph = candidate.graph
-    wins, best = graph.result[graph.child] != 0, greedy(graph, candidate.ratings) > 0
-    rated = wins & candidate.listed if candidate.entries.answers == "values" else wins
-    takes, passes = graph.any_move(best & wins), graph.any_move(best & ~wins)
-    decided = graph.any_move(rated) & graph.any_move(~wins) & (takes != passes)
-    chances = {seat: takes[decided & (graph.turn == SEATS[seat])] for seat in candidate.seats}
-    return {s: float(taken.mean()) for s, taken in chances.items() if len(taken) >= _ENOUGH_CHANCES}
+    Wrong marks turn wins into blocks and wrong signs turn them into the worst moves. An agent
+    that truly blocks before it wins does so in both seats, and so isn't misread by this.
+    """
+    if one.seats != other.seats or one.layout.count_from != other.layout.count_from:
+        return False
+    theirs = [p.mean() for p in other.passed_wins.values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
+    if not theirs:
+        return False
+    ours = [p.mean() for p in one.passed_wins.values() if len(p) >= _TOO_MANY_FOR_CHANCE]
+    return bool(ours and max(theirs) > _FAR_MORE_OFTEN * max(ours))
 
 
 def _play_alike(one: Candidate, other: Candidate) -> bool:

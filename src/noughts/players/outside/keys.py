@@ -15,7 +15,7 @@ _LONGEST_KEY = 600
 
 _NUMPY = re.compile(r"NP\.\w+|ARRAY|TENSOR|,\s*DTYPE=[\w.]+")
 _BRACKETS = re.compile(r"[][(){}]")
-_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,]+)""")
+_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,:|]+)""")
 _WHOLE = re.compile(r"\+?(-?\d{1,18})(?:\.0*)?")
 
 
@@ -77,17 +77,17 @@ def _splits(text: str, squares: int) -> Iterator[list[str]]:
     """Each way to cut a key into a word per square, followed by the words of any move."""
     if len(text) == squares:
         yield list(text)
-    bare = _BRACKETS.sub("", _NUMPY.sub("", text))
+    bare = _BRACKETS.sub("", _NUMPY.sub("", text)).replace("\\N", "\n")
     if "'" in bare or '"' in bare:
         words = ["".join(groups) for groups in _WORD.findall(bare)]
         yield words
         if words:  # the board may be one quoted string, or one for each row
             for inner in _splits(words[0], squares):
-                yield inner + words[1:] if len(inner) == squares else []
+                yield [] if any(inner[squares:]) else inner[:squares] + words[1:]
             yield [cell for word in words for cell in word]
         return
     yield re.split(r"[,;|/:\n]", bare)
-    yield bare.replace(",", " ").split()
+    yield re.findall(r"[^\s,:|]+", bare)
     joined = re.sub(r"[|/\n]", "", bare)
     for cell in ("-1|[01]", "."):
         if run := re.fullmatch(rf"((?:{cell}){{{squares}}})(\D.*|\d{{0,2}})", joined):

@@ -11,6 +11,7 @@ from noughts.arrays import Bools, Floats, Ints
 from noughts.errors import InputError
 from noughts.game.board import O_SHIFT, SEATS
 from noughts.game.graph import Graph
+from noughts.game.policy import greedy
 from noughts.game.symmetry import symmetries, transform
 from noughts.players.outside.answers import square_of
 from noughts.players.outside.choice import absent_value, break_ties, chosen_seats, its_turn
@@ -22,8 +23,8 @@ from noughts.players.outside.options import Owner, Reading, View
 _SIGNS: dict[Owner, tuple[int, int]] = {
     "mover": (1, 1),
     "X": (1, -1),
-    "O": (-1, 1),
     "opponent": (-1, -1),
+    "O": (-1, 1),
 }
 _VIEWS: tuple[View, ...] = ("absolute", "mover")
 
@@ -153,6 +154,20 @@ class Candidate:
         sign = np.where(self.graph.per_move(self.graph.turn) == 1, for_x, for_o)
         unlisted = absent if np.isinf(absent) else sign * absent
         return np.where(self.listed, sign * values, unlisted) + 0.0  # no negative zeros
+
+    @cached_property
+    def passed_wins(self) -> dict[str, Bools]:
+        """By seat, for each position where it rates a move that wins at once: whether it
+        prefers another. A trained agent seldom does, unless it has been misread."""
+        graph = self.graph
+        wins = graph.result[graph.child] != 0
+        takes = graph.any_move(wins & (greedy(graph, self.ratings) > 0))
+        if self.entries.answers == "values":
+            untried = (self.ratings == 0) & self.entries.are_learned
+            chances = graph.any_move(wins & self.listed & ~untried)
+        else:
+            chances = graph.any_move(wins) & graph.any_move(self.listed)
+        return {seat: ~takes[chances & its_turn(graph, (seat,))] for seat in self.seats}
 
     @cached_property
     def policy(self) -> Floats:

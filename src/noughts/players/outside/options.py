@@ -1,11 +1,12 @@
 """How to read someone's table or function: the same names as flags, keywords and settings."""
 
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from noughts.errors import InputError
-from noughts.fields import Real, Section, checked, whole_number
+from noughts.fields import Real, Section, checked, explain, whole_number
 
 Answers: TypeAlias = Literal["squares", "row-column", "values"]
 Owner: TypeAlias = Literal["mover", "X", "O", "opponent"]
@@ -73,6 +74,16 @@ class Reading(Section):
     @classmethod
     def _in_either_case(cls, given: Any) -> Any:
         return given.upper() if given in ("x", "o") else given
+
+
+def make_reading(options: Mapping[str, Any], spell: Callable[[str], str] = str) -> Reading:
+    """A reading from options, of which any may be None. An error names one as `spell` does."""
+    try:
+        return Reading(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        name, colon, problem = str(explain(error)).partition(":")
+        shown = spell(name) if name in Reading.model_fields else name
+        raise InputError(shown + colon + problem) from None
 
 
 def flag(name: str) -> str:

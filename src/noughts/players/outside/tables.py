@@ -17,6 +17,7 @@ from noughts.players.outside.options import Reading
 from noughts.players.outside.shapes import find_table
 from noughts.wording import count, listed
 
+_MOSTLY, _ENOUGH_CHANCES = 0.85, 20
 _TIES = {
     "all": "any move tied for best may be played",
     "first": "the first of the best moves is played",
@@ -79,6 +80,9 @@ def _rules(table: Candidate) -> Iterator[str]:
     )
     if table.entries.of_positions and not (table.listed & (graph.result[graph.child] != 0)).any():
         yield "It has no value for any game that it wins, so a winning move counts as absent."
+    for seat, passed in table.passed_wins.items():
+        if len(passed) >= _ENOUGH_CHANCES and passed.mean() > _MOSTLY:
+            yield f"As {seat} it seldom takes a win. If {seat} wants low values, see --values-for."
 
 
 def _seats(table: Candidate) -> Iterator[str]:

@@ -1,0 +1,72 @@
+"""The public API."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import ROOT
+
+import noughts
+from noughts import InputError
+from noughts.digests import imported_by
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.pipeline.settings import Settings
+from noughts.pipeline.stages.training import train
+
+
+def test_every_public_name_exists_and_is_documented():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    for name in noughts.__all__:
+        assert getattr(noughts, name).__name__ == name
+        assert f"`{name}" in page
+    assert not hasattr(noughts, "judge")
+
+
+def test_importing_the_package_imports_nothing_else():
+    check = "import sys, noughts; sys.exit(any(m in sys.modules for m in ('numpy', 'pydantic')))"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+    assert imported_by("noughts") == {"noughts"}
+
+
+def test_a_verdict_works_in_an_assertion():
+    assert noughts.verify("perfect")
+    verdict = noughts.verify("heuristic", name="mine")
+    assert not verdict
+    assert repr(verdict).startswith(
+        f"<Verdict on mine: X loses by {verdict.seats['X'].losing_line}"
+    )
+
+
+def test_odds():
+    assert noughts.odds("hunter:random")["X"].win == pytest.approx(191 / 192)
+    assert noughts.odds("cpu1", "cpu2", seat="X") == {"X": pytest.approx((0.5, 0.5, 0))}
+    assert noughts.odds(noughts.load("perfect", board="2x2x2"), "perfect")["both"].win == 0.5
+
+
+@pytest.mark.parametrize("learner", ["published", "q-learning", "td", "bounds"])
+def test_training_equals_the_pipelines(learner, graph, tmp_path):
+    settings, path = Settings(learners={learner: {"symmetry": False}}), tmp_path / "300.npz"
+    train(graph, settings.learners[learner], settings.seed, 300, [], path)
+    agent = noughts.train(learner, episodes=300, symmetry=False)
+    assert np.array_equal(agent.ratings, load_checkpoint(path).ratings())
+    assert noughts.verify(path).seats == noughts.verify(agent).seats
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: noughts.train("bonds"), "Did you mean 'bounds'"),
+        (lambda: noughts.train(episodes=-1), "episodes: must be at least 0"),
+        (lambda: noughts.train(symetry=True), "Did you mean 'symmetry'"),
+        (lambda: noughts.verify("perfect", tie="first"), "Did you mean 'ties'"),
+        (lambda: noughts.verify("perfect", ties="first"), "doesn't apply"),
+        (lambda: noughts.verify({}, absent="none"), "absent: must be a number or `worst`"),
+        (lambda: noughts.verify({}, marks="X"), "marks: must be"),
+        (lambda: noughts.verify(None), "not a table"),
+        (lambda: noughts.verify(noughts.load("random"), board="2x2"), "plays on 3×3"),
+    ],
+)
+def test_mistakes_are_input_errors(call, words):
+    with pytest.raises(InputError, match=words):
+        call()
