@@ -1,6 +1,7 @@
 # Regenerates results/ from config.yaml. Each stage is a target, with a file in workflow/rules/.
 
-from noughts.pipeline.job import RUN, Job
+from noughts.locations import CACHE, LOGS
+from noughts.pipeline.job import RUN, Job, by_key
 from noughts.pipeline.plan import Plan
 
 plan = Plan(workflow)
@@ -15,6 +16,7 @@ wildcard_constraints:
 include: "workflow/rules/graph.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/training.smk"
+include: "workflow/rules/agents.smk"
 include: "workflow/rules/tournament.smk"
 include: "workflow/rules/study.smk"
 include: "workflow/rules/site.smk"
@@ -48,7 +50,7 @@ rule training:
 
 rule tournament:
     input:
-        results("tournament"),
+        results("tournament", "agents"),
 
 
 rule study:

@@ -45,6 +45,9 @@ study:
   seeds: 100                    # Each runs on seeds 1 to this.
   episodes: 400000              # Games in each run.
 
+# Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
+agents: {}
+
 # Change these or add your own. A setting left out has its method's default.
 learners:
   published:

@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import ROOT
 
 import noughts
 from noughts import InputError
@@ -13,6 +12,8 @@ from noughts.digests import imported_by
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.stages.training import train
+
+from helpers import ROOT
 
 
 def test_every_public_name_exists_and_is_documented():

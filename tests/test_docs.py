@@ -6,6 +6,7 @@ A block is exempt if the line before it is an HTML comment that starts with `not
 import re
 
 import pytest
+
 from helpers import ROOT
 
 BLOCK = re.compile(r"(<!-- *not run.*-->\s*)?^( *)```python\n((?s:.*?))^ *```", re.M)

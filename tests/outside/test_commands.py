@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from helpers import assert_refused, noughts
 from typer.testing import CliRunner
 
 from noughts.cli.commands import app
 from noughts.players.outside.options import Reading, flag
+
+from helpers import assert_refused, noughts
 
 NOISY = """
 import os

@@ -5,12 +5,13 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import played, position
 
 import noughts
 from noughts import InputError
 from noughts.game.board import SEATS
 from noughts.judging.proof import reachable
+
+from helpers import played, position
 
 
 def free(board):

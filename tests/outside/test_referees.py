@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import ROOT, played, position
 
 import noughts
 from noughts import InputError
@@ -15,6 +14,8 @@ from noughts.game.policy import greedy
 from noughts.judging.odds import odds_by_seat
 from noughts.players.export import csv_lines
 from noughts.players.hunter import hunter
+
+from helpers import ROOT, played, position
 
 
 def library(name):

@@ -7,7 +7,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from helpers import outside_data, played
 
 import noughts
 from noughts import InputError
@@ -17,6 +16,8 @@ from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
+
+from helpers import outside_data, played
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {

@@ -5,8 +5,9 @@ import os
 import shutil
 
 import pytest
-from helpers import noughts
 from playwright.sync_api import expect, sync_playwright
+
+from helpers import noughts
 
 SETTINGS = {
     "seed": 5,

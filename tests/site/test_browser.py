@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 import pytest
-from helpers import played, position, rows
 from playwright.sync_api import expect
 
 from noughts.agents import load_agent
 from noughts.players.catalog import PLAYERS
 from noughts.reporting.figures import style
 from noughts.wording import percent
+
+from helpers import played, position, rows
 
 pytestmark = pytest.mark.xdist_group("site")
 

@@ -6,7 +6,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import noughts
 from markupsafe import Markup
 
 from noughts.game.agent import rated_agent
@@ -15,6 +14,8 @@ from noughts.reporting.csv_files import read_table
 from noughts.reporting.site.curve import Axis
 from noughts.reporting.site.encoding import encode_agent
 from noughts.reporting.site.page import Run, page_html
+
+from helpers import noughts
 
 pytestmark = pytest.mark.xdist_group("site")
 

@@ -1,4 +1,3 @@
-from noughts.locations import CACHE, LOGS
 from noughts.pipeline.batches import batch_files
 
 STUDIED = {
@@ -10,7 +9,7 @@ STUDIED = {
     )
     for name in settings.study.learners
 }
-BY_KEY = {job.key: job for job in STUDIED.values()}
+FOLDERS = dict.fromkeys(job.folder for job in STUDIED.values())  # equal learners share one
 FACTS = plan.cached("facts.facts", key_also=[BUILD_GRAPH])
 
 
@@ -23,7 +22,7 @@ rule seeds:
     log:
         f"{LOGS}/seeds/{{key}}/{{first}}-{{last}}.log",
     params:
-        job=lambda wildcards, input, output: BY_KEY[wildcards.key](wildcards, input, output),
+        job=by_key(STUDIED.values()),
     shell:
         RUN
 
@@ -44,9 +43,7 @@ rule facts:
 
 rule study_tables:
     input:
-        batches=[
-            f for job in BY_KEY.values() for f in batch_files(job.folder, settings.study.seeds)
-        ],
+        batches=[f for folder in FOLDERS for f in batch_files(folder, settings.study.seeds)],
         facts=rules.facts.output.found,
         replay=plan.on_standard_board(rules.replay.output.runs),
     output:

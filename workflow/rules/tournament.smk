@@ -2,9 +2,10 @@ ENTERED = CHECKPOINTS.files([settings.episodes] if settings.enters_trained else 
 ROUND_ROBIN = plan.cached(
     "tournament.round_robin",
     players=settings.tournament_players,
+    own_names=list(OWN_POLICIES),
     games=settings.tournament.games,
     seed=settings.seed,
-    key_also=[BUILD_GRAPH, ENTERED],
+    key_also=[BUILD_GRAPH, ENTERED, OWN_POLICIES],
 )
 TWO_BOTS = plan.cached("tournament.two_bots", seed=settings.seed, key_also=[BUILD_GRAPH])
 
@@ -14,6 +15,7 @@ rule round_robin:
     input:
         graph=GRAPH,
         checkpoint=ancient(ENTERED),
+        own_policies=ancient(list(OWN_POLICIES.values())),
     output:
         results=ROUND_ROBIN.file("results.json"),
     log:

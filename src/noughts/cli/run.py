@@ -13,10 +13,10 @@ from noughts.errors import InputError, unknown
 from noughts.game.board import STANDARD
 from noughts.pipeline.config import load_settings, merge, parse_override, read_config
 from noughts.pipeline.output import findings_file
-from noughts.pipeline.plan import STAGES
+from noughts.pipeline.plan import TARGETS
 
 _PACKAGE = Path(__file__).parent.parent
-_TARGETS = (*STAGES, "all")
+_TARGETS = (*TARGETS, "all")
 _INTERRUPTED = 130
 
 

@@ -3,7 +3,7 @@
 import json
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -66,3 +66,9 @@ class Job:
             "outputs": dict(output.items()),
         }
         return json.dumps(call, default=list)
+
+
+def by_key(jobs: Iterable[Job]) -> Callable[[Any, Any, Any], str]:
+    """For a rule that serves several jobs: the one that its wildcard `key` names."""
+    named = {job.key: job for job in jobs}
+    return lambda wildcards, input, output: named[wildcards.key](wildcards, input, output)

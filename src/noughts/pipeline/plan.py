@@ -13,8 +13,13 @@ from noughts.pipeline.config import load_settings
 from noughts.pipeline.job import Job
 from noughts.pipeline.output import check_output
 
-STAGES = ("simulation", "training", "tournament", "study", "site")
-_ON_ANY_BOARD = ("simulation", "training")
+TARGETS = ("simulation", "training", "tournament", "study", "site")
+STAGES = (*TARGETS, "agents")
+_ON_ANY_BOARD = ("simulation", "training", "agents")
+_BRINGS_ALONG = {"site": "training", "tournament": "agents"}
+# Files that only some settings produce, from rules that the others don't define.
+_OCCASIONAL_TABLES = ("two_bots", "claims", "agent_checkpoints", "agent_opponents")
+_OCCASIONAL_FIGURES = ("agent_snapshots",)
 
 
 class Plan:
@@ -57,7 +62,8 @@ class Plan:
 
     @property
     def default_stages(self) -> tuple[str, ...]:
-        return STAGES if self.settings.board.is_standard else _ON_ANY_BOARD
+        stages = STAGES if self.settings.board.is_standard else _ON_ANY_BOARD
+        return tuple(stage for stage in stages if self._rules(stage))
 
     def published_files(self, *stages: str) -> list[str]:
         return [str(file) for s in stages for rule in self._rules(s) for file in rule.output]
@@ -83,14 +89,14 @@ class Plan:
         """The stages that will be up to date after this run. Only input functions can ask."""
         targets = {os.path.normpath(t) for t in self._workflow.dag_settings.targets} or {"all"}
         wanted = targets | set(self.default_stages if "all" in targets else ())
-        wanted |= {"training"} if "site" in wanted else set()
+        wanted |= {needed for stage, needed in _BRINGS_ALONG.items() if stage in wanted}
         return [stage for stage in STAGES if stage in wanted | self._current and self._rules(stage)]
 
     def leftovers(self) -> list[str]:
         """Files from earlier settings that no run with these would replace."""
         kept = self.published_files(*self.default_stages, *self.shown_stages)
-        sometimes = [*self.published_files(*STAGES), *self.tables("two_bots", "claims").values()]
-        return sorted(set(sometimes) - set(kept))
+        occasional = self.tables(*_OCCASIONAL_TABLES) | self.figures(*_OCCASIONAL_FIGURES)
+        return sorted({*self.published_files(*STAGES), *occasional.values()} - set(kept))
 
     def description(self) -> dict[str, Any]:
         """What the summary says of the run, beyond what its tables hold."""

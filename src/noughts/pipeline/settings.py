@@ -13,7 +13,16 @@ from noughts.grids import checkpoint_schedule
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.learner import Learner
 from noughts.locations import RESULTS
-from noughts.players.catalog import OPPONENTS, PLAYERS, TRAINED, check_player, fits, split_hunters
+from noughts.pipeline.own_agents import OwnAgent
+from noughts.players.catalog import (
+    HUNTER,
+    OPPONENTS,
+    PLAYERS,
+    TRAINED,
+    check_player,
+    fits,
+    split_hunters,
+)
 
 DEFAULT_LEARNER = "published"
 
@@ -67,11 +76,31 @@ class Settings(Section):
     study: Study = Field(
         Study(), description="Many seeds of many learners. It ignores `seed` and `episodes`."
     )
+    agents: dict[Name, OwnAgent] = Field(
+        {},
+        max_length=16,
+        description="Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the "
+        "tournament.",
+    )
     learners: dict[Name, SerializeAsAny[Learner]] = Field(
         {},
         validate_default=True,
         description="Change these or add your own. A setting left out has its method's default.",
     )
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _name_agents(cls, given: Any) -> Any:
+        """Files that come without names take their own."""
+        if isinstance(given, str | list):
+            files = [given] if isinstance(given, str) else given
+            given = {Path(str(file)).name: file for file in files}
+            if len(given) < len(files):
+                raise InputError("two files share a name. Name them, as in {a: x/q.json, b: ...}.")
+        for name in given if isinstance(given, dict) else ():
+            if name in (*PLAYERS, TRAINED) or str(name).startswith(HUNTER):
+                raise InputError(f"the name {name} is a built-in player's. Choose another.")
+        return given or {}
 
     @field_validator("learners", mode="before")
     @classmethod
@@ -92,7 +121,7 @@ class Settings(Section):
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
         self._check_players("opponents", self.opponents)
-        self._check_players("tournament.players", self.tournament_players, TRAINED)
+        self._check_players("tournament.players", self.tournament_players, TRAINED, *self.agents)
         for name, learner in self.learners.items():
             if name == self.learner or name in self.study.learners:
                 self._check_players(f"learners: {name}: opponent_mix", learner.opponents)
@@ -119,7 +148,8 @@ class Settings(Section):
     def tournament_players(self) -> list[str]:
         """The default list loses those that don't fit the board. A user's list is taken as is."""
         players = self.tournament.players
-        return [p for p in players if fits(p, self.board) or players != Tournament().players]
+        listed = [p for p in players if fits(p, self.board) or players != Tournament().players]
+        return list(dict.fromkeys([*listed, *self.agents]))
 
     @property
     def enters_trained(self) -> bool:

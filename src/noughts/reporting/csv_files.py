@@ -11,7 +11,7 @@ from noughts.files import write_text
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
 _NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot"]
-_TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found"]
+_TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
 _FORMULA_START = r"('*[=+\-@])"
 
 

@@ -26,8 +26,7 @@ def safety(checkpoints: pd.DataFrame) -> str:
     start, last = lasting(checkpoints, "secures_value"), checkpoints.iloc[-1]
     if start is not None:
         return f"proved {goal(checkpoints)} from {count(start, 'game')} on"
-    short = "beatable" if is_drawn_game(checkpoints) else "not sure of the game's value"
-    return f"{short} after {count(last['episodes'], 'game')}"
+    return f"{_short_of_goal(checkpoints)} after {count(last['episodes'], 'game')}"
 
 
 def training(checkpoints: pd.DataFrame, learner: str) -> str:
@@ -48,6 +47,21 @@ def training(checkpoints: pd.DataFrame, learner: str) -> str:
             " game's value is the most that best play can force from a seat."
         )
     return sentence
+
+
+def own_agent(snapshots: pd.DataFrame) -> str:
+    last, relapses = snapshots.iloc[-1], snapshots["snapshot"][snapshots["relapse"]]
+    state = goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)
+    seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
+    faults = count(last["suboptimal"], "sub-optimal position")
+    sentence = f"{last['agent']} is {state}{seats}, with {faults}"
+    if len(snapshots) > 1:
+        sentence += f", in the last of {len(snapshots)} snapshots"
+    return sentence + (f". It relapsed at {listed(relapses)}." if len(relapses) else ".")
+
+
+def _short_of_goal(proofs: pd.DataFrame) -> str:
+    return "beatable" if is_drawn_game(proofs) else "not sure of the game's value"
 
 
 def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:

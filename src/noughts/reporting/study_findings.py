@@ -94,11 +94,12 @@ def verdicts(claims: pd.DataFrame) -> str:
 
 
 def _published(study: pd.DataFrame) -> pd.DataFrame:
-    return study.query("learner == 'published'")
+    rows: pd.DataFrame = study[study["learner"] == "published"]
+    return rows
 
 
 def _unaided_like(study: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
     """The quickest learner of the same method that shares no values, unless that is `best`."""
     unaided = ~study["afterstates"] & ~study["symmetry"] & (study["method"] == best["method"])
-    rows = study[unaided].sort_values("stays_securing_value", kind="stable").head(1)
-    return rows[rows["learner"] != best["learner"]]
+    quickest_unaided = study[unaided].sort_values("stays_securing_value", kind="stable").head(1)
+    return quickest_unaided.drop(index=[best.name], errors="ignore")

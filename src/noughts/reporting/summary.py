@@ -20,6 +20,9 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
     if "checkpoints" in found:
         lines.append(findings.training(found["checkpoints"], run["learner"]))
         lines.append(findings.odds(found["opponents"]))
+    if "agent_checkpoints" in found:
+        by_agent = found["agent_checkpoints"].groupby("agent", sort=False)
+        lines += [findings.own_agent(snapshots) for _, snapshots in by_agent]
     if "players" in found:
         lines.append(findings.tournament(found["players"]))
     if "study" in found:
@@ -40,7 +43,7 @@ def omissions(run: dict[str, Any]) -> list[str]:
     if run["not_run"]:
         notes.append(
             f"Not run with these settings: {listed(run['not_run'])}. "
-            "Any files from there belong to an earlier run."
+            "Their files, if any, are from an earlier run."
         )
     return notes
 

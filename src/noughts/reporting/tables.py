@@ -46,6 +46,23 @@ def checkpoints(proofs: list[Record]) -> pd.DataFrame:
     return table
 
 
+def agent_checkpoints(records: list[Record]) -> pd.DataFrame:
+    """The same table for each of a user's agents."""
+    series: dict[str, list[Record]] = {}
+    for record in records:
+        labels = {key: record[key] for key in ("agent", "snapshot", "episodes")}
+        series.setdefault(record["agent"], []).append(labels | record["proof"])
+    return pd.concat(map(checkpoints, series.values()))
+
+
+def agent_opponents(records: list[Record]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"agent": record["agent"], "episodes": record["episodes"], **row}
+        for record in records
+        for row in record["odds"]
+    )
+
+
 def _proofs(proofs: list[Record]) -> pd.DataFrame:
     return pd.DataFrame(proofs).astype({"suboptimal_x": "Int64", "suboptimal_o": "Int64"})
 

@@ -52,3 +52,7 @@ def study(
     save(study_figures.share(study, study_curves), study_share_figure)
     save(study_figures.ablations(study), study_ablations_figure)
     save(study_figures.trade_off(study), study_trade_off_figure)
+
+
+def agents(agent_checkpoints: Table, agent_snapshots_figure: Path) -> None:
+    save(training_figures.snapshots(agent_checkpoints), agent_snapshots_figure)

@@ -33,3 +33,17 @@ def tournament(
     write_table(tables.players(results), players)
     if two_bots:
         write_table(tables.stat_sheets(sheets[0]), two_bots)
+
+
+def agents(
+    labels: list[tuple[str, int]],
+    records: list[Json],
+    agent_checkpoints: Path,
+    agent_opponents: Path,
+) -> None:
+    labelled = [
+        {"agent": name, "episodes": number, **record}
+        for (name, number), record in zip(labels, records, strict=True)
+    ]
+    write_table(tables.agent_checkpoints(labelled), agent_checkpoints)
+    write_table(tables.agent_opponents(labelled), agent_opponents)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from noughts.reporting import study_findings as say
 from noughts.reporting.figures import style
@@ -147,7 +147,7 @@ def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:
     axes.set_xlabel(f"wins against {opponent}")
     axes.margins(x=0.1)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def _as_rows(axes: Axes) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 
 from noughts import published
 from noughts.game.board import Board
@@ -32,6 +33,30 @@ def suboptimal(checkpoints: pd.DataFrame, learner: str, as_published: bool) -> F
         draw_published(axes, last)
     style.log_axis(axes, "x", last, GAMES_LABEL)
     style.legend_below(figure, axes)
+    return figure
+
+
+def snapshots(table: pd.DataFrame) -> Figure:
+    """The same curve for each series of a user's own snapshots."""
+    series = [rows for _, rows in table.groupby("agent", sort=False) if len(rows) > 1]
+    safe = sum(rows["secures_value"].iloc[-1] for rows in series)
+    figure = style.new_figure(
+        findings.own_agent(series[0])
+        if len(series) == 1
+        else f"Of {len(series)} series, {safe} ended {findings.goal(table)}",
+        "Each dot is an exhaustive proof of one snapshot, in the seats that it plays.",
+        height=0.6 + 3.2 * style.rows_for(len(series), 2),
+    )
+    grid = style.panels(figure, len(series), across=2, share_y=False)
+    for axes, rows in zip(grid, series, strict=True):
+        draw_proofs(axes, rows["episodes"], rows)
+        axes.set_title(rows["agent"].iloc[0])
+        if rows["episodes"].max() > 2 * len(rows):
+            style.log_axis(axes, "x", rows["episodes"].max(), GAMES_LABEL)
+        else:
+            axes.set_xlabel("snapshot")
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    style.legend_below(figure, *grid)
     return figure
 
 

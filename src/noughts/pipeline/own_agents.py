@@ -1,0 +1,78 @@
+"""The `agents` setting: a user's own files, each one agent or a series of snapshots."""
+
+import glob
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from noughts.agents import source_file
+from noughts.digests import file_digest
+from noughts.errors import InputError
+from noughts.fields import AS_LIST, Episodes
+from noughts.players.outside.options import Reading
+
+_MOST_SNAPSHOTS = 500
+
+
+class OwnAgent(Reading):
+    file: str | None = None
+    snapshots: dict[Episodes, str] | None = Field(None, min_length=1, max_length=_MOST_SNAPSHOTS)
+    depends_on: Annotated[tuple[Path, ...], AS_LIST] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, given: Any) -> Any:
+        if isinstance(given, str | list):
+            is_one = isinstance(given, str) and "*" not in given
+            given = {"file" if is_one else "snapshots": given}
+        if isinstance(given, dict) and isinstance(given.get("snapshots"), str | list):
+            given = given | {"snapshots": _numbered(given["snapshots"])}
+        return given
+
+    @model_validator(mode="after")
+    def _check_files(self) -> Self:
+        if (self.file is None) == (self.snapshots is None):
+            raise InputError("give either `file` or `snapshots`.")
+        for path in [*map(source_file, self.series.values()), *self.depends_on]:
+            if not path.is_file():
+                raise InputError(f"there is no file {path}. Paths start from the working folder.")
+        return self
+
+    @property
+    def series(self) -> dict[int, str]:
+        """Each file under its number, in order. A single agent is a series of one."""
+        return dict(sorted(self.snapshots.items())) if self.snapshots else {1: str(self.file)}
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
+
+    def fingerprint(self, spec: str) -> list[str]:
+        """The contents that one of its files stands on. A function may import its neighbours."""
+        source = source_file(spec)
+        sources = sorted(source.parent.glob("*.py")) if source.suffix == ".py" else [source]
+        return [file_digest(path) for path in [*sources, *self.depends_on] if path.is_file()]
+
+
+def _numbered(files: str | list[Any]) -> dict[int, str]:
+    """Snapshots by the episode counts in their names, or else counted from 1."""
+    is_pattern = isinstance(files, str)
+    names = sorted(glob.glob(files)) if isinstance(files, str) else list(map(str, files))  # noqa: PTH207
+    if not names:
+        raise InputError(f"snapshots: no file matches {files}. Check the pattern.")
+    for counts in reversed(list(zip(*map(_numbers_in, names), strict=False))):
+        if len(set(counts)) == len(names) and (is_pattern or list(counts) == sorted(counts)):
+            return dict(zip(counts, names, strict=True))
+    if is_pattern and len(names) > 1:
+        raise InputError(
+            f"snapshots: the names that match {files} don't show their order. List the files."
+        )
+    return dict(enumerate(names, start=1))
+
+
+def _numbers_in(name: str) -> list[int]:
+    """`q_500.json`, `q_10k.json` and `q_1_000_000.json` as 500, 10,000 and 1,000,000."""
+    found = re.findall(r"(\d{1,3}(?:_\d{3})+(?!\d)|\d+)([kM](?![a-z]))?", name)
+    return [int(digits) * {"": 1, "k": 10**3, "M": 10**6}[unit] for digits, unit in found]

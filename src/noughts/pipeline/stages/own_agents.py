@@ -1,0 +1,32 @@
+"""Read, prove and evaluate one of a user's files."""
+
+from pathlib import Path
+
+from noughts.agents import load_agent, source_file
+from noughts.files import write_arrays
+from noughts.game.board import Board
+from noughts.judging.odds import odds_by_seat
+from noughts.judging.records import proof_record
+from noughts.pipeline.stages.arguments import write_json
+from noughts.players.catalog import player
+from noughts.players.outside.options import Reading
+
+
+def read_agent(
+    board: Board, spec: str, reading: Reading, opponents: list[str], policy: Path, record: Path
+) -> None:
+    agent = load_agent(spec, board, reading)
+    print(*agent.notes, sep="\n")
+    graph = agent.graph
+    odds = [
+        {"opponent": name, "seat": seat, **chances._asdict()}
+        for name in opponents
+        for seat, chances in odds_by_seat(graph, agent.policy, player(name, graph).policy).items()
+        if seat in agent.seats or len(agent.seats) == 2
+    ]
+    about = {"seats": " ".join(agent.seats), "read_as": " ".join(agent.notes)}
+    write_arrays(policy, {"policy": agent.policy, "known": agent.known})
+    write_json(
+        record,
+        {"snapshot": source_file(spec).name, "proof": proof_record(agent) | about, "odds": odds},
+    )
