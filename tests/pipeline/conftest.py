@@ -1,0 +1,89 @@
+import re
+import shutil
+
+import pytest
+
+from helpers import ROOT, noughts
+
+SMALL = """\
+episodes: 200
+checkpoints: [0, 100]
+opponents: [random]
+random_games: [1000]
+tournament: {players: [cpu1, cpu2, trained], games: 500}
+study: {learners: [published], seeds: 3, episodes: 200}
+"""
+
+
+class Project:
+    """A folder in which the real pipeline runs on small settings."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.results = folder / "results"
+        self.env = {}
+
+    def run(self, *arguments):
+        shutil.rmtree(self.results / "logs", ignore_errors=True)
+        done = noughts("run", *arguments, cwd=self.folder, env=self.env)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    def run_tables(self, *settings):
+        """Only as far as the training's tables, which saves drawing figures."""
+        return self.run("training_tables", *(["--config", *settings] if settings else []))
+
+    def would_run(self, *arguments):
+        done = self.run(*arguments, "--dry-run")
+        return set(re.findall(r"^(?:local)?rule (\w+):", done.stdout + done.stderr, re.M))
+
+    def logged(self, pattern):
+        """The pairs of numbers that the last run's jobs logged."""
+        text = "".join(log.read_text() for log in self.results.glob("logs/**/*.log"))
+        return sorted((int(start), int(stop)) for start, stop in re.findall(pattern, text))
+
+    def trained(self):
+        return self.logged(r"training from episode (\d+) to (\d+)")
+
+    def tables(self, output="results"):
+        return {f.name: f.read_bytes() for f in (self.folder / output / "tables").glob("*.csv")}
+
+    def checkpoint(self, episodes):
+        key = (self.results / "cache/latest-run").read_text()
+        return self.results / f"cache/train/{key}/{episodes}.npz"
+
+    def edit_code(self, file, old, new):
+        """Change the source, in a copy that only this project uses."""
+        checkout = self.folder / "checkout"
+        if not checkout.exists():
+            for part in ("src", "workflow", "profiles"):
+                shutil.copytree(ROOT / part, checkout / part)
+            shutil.copy(ROOT / "Snakefile", checkout)
+            self.env["PYTHONPATH"] = str(checkout / "src")
+        path = checkout / "src/noughts" / file
+        assert old in path.read_text("utf-8")
+        path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def new_project(folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(SMALL)
+    return Project(folder)
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    return new_project(tmp_path / "a folder with spaces")
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    """A finished run on two cores, which no test may change."""
+    project = new_project(tmp_path_factory.mktemp("reference"))
+    project.shown = project.run("--cores", 2).stdout
+    return project
+
+
+@pytest.fixture
+def finished(reference, tmp_path):
+    return Project(shutil.copytree(reference.folder, tmp_path / "finished"))

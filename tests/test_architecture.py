@@ -1,0 +1,47 @@
+import ast
+
+import pytest
+
+from noughts.digests import imported_by
+
+from helpers import ROOT
+
+SOURCES = ROOT / "src"
+MODULES = {
+    ".".join(path.relative_to(SOURCES).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in SOURCES.rglob("*.py")
+}
+MAY_IMPORT = {
+    "game": set(),
+    "players": {"game"},
+    "judging": {"game"},
+    "learning": {"game", "players", "judging"},
+    "reporting": {"game", "players", "judging", "learning"},
+    "pipeline": {"game", "players", "judging", "learning", "reporting"},
+}
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    own = [name for name in MODULES if name.startswith(f"noughts.{layer}.")]
+    used = {name.split(".")[1] for name in imported_by(*own)} & {*MAY_IMPORT, "cli"}
+    assert used - {layer} <= MAY_IMPORT[layer]
+
+
+def test_cache_keys_follow_every_import():
+    """The keys come from a quick pattern. A real parser must find nothing that it misses."""
+    for module, path in MODULES.items():
+        named = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                named |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+            elif isinstance(node, ast.Import):
+                named |= {alias.name for alias in node.names}
+        assert named & MODULES.keys() - {"noughts"} <= imported_by(module), module
+
+
+def test_training_stands_on_no_figure_judge_or_other_learner():
+    used = imported_by("noughts.pipeline.stages.training", "noughts.learning.methods.monte_carlo")
+    assert not [
+        name for name in used if any(w in name for w in ("report", "judg", "outside", "bounds"))
+    ]

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+
+from noughts.game.board import Board, encode
+from noughts.game.graph import build_graph
+from noughts.game.solver import minimax, move_values
+from noughts.game.storage import graph_files, map_graph, save_graph
+from noughts.game.symmetry import canonical_moves, canonical_positions
+
+import referee
+from helpers import outside_data, position, rows
+
+
+def texts(graph):
+    return [graph.board.text(code) for code in graph.code]
+
+
+def test_the_counts_of_positions(graph):
+    final = graph.result[~graph.playable]
+    assert (len(graph.code), graph.playable.sum()) == (5478, 4520)
+    assert [(final == result).sum() for result in (1, -1, 0)] == [626, 316, 16]
+    assert np.diff(graph.ply_start).tolist() == [1, 9, 72, 252, 756, 1260, 1520, 1140, 390, 78]
+
+
+def test_the_counts_up_to_symmetry(graph):
+    plies = np.bitwise_count(graph.code[np.unique(canonical_positions(graph))])
+    assert np.bincount(plies).tolist() == [1, 3, 12, 38, 108, 174, 204, 153, 57, 15]
+
+
+def test_the_counts_of_moves_and_games(graph):
+    worsening = move_values(graph) < graph.per_move(graph.turn * minimax(graph))
+    assert (len(graph.child), worsening.sum()) == (16_167, 7304)
+    paths = np.zeros(len(graph.code), dtype=int)
+    paths[0] = 1
+    for start in range(len(paths)):
+        paths[graph.child[graph.moves(start)]] += paths[start]
+    assert paths[~graph.playable].sum() == 255_168
+
+
+def test_every_move_and_value_is_the_referees(graph):
+    boards, value = texts(graph), minimax(graph)
+    for index, board in enumerate(boards):
+        moves = graph.moves(index)
+        assert graph.square[moves].tolist() == referee.free(board)
+        expected = [referee.after(board, square) for square in referee.free(board)]
+        assert [boards[child] for child in graph.child[moves]] == expected
+        assert value[index] == referee.value(board, "X")
+
+
+def test_the_final_positions_are_the_uci_endgames(graph):
+    theirs = {
+        "".join(row[str(square)] for square in range(1, 10)).upper().replace("B", "."): row[
+            "result"
+        ]
+        for row in rows(outside_data("uci-endgames.csv"))
+    }
+    ours = {
+        graph.board.text(graph.code[final]): "positive" if graph.result[final] == 1 else "negative"
+        for final in np.flatnonzero(~graph.playable)
+    }
+    assert ours == theirs
+
+
+def test_finding_positions_and_moves(graph):
+    moves = np.arange(len(graph.child))
+    assert (graph.find(graph.code) == np.arange(len(graph.code))).all()
+    assert (graph.find_moves(graph.parent(moves), graph.square) == moves).all()
+    impossible = np.array([encode(text) for text in ("O........", "XX.......", "XXXOOO...")])
+    assert graph.find(impossible).tolist() == [-1, -1, -1]
+    taken, over = position(graph, "X........"), position(graph, "XXXOO....")
+    assert graph.find_moves(np.array([taken, over, -1]), np.array([0, 8, 0])).tolist() == [-1] * 3
+
+
+def test_symmetric_moves_share_a_representative_and_no_others_do(graph):
+    canonical, classes = canonical_moves(graph), canonical_positions(graph)
+    assert canonical[:9].tolist() == [0, 1, 0, 1, 4, 1, 0, 1, 0]
+    assert (classes[graph.child[canonical]] == classes[graph.child]).all()
+
+    def images(board, square):
+        grid = np.array(list(board[:square] + "*" + board[square + 1 :])).reshape(3, 3)
+        return ["".join(np.rot90(g, turns).flat) for g in (grid, grid.T) for turns in range(4)]
+
+    orbits = {min(images(board, s)) for board in texts(graph) for s in referee.free(board)}
+    assert len(np.unique(canonical)) == len(orbits)
+
+
+@pytest.mark.parametrize(
+    ("shape", "positions", "classes", "value"),
+    [
+        ("3x4x3", 111_973, None, 1),
+        ("4x4x3", 6_036_001, 756_387, 1),
+        ("4x4x4", 9_722_011, 1_217_977, 0),
+    ],
+)
+def test_larger_boards(shape, positions, classes, value):
+    graph = build_graph(Board.model_validate(shape))
+    assert (len(graph.code), minimax(graph)[0]) == (positions, value)
+    if classes:
+        assert (canonical_positions(graph) == np.arange(positions)).sum() == classes
+
+
+def test_a_board_on_its_side_is_the_same_game():
+    wide, tall = (build_graph(Board.model_validate(shape)) for shape in ("2x5x3", "5x2x3"))
+    assert wide.ply_start.tolist() == tall.ply_start.tolist()
+    assert sorted(minimax(wide)) == sorted(minimax(tall))
+
+
+def test_a_saved_graph_is_mapped_and_not_copied(graph, tmp_path):
+    save_graph(graph, graph_files(tmp_path))
+    mapped = map_graph(graph_files(tmp_path))
+    assert all(np.array_equal(a, b) for a, b in zip(graph, mapped, strict=True))
+    assert isinstance(mapped.child.base, np.memmap)
