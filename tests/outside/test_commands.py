@@ -33,7 +33,7 @@ def test_a_noisy_function_leaves_the_json_clean(tmp_path):
     (tmp_path / "bot.py").write_text(NOISY)
     done = noughts("verify", "bot.py:move", "--json", "--marks", "-1,1,0", cwd=tmp_path)
     assert done.returncode == 1
-    assert json.loads(done.stdout)["seats"]["O"]["losing_line"] == [2, 1, 5, 3, 8]
+    assert json.loads(done.stdout)["seats"]["O"]["losing_line"] == [1, 2, 4, 3, 7]
 
 
 def test_refusals_name_the_option(table):

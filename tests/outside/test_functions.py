@@ -2,6 +2,7 @@
 
 import random
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
@@ -15,6 +16,17 @@ from noughts.judging.proof import reachable
 
 def free(board):
     return [square for square, mark in enumerate(board) if mark == "."]
+
+
+@cache
+def cpu1():
+    return noughts.load("cpu1")
+
+
+@cache
+def book(board):
+    """The squares that cpu1 may play, counted from 1."""
+    return played(cpu1(), board)
 
 
 def assert_plays_like(agent, model):
@@ -41,8 +53,7 @@ ANSWERS = {
 
 @pytest.mark.parametrize("answer", ANSWERS)
 def test_every_kind_of_answer(answer):
-    model = noughts.load("cpu1")
-    assert_plays_like(noughts.load(lambda board: ANSWERS[answer](played(model, board))), model)
+    assert_plays_like(noughts.load(lambda board: ANSWERS[answer](book(board))), cpu1())
 
 
 def test_all_nine_squares_are_moves_and_not_values():
@@ -51,15 +62,17 @@ def test_all_nine_squares_are_moves_and_not_values():
 
 @pytest.mark.parametrize("start", [0, 1])
 def test_it_is_asked_only_what_it_can_reach(start, graph):
-    model, asked = noughts.load("cpu1"), set()
+    asked = set()
 
     def move(board):
-        asked.add(position(graph, board))
-        return played(model, board)[0] - 1 + start
+        asked.add(board)
+        return book(board)[0] - 1 + start
 
     agent = noughts.load(move)
     met = [reachable(graph, agent.policy, side) & (graph.turn == side) for side in SEATS.values()]
-    assert asked == set(np.flatnonzero((met[0] | met[1]) & graph.playable))
+    assert {position(graph, board) for board in asked} == set(
+        np.flatnonzero((met[0] | met[1]) & graph.playable)
+    )
     assert noughts.verify(agent).positions_known == len(asked)
 
 
@@ -95,9 +108,9 @@ def test_it_may_change_its_argument():
 
 @pytest.mark.parametrize("choose", [random.choice, np.random.choice, random.Random(1).choice])
 def test_a_function_that_answers_at_random(choose):
-    model, state = noughts.load("cpu1"), random.getstate()
-    agent = noughts.load(lambda board: choose(played(model, board)))
-    assert_plays_like(agent, model)
+    state = random.getstate()
+    agent = noughts.load(lambda board: choose(book(board)))
+    assert_plays_like(agent, cpu1())
     assert "at random" in agent.notes[-1]
     assert random.getstate() == state
 
@@ -113,7 +126,7 @@ def test_a_steady_function_is_not_called_random():
         (lambda board: 4, r"returned 4 on the board \.\.\.\.X\.\.\.\., which is an illegal move"),
         (lambda board: 12, "illegal move"),
         (lambda board: None, r"returned None on the board \.{9}, which is not a move"),
-        (lambda board: "centre", "not a move"),
+        (lambda board: "centre", "returned 'centre' on the board"),
         (lambda board: [float("nan")] * 9, "NaN"),
         (lambda board: free(board)[0] if board != "XO......." else 1, r"board XO\.{7}.*illegal"),
         (lambda board: board.index(" "), r"ValueError.* on the board \.{9}.*--marks"),

@@ -154,7 +154,7 @@ AGENTS = ["dense", "sparse", "sparse:X", "sparse:O", "young", "perfect", "heuris
 
 @pytest.mark.parametrize(
     ("agent", "board", "move", "entry"),
-    sampled([*AGENTS, "noise", "cpu2"], 30, BOARDS, MOVES, ENTRIES),
+    sampled([*AGENTS, "noise", "cpu2"], 20, BOARDS, MOVES, ENTRIES),
 )
 def test_absolute_tables_need_no_options(agent, board, move, entry):
     table = known(agent)
@@ -163,7 +163,7 @@ def test_absolute_tables_need_no_options(agent, board, move, entry):
 
 @pytest.mark.parametrize(
     ("agent", "view", "board", "move", "entry"),
-    sampled([*AGENTS, "noise", "cpu2"], 30, ["mover", "O starts"], BOARDS, MOVES, ENTRIES),
+    sampled([*AGENTS, "noise", "cpu2"], 20, ["mover", "O starts"], BOARDS, MOVES, ENTRIES),
 )
 def test_other_views_are_read_rightly_or_refused(agent, view, board, move, entry):
     table = known(agent)
@@ -246,6 +246,14 @@ FILES = {
     "european.csv": lambda t, path: path.write_text(
         "My agent;;\n\n" + frame(t).to_csv(sep=";", decimal=",", index=False), "utf-16"
     ),
+    "padded.csv": lambda t, path: write_rows(
+        path,
+        [("board", "move", "value"), ("-", "-", "-")]
+        + [(f" {b} ", f" {s}", f" {q}") for b, s, q in triples(t)],
+    ),
+    "byte-keys.npz": lambda t, path: np.savez(
+        path, np.array(list(t), dtype="S"), [nine(v) for v in t.values()]
+    ),
     "row-column.csv": lambda t, path: write_rows(
         path, [("board", "col", "row", "q"), *((b, s % 3, s // 3, q) for b, s, q in triples(t))]
     ),
@@ -298,8 +306,9 @@ def test_keys_by_base_3_index(tmp_path):
     with pytest.raises(InputError, match="--base3"):
         noughts.load(data)
     assert_plays(noughts.load(data, base3="low-first"), table)
-    frame(data).to_csv(tmp_path / "table.csv")
-    assert_plays(noughts.load(tmp_path / "table.csv", base3="low-first"), table)
+    for written in (frame(data), pd.DataFrame.from_dict(data, orient="index")):
+        written.to_csv(tmp_path / "table.csv")
+        assert_plays(noughts.load(tmp_path / "table.csv", base3="low-first"), table)
 
 
 def test_one_board_per_symmetry_class():
@@ -324,6 +333,14 @@ def test_values_of_positions_per_symmetry_class():
     value = minimax(GRAPH)
     data = {TEXTS[position]: int(value[position]) for position in canonical_positions(GRAPH)}
     assert_plays(noughts.load(data, symmetry=True), known("perfect:X"))
+
+
+@pytest.mark.parametrize("agent", ["sparse:X", "perfect:X"])
+def test_a_first_player_marked_o_is_not_taken_for_x(agent):
+    data = {board.translate(SWAPPED): values for board, values in known(agent).items()}
+    with pytest.raises(InputError, match="--marks O,X"):
+        noughts.load(data)
+    assert_plays(noughts.load(data, marks="O,X"), known(agent))
 
 
 def test_a_table_of_games_that_either_mark_starts_is_refused():

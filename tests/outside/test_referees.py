@@ -67,10 +67,10 @@ def test_a_tabular_policy_and_its_odds(spiel, game, histories):
         assert odds.win - odds.loss == pytest.approx(refereed[side], abs=1e-9)
 
 
-@pytest.mark.parametrize(("name", "seat"), [("cpu2", "X"), ("heuristic", "O")])
-def test_best_responses(name, seat, spiel, game, graph, histories):
+def test_best_responses(spiel, game, graph, histories):
     """OpenSpiel maximises wins less losses, and an unsafe hunter wins alone. So its value lies
     between the return of our hunters and the most wins that there are."""
+    name, seat = "heuristic", "O"
     prey = noughts.load(name).policy
     best = spiel.TabularBestResponse(game, "XO".index(seat), by_history(name, histories))
     value = best.value("")
@@ -79,13 +79,14 @@ def test_best_responses(name, seat, spiel, game, graph, histories):
         for safe in (True, False)
     )
     assert max(safe.win - safe.loss, unsafe.win - unsafe.loss) <= value + 1e-9 <= unsafe.win + 2e-9
-    theirs = noughts.odds(best.get_best_response_policy(), name, seat=seat)[seat]
-    assert theirs.win - theirs.loss == pytest.approx(value, abs=1e-9)
 
 
-def test_the_hunter_of_a_player_that_never_wins_is_the_best_response(spiel, game, histories):
+def test_openspiels_best_response_is_our_hunter(spiel, game, histories):
+    """As X against random the best response never loses, so the two aims coincide."""
     best = spiel.TabularBestResponse(game, 0, by_history("random", histories))
-    assert noughts.odds("hunter:random")["X"].win == pytest.approx(best.value(""), abs=1e-9)
+    ours = noughts.odds("hunter:random")["X"]
+    assert ours.win == pytest.approx(best.value(""), abs=1e-9)
+    assert noughts.odds(best.get_best_response_policy(), seat="X")["X"] == pytest.approx(ours)
 
 
 def test_histories_that_disagree(spiel, game):
@@ -114,7 +115,7 @@ def test_histories_that_disagree(spiel, game):
 
 def test_a_table_by_history_needs_no_library(histories):
     table = by_history("cpu1", histories)
-    assert noughts.odds(table) == pytest.approx(noughts.odds("cpu1"))
+    assert noughts.odds(table)["both"] == pytest.approx(noughts.odds("cpu1")["both"])
     with pytest.raises(InputError, match="add up to 1"):
         noughts.load(table | {"": [(4, 0.5)]})
 

@@ -8,6 +8,8 @@ import zipfile
 import numpy as np
 import pytest
 from helpers import outside_data, played
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
@@ -17,6 +19,8 @@ from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
+from noughts.players.outside.options import Reading
+from noughts.players.outside.reader import read_object
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {
@@ -152,6 +156,7 @@ BAD = {
     "NaN": ('{".........": {"0": NaN, "1": 0.5}}', "NaN"),
     "NaN in CSV": ("board,square,value\n.........,1,nan\n", "NaN"),
     "word": ('{".........": {"0": "high"}}', "'high' where a number"),
+    "accountant's minus": (".........,0,(0.5)\n", "where a number"),
     "short list": ('{"X........": [0.1, 0.2]}', "2 values for 9 squares"),
     "repeated key": ('{".........": {"0": 1}, ".........": {"0": 2}}', "twice"),
     "two spellings": (
@@ -182,6 +187,50 @@ def test_bad_files_get_one_line(case, tmp_path):
     assert "\n" not in str(refusal.value)
 
 
+WORDS = st.sampled_from(
+    [
+        *SMALL,
+        "X........",
+        "000000001",
+        "(0,0,0,0,1,0,0,0,0)",
+        ".........:4",
+        "board",
+        "move",
+        "value",
+        "row",
+        "col",
+        "0",
+        "1",
+        "4",
+        "1,1",
+        "0.5",
+        "-1",
+        "[]",
+        "[0, 1]",
+        "",
+        "X",
+        "O",
+    ]
+)
+SCALARS = st.none() | st.booleans() | st.integers(-1, 9) | st.integers() | st.floats() | WORDS
+NESTED = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner))
+LINES = st.lists(st.lists(WORDS).map(";".join)).map("\n".join)
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(WORDS, NESTED) | st.lists(NESTED) | LINES, st.sampled_from([None, "low-first"])
+)
+def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
+    try:
+        agent = read_object("it", data, graph, Reading(base3=base3))
+    except InputError as refusal:
+        assert len(str(refusal).splitlines()) == 1  # noqa: PT017
+    else:
+        totals = np.add.reduceat(agent.policy, graph.first[:-1][graph.playable])
+        assert np.allclose(totals, 1)
+
+
 def test_a_file_over_the_limit(tmp_path):
     with (tmp_path / "large.json").open("wb") as file:
         file.truncate(257 << 20)
@@ -200,7 +249,7 @@ def test_a_truncated_checkpoint(kept, graph, tmp_path):
 
 @pytest.mark.parametrize(
     ("spec", "words"),
-    [("perfct", "Did you mean 'perfect'"), ("no.json", "can't read no.json"), ("..", "regular")],
+    [("perfct", "Did you mean 'perfect'"), ("no.json", "can't read no.json"), ("../..", "regular")],
 )
 def test_names_of_nothing(spec, words):
     with pytest.raises(InputError, match=words):

@@ -56,8 +56,12 @@ def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _reading_option(name: str) -> inspect.Parameter:
     field = Reading.model_fields[name]
-    kind = bool | None if field.annotation == bool | None else str | None
-    option = Annotated[kind, typer.Option(help=field.description, show_default=False)]  # type: ignore[valid-type]
+    is_switch = field.annotation == bool | None
+    kind = bool | None if is_switch else str | None
+    details = typer.Option(
+        metavar=None if is_switch else "VALUE", help=field.description, show_default=False
+    )
+    option = Annotated[kind, details]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
 
 

@@ -4,6 +4,7 @@ import ast
 import re
 import reprlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from noughts.errors import InputError
@@ -39,10 +40,12 @@ def plain(answer: Any, depth: int = 0) -> Any:
 
 def _literal(text: str) -> Any:
     quoted = re.sub(r"(?i)-?\b(?:inf|infinity|nan|null)\b", r"'\g<0>'", text.strip())
-    try:  # numpy prints no commas
-        return ast.literal_eval(quoted if "," in text or ":" in text else _with_commas(quoted))
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        raise InputError("is not a list or a map of numbers") from None
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        # numpy prints no commas.
+        found = ast.literal_eval(quoted if "," in text or ":" in text else _with_commas(quoted))
+        if isinstance(found, list | tuple | set | dict):  # to a spreadsheet, (0.5) is negative
+            return found
+    raise InputError(f"has {reprlib.repr(text)} where a number or a list of them should be")
 
 
 def _with_commas(text: str) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from noughts.players.outside.keys import Keys
 from noughts.players.outside.options import Answers
 
 _SAMPLE = 40  # rows enough to see what a column holds, and to get past any title
+_SAMPLE_CHARACTERS = 100_000
 _ROLES = {
     "index": r"|index|idx|id|unnamed0",
     "board": r"board|state|key|(board|state)(s|key|index|id|hash)|keys",
@@ -33,25 +34,33 @@ class Listing(NamedTuple):
 
 def from_text(text: str, keys: Keys) -> Listing | None:
     """Delimited text, with or without a title and a header."""
+    start = text[:_SAMPLE_CHARACTERS]
     try:
-        for delimiter in "\t;,| ":
-            lines = csv.reader(io.StringIO(text), delimiter=delimiter)
-            rows = (row for row in lines if any(row))
-            sample = list(islice(rows, _SAMPLE))
-            start = next((n for n, row in enumerate(sample) if _has_board(row, keys)), None)
-            if start is not None:
-                return _from_lines(sample[:start], [*sample[start:], *rows], keys)
+        delimiter = max("\t;,| ", key=lambda mark: sum(_with_boards(_rows(start, mark), keys)))
+        has_board = _with_boards(_rows(start, delimiter), keys)
+        if not any(has_board):
+            return None
+        rows, first = list(_rows(text, delimiter)), has_board.index(True)
     except csv.Error as error:
-        raise InputError(f"is not valid CSV ({error}). Save it again.") from None
-    return None
+        raise InputError(f"is not a table in CSV ({error}). Check the file.") from None
+    return _from_lines(rows[:first], rows[first:], keys)
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    return (row for row in csv.reader(io.StringIO(text), delimiter=delimiter) if any(row))
+
+
+def _with_boards(rows: Iterator[list[str]], keys: Keys) -> list[bool]:
+    """For each of the first rows: whether it has a board and something else."""
+    return [len(row) > 1 and _has_board(row[:_SAMPLE], keys) for row in islice(rows, _SAMPLE)]
 
 
 def _has_board(row: list[str], keys: Keys) -> bool:
-    if len(row) > 1 and any(_is_board(cell, keys) for cell in row):
-        return True
+    if keys.reading.base3:  # a header may number the moves, and those would pass for boards
+        return _is_board(row[0], keys)
     squares = keys.board.squares
-    runs = (row[start : start + squares] for start in (0, 1) if len(row) > start + squares)
-    return any(_is_board(run, keys) and len(set(run)) <= 3 for run in runs)
+    runs = [row[start : start + squares] for start in (0, 1) if len(row) > start + squares]
+    return any(_is_board(b, keys) for b in [*row, *(run for run in runs if len(set(run)) <= 3)])
 
 
 def _is_board(cell: Any, keys: Keys) -> bool:
@@ -63,7 +72,8 @@ def _from_lines(above: list[list[str]], rows: list[list[str]], keys: Keys) -> Li
         rows = [list(row) for row in zip(*rows, strict=False)]  # pandas puts boards across the top
         above, rows = rows[:1], rows[1:]
     filled = sum(map(bool, rows[0]))
-    header = next((row for row in above[::-1] if sum(map(bool, row)) >= max(filled - 1, 2)), None)
+    wide_enough = [row for row in above[::-1] if sum(map(bool, row)) >= max(filled - 1, 2)]
+    header = max(wide_enough, key=lambda row: sum(bool(_role(n)) for n in row if n), default=None)
     rows = [row for row in rows if row != header and not row[0].startswith("# ")]
     width = len(header or rows[0])
     for row in rows:
@@ -94,7 +104,7 @@ def from_rows(header: Sequence[Any] | None, rows: Sequence[Any], keys: Keys) -> 
 
 
 def _role(name: str) -> str | None:
-    word = re.sub(r"[\s_:.-]", "", name.lower())
+    word = re.sub(r"[\s_:.-]", "", name.lower()) or name.strip()
     return next((role for role, names in _ROLES.items() if re.fullmatch(names, word)), None)
 
 

@@ -83,13 +83,26 @@ def _outplays(one: Candidate, other: Candidate) -> bool:
     Wrong marks turn wins into blocks and wrong signs turn them into the worst moves. An agent
     that truly blocks before it wins does so in both seats, and so isn't misread by this.
     """
-    if one.seats != other.seats or one.layout.count_from != other.layout.count_from:
+    if one is other or one.seats != other.seats or one.layout.count_from != other.layout.count_from:
         return False
-    theirs = [p.mean() for p in other.passed_wins.values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
-    if not theirs:
+    if _passes_more(other, one, True):
+        return True
+    # Exchanged marks show most plainly where there is both a win to take and one to block.
+    same_signs = one.layout.values_for == other.layout.values_for
+    return same_signs and _passes_more(other, one, _threatened(one.graph))
+
+
+def _passes_more(worse: Candidate, better: Candidate, where: Bools | bool) -> bool:
+    high = [p.mean() for p in worse.passed_wins(where).values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
+    if not high:
         return False
-    ours = [p.mean() for p in one.passed_wins.values() if len(p) >= _TOO_MANY_FOR_CHANCE]
-    return bool(ours and max(theirs) > _FAR_MORE_OFTEN * max(ours))
+    low = [p.mean() for p in better.passed_wins(where).values() if len(p) >= _TOO_MANY_FOR_CHANCE]
+    return bool(low and max(high) > _FAR_MORE_OFTEN * max(low))
+
+
+def _threatened(graph: Graph) -> Bools:
+    """Per position: whether the mover has a move that lets the opponent win at once."""
+    return graph.any_move(graph.any_move(graph.result[graph.child] != 0)[graph.child])
 
 
 def _play_alike(one: Candidate, other: Candidate) -> bool:

@@ -77,6 +77,8 @@ def _splits(text: str, squares: int) -> Iterator[list[str]]:
     """Each way to cut a key into a word per square, followed by the words of any move."""
     if len(text) == squares:
         yield list(text)
+    if len(text.split()) == 1 and len(text.strip()) == squares:  # padded, not blank at its ends
+        yield list(text.strip())
     bare = _BRACKETS.sub("", _NUMPY.sub("", text)).replace("\\N", "\n")
     if "'" in bare or '"' in bare:
         words = ["".join(groups) for groups in _WORD.findall(bare)]

@@ -51,7 +51,10 @@ def possible_layouts(entries: Entries, reading: Reading) -> list[Layout]:
     owners = [reading.values_for] if reading.values_for else list(_SIGNS)
     if entries.answers != "values":
         owners = ["mover"]
-    return [Layout((x, o), *rest) for (x, o), *rest in product(marks, views, starts, owners)]  # type: ignore[arg-type]
+    return [
+        Layout((x, o), view, start, owner)
+        for (x, o), view, start, owner in product(marks, views, starts, owners)
+    ]
 
 
 def _marks(entries: Entries) -> list[tuple[str, ...]]:
@@ -156,18 +159,23 @@ class Candidate:
         return np.where(self.listed, sign * values, unlisted) + 0.0  # no negative zeros
 
     @cached_property
-    def passed_wins(self) -> dict[str, Bools]:
-        """By seat, for each position where it rates a move that wins at once: whether it
-        prefers another. A trained agent seldom does, unless it has been misread."""
+    def _chances(self) -> tuple[Bools, Bools]:
+        """Per position: whether it rates a move that wins at once, and whether it may play one."""
         graph = self.graph
         wins = graph.result[graph.child] != 0
         takes = graph.any_move(wins & (greedy(graph, self.ratings) > 0))
-        if self.entries.answers == "values":
-            untried = (self.ratings == 0) & self.entries.are_learned
-            chances = graph.any_move(wins & self.listed & ~untried)
-        else:
-            chances = graph.any_move(wins) & graph.any_move(self.listed)
-        return {seat: ~takes[chances & its_turn(graph, (seat,))] for seat in self.seats}
+        if self.entries.answers != "values":
+            return graph.any_move(wins) & graph.any_move(self.listed), takes
+        untried = (self.ratings == 0) & self.entries.are_learned
+        return graph.any_move(wins & self.listed & ~untried), takes
+
+    def passed_wins(self, where: Bools | bool = True) -> dict[str, Bools]:
+        """By seat, for each chance to win at once: whether it prefers another move.
+
+        A trained agent seldom does, unless it has been misread.
+        """
+        chances, takes = self._chances
+        return {s: ~takes[chances & where & its_turn(self.graph, (s,))] for s in self.seats}
 
     @cached_property
     def policy(self) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from itertools import islice, product
+from itertools import compress, islice, product
 from typing import Any
 
 import numpy as np
@@ -53,15 +53,19 @@ def _from_columns(data: Mapping[Any, Any], keys: Keys) -> Listing | None:
     columns = {
         name: column
         for name, column in data.items()
-        if isinstance(column, list | tuple) or np.ndim(getattr(column, "shape", 0)) == 1
-        if getattr(column, "ndim", 1)
+        if isinstance(column, list | tuple) or (isinstance(column, np.ndarray) and column.ndim)
     }
     longest = max(map(len, columns.values()), default=0)
     columns = {name: column for name, column in columns.items() if len(column) == longest}
     if len(columns) < 2 or not longest:
         return None
-    lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
-    return from_rows(list(columns), list(zip(*lists, strict=True)), keys)
+    return from_rows(list(columns), list(zip(*map(_as_list, columns.values()), strict=True)), keys)
+
+
+def _as_list(column: Any) -> Any:
+    if not isinstance(column, np.ndarray):
+        return column
+    return (np.char.decode(column, "latin-1") if column.dtype.kind == "S" else column).tolist()
 
 
 def _from_list(data: Any, keys: Keys) -> Listing | None:
@@ -100,8 +104,7 @@ def _from_array(array: Any, keys: Keys) -> Listing | None:
     if not has_axes:
         return _by_index(list(zip(np.flatnonzero(visited).tolist(), answers, strict=True)), keys)
     boards = product("012", repeat=squares)
-    kept = ("".join(board) for board, keep in zip(boards, visited, strict=True) if keep)
-    return Listing([(f"[{','.join(b)}]", answer) for b, answer in zip(kept, answers, strict=True)])
+    return Listing(list(zip(map(",".join, compress(boards, visited)), answers, strict=True)))
 
 
 def _by_index(pairs: list[tuple[Any, Any]], keys: Keys) -> Listing:

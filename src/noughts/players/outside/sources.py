@@ -18,7 +18,7 @@ _NPY, _ZIP = b"\x93NUMPY", b"PK"
 
 
 def load(path: Path) -> Any:
-    """What the file holds, going by its content. Delimited text is returned as it is."""
+    """What the file holds. Delimited text is returned as it is."""
     try:
         with path.open("rb") as file:
             start = file.read(8)
@@ -33,8 +33,9 @@ def load(path: Path) -> Any:
         raise InputError(f"{path} is empty. Save the table again.")
     if "\0" in text:
         raise InputError(f"{path} is not a table, or is damaged. Give JSON, CSV, .npy or .npz.")
-    is_csv = path.suffix.lower() in (".csv", ".tsv")
-    return _json(path, text) if text.lstrip()[0] in "[{" and not is_csv else text
+    suffix = path.suffix.lower()
+    looks_like_json = text.lstrip()[0] in "[{" and suffix not in (".csv", ".tsv")
+    return _json(path, text) if looks_like_json or suffix == ".json" else text
 
 
 def _pickle(path: Path, loading: str) -> InputError:

@@ -80,7 +80,7 @@ def _rules(table: Candidate) -> Iterator[str]:
     )
     if table.entries.of_positions and not (table.listed & (graph.result[graph.child] != 0)).any():
         yield "It has no value for any game that it wins, so a winning move counts as absent."
-    for seat, passed in table.passed_wins.items():
+    for seat, passed in table.passed_wins().items():
         if len(passed) >= _ENOUGH_CHANCES and passed.mean() > _MOSTLY:
             yield f"As {seat} it seldom takes a win. If {seat} wants low values, see --values-for."
 
