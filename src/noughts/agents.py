@@ -53,7 +53,7 @@ def load_agent(
         check_options(name, reading, {"seat"})
         agent = _load_ours(name, board)
     if hunters:
-        about_prey = tuple(f"{name}: {note}" for note in agent.notes)
+        about_prey = (f"About {name}:", *agent.notes) if agent.notes else ()
         agent = replace(hunt(agent, hunters), notes=about_prey)
     return seated(agent, chosen_seats(reading, agent.seats))
 

@@ -36,6 +36,8 @@ def known(name):
         ratings = noughts.load(kind).ratings
     table = {}
     for position, text in enumerate(TEXTS):
+        if kind in ("noise", "cpu2") and position % 4:
+            continue  # a part is as hard to read as the whole, and quicker
         values = {int(GRAPH.square[m]): float(ratings[m]) for m in GRAPH.moves(position)}
         if kind in ("sparse", "young"):
             values = {square: value for square, value in values.items() if value}

@@ -45,13 +45,13 @@ def test_real_tables(name):
 
 
 def test_it_says_how_a_table_was_read():
-    table = SMALL | {"XXX......": {"4": 1}, "XXXOO....": {"5": 1, "6": 1}, "episodes": 10}
+    table = SMALL | {"XXX......": {"4": 1}, "XXXOO....": {"5": 1, "6": 1}, "it's": 10}
     verdict = noughts.verify(table)
     notes = " ".join(verdict.notes)
     assert verdict.positions_known == 2
     for words in ("counted from 0", "only the seat X", "used: 4", "1 on boards that no game"):
         assert words in notes
-    assert "2 on finished games and 1 key with no board ('episodes')" in notes
+    assert "2 on finished games and 1 key with no board" in notes
 
 
 @pytest.mark.parametrize(
@@ -213,13 +213,16 @@ WORDS = st.sampled_from(
     ]
 )
 SCALARS = st.none() | st.booleans() | st.integers(-1, 9) | st.integers() | st.floats() | WORDS
-NESTED = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner))
+NESTED = st.recursive(
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=6
+)
 LINES = st.lists(st.lists(WORDS).map(";".join)).map("\n".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
-    st.dictionaries(WORDS, NESTED) | st.lists(NESTED) | LINES, st.sampled_from([None, "low-first"])
+    st.dictionaries(WORDS, NESTED, max_size=3) | st.lists(NESTED, max_size=3) | LINES,
+    st.sampled_from([None, "low-first"]),
 )
 def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
     try:

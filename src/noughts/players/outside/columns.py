@@ -69,12 +69,14 @@ def _is_board(cell: Any, keys: Keys) -> bool:
 
 def _from_lines(above: list[list[str]], rows: list[list[str]], keys: Keys) -> Listing | None:
     if not keys.reading.base3 and len(rows[0]) > 2 * keys.board.squares + 2 and not above:
+        if len(rows) < 2 or min(map(len, rows)) < 2:
+            return None
         rows = [list(row) for row in zip(*rows, strict=False)]  # pandas puts boards across the top
         above, rows = rows[:1], rows[1:]
     filled = sum(map(bool, rows[0]))
     wide_enough = [row for row in above[::-1] if sum(map(bool, row)) >= max(filled - 1, 2)]
     header = max(wide_enough, key=lambda row: sum(bool(_role(n)) for n in row if n), default=None)
-    rows = [row for row in rows if row != header and not row[0].startswith("# ")]
+    rows = rows[:1] + [row for row in rows[1:] if row != header and not row[0].startswith("# ")]
     width = len(header or rows[0])
     for row in rows:
         ragged = len(row) < min(width, len(rows[0])) or any(cell.strip() for cell in row[width:])
@@ -83,7 +85,7 @@ def _from_lines(above: list[list[str]], rows: list[list[str]], keys: Keys) -> Li
                 f"has {len(row)} cells instead of {width} in the row {','.join(row)[:60]!r}. "
                 "Is it truncated?"
             )
-    if rows[-1] is not rows[0] and len(rows[-1]) == 1 and re.fullmatch(r"[XO.]+", rows[-1][0]):
+    if len(rows[-1]) == 1 and set(rows[-1][0]) <= set("".join(row[0] for row in rows[:-1])):
         raise InputError("is truncated in its last row. Save it again.")
     return from_rows(header, [(row + [""] * width)[:width] for row in rows], keys)
 

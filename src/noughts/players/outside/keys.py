@@ -83,7 +83,7 @@ def _splits(text: str, squares: int) -> Iterator[list[str]]:
     if "'" in bare or '"' in bare:
         words = ["".join(groups) for groups in _WORD.findall(bare)]
         yield words
-        if words:  # the board may be one quoted string, or one for each row
+        if words and words[0] != text:  # the board may be one quoted string, or one for each row
             for inner in _splits(words[0], squares):
                 yield [] if any(inner[squares:]) else inner[:squares] + words[1:]
             yield [cell for word in words for cell in word]
