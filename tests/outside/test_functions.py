@@ -6,12 +6,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import played, position
 
 import noughts
 from noughts import InputError
 from noughts.game.board import SEATS
 from noughts.judging.proof import reachable
+
+from helpers import played, position
 
 
 def free(board):

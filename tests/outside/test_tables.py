@@ -7,7 +7,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from helpers import outside_data, played
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,6 +20,8 @@ from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
 from noughts.players.outside.options import Reading
 from noughts.players.outside.reader import read_object
+
+from helpers import outside_data, played
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {
