@@ -7,6 +7,8 @@ import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
@@ -16,6 +18,8 @@ from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
+from noughts.players.outside.options import Reading
+from noughts.players.outside.reader import read_object
 
 from helpers import outside_data, played
 
@@ -42,13 +46,13 @@ def test_real_tables(name):
 
 
 def test_it_says_how_a_table_was_read():
-    table = SMALL | {"XXX......": {"4": 1}, "XXXOO....": {"5": 1, "6": 1}, "episodes": 10}
+    table = SMALL | {"XXX......": {"4": 1}, "XXXOO....": {"5": 1, "6": 1}, "it's": 10}
     verdict = noughts.verify(table)
     notes = " ".join(verdict.notes)
     assert verdict.positions_known == 2
     for words in ("counted from 0", "only the seat X", "used: 4", "1 on boards that no game"):
         assert words in notes
-    assert "2 on finished games and 1 key with no board ('episodes')" in notes
+    assert "2 on finished games and 1 key with no board" in notes
 
 
 @pytest.mark.parametrize(
@@ -153,6 +157,7 @@ BAD = {
     "NaN": ('{".........": {"0": NaN, "1": 0.5}}', "NaN"),
     "NaN in CSV": ("board,square,value\n.........,1,nan\n", "NaN"),
     "word": ('{".........": {"0": "high"}}', "'high' where a number"),
+    "accountant's minus": (".........,0,(0.5)\n", "where a number"),
     "short list": ('{"X........": [0.1, 0.2]}', "2 values for 9 squares"),
     "repeated key": ('{".........": {"0": 1}, ".........": {"0": 2}}', "twice"),
     "two spellings": (
@@ -183,6 +188,53 @@ def test_bad_files_get_one_line(case, tmp_path):
     assert "\n" not in str(refusal.value)
 
 
+WORDS = st.sampled_from(
+    [
+        *SMALL,
+        "X........",
+        "000000001",
+        "(0,0,0,0,1,0,0,0,0)",
+        ".........:4",
+        "board",
+        "move",
+        "value",
+        "row",
+        "col",
+        "0",
+        "1",
+        "4",
+        "1,1",
+        "0.5",
+        "-1",
+        "[]",
+        "[0, 1]",
+        "",
+        "X",
+        "O",
+    ]
+)
+SCALARS = st.none() | st.booleans() | st.integers(-1, 9) | st.integers() | st.floats() | WORDS
+NESTED = st.recursive(
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner), max_leaves=6
+)
+LINES = st.lists(st.lists(WORDS).map(";".join)).map("\n".join)
+
+
+@settings(max_examples=200)
+@given(
+    st.dictionaries(WORDS, NESTED, max_size=3) | st.lists(NESTED, max_size=3) | LINES,
+    st.sampled_from([None, "low-first"]),
+)
+def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
+    try:
+        agent = read_object("it", data, graph, Reading(base3=base3))
+    except InputError as refusal:
+        assert len(str(refusal).splitlines()) == 1  # noqa: PT017
+    else:
+        totals = np.add.reduceat(agent.policy, graph.first[:-1][graph.playable])
+        assert np.allclose(totals, 1)
+
+
 def test_a_file_over_the_limit(tmp_path):
     with (tmp_path / "large.json").open("wb") as file:
         file.truncate(257 << 20)
@@ -201,7 +253,7 @@ def test_a_truncated_checkpoint(kept, graph, tmp_path):
 
 @pytest.mark.parametrize(
     ("spec", "words"),
-    [("perfct", "Did you mean 'perfect'"), ("no.json", "can't read no.json"), ("..", "regular")],
+    [("perfct", "Did you mean 'perfect'"), ("no.json", "can't read no.json"), ("../..", "regular")],
 )
 def test_names_of_nothing(spec, words):
     with pytest.raises(InputError, match=words):

@@ -77,11 +77,13 @@ def _splits(text: str, squares: int) -> Iterator[list[str]]:
     """Each way to cut a key into a word per square, followed by the words of any move."""
     if len(text) == squares:
         yield list(text)
+    if len(text.split()) == 1 and len(text.strip()) == squares:  # padded, not blank at its ends
+        yield list(text.strip())
     bare = _BRACKETS.sub("", _NUMPY.sub("", text)).replace("\\N", "\n")
     if "'" in bare or '"' in bare:
         words = ["".join(groups) for groups in _WORD.findall(bare)]
         yield words
-        if words:  # the board may be one quoted string, or one for each row
+        if words and words[0] != text:  # the board may be one quoted string, or one for each row
             for inner in _splits(words[0], squares):
                 yield [] if any(inner[squares:]) else inner[:squares] + words[1:]
             yield [cell for word in words for cell in word]
