@@ -2,10 +2,12 @@
 
 from noughts.locations import CACHE, LOGS
 from noughts.pipeline.job import RUN, Job, by_key
+from noughts.pipeline.needs import Needs
 from noughts.pipeline.plan import Plan
 
 plan = Plan(workflow)
 settings = plan.settings
+needs = Needs(settings.board)
 
 
 wildcard_constraints:

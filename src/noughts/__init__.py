@@ -6,8 +6,7 @@ The names in `__all__` are public, and everything else in the package is private
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    # Relative, or noughts.digests would follow it and put the whole API in every cache key.
-    from .api import (  # noqa: TID252
+    from noughts.api import (
         Agent,
         FatalMove,
         InputError,

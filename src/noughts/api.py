@@ -14,7 +14,7 @@ from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.judging.odds import Odds as Odds
 from noughts.judging.odds import odds_by_seat
-from noughts.learning.catalog import make_learner, presets
+from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.training import Training
 from noughts.players.outside.choice import chosen_seats, seated
 from noughts.players.outside.options import make_reading
@@ -62,7 +62,7 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
 
 
 def train(
-    learner: str = "published",
+    learner: str = DEFAULT_LEARNER,
     *,
     episodes: int = published.CHECKPOINTS[-1],
     seed: int = published.SEED,

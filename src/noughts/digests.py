@@ -61,4 +61,5 @@ def _imports(module: str) -> list[str]:
     names = []
     for package, members, plain in _IMPORT.findall(_path(module).read_text("utf-8")):
         names += [plain or package, *(f"{package}.{m}" for m in re.findall(r"\w+", members))]
-    return [name for name in names if _path(name).is_file()]
+    # The package's own __init__ only forwards the public API, which no job uses.
+    return [name for name in names if name != "noughts" and _path(name).is_file()]

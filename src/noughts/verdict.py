@@ -12,10 +12,8 @@ from noughts.game.solver import minimax
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.proof import prove, reachable
 from noughts.judging.records import BEST_PLAY
-from noughts.players.catalog import player
+from noughts.players.catalog import OPPONENTS, player
 from noughts.players.hunter import hunter
-
-OPPONENTS = ("random", "heuristic", "perfect")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from noughts.cli import main
 from noughts.cli.commands import app
 from noughts.players.outside.options import Reading, flag
 
@@ -71,4 +72,6 @@ def test_play_against_a_table(table):
 
 def test_a_crash_is_not_taken_for_a_verdict(monkeypatch):
     monkeypatch.setattr("noughts.verdict.judge", lambda agent: 1 / 0)
-    assert run("verify", "perfect").exit_code == 3
+    monkeypatch.setattr("sys.argv", ["noughts", "verify", "perfect"])
+    with pytest.raises(SystemExit, match="3"):
+        main()

@@ -68,18 +68,14 @@ def test_a_tabular_policy_and_its_odds(spiel, game, histories):
         assert odds.win - odds.loss == pytest.approx(refereed[side], abs=1e-9)
 
 
-def test_best_responses(spiel, game, graph, histories):
-    """OpenSpiel maximises wins less losses, and an unsafe hunter wins alone. So its value lies
-    between the return of our hunters and the most wins that there are."""
-    name, seat = "heuristic", "O"
+@pytest.mark.parametrize(("name", "seat"), [("heuristic", "O"), ("cpu2", "X")])
+def test_best_responses(spiel, game, graph, histories, name, seat):
+    """OpenSpiel maximises wins less losses, so the hunter is told to do the same."""
     prey = noughts.load(name).policy
     best = spiel.TabularBestResponse(game, "XO".index(seat), by_history(name, histories))
-    value = best.value("")
-    safe, unsafe = (
-        odds_by_seat(graph, greedy(graph, hunter(graph, prey, safe=safe)), prey)[seat]
-        for safe in (True, False)
-    )
-    assert max(safe.win - safe.loss, unsafe.win - unsafe.loss) <= value + 1e-9 <= unsafe.win + 2e-9
+    response = greedy(graph, hunter(graph, prey, safe=False, loss_worth=-1.0))
+    ours = odds_by_seat(graph, response, prey)[seat]
+    assert ours.win - ours.loss == pytest.approx(best.value(""), abs=1e-9)
 
 
 def test_openspiels_best_response_is_our_hunter(spiel, game, histories):

@@ -1,7 +1,9 @@
+import os
 import re
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from helpers import ROOT, noughts
 
@@ -79,8 +81,13 @@ def fresh(tmp_path):
 @pytest.fixture(scope="session")
 def reference(tmp_path_factory):
     """A finished run on two cores, which no test may change."""
-    project = new_project(tmp_path_factory.mktemp("reference"))
-    project.shown = project.run("--cores", 2).stdout
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with FileLock(shared / "reference.lock"):  # parallel workers build it once between them
+        project, shown = new_project(shared / "reference"), shared / "reference.txt"
+        if not shown.exists():
+            shown.write_text(project.run("--cores", 2).stdout, "utf-8")
+    project.shown = shown.read_text("utf-8")
     return project
 
 

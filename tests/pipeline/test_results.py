@@ -83,6 +83,9 @@ def test_a_larger_board_runs_and_leaves_out_what_is_only_for_3x3(finished):
         "episodes=2e4",
         "checkpoints=[0]",
     ]
+    assert_refused(noughts("run", *larger, cwd=finished.folder), "cpu1 is defined only on 3×3")
+    config = finished.folder / "config.yaml"
+    config.write_text(re.sub("tournament:.*", "", config.read_text()))
     shown = finished.run(*larger).stdout
     last = table(finished, "checkpoints")[-1]
     assert (last["unbeatable"], last["secures_value"]) == ("false", "true")

@@ -21,6 +21,9 @@ rule read_agent:
         record=f"{CACHE}/read_agent/{{key}}/record.json",
     log:
         f"{LOGS}/read_agent/{{key}}/job.log",
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=by_key(READ.values()),
     shell:

@@ -10,6 +10,9 @@ rule graph:
         arrays=graph_files(BUILD_GRAPH.folder),
     log:
         BUILD_GRAPH.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=BUILD_GRAPH,
     shell:

@@ -10,6 +10,9 @@ rule simulate:
         runs=SIMULATE.file("{games}.json"),
     log:
         SIMULATE.log("{games}"),
+    localrule: needs.is_tiny(max(settings.random_games))
+    resources:
+        **needs.of(max(settings.random_games)),
     params:
         job=SIMULATE,
     shell:
@@ -24,6 +27,9 @@ rule replay:
         runs=REPLAY.file("runs.json"),
     log:
         REPLAY.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=REPLAY,
     shell:

@@ -13,6 +13,9 @@ rule pack_checkpoints:
         moves=PACK_CHECKPOINTS.file("moves.json"),
     log:
         PACK_CHECKPOINTS.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=PACK_CHECKPOINTS,
     shell:
@@ -28,6 +31,9 @@ rule pack_game:
         players=PACK_GAME.file("players.json"),
     log:
         PACK_GAME.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=PACK_GAME,
     shell:

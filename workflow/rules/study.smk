@@ -1,4 +1,5 @@
-from noughts.pipeline.batches import batch_files
+from noughts.grids import fine_grid
+from noughts.pipeline.batches import batch_files, batch_size
 
 STUDIED = {
     name: plan.cached(
@@ -10,6 +11,7 @@ STUDIED = {
     for name in settings.study.learners
 }
 FOLDERS = dict.fromkeys(job.folder for job in STUDIED.values())  # equal learners share one
+BATCH = batch_size(settings.study.seeds)
 FACTS = plan.cached("facts.facts", key_also=[BUILD_GRAPH])
 
 
@@ -21,6 +23,11 @@ rule seeds:
         batch=f"{CACHE}/seeds/{{key}}/{{first}}-{{last}}.npz",
     log:
         f"{LOGS}/seeds/{{key}}/{{first}}-{{last}}.log",
+    resources:
+        **needs.of(
+            BATCH * settings.study.episodes,
+            judgements=BATCH * len(fine_grid(settings.study.episodes)),
+        ),
     params:
         job=by_key(STUDIED.values()),
     shell:
@@ -35,6 +42,9 @@ rule facts:
         found=FACTS.file("facts.json"),
     log:
         FACTS.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=FACTS,
     shell:

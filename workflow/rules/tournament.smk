@@ -7,6 +7,8 @@ ROUND_ROBIN = plan.cached(
     seed=settings.seed,
     key_also=[BUILD_GRAPH, ENTERED, OWN_POLICIES],
 )
+PAIRINGS = len(settings.tournament_players) ** 2
+TOURNAMENT_GAMES = PAIRINGS * settings.tournament.games
 TWO_BOTS = plan.cached("tournament.two_bots", seed=settings.seed, key_also=[BUILD_GRAPH])
 
 
@@ -20,6 +22,9 @@ rule round_robin:
         results=ROUND_ROBIN.file("results.json"),
     log:
         ROUND_ROBIN.log(),
+    localrule: needs.is_tiny(TOURNAMENT_GAMES)
+    resources:
+        **needs.of(TOURNAMENT_GAMES, judgements=PAIRINGS),
     params:
         job=ROUND_ROBIN,
     shell:
@@ -34,6 +39,9 @@ rule two_bots:
         sheets=TWO_BOTS.file("sheets.json"),
     log:
         TWO_BOTS.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=TWO_BOTS,
     shell:

@@ -22,6 +22,9 @@ rule train:
     log:
         TRAIN.log("{episodes}"),
     priority: 1  # the chain of checkpoints is the longest path
+    localrule: needs.is_tiny(settings.episodes)
+    resources:
+        **needs.of(settings.episodes),
     params:
         job=TRAIN,
     shell:
@@ -37,6 +40,9 @@ rule verify:
         proof=VERIFY.file("{episodes}.json"),
     log:
         VERIFY.log("{episodes}"),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=VERIFY,
     shell:
@@ -52,6 +58,9 @@ rule evaluate:
         odds=EVALUATE.file("{episodes}.json"),
     log:
         EVALUATE.log("{episodes}"),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=EVALUATE,
     shell:
@@ -66,6 +75,9 @@ rule ceilings:
         rows=CEILINGS.file("ceilings.json"),
     log:
         CEILINGS.log(),
+    localrule: needs.is_tiny()
+    resources:
+        **needs.of(),
     params:
         job=CEILINGS,
     shell:

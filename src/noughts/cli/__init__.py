@@ -2,11 +2,12 @@
 
 import os
 import sys
+import traceback
 
 from noughts.cli.commands import app
 from noughts.errors import InputError
 
-BAD_INPUT = 2
+BAD_INPUT, CRASHED = 2, 3
 
 
 def main() -> None:
@@ -19,3 +20,6 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception:  # Python would exit with 1, which a script takes to mean "beatable"
+        traceback.print_exc()
+        sys.exit(CRASHED)

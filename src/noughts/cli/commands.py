@@ -3,9 +3,8 @@
 import inspect
 import json
 import sys
-import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any
 
@@ -15,8 +14,6 @@ from noughts import published
 from noughts.errors import InputError
 from noughts.locations import CONFIG
 from noughts.players.outside.options import Reading, flag, make_reading
-
-CRASHED = 3
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -63,18 +60,6 @@ def _reading_option(name: str) -> inspect.Parameter:
     )
     option = Annotated[kind, details]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
-
-
-@contextmanager
-def _crashes_apart() -> Iterator[None]:
-    """Python exits with 1 after a crash, which a script would take to mean `beatable`."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception:
-        traceback.print_exc()
-        raise typer.Exit(CRASHED) from None
 
 
 def _show_version(wanted: bool) -> None:
@@ -135,18 +120,17 @@ def verify(
 
     Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
     """
-    with _crashes_apart():
-        from noughts.agents import load_agent
-        from noughts.cli.show import show_verdict
-        from noughts.verdict import judge
+    from noughts.agents import load_agent
+    from noughts.cli.show import show_verdict
+    from noughts.verdict import judge
 
-        loaded = load_agent(agent, board, reading)
-        verdict = judge(loaded)
-        with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
-            if as_json:
-                print(json.dumps(verdict.to_dict(), indent=2))
-            else:
-                show_verdict(verdict, loaded.graph.board)
+    loaded = load_agent(agent, board, reading)
+    verdict = judge(loaded)
+    with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
+        if as_json:
+            print(json.dumps(verdict.to_dict(), indent=2))
+        else:
+            show_verdict(verdict, loaded.graph.board)
     raise typer.Exit(0 if verdict.unbeatable else 1)
 
 

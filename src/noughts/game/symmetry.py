@@ -26,10 +26,8 @@ def transform(codes: Ints, symmetry: Ints) -> Ints:
 
 def canonical_positions(graph: Graph) -> Ints:
     """Per position: the one with the lowest code among its images, which stands for them all."""
-    lowest = graph.code
-    for symmetry in symmetries(graph.board):
-        lowest = np.minimum(lowest, transform(graph.code, symmetry))
-    return graph.find(lowest)
+    images = np.stack([_mask_images(symmetry) for symmetry in symmetries(graph.board)], axis=1)
+    return _lowest_images(graph, images.astype(np.uint16))
 
 
 def canonical_moves(graph: Graph) -> Ints:
@@ -47,6 +45,27 @@ def _mask_images(symmetry: Ints) -> Ints:
     bits = masks[:, None] >> np.arange(len(symmetry)) & 1
     images: Ints = (bits << symmetry).sum(axis=1)
     return images
+
+
+@compiled
+def _lowest_images(graph: Graph, images: Ints) -> Ints:
+    canonical = np.empty(len(graph.code), dtype=np.int32)
+    for ply in range(len(graph.ply_start) - 1):
+        # Codes ascend within a ply, so a class is met first at its lowest member. Searching only
+        # those keeps the search within the processor's cache.
+        start, stop = graph.ply_start[ply], graph.ply_start[ply + 1]
+        codes, positions = np.empty((2, stop - start), dtype=np.int64)
+        classes = 0
+        for position in range(start, stop):
+            lowest = code = graph.code[position]
+            for symmetry in range(images.shape[1]):
+                x, o = images[code & X_MASK, symmetry], images[code >> O_SHIFT, symmetry]
+                lowest = min(lowest, np.int64(x) | np.int64(o) << O_SHIFT)
+            if lowest == code:
+                codes[classes], positions[classes] = code, position
+                classes += 1
+            canonical[position] = positions[np.searchsorted(codes[:classes], lowest)]
+    return canonical
 
 
 @compiled

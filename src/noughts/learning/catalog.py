@@ -15,6 +15,8 @@ from noughts.errors import InputError, unknown
 from noughts.fields import explain
 from noughts.learning.learner import Learner
 
+DEFAULT_LEARNER = "published"
+
 
 def methods() -> list[str]:
     files = Path(__file__).with_name("methods").glob("[!_]*.py")

@@ -20,11 +20,11 @@ _LARGEST_UNPACKED = 4 << 30
 
 
 def save_checkpoint(training: Training, path: Path) -> None:
-    graph, learned = training.graph, training.learned()
+    graph, entries = training.graph, np.flatnonzero(training.learned())
     # An entry is stored under the board and square of its first move.
-    candidates = np.flatnonzero(learned[training.entry])
-    entries, places = np.unique(training.entry[candidates], return_index=True)
-    moves = candidates[places]
+    first_moves = np.full(len(training.table), len(graph.child), dtype=np.int32)
+    np.minimum.at(first_moves, training.entry, np.arange(len(graph.child), dtype=np.int32))
+    moves = first_moves[entries]
     header = {
         "format_version": FORMAT_VERSION,
         "board": graph.board.model_dump(),

@@ -6,9 +6,13 @@ _SMALLEST_BATCH = 50  # about ten seconds of work, beside a second to start the 
 _MOST_BATCHES = 20
 
 
+def batch_size(seeds: int) -> int:
+    return max(_SMALLEST_BATCH, -(-seeds // _MOST_BATCHES))
+
+
 def batch_files(folder: Path, seeds: int) -> list[str]:
     """Files that cover seeds 1 to `seeds`: those already in `folder`, and new ones for the rest."""
-    size = max(_SMALLEST_BATCH, -(-seeds // _MOST_BATCHES))
+    size = batch_size(seeds)
     done = dict(sorted(_seed_range(file) for file in folder.glob("[0-9]*-*.npz")))
     files, first = [], 1
     while first <= seeds:

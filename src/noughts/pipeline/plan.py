@@ -11,6 +11,7 @@ from noughts.errors import InputError
 from noughts.pipeline import cache
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.job import Job
+from noughts.pipeline.needs import machine_memory_mb
 from noughts.pipeline.output import check_output
 
 TARGETS = ("simulation", "training", "tournament", "study", "site")
@@ -37,6 +38,8 @@ class Plan:
         except InputError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)
+        if self._leads and workflow.global_resources.get("mem_mb") is None:
+            workflow.register_resource("mem_mb", machine_memory_mb())
 
     def cached(self, function: str, **arguments: Any) -> Job:
         """A job that writes to its own folder of the cache, where only sealed files are kept."""

@@ -10,7 +10,7 @@ from noughts.errors import InputError, unknown
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
 from noughts.grids import checkpoint_schedule
-from noughts.learning.catalog import make_learner, presets
+from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.learner import Learner
 from noughts.locations import RESULTS
 from noughts.pipeline.own_agents import OwnAgent
@@ -23,8 +23,6 @@ from noughts.players.catalog import (
     fits,
     split_hunters,
 )
-
-DEFAULT_LEARNER = "published"
 
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 _ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))

@@ -11,25 +11,30 @@ from noughts.game.solver import minimax
 RULED_OUT = -1.0
 
 
-def hunter(graph: Graph, prey: Floats, *, safe: bool = True) -> Floats:
+def hunter(graph: Graph, prey: Floats, *, safe: bool = True, loss_worth: float = 0.0) -> Floats:
     """Per move: the chance of a win against the policy `prey`, or -1 if it gives up value.
 
-    With `safe=False` no move is ruled out, and the hunter may risk losing.
+    With `safe=False` no move is ruled out, and the hunter may risk losing. With a
+    `loss_worth` of -1 as well, it maximises wins minus losses, the textbook best response.
     """
     value = minimax(graph) if safe else np.zeros_like(graph.result)
-    return mend_ties(graph, _win_chances(graph, prey, value))
+    return mend_ties(graph, _win_chances(graph, prey, value, loss_worth))
 
 
 @compiled
-def _win_chances(graph: Graph, prey: Floats, value: Ints) -> Floats:
+def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> Floats:
     ratings = np.empty(len(prey))
-    acting = np.zeros(len(value))  # the hunter's chance where it is to move
-    waiting = np.abs(graph.result).astype(np.float64)  # and where it has just moved
+    acting = np.empty(len(value))  # the hunter's chance where it is to move
+    waiting = np.empty(len(value))  # and where it has just moved
 
     for position in range(len(value) - 1, -1, -1):
-        for move in range(graph.first[position], graph.first[position + 1]):
+        moves = range(graph.first[position], graph.first[position + 1])
+        last_mover_won = abs(graph.result[position])
+        best, mean = -np.inf if len(moves) else loss_worth * last_mover_won, float(last_mover_won)
+        for move in moves:
             child = graph.child[move]
             ratings[move] = waiting[child] if value[child] == value[position] else RULED_OUT
-            acting[position] = max(acting[position], ratings[move])
-            waiting[position] += prey[move] * acting[child]
+            best = max(best, ratings[move])
+            mean += prey[move] * acting[child]
+        acting[position], waiting[position] = best, mean
     return ratings

@@ -101,5 +101,5 @@ def _published(study: pd.DataFrame) -> pd.DataFrame:
 def _unaided_like(study: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
     """The quickest learner of the same method that shares no values, unless that is `best`."""
     unaided = ~study["afterstates"] & ~study["symmetry"] & (study["method"] == best["method"])
-    quickest_unaided = study[unaided].sort_values("stays_securing_value", kind="stable").head(1)
-    return quickest_unaided.drop(index=[best.name], errors="ignore")
+    rows: pd.DataFrame = study[unaided].sort_values("stays_securing_value", kind="stable")
+    return rows.head(1).drop(index=[best.name], errors="ignore")

@@ -1,0 +1,204 @@
+"""noughts beside pgx and OpenSpiel, on one core and the same work.
+
+    ./run uv run --frozen --group peers python benchmarks/peers.py
+
+Each side is called once to warm up, which is reported apart, and then timed at its best of
+several calls. The run fails if the two sides' answers differ.
+"""
+
+import os
+import tempfile
+
+# Before the imports, so that no library starts threads elsewhere or finds cached machine code.
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+_EMPTY_CACHE = tempfile.TemporaryDirectory()
+os.environ["NUMBA_CACHE_DIR"] = _EMPTY_CACHE.name
+
+import time
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pgx
+import pyspiel
+from open_spiel.python import rl_environment, rl_tools
+from open_spiel.python.algorithms import tabular_qlearner, value_iteration
+from scipy.stats import chisquare
+
+from noughts.game.board import Board, encode
+from noughts.game.graph import build_graph, graph_of
+from noughts.game.policy import greedy
+from noughts.game.solver import minimax
+from noughts.judging import random_games
+from noughts.judging.odds import odds_by_seat
+from noughts.learning.catalog import make_learner
+from noughts.learning.training import Training
+from noughts.players.catalog import player
+from noughts.players.hunter import hunter
+from noughts.randomness import stream
+
+BATCH = 16_384
+Q_LEARNER = make_learner({"method": "q-learning"})
+Q_EPISODES = 20_000
+
+
+class Timing(NamedTuple):
+    seconds: float  # for one unit of work
+    warm_up: float
+    answer: object
+
+
+def timed(work, units=1, repeats=5, warm_up=None):
+    started = time.perf_counter()
+    (warm_up or work)()
+    first, best = time.perf_counter() - started, np.inf
+    for _ in range(repeats):
+        started = time.perf_counter()
+        answer = work()
+        best = min(best, time.perf_counter() - started)
+    return Timing(best / units, max(first - (0 if warm_up else best), 0), answer)
+
+
+def pgx_games(batches):
+    """Whole batches inside one compiled call, with moves drawn by cumulative sum."""
+    game = pgx.make("tic_tac_toe")
+
+    def batch(key):
+        keys = jax.random.split(key, 10)
+        state = jax.vmap(game.init)(jax.random.split(keys[9], BATCH))
+        x, result = state.current_player, jnp.zeros(BATCH)
+        for ply in range(9):
+            running = jnp.cumsum(state.legal_action_mask, axis=1)
+            draw = jax.random.uniform(keys[ply], (BATCH, 1)) * running[:, -1:]
+            state = jax.vmap(game.step)(state, (running <= draw).sum(axis=1))
+            result += jnp.where(x == 0, state.rewards[:, 0], state.rewards[:, 1])
+        return jnp.stack([(result == end).sum() for end in (1, 0, -1)])
+
+    play = jax.jit(lambda key: jax.lax.map(batch, jax.random.split(key, batches)).sum(axis=0))
+    return lambda: np.asarray(play(jax.random.key(0)))
+
+
+def random_play():
+    graph, batches = graph_of(), 64
+    games = batches * BATCH
+    ours = timed(lambda: random_games.play(graph, "alternate", games, stream(0)), games)
+    theirs = timed(pgx_games(batches), games)
+    for counts in (ours.answer, theirs.answer):
+        assert chisquare(counts, games * random_games.exact_odds(graph, "alternate")).pvalue > 1e-4
+    return ours, theirs
+
+
+def openspiel_q_learning(episodes):
+    np.random.seed(0)
+    game = rl_environment.Environment("tic_tac_toe")
+    epsilon = rl_tools.ConstantSchedule(Q_LEARNER.epsilon)
+    agents = [
+        tabular_qlearner.QLearner(seat, 9, Q_LEARNER.step_size, epsilon, Q_LEARNER.discount)
+        for seat in (0, 1)
+    ]
+    for _ in range(episodes):
+        step = game.reset()
+        while not step.last():
+            step = game.step([agents[step.observations["current_player"]].step(step).action])
+        for agent in agents:
+            agent.step(step)
+    return agents
+
+
+def openspiel_ratings(graph, agents):
+    """Its tables as ratings on our graph. A key is three planes of nine: blank, O and X."""
+    ratings = np.zeros(len(graph.child))
+    for key, values in (item for agent in agents for item in agent._q_values.items()):
+        planes = np.array(key.strip("[]").split(","), dtype=float).reshape(3, 9)
+        code = encode("".join(".OX"[plane] for plane in planes.argmax(axis=0)))
+        for move in graph.moves(graph.find(np.array([code]))[0]):
+            ratings[move] = values[graph.square[move]]
+    return ratings
+
+
+def q_learning():
+    graph = graph_of()
+    training = Training(graph, Q_LEARNER, 0)
+
+    def train():
+        training.restart(0)
+        training.advance_to(Q_EPISODES)
+
+    ours = timed(train, Q_EPISODES, repeats=20)
+    theirs = timed(
+        lambda: openspiel_q_learning(Q_EPISODES), Q_EPISODES, 1, lambda: openspiel_q_learning(1)
+    )
+    # The runs differ, but after n tries a winning move is worth exactly 1 - (1 - step)ⁿ in both.
+    wins, opponent = graph.result[graph.child] != 0, player("random", graph).policy
+    untrained = odds_by_seat(graph, opponent, opponent)["both"].win
+    for ratings in (training.ratings(), openspiel_ratings(graph, theirs.answer)):
+        learned = ratings[wins & (ratings != 0) & (ratings < 0.999)]
+        tries = np.log1p(-learned) / np.log1p(-Q_LEARNER.step_size)
+        assert len(tries) > 100
+        assert np.allclose(tries, np.maximum(tries.round(), 1))
+        assert odds_by_seat(graph, greedy(graph, ratings), opponent)["both"].win > untrained + 0.2
+    return ours, theirs
+
+
+def best_response():
+    graph, game = graph_of(), pyspiel.load_game("tic_tac_toe")
+    prey, uniform = player("random", graph).policy, pyspiel.UniformRandomPolicy(game)
+
+    def respond():
+        odds = odds_by_seat(
+            graph, greedy(graph, hunter(graph, prey, safe=False, loss_worth=-1.0)), prey
+        )
+        return [odds[seat].win - odds[seat].loss for seat in "XO"]
+
+    ours = timed(respond, repeats=200)
+    theirs = timed(
+        lambda: pyspiel.TabularBestResponseMDP(game, uniform).compute_best_responses().br_values
+    )
+    assert np.allclose(ours.answer, theirs.answer, atol=1e-12)
+    return ours, theirs
+
+
+def solve_3x4():
+    def solve():
+        graph = build_graph(Board(rows=3, columns=4, line=3))
+        return graph, minimax(graph)
+
+    def iterate(rows, columns):
+        game = pyspiel.load_game("mnk", {"m": columns, "n": rows, "k": 3})
+        return value_iteration.value_iteration(game, -1, 0.01, cyclic_game=True)
+
+    ours = timed(solve)
+    theirs = timed(lambda: iterate(3, 4), repeats=1, warm_up=lambda: iterate(1, 3))
+    graph, values = ours.answer
+    by_text = dict(zip(map(graph.board.text, graph.code), values, strict=True))
+    assert by_text == {text.replace("\n", "").upper(): v for text, v in theirs.answer.items()}
+    return ours, theirs
+
+
+def main():
+    started = time.perf_counter()
+    minimax(graph_of())
+    print(f"Compiling the graph and the solver: {time.perf_counter() - started:.1f} s\n")
+    print("| work | noughts | peer | ratio | target | compiling: noughts, peer |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for work, contest, target, is_rate in (
+        ("random games (pgx)", random_play, 15, True),
+        ("Q-learning episodes (OpenSpiel)", q_learning, 4000, True),
+        ("best response, both seats (OpenSpiel)", best_response, 1000, False),
+        ("enumerate and solve 3×4 (OpenSpiel)", solve_3x4, 100, False),
+    ):
+        ours, theirs = contest()
+        shown = [
+            f"{1 / side.seconds:,.0f} /s" if is_rate else f"{1000 * side.seconds:,.2f} ms"
+            for side in (ours, theirs)
+        ]
+        print(
+            f"| {work} | {shown[0]} | {shown[1]} | {theirs.seconds / ours.seconds:,.0f}× "
+            f"| {target:,}× | {ours.warm_up:.1f} s, {theirs.warm_up:.1f} s |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
