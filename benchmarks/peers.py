@@ -169,7 +169,7 @@ def solve_3x4():
         return value_iteration.value_iteration(game, -1, 0.01, cyclic_game=True)
 
     ours = timed(solve)
-    theirs = timed(lambda: iterate(3, 4), repeats=1, warm_up=lambda: iterate(1, 3))
+    theirs = timed(lambda: iterate(3, 4), repeats=1, warm_up=lambda: iterate(3, 3))
     graph, values = ours.answer
     by_text = dict(zip(map(graph.board.text, graph.code), values, strict=True))
     assert by_text == {text.replace("\n", "").upper(): v for text, v in theirs.answer.items()}

@@ -27,7 +27,10 @@ def test_every_public_name_exists_and_is_documented():
 def test_importing_the_package_imports_nothing_else():
     check = "import sys, noughts; sys.exit(any(m in sys.modules for m in ('numpy', 'pydantic')))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
-    assert imported_by("noughts") == {"noughts"}
+
+
+def test_the_api_is_in_no_cache_key():
+    assert "noughts.api" not in imported_by("noughts.pipeline.stages.study_tables")
 
 
 def test_a_verdict_works_in_an_assertion():

@@ -97,7 +97,8 @@ def test_a_larger_board_runs_and_leaves_out_what_is_only_for_3x3(finished):
 
     on_request = ["tournament.players=[blind, trained]", "study.learners=[bounds]"]
     finished.run("tournament", "study", *larger, *on_request)
-    assert [row["player"] for row in table(finished, "players")] == ["trained", "blind"]
+    # Both find X's forced win.
+    assert [row["p_x"] for row in table(finished, "tournament")] == ["1.000000"] * 4
     assert table(finished, "study")[0]["best_play"] == "X wins"
 
 
