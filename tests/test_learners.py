@@ -13,6 +13,7 @@ from noughts.learning.study import study_runs
 from noughts.learning.training import Training
 from noughts.players.catalog import player
 from noughts.players.hunter import hunter
+from noughts.randomness import below, uniform
 
 from helpers import position
 
@@ -110,9 +111,28 @@ def test_shared_entries_count_as_known(graph):
     assert len(set(training.ratings()[[0, 2, 6, 8]])) == 1
 
 
-def test_q_learning_converges_to_minimax(graph):
-    training = trained(graph, "q-learning", 400_000, step_size=1, epsilon=1, discount=1)
+@pytest.mark.parametrize("symmetry", [False, True])
+def test_q_learning_converges_to_minimax(graph, symmetry):
+    settings = {"step_size": 1, "epsilon": 1, "discount": 1, "symmetry": symmetry}
+    training = trained(graph, "q-learning", 400_000, **settings)
     assert np.array_equal(training.ratings(), move_values(graph))
+
+
+def test_q_learning_equals_the_textbook_loop(graph):
+    training = Training(graph, learner("q-learning", step_size=0.5, epsilon=0.2, discount=0.75), 1)
+    rng, values = training.rng.copy(), np.zeros(len(graph.child))
+    for _ in range(3000):
+        position = 0
+        while moves := graph.moves(position):
+            if uniform(rng) >= 0.2:
+                moves = [move for move in moves if values[move] == values[moves].max()]
+            move = moves[below(rng, len(moves))]
+            side, position = graph.turn[position], graph.child[move]
+            replies = values[graph.moves(position)] if graph.moves(position) else None
+            target = side * graph.result[position] if replies is None else -0.75 * replies.max()
+            values[move] += 0.5 * (target - values[move])
+    training.advance_to(3000)
+    assert np.array_equal(training.ratings(), values)
 
 
 def test_td_backs_up_greedy_moves_and_not_exploratory_ones(graph):

@@ -21,34 +21,27 @@ def random_move(graph: Graph, position: int, rng: Rng) -> int:
 def one_of(graph: Graph, position: int, offered: int, rng: Rng) -> int:
     """A random move from the mask `offered`, in which bit k is the position's k-th move."""
     if offered & (offered - 1):
-        for _ in range(below(rng, _count_bits(offered))):
+        for _ in range(below(rng, count_bits(offered))):
             offered &= offered - 1  # drop the lowest
-    return int(graph.first[position] + _count_bits((offered & -offered) - 1))
+    return int(graph.first[position] + count_bits((offered & -offered) - 1))
 
 
 @kernel
-def best_value(graph: Graph, entry: Ints, table: Records, position: int) -> float:
-    best: float = table[entry[graph.first[position]]].value
-    for move in range(graph.first[position] + 1, graph.first[position + 1]):
+def best_moves(graph: Graph, entry: Ints, table: Records, position: int) -> tuple[float, int]:
+    """The highest value on offer, and the mask of the moves that have it."""
+    first, stop = graph.first[position], graph.first[position + 1]
+    best, tied = table[entry[first]].value, 0
+    for move in range(first + 1, stop):
         best = max(best, table[entry[move]].value)
-    return best
+    for move in range(first, stop):
+        tied |= (table[entry[move]].value == best) << (move - first)
+    return best, tied
 
 
 @kernel
 def greedy_move(graph: Graph, entry: Ints, table: Records, position: int, rng: Rng) -> int:
     """A move of the highest value, with ties broken at random."""
-    return move_worth(graph, entry, table, position, best_value(graph, entry, table, position), rng)
-
-
-@kernel
-def move_worth(
-    graph: Graph, entry: Ints, table: Records, position: int, best: float, rng: Rng
-) -> int:
-    """`greedy_move`, for a caller that already knows the highest value."""
-    first, tied = graph.first[position], 0
-    for move in range(first, graph.first[position + 1]):
-        tied |= (table[entry[move]].value == best) << (move - first)
-    return one_of(graph, position, tied, rng)
+    return one_of(graph, position, best_moves(graph, entry, table, position)[1], rng)
 
 
 @kernel
@@ -60,7 +53,7 @@ def decayed(start: float, end: float, episode: int, decay_episodes: int) -> floa
 
 
 @kernel
-def _count_bits(mask: int) -> int:
+def count_bits(mask: int) -> int:
     count = 0
     while mask:  # the compiler knows this loop, and emits one instruction
         mask &= mask - 1

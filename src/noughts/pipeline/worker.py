@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import resource
 import signal
 import sys
 import time
@@ -38,17 +39,21 @@ def _paths(named: dict[str, str | list[str]]) -> list[Path]:
     return [Path(file) for files in groups for file in files]
 
 
+def _peak_mb() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # stop at once, even inside compiled code
     # Most jobs work for milliseconds. Looking for garbage among the imports, and taking the
     # interpreter apart at the end, would cost far more than that.
     gc.set_threshold(1_000_000)
-    started = time.perf_counter()
     try:
         work(json.loads(sys.argv[1]))
     except InputError as error:
         sys.exit(str(error))
-    print(f"in {time.perf_counter() - started:.2f} s", flush=True)
+    print(f"used {time.process_time():.2f} s of processor time and {_peak_mb()} MB", flush=True)
     os._exit(0)
 
 

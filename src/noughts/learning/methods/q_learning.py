@@ -5,18 +5,19 @@ benchmarks/tune.py chose the defaults.
 """
 
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from noughts.arrays import Ints, Records
+from noughts.arrays import Floats, Ints, Records
 from noughts.compiled import kernel
 from noughts.fields import Share
 from noughts.game.graph import Graph
-from noughts.learning.choices import best_value, is_over, move_worth, random_move
+from noughts.game.symmetry import canonical_positions
+from noughts.learning.choices import best_moves, count_bits, is_over
 from noughts.learning.learner import Learner, Trainer
-from noughts.randomness import Rng, uniform
+from noughts.randomness import Rng, below, uniform
 
 
 class QLearning(Learner):
@@ -36,13 +37,28 @@ class QLearning(Learner):
     discount: Share = Field(0.9, description="Under 1, it prefers quick wins and slow losses.")
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        return partial(_train, graph, entry, self.step_size, self.epsilon, self.discount)
+        # Playing on one image of each position leaves an entry in only one position's `_Best`.
+        child = canonical_positions(graph)[graph.child] if self.symmetry else graph.child
+        # Unsigned indices spare the compiled code its checks for negative ones.
+        walk = graph._replace(first=graph.first.view(np.uint32), child=child.view(np.uint32))
+        best = _Best(np.zeros(len(graph.code)), np.zeros(len(graph.code), dtype=np.uint16))
+        fixed = (walk, entry.view(np.uint32), _set_bits(graph.board.squares), best)
+        return partial(_train, *fixed, self.step_size, self.epsilon, self.discount)
+
+
+class _Best(NamedTuple):
+    """Per position, what a scan of its moves would find. Most updates change no value."""
+
+    value: Floats  # 0 once the game is over
+    moves: Ints  # a mask, in which bit k is the position's k-th move
 
 
 @kernel
 def _train(
     graph: Graph,
     entry: Ints,
+    set_bits: Ints,
+    best: _Best,
     step_size: float,
     epsilon: float,
     discount: float,
@@ -51,23 +67,39 @@ def _train(
     start: int,
     stop: int,
 ) -> None:
-    for _ in range(start, stop):
-        position, best = 0, best_value(graph, entry, table, 0)
-        while not is_over(graph, position):
-            if uniform(rng) < epsilon:
-                move = random_move(graph, position, rng)
-            else:
-                move = move_worth(graph, entry, table, position, best, rng)
-            side, position = graph.turn[position], graph.child[move]
+    for position in range(len(graph.code)):
+        if not is_over(graph, position):
+            _scan(graph, entry, table, position, best)
 
-            if is_over(graph, position):
-                target = float(side * graph.result[position])
-            else:
-                best = best_value(graph, entry, table, position)
-                target = -discount * best
+    for _ in range(start, stop):
+        position = 0
+        while not is_over(graph, position):
+            first = graph.first[position]
+            any_move = (1 << (graph.first[position + 1] - first)) - 1
+            offered: Any = np.uint16(any_move if uniform(rng) < epsilon else best.moves[position])
+            pick: Any = np.uint8(below(rng, count_bits(offered)))
+            move = first + set_bits[offered, pick]
+            after = graph.child[move]
+
+            reward = abs(graph.result[after])  # a move can win the game, but never lose it
+            target = reward - discount * best.value[after]
             record = table[entry[move]]
-            record.value += step_size * (target - record.value)
             record.visits += 1
+            if record.value != target:
+                record.value += step_size * (target - record.value)
+                _scan(graph, entry, table, position, best)
+            position = after
+
+
+@kernel
+def _scan(graph: Graph, entry: Ints, table: Records, position: int, best: _Best) -> None:
+    best.value[position], best.moves[position] = best_moves(graph, entry, table, position)
+
+
+def _set_bits(width: int) -> Ints:
+    """Row m lists the set bits of the mask m first, so that picking one takes no loop."""
+    is_set = np.arange(1 << width)[:, None] >> np.arange(width) & 1
+    return np.argsort(-is_set, axis=1, kind="stable").astype(np.uint8)
 
 
 LEARNER = QLearning
