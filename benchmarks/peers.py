@@ -65,14 +65,17 @@ def pgx_games(batches):
     game = pgx.make("tic_tac_toe")
 
     def batch(key):
-        keys = jax.random.split(key, 10)
-        state = jax.vmap(game.init)(jax.random.split(keys[9], BATCH))
-        x, result = state.current_player, jnp.zeros(BATCH)
-        for ply in range(9):
+        for_starts, for_moves = jax.random.split(key)
+        start = jax.vmap(game.init)(jax.random.split(for_starts, BATCH))
+
+        def ply(state, draw):
             running = jnp.cumsum(state.legal_action_mask, axis=1)
-            draw = jax.random.uniform(keys[ply], (BATCH, 1)) * running[:, -1:]
-            state = jax.vmap(game.step)(state, (running <= draw).sum(axis=1))
-            result += jnp.where(x == 0, state.rewards[:, 0], state.rewards[:, 1])
+            state = jax.vmap(game.step)(state, (running <= draw * running[:, -1:]).sum(axis=1))
+            return state, jnp.where(start.current_player == 0, *state.rewards.T)
+
+        # A scan is much faster here than nine plies unrolled.
+        _, rewards = jax.lax.scan(ply, start, jax.random.uniform(for_moves, (9, BATCH, 1)))
+        result = rewards.sum(axis=0)
         return jnp.stack([(result == end).sum() for end in (1, 0, -1)])
 
     play = jax.jit(lambda key: jax.lax.map(batch, jax.random.split(key, batches)).sum(axis=0))

@@ -36,6 +36,10 @@ class Graph(NamedTuple):
         """Per position: whether there is a move to make."""
         return self.first[1:] > self.first[:-1]
 
+    def unsigned(self) -> "Graph":
+        """The same graph for a hot loop, which then needn't check for negative indices."""
+        return self._replace(first=self.first.view(np.uint32), child=self.child.view(np.uint32))
+
     def moves(self, position: int) -> range:
         return range(self.first[position], self.first[position + 1])
 

@@ -37,7 +37,7 @@ def play(graph: Graph, variation: str, games: int, rng: Rng) -> Ints:
     if variation == "fill":
         _fill(fill_results(graph.board), games, rng, counts)
     else:
-        _alternate(graph, games, rng, counts)
+        _alternate(graph.unsigned(), games, rng, counts)
     return counts
 
 
@@ -53,13 +53,13 @@ def _alternate(graph: Graph, games: int, state: Rng, counts: Ints) -> None:
     # the processor busy, as long as nothing branches on whether one has finished.
     rng = state.copy()
     for done in range(0, games, _LANES):
-        positions = np.zeros(min(_LANES, games - done), dtype=np.int64)
+        positions = np.zeros(min(_LANES, games - done), dtype=np.uint32)
         for _ in range(len(graph.ply_start) - 2):
             for lane, position in enumerate(positions):
                 first = graph.first[position]
-                choices = graph.first[position + 1] - first
+                choices = np.int64(graph.first[position + 1]) - first
                 child = graph.child[first + below(rng, choices) - (choices == 0)]
-                positions[lane] = position + (child - position) * (choices > 0)
+                positions[lane] = child if choices else position
         for position in positions:
             counts[1 - graph.result[position]] += 1
     state[0] = rng[0]

@@ -44,7 +44,7 @@ class Training:
 
     @cached_property
     def _trainer(self) -> Trainer:
-        return self.learner.trainer(self.graph, self.entry)
+        return self.learner.trainer(self.graph, self.entry.view(np.uint32))  # see Graph.unsigned
 
     def advance_to(self, episodes: int) -> None:
         while self.episodes < episodes:

@@ -73,7 +73,7 @@ class MonteCarlo(Learner):
         thresholds = np.cumsum([self.opponent_mix[name] for name in self.opponents], dtype=float)
         settings = _Settings(*(getattr(self, name) for name in _Settings._fields))
         moves, sides = np.empty((2, MOST_SQUARES), dtype=np.int64)  # the game in hand
-        return partial(_train, graph, entry, settings, offers, thresholds, moves, sides)
+        return partial(_train, graph.unsigned(), entry, settings, offers, thresholds, moves, sides)
 
 
 class _Settings(NamedTuple):

@@ -39,10 +39,9 @@ class QLearning(Learner):
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         # Playing on one image of each position leaves an entry in only one position's `_Best`.
         child = canonical_positions(graph)[graph.child] if self.symmetry else graph.child
-        # Unsigned indices spare the compiled code its checks for negative ones.
-        walk = graph._replace(first=graph.first.view(np.uint32), child=child.view(np.uint32))
+        walk = graph._replace(child=child).unsigned()
         best = _Best(np.zeros(len(graph.code)), np.zeros(len(graph.code), dtype=np.uint16))
-        fixed = (walk, entry.view(np.uint32), _set_bits(graph.board.squares), best)
+        fixed = (walk, entry, _set_bits(graph.board.squares), best)
         return partial(_train, *fixed, self.step_size, self.epsilon, self.discount)
 
 

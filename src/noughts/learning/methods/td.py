@@ -42,7 +42,7 @@ class TemporalDifference(Learner):
         return True
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        return partial(_train, graph, entry, self.step_size, self.epsilon)
+        return partial(_train, graph.unsigned(), entry, self.step_size, self.epsilon)
 
 
 @kernel
