@@ -54,15 +54,18 @@ class Project:
         key = (self.results / "cache/latest-run").read_text()
         return self.results / f"cache/train/{key}/{episodes}.npz"
 
-    def edit_code(self, file, old, new):
-        """Change the source, in a copy that only this project uses."""
+    def own_source(self, file):
+        """A source file, in a copy of the code that only this project uses."""
         checkout = self.folder / "checkout"
         if not checkout.exists():
             for part in ("src", "workflow", "profiles"):
                 shutil.copytree(ROOT / part, checkout / part)
             shutil.copy(ROOT / "Snakefile", checkout)
             self.env["PYTHONPATH"] = str(checkout / "src")
-        path = checkout / "src/noughts" / file
+        return checkout / "src/noughts" / file
+
+    def edit_code(self, file, old, new):
+        path = self.own_source(file)
         assert old in path.read_text("utf-8")
         path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 

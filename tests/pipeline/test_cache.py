@@ -93,9 +93,7 @@ def test_each_setting_reruns_only_what_stands_on_it(finished):
 
 
 def test_a_figures_code_redraws_and_a_learners_code_retrains(finished):
-    finished.edit_code(
-        "learning/methods/td.py", "_NONE = -1", "_NONE = -2"
-    )  # a learner that isn't in use
+    finished.edit_code("learning/methods/td.py", "_NONE = -1", "_NONE = -2")  # not in use
     assert finished.would_run() == set()
     finished.edit_code("reporting/figures/training.py", "lw=1.3", "lw=2")
     assert "training_figures" in (rules := finished.would_run())

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from helpers import assert_refused, noughts, rows
+from helpers import ROOT, assert_refused, noughts, rows
 
 COLUMNS = {
     "random_games": "variation generator games x_wins o_wins draws p_x p_o p_draw x_wins_low",
@@ -73,6 +73,15 @@ def test_a_study_runs_only_new_seeds_and_new_learners(finished, reference):
     finished.run("study_tables", "--config", "study.seeds=2")
     assert finished.logged(seeds) == []
     assert table(finished, "study_runs") == table(reference, "study_runs")[:2]
+
+
+def test_the_documented_way_to_add_a_learner_works(finished):
+    page = (ROOT / "docs/learners.md").read_text("utf-8")
+    (code,) = re.findall(r"```python\n(.*?)```", page, re.S)
+    finished.own_source("learning/methods/averaging.py").write_text(code, "utf-8")
+    finished.run_tables("learner=averaging", "checkpoints=[0]", "episodes=1e4")
+    untrained, trained = (int(row["suboptimal"]) for row in table(finished, "checkpoints"))
+    assert trained < untrained / 4
 
 
 def test_a_larger_board_runs_and_leaves_out_what_is_only_for_3x3(finished):

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 _LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
+_KILLED = "it was killed, perhaps for lack of memory."
 
 
 class RunDisplay(logging.Filter):
@@ -62,7 +63,7 @@ class RunDisplay(logging.Filter):
         if event in ("job_info", "job_finished", "progress"):
             self._advance(event, record)
         elif event == "job_error" and not self.interrupted:
-            self._report_failure(details["rule_name"], details["log"])
+            self._report_failure(details["rule_name"], details["log"], details["rule_msg"])
         elif record.levelno >= logging.WARNING:
             # Once jobs are under way, Snakemake's own errors only repeat that one failed.
             return not (self._failed or self.interrupted or "returned non-zero" in str(record.msg))
@@ -82,11 +83,11 @@ class RunDisplay(logging.Filter):
                 print(f"{done} of {total} jobs done", file=sys.stderr)
         self._bar.update(self._task, description=", ".join(sorted(set(self._running.values()))))
 
-    def _report_failure(self, rule: str, logs: list[str]) -> None:
+    def _report_failure(self, rule: str, logs: list[str], executor_says: str | None) -> None:
         if self._failed:
             return
         self._failed = True
         log = Path(logs[0])
         lines = log.read_text("utf-8", "replace").strip().splitlines() if log.is_file() else []
-        reason = lines[-1] if lines else "it was killed, perhaps for lack of memory."
-        self._bar.console.print(f"error: {reason} (rule {rule}; see {log})")
+        reason = lines[-1] if lines else executor_says or _KILLED
+        self._bar.console.print(f"error: {reason} (rule {rule}; see {' and '.join(logs)})")
