@@ -1,0 +1,92 @@
+# Settings for noughts. Change one and run again: only what depends on it is recomputed.
+# A setting that is left out has its default. 4e5, 400_000 and 400,000 are the same number.
+
+# Seeds the random games, the training and the tournament.
+seed: 23
+
+# Games to train for: the last checkpoint.
+episodes: 400000
+
+# When to save, prove and evaluate the agent. Past the last they double.
+checkpoints: [0, 25, 50, 100, 200, 400, 800, 1500, 3000, 6000, 12000, 25000, 40000, 60000,
+  80000, 100000, 150000, 200000, 300000, 400000]
+
+# Which of `learners` to train.
+learner: published
+
+# The players that each checkpoint is evaluated against.
+opponents: [random, heuristic, perfect]
+
+# The sizes of the random-game simulations.
+random_games: [100, 10000, 1000000]
+
+# The game, on up to 16 squares.
+board:
+  rows: 3
+  columns: 3
+  line: 3                       # Marks in a row that win.
+
+# The folder for tables, figures and pages. All share one cache.
+output: results
+
+# Every player against every other.
+tournament:
+  # Who plays. `trained` is the last checkpoint.
+  players: [random, heuristic, perfect, cpu1, cpu2, blind, blind-draws, hunter:random,
+    hunter:cpu2, trained]
+  games: 10000                  # Simulated games for each pairing and seating.
+
+# Many seeds of many learners. It ignores `seed` and `episodes`.
+study:
+  # Names from `learners`.
+  learners: [published, running-mean, only-random, only-perfect, only-self, no-exploring-starts,
+    symmetric, bounds, bounds-afterstates, bounds-symmetry, bounds-plain, bounds-hopeful,
+    q-learning, td]
+  seeds: 100                    # Each runs on seeds 1 to this.
+  episodes: 400000              # Games in each run.
+
+# Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
+agents: {}
+
+# Change these or add your own. A setting left out has its method's default.
+learners:
+  published:
+    method: monte-carlo           # The algorithm.
+    symmetry: false               # Rotations and reflections share values.
+    step_size_start: 0.2          # How far a credit moves a value, at first
+    step_size_end: 0.01           # and after `decay_episodes`.
+    running_mean: false           # Use a step size of 1/visits instead.
+    epsilon_start: 0.2            # The chance of a random move, at first
+    epsilon_end: 0.0              # and after `decay_episodes`.
+    decay_episodes: 240000        # Both fall in a straight line.
+    exploring_starts: 0.75        # The share of games that open at random,
+    opening_plies: 6              # with up to so many plies.
+    draw_reward: 0.0              # A win is 1 and a loss is -1.
+    # Weights of `self` and any players.
+    opponent_mix: {heuristic: 0.1, perfect: 0.5, random: 0.1, self: 0.3}
+  running-mean: {method: monte-carlo, running_mean: true}
+  only-random: {method: monte-carlo, opponent_mix: {random: 1.0}}
+  only-perfect: {method: monte-carlo, opponent_mix: {perfect: 1.0}}
+  only-self: {method: monte-carlo, opponent_mix: {self: 1.0}}
+  no-exploring-starts: {method: monte-carlo, exploring_starts: 0.0}
+  symmetric: {method: monte-carlo, symmetry: true}
+  bounds:
+    method: bounds                # The algorithm.
+    symmetry: true                # Rotations and reflections share values.
+    afterstates: true             # Moves that lead to one position share values.
+    exploration: cheapest-proof   # Or `hopeful`: always the best upper bound.
+  bounds-afterstates: {method: bounds, afterstates: true}
+  bounds-symmetry: {method: bounds, symmetry: true}
+  bounds-plain: {method: bounds}
+  bounds-hopeful: {method: bounds, symmetry: true, afterstates: true, exploration: hopeful}
+  q-learning:
+    method: q-learning            # The algorithm.
+    symmetry: false               # Rotations and reflections share values.
+    step_size: 0.3                # How far a value moves towards its target.
+    epsilon: 0.1                  # The chance of a random move.
+    discount: 0.9                 # Under 1, it prefers quick wins and slow losses.
+  td:
+    method: td                    # The algorithm.
+    symmetry: false               # Rotations and reflections share values.
+    step_size: 0.1                # How far a value moves towards its target.
+    epsilon: 0.3                  # The chance of a random move.
