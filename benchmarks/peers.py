@@ -39,7 +39,8 @@ from noughts.players.hunter import hunter
 from noughts.randomness import stream
 
 BATCH = 16_384
-Q_LEARNER = make_learner({"method": "q-learning"})
+# Both sides learn with OpenSpiel's defaults.
+Q_LEARNER = make_learner({"method": "q-learning", "step_size": 0.1, "epsilon": 0.2, "discount": 1})
 Q_EPISODES = 20_000
 
 

@@ -1,7 +1,8 @@
 """Choose the baselines' settings: `./run python benchmarks/tune.py`.
 
 Every combination runs on seeds that no study can use. The best is the one that is lastingly
-unbeatable soonest in the median, and of equals, the one that then wins most against `random`.
+unbeatable soonest in the median, and of equals, the one that then wins most against `random`,
+and then the first listed.
 """
 
 from itertools import product
@@ -29,7 +30,7 @@ CHOICES = {
 def score(method, settings):
     runs = study_runs(graph_of(), make_learner({"method": method, **settings}), SEEDS, GRID)
     games = median(lasting(runs["unbeatable"], np.array(GRID)))
-    return games, -runs["win_random"][:, -1].mean()
+    return games, -runs["win_random"][:, -1].mean().round(6)
 
 
 def main():

@@ -32,9 +32,9 @@ class QLearning(Learner):
         "loss to 1 for a win."
     )
 
-    step_size: Share = Field(0.3, description="How far a value moves towards its target.")
-    epsilon: Share = Field(0.1, description="The chance of a random move.")
-    discount: Share = Field(0.9, description="Under 1, it prefers quick wins and slow losses.")
+    step_size: Share = Field(0.1, description="How far a value moves towards its target.")
+    epsilon: Share = Field(0.5, description="The chance of a random move.")
+    discount: Share = Field(1.0, description="Under 1, it prefers quick wins and slow losses.")
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         # Playing on one image of each position leaves an entry in only one position's `_Best`.
