@@ -48,7 +48,7 @@ study:
 # Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
 agents: {}
 
-# Change these or add your own. A setting left out has its method's default.
+# Change these or add your own. A built-in learner keeps any setting that you leave out.
 learners:
   published:
     method: monte-carlo           # The algorithm.

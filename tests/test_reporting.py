@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from noughts import published
-from noughts.reporting import crossings, findings, study, tables
+from noughts.reporting import crossings, findings, study, study_findings, tables
 from noughts.reporting.claims import learning, verdicts
 from noughts.reporting.csv_files import read_table, write_table
 from noughts.reporting.intervals import wilson
@@ -95,6 +95,27 @@ def test_claims_past_the_end_of_the_study_are_not_run():
         == found["Unbeatable at 100,000 games"]
         == "not run"
     )
+
+
+def test_too_few_seeds_reject_nothing():
+    found = {c.claim: c.verdict for c in learning.claims({"published": the_published_run()[:19]})}
+    assert found["Games to find the last seven bad moves"] == "not run"
+    assert found["Unbeatable at 100,000 games"] == "consistent"
+
+
+@pytest.mark.parametrize(
+    ("wins", "sentence"),
+    [
+        ([0.5], "a wins 50.0%"),
+        ([0.5, 0.5], "every learner wins 50.0%"),
+        ([0.5, 0.2, 0.5], "a and c win most: 50.0%"),
+        ([0.2, 0.5], "b wins most: 50.0%, where the quickest learner, a, wins 20.0%"),
+    ],
+)
+def test_ties_are_named(wins, sentence):
+    table = pd.DataFrame({"learner": list("abc")[: len(wins)], "win_heuristic": wins})
+    table["stays_securing_value"] = 10
+    assert study_findings.aggression(table) == f"Against heuristic, {sentence}"
 
 
 def test_a_seed_that_never_gets_there_keeps_its_row(tmp_path):

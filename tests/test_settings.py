@@ -88,6 +88,9 @@ def test_two_ways_to_say_one_thing(text, same_as):
         ("episodes:", "has no value"),
         ("random_games: [5, 2e10]", "random_games: must be at most 10,000,000,000"),
         ("random_games: [100, 10,000]", "If 10,000 is one number, write 10_000"),
+        ("checkpoints: 100,200,400", "Write 100_200_400 or [100, 200, 400]"),
+        ("board: {rows:2, columns: 2}", "put a space after the colon in rows:2"),
+        ("learners: {publised: {symmetry: true}}", "Did you mean 'published'?"),
         ("random_games: []", "must list at least 1"),
         ("seed: 1.5", "seed: must be a whole number, not 1.5."),
         ("seed: true", "seed: must be a number"),
@@ -153,6 +156,9 @@ def test_the_first_released_config_still_opens():
     [
         (["v2_q_900.json", "v2_q_10k.json", "v2_q_1_000_000.json"], [900, 10_000, 1_000_000]),
         (["q9_v1.json", "q10_v1.json"], [9, 10]),
+        (["q_500.json", "q_2.5k.json", "q_10K.json", "q_1M.json"], [500, 2500, 10_000, 10**6]),
+        (["q_5e2.json", "q_1e3.json", "q_2e+04.json"], [500, 1000, 20_000]),
+        (["ep100_win0.61.json", "ep200_win0.95.json", "ep300_win0.9.json"], [100, 200, 300]),
     ],
 )
 def test_snapshots_are_ordered_by_the_counts_in_their_names(names, numbers):
@@ -163,6 +169,31 @@ def test_snapshots_are_ordered_by_the_counts_in_their_names(names, numbers):
     )
     backwards = load(f"agents: {{a: {names[::-1]}}}").agents["a"].series
     assert backwards == dict(enumerate(names[::-1], start=1))
+
+
+def test_snapshots_whose_names_give_two_orders_are_refused():
+    for name in ("ep100_wins95.json", "ep200_wins61.json"):
+        Path(name).touch()
+    with pytest.raises(InputError, match="don't show their order"):
+        load("agents: {a: '*.json'}")
+
+
+def test_a_functions_fingerprint_follows_the_packages_that_it_imports():
+    sources = {"bot.py": "from lib.brain import move", "lib/brain.py": "import deep.er"}
+    for name, text in (sources | {"deep/er.py": "", "unused/other.py": ""}).items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    agent = load("agents: {a: 'bot.py:move'}").agents["a"]
+    before = agent.fingerprint("bot.py:move")
+    Path("unused/other.py").write_text("changed")
+    assert agent.fingerprint("bot.py:move") == before
+    Path("deep/er.py").write_text("changed")
+    assert agent.fingerprint("bot.py:move") != before
+
+
+def test_a_later_layer_changes_part_of_a_board_given_as_text():
+    load("board: 2x4x3")
+    assert str(load_settings(overrides={"board": {"line": 2}}).board) == "2×4 with 2 in a row"
 
 
 @pytest.mark.parametrize("folder", [".", "config.yaml/sub", "results/cache/x", "a{b}"])

@@ -10,12 +10,15 @@ from noughts.fields import checked, whole_number
 from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
+from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
+from noughts.learning.training import Training
 from noughts.locations import CACHE, LATEST_RUN
-from noughts.players.catalog import HUNTER, PLAYERS, hunt, player, split_hunters
+from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
 from noughts.players.outside.choice import chosen_seats, seated
 from noughts.players.outside.options import Reading
 from noughts.players.outside.reader import check_options, read_file
+from noughts.wording import count
 
 _CHECKPOINT = "checkpoint:"
 _FUNCTION = re.compile(r"(.+\.py):([^:/\\]*)", re.S)
@@ -88,6 +91,8 @@ def _is_outside(spec: str) -> bool:
     name = split_hunters(spec)[1]
     if name in PLAYERS or name.startswith(_CHECKPOINT):
         return False
+    if name == TRAINED:
+        raise InputError(f"only the tournament has {name}. Write {_CHECKPOINT}EPISODES.")
     path = source_file(name)
     try:
         if path.suffix == ".py" and path.is_file() and not _split_function(name)[1]:
@@ -106,10 +111,20 @@ def _is_outside(spec: str) -> bool:
 def _load_ours(name: str, board: Board | None) -> Agent:
     if name in PLAYERS:
         return player(name, graph_of(board or STANDARD))
-    agent = load_checkpoint(source_file(name)).agent(name)
+    training = load_checkpoint(source_file(name))
+    agent = replace(training.agent(name), notes=(_origin(training),))
     if board not in (None, agent.graph.board):
         raise InputError(f"{name} was trained on {agent.graph.board}, not on {board}.")
     return agent
+
+
+def _origin(training: Training) -> str:
+    """`checkpoint:N` follows the latest run, so say which that was."""
+    same = (name for name, built in presets().items() if make_learner(built) == training.learner)
+    learner = next(same, f"a changed {training.learner.method} learner")
+    return (
+        f"Trained as {learner}, from seed {training.seed}, for {count(training.episodes, 'game')}."
+    )
 
 
 def _latest_checkpoint(name: str) -> Path:

@@ -22,6 +22,7 @@ from noughts.errors import InputError, unknown
 MOST_GAMES = 10**10
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,_' \u00a0\u202f]\d{3})+")
+_NUMBER_OR_LIST = re.compile(r"[1-9]\d{0,2}(,[1-9]\d\d)+")
 _DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
@@ -63,6 +64,9 @@ def _real_number(value: object) -> float:
 
 def _as_list(value: object) -> object:
     """One value, or several with commas between, stands for a list."""
+    if isinstance(value, str) and _NUMBER_OR_LIST.fullmatch(value.strip()):
+        one, several = value.replace(",", "_"), value.replace(",", ", ")
+        raise InputError(f"{value} could be one number or several. Write {one} or [{several}].")
     if isinstance(value, str) and not _GROUPED.fullmatch(value.strip()):
         separator = r",\s+" if re.search(r"\d,\d{3}\b", value) else ","
         return [item.strip() for item in re.split(separator, value)]
@@ -96,6 +100,8 @@ class Section(BaseModel):
     def _check_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
             for key in given:
+                if str(key).partition(":")[0] in cls.model_fields.keys() - {key}:
+                    raise InputError(f"put a space after the colon in {key}.")
                 if key not in cls.model_fields:
                     raise unknown("setting", str(key), cls.model_fields)
         return {} if given is None else given

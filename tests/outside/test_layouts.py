@@ -345,6 +345,26 @@ def test_a_first_player_marked_o_is_not_taken_for_x(agent):
     assert_plays(noughts.load(data, marks="O,X"), known(agent))
 
 
+def test_a_first_player_marked_o_is_noticed_though_it_often_misses_a_win():
+    rng = random.Random(1)
+    data = {
+        board.translate(SWAPPED): {s: v + 2.5 * rng.random() for s, v in values.items()}
+        for board, values in known("heuristic:X").items()
+    }
+    with pytest.raises(InputError, match="--marks O,X"):
+        noughts.load(data)
+
+
+def test_a_first_players_table_says_that_its_mark_was_assumed():
+    assert "If O does, add --marks=O,X" in " ".join(noughts.load(known("sparse:X")).notes)
+
+
+def test_a_data_frame_saved_as_json():
+    table = known("sparse")
+    frame = pd.DataFrame.from_dict(table, orient="index")
+    assert_plays(noughts.load(json.loads(frame.to_json(double_precision=15))), table)
+
+
 def test_a_table_of_games_that_either_mark_starts_is_refused():
     table = known("sparse")
     data = {board.translate(SWAPPED): values for board, values in table.items()} | table

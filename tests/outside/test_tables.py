@@ -18,7 +18,7 @@ from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
-from noughts.players.outside.options import Reading
+from noughts.players.outside.options import Reading, flags_as_settings
 from noughts.players.outside.reader import read_object
 
 from helpers import outside_data, played
@@ -233,6 +233,23 @@ def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
     else:
         totals = np.add.reduceat(agent.policy, graph.first[:-1][graph.playable])
         assert np.allclose(totals, 1)
+
+
+def test_the_advice_on_a_pickle_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "q.pkl").write_bytes(pickle.dumps(SMALL))
+    with pytest.raises(InputError) as refusal:
+        noughts.load("q.pkl")
+    table = {(0,) * 9: {(np.int64(0), 0): np.float32(0.5), (2, 2): 1.0}}
+    conversion = "text = " + str(refusal.value).split("; text = ")[1]
+    exec(conversion, {"table": table, "json": json})
+    assert played(noughts.load("table.json"), ".........") == [9]
+
+
+def test_advice_for_the_config_names_settings():
+    assert flags_as_settings("`--values-for X`, or see --count-from or --no-symmetry") == (
+        "`values_for: X`, or see count_from or symmetry: false"
+    )
 
 
 def test_a_file_over_the_limit(tmp_path):

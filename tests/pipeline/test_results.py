@@ -56,6 +56,8 @@ def test_checkpoint_n_is_of_the_latest_run(finished):
 
     finished.run("training", "--config", "learner=bounds")
     assert suboptimal() == int(table(finished, "checkpoints")[-1]["suboptimal"]) < 100
+    shown = noughts("verify", "checkpoint:200", cwd=finished.folder).stdout
+    assert "Trained as bounds, from seed 23, for 200 games." in shown
     assert_refused(noughts("verify", "checkpoint:7", cwd=finished.folder), "0, 100, 200")
     readme = (finished.results / "README.md").read_text("utf-8")
     assert "Not run with these settings: tournament and site" in readme

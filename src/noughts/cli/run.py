@@ -14,10 +14,16 @@ from noughts.game.board import STANDARD
 from noughts.pipeline.config import load_settings, merge, parse_override, read_config
 from noughts.pipeline.output import findings_file
 from noughts.pipeline.plan import TARGETS
+from noughts.pipeline.settings import Settings
 
 _PACKAGE = Path(__file__).parent.parent
 _TARGETS = (*TARGETS, "all")
+_OTHER_COMMANDS = ("init", "verify", "export", "match", "play")
 _INTERRUPTED = 130
+_NO_SLURM = (
+    "Slurm needs the `slurm` extra. In the checkout, run `./run uv sync --frozen --inexact "
+    '--extra slurm` or `pip install ".[slurm]"`.'
+)
 
 
 def run_pipeline(arguments: list[str]) -> int:
@@ -47,10 +53,20 @@ def _split_settings(arguments: list[str]) -> tuple[dict[str, Any], list[str]]:
     parser.add_argument("--config", "-C", nargs="+", action="extend", default=[])
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
     given, rest = parser.parse_known_args(arguments)
+    _check_mix_ups(rest)
     targets = [word for word in given.config + given.configfile if word in _TARGETS]
     files = [read_config(Path(word)) for word in given.configfile if word not in targets]
     entries = [parse_override(word) for word in given.config if word not in targets]
     return merge(*files, *entries), targets + rest
+
+
+def _check_mix_ups(words: list[str]) -> None:
+    if words and words[0] in _OTHER_COMMANDS:
+        raise InputError(f"{words[0]} is not a target. Write `./run noughts {words[0]} ...`.")
+    for word in words:
+        name = word.partition("=")[0].removeprefix("--")
+        if word.startswith("--") and name.replace("-", "_") in Settings.model_fields:
+            raise InputError(f"{name} is a setting. Write --config {name.replace('-', '_')}=VALUE.")
 
 
 def _as_yaml(value: Any) -> str:
@@ -59,6 +75,7 @@ def _as_yaml(value: Any) -> str:
 
 def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     from snakemake.cli import parse_args
+    from snakemake.exceptions import CliException
 
     installed = _PACKAGE / "_workflow"
     home = installed if installed.is_dir() else _PACKAGE.parent.parent
@@ -69,11 +86,18 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     try:
         with contextlib.redirect_stderr(complaints):  # it also announces each profile there
             parser, options = parse_args(list(map(str, ours + words)))
+    except CliException as error:
+        raise InputError(str(error)) from None
     except SystemExit as stop:
         if not stop.code:
             raise
         problem = complaints.getvalue().strip().splitlines()[-1].split("error: ")[-1]
+        if "invalid choice: 'slurm'" in problem:
+            raise InputError(_NO_SLURM) from None
         raise InputError(f"{problem}. `snakemake --help` lists the options.") from None
+    for option in ("cores", "jobs"):
+        if isinstance(number := getattr(options, option), int) and number < 1:
+            raise InputError(f"--{option} must be at least 1, not {number}.")
     if options.directory:
         raise InputError("--directory isn't supported. Change to that folder and run there.")
     for target in options.targets:

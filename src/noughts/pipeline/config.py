@@ -9,8 +9,9 @@ import yaml
 from pydantic import ValidationError
 
 from noughts.errors import InputError
-from noughts.fields import explain
+from noughts.fields import checked, explain
 from noughts.files import read_text
+from noughts.game.board import Board
 from noughts.locations import CONFIG
 from noughts.pipeline.settings import Settings
 
@@ -30,6 +31,8 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
+            if key == "board" and isinstance(merged.get(key), str) and isinstance(value, dict):
+                merged[key] = checked(key, Board, merged[key]).model_dump()  # from `3x4x3`
             below = merged.get(key)
             # A mix is one value: naming two opponents must not keep the others.
             nested = isinstance(below, dict) and isinstance(value, dict) and key != "opponent_mix"

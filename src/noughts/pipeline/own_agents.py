@@ -2,6 +2,7 @@
 
 import glob
 import re
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,10 +11,15 @@ from pydantic import Field, model_validator
 from noughts.agents import source_file
 from noughts.digests import file_digest
 from noughts.errors import InputError
-from noughts.fields import AS_LIST, Episodes
+from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.players.outside.options import Reading
 
 _MOST_SNAPSHOTS = 500
+_IMPORT = re.compile(r"^\s*(?:from|import)\s(.*)", re.M)
+_NUMBER = re.compile(
+    r"(\d{1,3}(?:[_,]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e[+-]?\d\d?(?!\d))?)([km](?![a-z]))?"
+)
+_UNITS = {"": 1, "k": 10**3, "m": 10**6}
 
 
 class OwnAgent(Reading):
@@ -52,19 +58,37 @@ class OwnAgent(Reading):
     def fingerprint(self, spec: str) -> list[str]:
         """The contents that one of its files stands on. A function may import its neighbours."""
         source = source_file(spec)
-        sources = sorted(source.parent.glob("*.py")) if source.suffix == ".py" else [source]
+        sources = _local_code(source.parent) if source.suffix == ".py" else [source]
         return [file_digest(path) for path in [*sources, *self.depends_on] if path.is_file()]
 
 
+def _local_code(folder: Path) -> list[Path]:
+    """The Python files of a folder, and of the packages in it that they import."""
+    files = sorted(folder.glob("*.py"))
+    packages = {path.name: path for path in folder.glob("*/")}
+    for file in files:  # which grows meanwhile
+        imports = _IMPORT.findall(file.read_text("utf-8", "replace")) if file.is_file() else []
+        for name in sorted(packages.keys() & set(re.findall(r"\w+", " ".join(imports)))):
+            files += sorted(packages.pop(name).rglob("*.py"))
+    return files
+
+
 def _numbered(files: str | list[Any]) -> dict[int, str]:
-    """Snapshots by the episode counts in their names, or else counted from 1."""
+    """Snapshots by the episode counts in their names. A list's own order comes first."""
     is_pattern = isinstance(files, str)
     names = sorted(glob.glob(files)) if isinstance(files, str) else list(map(str, files))  # noqa: PTH207
     if not names:
         raise InputError(f"snapshots: no file matches {files}. Check the pattern.")
-    for counts in reversed(list(zip(*map(_numbers_in, names), strict=False))):
-        if len(set(counts)) == len(names) and (is_pattern or list(counts) == sorted(counts)):
-            return dict(zip(counts, names, strict=True))
+    # A name may hold several numbers. Those that are whole and all differ could be the counts.
+    series = [
+        dict(zip(map(int, numbers), names, strict=True))
+        for numbers in zip(*map(_numbers_in, names), strict=False)
+        if len(set(numbers)) == len(names) and all(n == int(n) <= MOST_GAMES for n in numbers)
+    ]
+    series = [one for one in series if is_pattern or list(one) == sorted(one)]
+    orders = {tuple(one[count] for count in sorted(one)) for one in series}
+    if len(orders) == 1:
+        return max(series, key=max)
     if is_pattern and len(names) > 1:
         raise InputError(
             f"snapshots: the names that match {files} don't show their order. List the files."
@@ -72,7 +96,7 @@ def _numbered(files: str | list[Any]) -> dict[int, str]:
     return dict(enumerate(names, start=1))
 
 
-def _numbers_in(name: str) -> list[int]:
-    """`q_500.json`, `q_10k.json` and `q_1_000_000.json` as 500, 10,000 and 1,000,000."""
-    found = re.findall(r"(\d{1,3}(?:_\d{3})+(?!\d)|\d+)([kM](?![a-z]))?", name)
-    return [int(digits) * {"": 1, "k": 10**3, "M": 10**6}[unit] for digits, unit in found]
+def _numbers_in(name: str) -> list[Decimal]:
+    """The numbers in names such as `q_500.json`, `q_2.5K.json`, `q_1e4.json` or `q_1_000.json`."""
+    found = _NUMBER.findall(name.lower())
+    return [Decimal(digits.replace(",", "")) * _UNITS[unit] for digits, unit in found]

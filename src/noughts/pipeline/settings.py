@@ -83,7 +83,8 @@ class Settings(Section):
     learners: dict[Name, SerializeAsAny[Learner]] = Field(
         {},
         validate_default=True,
-        description="Change these or add your own. A setting left out has its method's default.",
+        description="Change these or add your own. A built-in learner keeps any setting that you "
+        "leave out.",
     )
 
     @field_validator("agents", mode="before")
@@ -107,6 +108,9 @@ class Settings(Section):
             raise InputError("must map names to settings, as in {published: {symmetry: true}}.")
         learners, built_in = {}, presets()
         for name, changes in (built_in | (given or {})).items():
+            if name not in built_in and isinstance(changes, dict) and "method" not in changes:
+                problem = unknown("learner", str(name), built_in)
+                raise InputError(f"{problem} Or, a new learner needs a `method`.")
             try:
                 learners[name] = _learner(built_in.get(name, {}), changes or {})
             except InputError as error:

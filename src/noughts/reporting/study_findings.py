@@ -57,9 +57,14 @@ def speed(study: pd.DataFrame) -> str:
 
 
 def aggression(study: pd.DataFrame) -> str:
-    best, boldest = quickest(study), study.sort_values("win_heuristic").iloc[-1]
-    text = f"Against heuristic, {boldest['learner']} wins most: {percent(boldest['win_heuristic'])}"
-    if boldest["win_heuristic"] > best["win_heuristic"] and pd.notna(best["stays_securing_value"]):
+    best, most = quickest(study), study["win_heuristic"].max()
+    boldest = study.loc[study["win_heuristic"] == most, "learner"].tolist()
+    if len(boldest) == len(study):
+        who = boldest[0] if len(study) == 1 else "every learner"
+        return f"Against heuristic, {who} wins {percent(most)}"
+    who = listed(boldest) if len(boldest) <= 3 else count(len(boldest), "learner")
+    text = f"Against heuristic, {who} {'win' if boldest[1:] else 'wins'} most: {percent(most)}"
+    if most > best["win_heuristic"] and pd.notna(best["stays_securing_value"]):
         text += f", where the quickest learner, {best['learner']}, wins "
         text += percent(best["win_heuristic"])
     return text

@@ -44,8 +44,8 @@ class Bounds(Learner):
         "bounds, and it always explores where they are still apart."
     )
     rating_meaning: ClassVar = (
-        "A rating is the result that the move is known to secure (−1, 0 or 1), plus up to ½ for "
-        "its known chance of beating a random opponent."
+        "A rating is the result that the move is known to secure (−1, 0 or 1). Short of a win, it "
+        "gains up to ½ for its known chance of beating a random opponent."
     )
 
     afterstates: bool = Field(False, description="Moves that lead to one position share values.")

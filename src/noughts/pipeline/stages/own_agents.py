@@ -3,19 +3,23 @@
 from pathlib import Path
 
 from noughts.agents import load_agent, source_file
+from noughts.errors import InputError
 from noughts.files import write_arrays
 from noughts.game.board import Board
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.records import proof_record
 from noughts.pipeline.stages.arguments import write_json
 from noughts.players.catalog import player
-from noughts.players.outside.options import Reading
+from noughts.players.outside.options import Reading, flags_as_settings
 
 
 def read_agent(
     board: Board, spec: str, reading: Reading, opponents: list[str], policy: Path, record: Path
 ) -> None:
-    agent = load_agent(spec, board, reading)
+    try:
+        agent = load_agent(spec, board, reading)
+    except InputError as error:
+        raise InputError(flags_as_settings(str(error))) from None
     print(*agent.notes, sep="\n")
     graph = agent.graph
     odds = [

@@ -107,7 +107,7 @@ def _rated(
     try:
         rated = rated_moves(answer, kind, board)
         if key.move and any(move for move, _ in rated):
-            raise InputError("has a move in both its key and its value")
+            raise InputError("has a move in its value, and a move or whose turn it is in its key")
     except InputError as error:
         raise _bad_entry(text, error) from None
     return [(key.move, value) for _, value in rated] if key.move else rated

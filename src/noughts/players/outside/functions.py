@@ -50,7 +50,7 @@ class _Caller:
         marks = [None if mark == "None" else mark for mark in marks]
         self.marks = [*marks, 0 if all(numbers) else "."][:3]
         self.receives = reading.receives or ("list" if all(numbers[:2]) else "text")
-        self.wants_mark = _required_arguments(function) == 2
+        self.wants_mark = len(_required_arguments(function)) == 2
 
     def text(self, position: int) -> str:
         return self.board.text(self.graph.code[position])
@@ -92,11 +92,13 @@ class _Caller:
             return plain(self.function(self._shaped(cells), *[mark] * self.wants_mark))
         except (Exception, SystemExit) as error:
             raise InputError(
-                f"{failure(error)} on the board {self.text(position)}. {self.advice(cells)}"
+                f"{failure(error)} on the board {self.text(position)!r}. {self.advice(position)}"
             ) from error
 
-    def advice(self, cells: list[Any]) -> str:
+    def advice(self, position: int) -> str:
+        cells, mark = self._cells(position)
         given = " ".join(repr(self._shaped(cells)).split())
+        given += f" and the mark to move, {mark!r}" if self.wants_mark else ""
         return f"It was given {given}; --receives and --marks change that, and --seat skips a seat."
 
     def rate(self, position: int, answer: Any, form: _Format) -> list[float]:
@@ -106,8 +108,8 @@ class _Caller:
             return _ratings(answer, form, free.tolist(), self)
         except InputError as problem:
             raise InputError(
-                f"returned {reprlib.repr(answer)} on the board {self.text(position)}, which "
-                f"{problem}. {self.advice(self._cells(position)[0])}"
+                f"returned {reprlib.repr(answer)} on the board {self.text(position)!r}, which "
+                f"{problem}. {self.advice(position)}"
             ) from None
 
 
@@ -131,11 +133,13 @@ def _is_full(answer: Any, caller: _Caller) -> bool:
     return isinstance(answer, list) or len(answer) == caller.board.squares
 
 
-def _required_arguments(function: Callable[..., Any]) -> int:
+def _required_arguments(function: Callable[..., Any]) -> list[str]:
     with suppress(TypeError, ValueError):  # some built-in callables have no signature
         parameters = inspect.signature(function).parameters.values()
-        return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
-    return 1
+        return [
+            p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
+        ]
+    return ["board"]
 
 
 class _Walk(NamedTuple):
@@ -148,6 +152,8 @@ class _Walk(NamedTuple):
 def function_agent(
     name: str, function: Callable[..., Any], graph: Graph, reading: Reading
 ) -> Agent:
+    if _required_arguments(function)[:1] == ["self"]:
+        raise InputError(f"{name} is a method of a class. Make an instance, and name its method.")
     caller, seats = _Caller(function, graph, reading), chosen_seats(reading)
     try:
         with contained():

@@ -5,7 +5,10 @@ where both have equally many, nor who wants the values high. There the usual lay
 unless the values speak against it.
 """
 
+from collections.abc import Callable, Iterable
 from functools import cache
+
+import numpy as np
 
 from noughts.arrays import Bools
 from noughts.errors import InputError
@@ -20,6 +23,7 @@ _ABOUT_EQUAL = 0.97
 _LARGE_SHARE = 0.2
 _USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
 _TOO_MANY_FOR_CHANCE, _FAR_MORE_OFTEN = 8, 3
+_Test = Callable[[Bools, Bools], bool]  # compares two lists of whether a win was passed up
 
 
 def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
@@ -39,9 +43,11 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
     finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
     least_odd = min(map(_oddness, finalists))
     usual = [one for one in finalists if _oddness(one) == least_odd]
-    favourites = [one for one in usual if not any(_outplays(other, one) for other in usual)]
+    favourites = [
+        one for one in usual if not any(_outplays(other, one, _far_more) for other in usual)
+    ]
     best, *rivals = favourites or usual
-    rivals += [one for one in finalists if _outplays(one, best)]
+    rivals += [one for one in finalists if _outplays(one, best, _far_more, _clearly_more)]
     rivals += [one for one in candidates if _explains_others(one, best)]
 
     distinct = [best]
@@ -77,27 +83,40 @@ def _explains_others(one: Candidate, best: Candidate) -> bool:
     return bool(gained > _LARGE_SHARE * (best.placed.explained & telling).sum())
 
 
-def _outplays(one: Candidate, other: Candidate) -> bool:
-    """Whether `other` passes up wins far more often, comparing the worse seat of each.
+def _outplays(one: Candidate, other: Candidate, *tests: _Test) -> bool:
+    """Whether, by any of the tests, `other` passes up more wins in the worse seat of each.
 
     Wrong marks turn wins into blocks and wrong signs turn them into the worst moves. An agent
     that truly blocks before it wins does so in both seats, and so isn't misread by this.
     """
     if one is other or one.seats != other.seats or one.layout.count_from != other.layout.count_from:
         return False
-    if _passes_more(other, one, True):
+    if _passes_more(other, one, True, tests):
         return True
     # Exchanged marks show most plainly where there is both a win to take and one to block.
     same_signs = one.layout.values_for == other.layout.values_for
-    return same_signs and _passes_more(other, one, _threatened(one.graph))
+    return same_signs and _passes_more(other, one, _threatened(one.graph), tests)
 
 
-def _passes_more(worse: Candidate, better: Candidate, where: Bools | bool) -> bool:
-    high = [p.mean() for p in worse.passed_wins(where).values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
+def _passes_more(
+    worse: Candidate, better: Candidate, where: Bools | bool, tests: Iterable[_Test]
+) -> bool:
+    high = [p for p in worse.passed_wins(where).values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
     if not high:
         return False
-    low = [p.mean() for p in better.passed_wins(where).values() if len(p) >= _TOO_MANY_FOR_CHANCE]
-    return bool(low and max(high) > _FAR_MORE_OFTEN * max(low))
+    low = [p for p in better.passed_wins(where).values() if len(p) >= _TOO_MANY_FOR_CHANCE]
+    return bool(low) and any(test(max(high, key=np.mean), max(low, key=np.mean)) for test in tests)
+
+
+def _far_more(worse: Bools, better: Bools) -> bool:
+    """Enough to drop a reading."""
+    return bool(worse.mean() > _FAR_MORE_OFTEN * better.mean())
+
+
+def _clearly_more(worse: Bools, better: Bools) -> bool:
+    """Enough to ask: a gap of over three standard errors."""
+    error = np.sqrt(worse.var() / len(worse) + better.var() / len(better))
+    return bool(worse.mean() - better.mean() > 3 * error)
 
 
 def _threatened(graph: Graph) -> Bools:

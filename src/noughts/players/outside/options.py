@@ -89,3 +89,12 @@ def make_reading(options: Mapping[str, Any], spell: Callable[[str], str] = str) 
 def flag(name: str) -> str:
     """An option as it is typed on the command line."""
     return "--" + name.replace("_", "-")
+
+
+def flags_as_settings(message: str) -> str:
+    """A message's `--values-for X` as `values_for: X`, for a reader who is editing the config."""
+    message = message.replace("--no-symmetry", "symmetry: false")
+    message = message.replace("--symmetry", "symmetry: true")
+    for name in Reading.model_fields:
+        message = message.replace(f"`{flag(name)} ", f"`{name}: ").replace(flag(name), name)
+    return message

@@ -9,7 +9,7 @@ import numpy as np
 
 from noughts.errors import InputError
 from noughts.players.outside.columns import Listing, from_rows, from_text
-from noughts.players.outside.keys import Keys
+from noughts.players.outside.keys import Keys, whole_numbers
 
 _DEEPEST = 3
 _SAMPLE = 200
@@ -42,10 +42,22 @@ def _from_map(data: Mapping[Any, Any], keys: Keys, depth: int) -> Listing | None
     }
     if sorted(name.upper() for name in tables) == ["O", "X"]:
         return Listing([pair for table in tables.values() for pair in table.pairs])
+    if len(tables) == keys.board.squares and all(map(whole_numbers, tables)):
+        return _from_moves(tables)
     names = [name for name in tables if _PLAYED_BY.fullmatch(name)] or list(tables)
     if len(names) > 1:
         raise InputError(f"has several tables: {', '.join(names)[:80]}. Save one of them alone.")
     return tables[names[0]] if names else None
+
+
+def _from_moves(columns: Mapping[str, Listing]) -> Listing:
+    """A map of boards under each move, as pandas writes a data frame."""
+    rows: dict[Any, dict[str, Any]] = {}
+    for move, column in columns.items():
+        for board, value in column.pairs:
+            if value is not None:
+                rows.setdefault(board, {})[move] = value
+    return Listing(list(rows.items()))
 
 
 def _from_columns(data: Mapping[Any, Any], keys: Keys) -> Listing | None:

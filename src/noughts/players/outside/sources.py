@@ -41,8 +41,9 @@ def load(path: Path) -> Any:
 def _pickle(path: Path, loading: str) -> InputError:
     return InputError(
         f"{path} holds a pickle, which can run code and so is never loaded. If you trust it, "
-        f"convert it in Python: table = {loading}; json.dump({{str(k): v for k, v in "
-        "table.items()}, open('table.json', 'w'), default=lambda v: v.tolist())"
+        f"convert it in Python: table = {loading}; text = lambda d: {{str(k): text(v) for k, v "
+        "in d.items()} if isinstance(d, dict) else d; json.dump(text(table), open('table.json', "
+        "'w'), default=lambda v: v.tolist())"
     )
 
 

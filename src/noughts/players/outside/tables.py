@@ -34,7 +34,8 @@ def table_agent(name: str, data: Any, graph: Graph, reading: Reading) -> Agent:
         if listing is None:
             raise InputError(
                 f"is not a table of boards with {graph.board.squares} squares. Check the file, or "
-                "add --board for another size, --marks for other marks or --base3 for indexes."
+                "add --board for another size, --marks for other marks or --base3 for indexes. "
+                "If its keys also say whose turn it is, leave that out."
             )
         table = infer(read_entries(listing, keys), graph, reading)
         check(table)
@@ -93,6 +94,9 @@ def _seats(table: Candidate) -> Iterator[str]:
         yield f"It covers only the seat {table.covered[0]}{judged or ', and is judged on that'}."
     else:
         yield f"It covers both seats{judged}."
+    if table.covered == ("X",) and not table.entries.of_positions and not table.reading.marks:
+        first, second = table.layout.marks
+        yield f"Its boards don't show who starts. If {second} does, add --marks={second},{first}."
 
 
 def _skipped(table: Candidate) -> str:

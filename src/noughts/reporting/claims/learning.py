@@ -7,11 +7,20 @@ import numpy as np
 
 from noughts import published
 from noughts.arrays import Records
-from noughts.reporting.claims.verdicts import NOT_RUN, Claim, Finding, sampled, slashed, statement
+from noughts.reporting.claims.verdicts import (
+    NOT_RUN,
+    NOT_SUPPORTED,
+    Claim,
+    Finding,
+    sampled,
+    slashed,
+    statement,
+)
 from noughts.reporting.crossings import first, median
 from noughts.wording import listed
 
 _END = published.CHECKPOINTS[-1]
+_FEWEST_TO_REJECT = 20  # fewer seeds can't show that something holds for under 5%
 
 
 def claims(study: dict[str, Records]) -> Iterator[Claim]:
@@ -24,7 +33,10 @@ def claims(study: dict[str, Records]) -> Iterator[Claim]:
             needs = f"needs {listed(learners)}, unchanged, in a study of {games:,} games"
             return Claim(claim, printed, needs, NOT_RUN)
         runs = [study[name][:, study[name]["episodes"][0] <= games] for name in learners]
-        return Claim(claim, printed, *test(*runs))
+        found, verdict = test(*runs)
+        if verdict == NOT_SUPPORTED and len(runs[0]) < _FEWEST_TO_REJECT:
+            found, verdict = f"{found}; rejecting it takes {_FEWEST_TO_REJECT} seeds", NOT_RUN
+        return Claim(claim, printed, found, verdict)
 
     safe, perfect = published.UNBEATABLE_FROM, published.PERFECT_FROM
     yield judge("Early checkpoints lose to almost anything", "yes", 100, _loses_to_all)

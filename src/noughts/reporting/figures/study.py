@@ -40,7 +40,7 @@ def band(study: pd.DataFrame, curves: pd.DataFrame, standard_board: bool) -> Fig
 def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     figure = style.new_figure(
         say.reliability(study),
-        f"The share of seeds proved {say.goal(study)}, from 0 to 100% in each row. The dark band "
+        f"The share of seeds proved {say.goal(study)}, from 0 to 100% in each row. The pale band "
         f"is its 95% Wilson interval. {_seeds(study)}.",
         height=0.8 + 0.42 * len(study),
     )
@@ -51,8 +51,8 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
         games, height = curve["episodes"], base + curve["share_secures_value"]
         edges = base + curve["share_low"], base + curve["share_high"]
         axes.fill_between(games, base, base + 1, color=style.FAINT, alpha=0.5, lw=0)
-        axes.fill_between(games, base, height, color=colour, alpha=0.25, lw=0)
-        axes.fill_between(games, *edges, color=colour, alpha=0.5, lw=0)
+        axes.fill_between(games, *edges, color=colour, alpha=0.15, lw=0)
+        axes.fill_between(games, base, height, color=colour, alpha=0.45, lw=0)
         axes.plot(games, height, color=colour, lw=1.2)
     axes.set_yticks(bases + 0.5, study["learner"].tolist())
     axes.set_ylim(bases[-1] - 0.15, 1.1)
@@ -135,7 +135,11 @@ def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
     least = min(episodes, *(_estimate(row, _GAMES)[1] for _, row in study.iterrows()))
     start = 10 ** int(np.log10(max(least, 1)))
     ticks = [10**power for power in range(11) if start <= 10**power <= episodes]
-    axes.set(**{f"{which}scale": "log", f"{which}lim": (start / 1.3, _never(episodes) * 1.5)})
+    if len(ticks) < 3:
+        ticks = [m * tick for tick in ticks for m in (1, 2, 5) if m * tick <= episodes]
+    ticks = [0, *ticks] if least == 0 else ticks
+    getattr(axes, f"set_{which}scale")("symlog", linthresh=start / 2, linscale=0.3)
+    axes.set(**{f"{which}lim": (start / 1.3 if least else -0.2, _never(episodes) * 1.5)})
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_ticks([*ticks, _never(episodes)], [*map(style.short, ticks), "not yet"])
     axis.set_ticks([], minor=True)

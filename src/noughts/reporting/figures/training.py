@@ -16,7 +16,8 @@ from noughts.reporting.figures import style
 from noughts.wording import count, percent
 
 GAMES_LABEL = "training games"
-_OUTCOMES = {"win": style.WIN, "draw": style.DRAW, "loss": style.LOSS}
+# Each is thinner than the one under it, so that equal lines both show.
+_OUTCOMES = {"win": (style.WIN, 2.6), "draw": (style.DRAW, 1.7), "loss": (style.LOSS, 1.1)}
 
 
 def suboptimal(checkpoints: pd.DataFrame, learner: str, as_published: bool) -> Figure:
@@ -95,8 +96,9 @@ def odds(opponents: pd.DataFrame) -> Figure:
     grid = style.panels(figure, len(final), across=3)
     for place, (axes, name) in enumerate(zip(grid, final["opponent"], strict=True)):
         rows = opponents[(opponents["opponent"] == name) & (opponents["seat"] == "both")]
-        for outcome, colour in _OUTCOMES.items():
-            axes.plot(rows["episodes"], rows[outcome], ".-", color=colour, label=outcome)
+        for outcome, (colour, width) in _OUTCOMES.items():
+            curve = rows["episodes"], rows[outcome]
+            axes.plot(*curve, ".-", color=colour, lw=width, ms=3.6 * width, label=outcome)
         axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
         axes.set(title=f"against {name}", ylim=(-0.03, 1.03))
         style.log_axis(axes, "x", first["episodes"], GAMES_LABEL)
