@@ -2,8 +2,8 @@
 
     ./run uv run --frozen --group peers python benchmarks/peers.py
 
-Each side is called once to warm up, which is reported apart, and then timed at its best of
-several calls. The run fails if the two sides' answers differ.
+Each side is called once to warm up, which is reported apart, and then again and again for
+eight seconds, of which the median call counts. The run fails if the two sides' answers differ.
 """
 
 import os
@@ -38,6 +38,7 @@ from noughts.players.catalog import player
 from noughts.players.hunter import hunter
 from noughts.randomness import stream
 
+SECONDS = 8
 BATCH = 16_384
 # Both sides learn with OpenSpiel's defaults.
 Q_LEARNER = make_learner({"method": "q-learning", "step_size": 0.1, "epsilon": 0.2, "discount": 1})
@@ -50,15 +51,16 @@ class Timing(NamedTuple):
     answer: object
 
 
-def timed(work, units=1, repeats=5, warm_up=None):
+def timed(work, units=1, warm_up=None):
     started = time.perf_counter()
     (warm_up or work)()
-    first, best = time.perf_counter() - started, np.inf
-    for _ in range(repeats):
+    first, times = time.perf_counter() - started, []
+    while sum(times) < SECONDS:
         started = time.perf_counter()
         answer = work()
-        best = min(best, time.perf_counter() - started)
-    return Timing(best / units, max(first - (0 if warm_up else best), 0), answer)
+        times.append(time.perf_counter() - started)
+    usual = np.median(times)
+    return Timing(usual / units, max(first - (0 if warm_up else usual), 0), answer)
 
 
 def pgx_games(batches):
@@ -129,9 +131,9 @@ def q_learning():
         training.restart(0)
         training.advance_to(Q_EPISODES)
 
-    ours = timed(train, Q_EPISODES, repeats=20)
+    ours = timed(train, Q_EPISODES)
     theirs = timed(
-        lambda: openspiel_q_learning(Q_EPISODES), Q_EPISODES, 1, lambda: openspiel_q_learning(1)
+        lambda: openspiel_q_learning(Q_EPISODES), Q_EPISODES, lambda: openspiel_q_learning(1)
     )
     # The runs differ, but after n tries a winning move is worth exactly 1 - (1 - step)ⁿ in both.
     wins, opponent = graph.result[graph.child] != 0, player("random", graph).policy
@@ -155,7 +157,7 @@ def best_response():
         )
         return [odds[seat].win - odds[seat].loss for seat in "XO"]
 
-    ours = timed(respond, repeats=200)
+    ours = timed(respond)
     theirs = timed(
         lambda: pyspiel.TabularBestResponseMDP(game, uniform).compute_best_responses().br_values
     )
@@ -173,7 +175,7 @@ def solve_3x4():
         return value_iteration.value_iteration(game, -1, 0.01, cyclic_game=True)
 
     ours = timed(solve)
-    theirs = timed(lambda: iterate(3, 4), repeats=1, warm_up=lambda: iterate(3, 3))
+    theirs = timed(lambda: iterate(3, 4), warm_up=lambda: iterate(3, 3))
     graph, values = ours.answer
     by_text = dict(zip(map(graph.board.text, graph.code), values, strict=True))
     assert by_text == {text.replace("\n", "").upper(): v for text, v in theirs.answer.items()}

@@ -58,8 +58,8 @@ def _alternate(graph: Graph, games: int, state: Rng, counts: Ints) -> None:
             for lane, position in enumerate(positions):
                 first = graph.first[position]
                 choices = np.int64(graph.first[position + 1]) - first
-                child = graph.child[first + below(rng, choices) - (choices == 0)]
-                positions[lane] = child if choices else position
+                child = graph.child[np.uint32(first + below(rng, choices) - (choices == 0))]
+                positions[lane] = max(position, child * (choices > 0))  # a child comes later
         for position in positions:
-            counts[1 - graph.result[position]] += 1
+            counts[np.uint8(1 - graph.result[position])] += 1
     state[0] = rng[0]

@@ -46,7 +46,7 @@ class QLearning(Learner):
 
 
 class _Best(NamedTuple):
-    """Per position, what a scan of its moves would find. Most updates change no value."""
+    """Per position, what a scan of its moves would find. Few updates call for a new scan."""
 
     value: Floats  # 0 once the game is over
     moves: Ints  # a mask, in which bit k is the position's k-th move
@@ -77,17 +77,24 @@ def _train(
             any_move = (1 << (graph.first[position + 1] - first)) - 1
             offered: Any = np.uint16(any_move if uniform(rng) < epsilon else best.moves[position])
             pick: Any = np.uint8(below(rng, count_bits(offered)))
-            move = first + set_bits[offered, pick]
-            after = graph.child[move]
+            place = set_bits[offered, pick]
+            record, after = table[entry[first + place]], graph.child[first + place]
 
             reward = abs(graph.result[after])  # a move can win the game, but never lose it
-            target = reward - discount * best.value[after]
-            record = table[entry[move]]
+            record.value += step_size * (reward - discount * best.value[after] - record.value)
             record.visits += 1
-            if record.value != target:
-                record.value += step_size * (target - record.value)
+            if not _keep_up(best, position, place, record.value):
                 _scan(graph, entry, table, position, best)
             position = after
+
+
+@kernel
+def _keep_up(best: _Best, position: int, place: int, value: float) -> bool:
+    """Take in one move's new value. False if it was the only best move and has fallen."""
+    highest, others = best.value[position], best.moves[position] & ~(1 << place)
+    moves = others * (value <= highest) | (value >= highest) << place
+    best.value[position], best.moves[position] = max(highest, value), moves
+    return bool(moves)
 
 
 @kernel
