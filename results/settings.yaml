@@ -48,7 +48,7 @@ study:
 # Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
 agents: {}
 
-# Change these or add your own. A setting left out has its method's default.
+# Change these or add your own. A built-in learner keeps any setting that you leave out.
 learners:
   published:
     method: monte-carlo           # The algorithm.
@@ -82,9 +82,9 @@ learners:
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    step_size: 0.3                # How far a value moves towards its target.
-    epsilon: 0.1                  # The chance of a random move.
-    discount: 0.9                 # Under 1, it prefers quick wins and slow losses.
+    step_size: 0.1                # How far a value moves towards its target.
+    epsilon: 0.5                  # The chance of a random move.
+    discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
   td:
     method: td                    # The algorithm.
     symmetry: false               # Rotations and reflections share values.
