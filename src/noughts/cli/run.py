@@ -37,6 +37,10 @@ def run_pipeline(arguments: list[str]) -> int:
         raise InputError(f"the page exists only for {STANDARD}. Leave out the target `site`.")
     # Snakemake reads text as YAML, and JSON is the YAML that it can't misread.
     options.config = [f"{key}={_as_yaml(value)}" for key, value in overrides.items()]
+    if options.executor in (None, "local"):
+        # Only a cluster needs its submissions limited, and the limiter is costly: each finished
+        # job adds a timer that wakes the scheduler every second for the rest of the run.
+        options.max_jobs_per_timespan = None
     talkative = options.dryrun or options.verbose or options.printshellcmds
     with RunDisplay(passive=talkative) as display:
         succeeded = args_to_api(options, parser)
