@@ -78,8 +78,12 @@ def test_piped_input_a_seed_and_a_name_that_looks_like_markup():
 
 
 def test_ctrl_c_leaves_quietly():
+    def hear_ctrl_c():
+        # Tests started in the background ignore SIGINT, and the game would inherit that.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "play"], text=True, **pipes) as game:
+    with subprocess.Popen([*COMMAND, "play"], text=True, preexec_fn=hear_ctrl_c, **pipes) as game:
         assert "Welcome" in game.stdout.readline()
         game.send_signal(signal.SIGINT)
         assert (game.wait(30), game.stderr.read()) == (0, "")
