@@ -17,6 +17,13 @@ def count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
+def short(number: float) -> str:
+    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:g}{suffix}"
+    return f"{number:g}"
+
+
 def listed(items: Iterable[object], joint: str = "and") -> str:
     *most, last = map(str, items)
     return f"{', '.join(most)} {joint} {last}" if most else last

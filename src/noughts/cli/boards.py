@@ -34,5 +34,5 @@ def side_by_side(blocks: Sequence[Sequence[str]]) -> list[str]:
 
 def _drawing(caption: str, marks: list[str], board: Board, special: dict[int, str]) -> list[str]:
     cells = [special.get(square, f" {mark} ") for square, mark in enumerate(marks, start=1)]
-    rows = ["".join(cells[s : s + board.columns]) for s in range(0, len(cells), board.columns)]
+    rows = ["".join(row) for row in board.in_rows(cells)]
     return [text.ljust(max(9, 3 * board.columns)) for text in [caption, *rows]]

@@ -98,10 +98,7 @@ def _drawing(marks: list[str], board: Board) -> str:
 
     def grid(cells: list[str]) -> list[str]:
         rule = "+".join(["-" * (width + 2)] * board.columns)
-        rows = [
-            cells[start : start + board.columns] for start in range(0, len(cells), board.columns)
-        ]
-        lines = ["|".join(f" {cell:>{width}} " for cell in row) for row in rows]
+        lines = ["|".join(f" {cell:>{width}} " for cell in row) for row in board.in_rows(cells)]
         return [f"  {text}" for line in lines for text in (rule, line)][1:]
 
     return "\n".join(["", *side_by_side([grid(marks), grid(key)]), ""])

@@ -5,7 +5,7 @@ mask in its low 16 bits and O's in its high 16. Only people count squares from 1
 """
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -20,6 +20,8 @@ X_MASK = (1 << O_SHIFT) - 1
 
 # A side is the sign of the result that it wants.
 SEATS = {"X": 1, "O": -1}
+
+Cell = TypeVar("Cell")
 
 
 class Board(Section):
@@ -65,16 +67,23 @@ class Board(Section):
     def is_standard(self) -> bool:
         return self == STANDARD
 
-    def lines(self) -> list[int]:
-        """The mask of every run of squares that wins."""
-        masks = []
+    def in_rows(self, cells: list[Cell]) -> list[list[Cell]]:
+        return [cells[s : s + self.columns] for s in range(0, self.squares, self.columns)]
+
+    def line_squares(self) -> list[list[int]]:
+        """Every run of squares that wins."""
+        runs = []
         for start in range(self.squares):
             row, column = divmod(start, self.columns)
             for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
                 run = [(row + i * down, column + i * right) for i in range(self.line)]
                 if all(r < self.rows and 0 <= c < self.columns for r, c in run):
-                    masks.append(sum(1 << (r * self.columns + c) for r, c in run))
-        return masks
+                    runs.append([r * self.columns + c for r, c in run])
+        return runs
+
+    def lines(self) -> list[int]:
+        """The same runs as masks."""
+        return [sum(1 << square for square in run) for run in self.line_squares()]
 
     def has_line(self) -> Bools:
         """For every mask, whether those squares hold a line."""

@@ -1,13 +1,16 @@
 """The whole game, enumerated once, as a graph held in arrays."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noughts.arrays import Bools, Ints
 from noughts.compiled import compiled
 from noughts.game.board import O_SHIFT, STANDARD, X_MASK, Board
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 class Graph(NamedTuple):
@@ -43,7 +46,7 @@ class Graph(NamedTuple):
     def moves(self, position: int) -> range:
         return range(self.first[position], self.first[position + 1])
 
-    def per_move(self, per_position: Ints) -> Ints:
+    def per_move(self, per_position: NDArray[Scalar]) -> NDArray[Scalar]:
         """Each position's entry, repeated for each of its moves."""
         return np.repeat(per_position, np.diff(self.first))
 

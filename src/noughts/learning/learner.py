@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Annotated, ClassVar, TypeAlias
 
+import numpy as np
 from pydantic import Field
 
 from noughts.arrays import Floats, Ints, Records
@@ -18,7 +19,8 @@ Trainer: TypeAlias = Callable[[Records, Rng, int, int], None]
 class Learner(Section):
     """An algorithm's settings. All that it learns is a table with one record per entry."""
 
-    blank: ClassVar[Records]  # an entry before anything is learned
+    # An entry before anything is learned. A learner with other fields also replaces `rate`.
+    blank: ClassVar[Records] = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
     explanation: ClassVar[str]  # how it learns, for the page
     rating_meaning: ClassVar[str]
 

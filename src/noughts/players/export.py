@@ -33,7 +33,7 @@ def _decisive_ratings(agent: Agent) -> Floats:
     """Where a tie rule picks among equals, the pick is raised by the least step that there is."""
     graph, played = agent.graph, agent.policy > 0
     picks = graph.any_move((greedy(graph, agent.ratings) > 0) != played)
-    raised = played & np.repeat(picks, np.diff(graph.first))
+    raised = played & graph.per_move(picks)
     ratings = np.where(raised, np.nextafter(agent.ratings, np.inf), agent.ratings)
     if not np.allclose(greedy(graph, ratings), agent.policy):
         raise InputError(

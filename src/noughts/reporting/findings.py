@@ -1,8 +1,10 @@
 """What the tables show, in sentences that stay true under any settings."""
 
+import numpy as np
 import pandas as pd
 
 from noughts import published
+from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.wording import count, listed, percent
 
@@ -18,8 +20,8 @@ def goal(proofs: pd.DataFrame) -> str:
 
 def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
     """The first checkpoint from which `column` is true to the end."""
-    holds_on = checkpoints[column][::-1].cummin()[::-1]
-    return int(checkpoints["episodes"][holds_on].iloc[0]) if holds_on.any() else None
+    (start,) = crossings.lasting(np.array([checkpoints[column]]), np.array(checkpoints["episodes"]))
+    return int(start) if np.isfinite(start) else None
 
 
 def safety(checkpoints: pd.DataFrame) -> str:

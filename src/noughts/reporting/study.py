@@ -10,7 +10,7 @@ from noughts.arrays import Floats, Records
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
 
-_YARDSTICKS = ("random", "heuristic")
+YARDSTICKS = ("random", "heuristic")
 _CROSSINGS = ("first_", "stays_")
 
 
@@ -38,7 +38,7 @@ def summary(runs: Records, ceilings: dict[str, float]) -> dict[str, Any]:
         "share_unbeatable": final["unbeatable"].mean(),
         "share_secures_value": final["secures_value"].mean(),
         "share_perfect": np.mean(final["suboptimal"] == 0),
-        **{f"ceiling_{name}": ceilings[name] for name in _YARDSTICKS},
+        **{f"ceiling_{name}": ceilings[name] for name in YARDSTICKS},
     }
 
 
@@ -50,7 +50,7 @@ def _per_seed(runs: Records, ceilings: dict[str, float]) -> dict[str, Any]:
         "first_unbeatable": crossings.first(runs["unbeatable"], grid),
         "stays_unbeatable": crossings.lasting(runs["unbeatable"], grid),
         "first_perfect": crossings.first(perfect, grid),
-        **{f"win_{name}": runs[f"win_{name}"][:, -1] for name in _YARDSTICKS},
+        **{f"win_{name}": runs[f"win_{name}"][:, -1] for name in YARDSTICKS},
         "stays_perfect": crossings.lasting(perfect, grid),
         "stays_at_ceiling": crossings.lasting(at_ceiling, grid),
         "stays_securing_value": crossings.lasting(runs["secures_value"], grid),

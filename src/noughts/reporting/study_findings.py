@@ -3,11 +3,8 @@
 import pandas as pd
 
 from noughts.reporting.claims.verdicts import VERDICTS
+from noughts.reporting.findings import goal
 from noughts.wording import count, listed, percent
-
-
-def goal(study: pd.DataFrame) -> str:
-    return "unbeatable" if study["best_play"].iloc[0] == "draw" else "sure of the game's value"
 
 
 def games(row: pd.Series, column: str = "stays_securing_value") -> str:

@@ -24,7 +24,6 @@ SELF = "self"
 
 
 class MonteCarlo(Learner):
-    blank: ClassVar = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
     explanation: ClassVar = (
         "It plays a game to the end, then nudges the value of each move that it made towards the "
         "result. Over many games, moves that tend to win rise and moves that tend to lose sink."

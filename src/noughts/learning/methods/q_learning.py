@@ -21,7 +21,6 @@ from noughts.randomness import Rng, below, uniform
 
 
 class QLearning(Learner):
-    blank: ClassVar = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
     explanation: ClassVar = (
         "It plays itself, with some moves chosen at random. After each move it shifts that move's "
         "value towards the result if the game has ended, and otherwise towards the opposite of "

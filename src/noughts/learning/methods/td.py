@@ -8,7 +8,6 @@ position is worth by reaching it. benchmarks/tune.py chose the defaults.
 from functools import partial
 from typing import ClassVar
 
-import numpy as np
 from pydantic import Field
 
 from noughts.arrays import Ints, Records
@@ -23,7 +22,6 @@ _NONE = -1
 
 
 class TemporalDifference(Learner):
-    blank: ClassVar = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
     explanation: ClassVar = (
         "It plays itself and rates the positions that its moves lead to. After each move that it "
         "chose on merit, it shifts the rating of its previous position towards that of the new "

@@ -12,13 +12,16 @@ from noughts.game.symmetry import canonical_positions
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.records import BEST_PLAY, proof_record
 from noughts.pipeline.stages.arguments import MappedGraph, write_json
-from noughts.players.catalog import HUNTER, OPPONENTS, player
+from noughts.players.catalog import OPPONENTS, player
+from noughts.verdict import ceiling
 
 
 def facts(graph: MappedGraph, found: Path) -> None:
     on_any_board = {
         "best_play": BEST_PLAY[int(minimax(graph)[0])],
-        "ceilings": {name: _odds(graph, HUNTER + name, name).win for name in OPPONENTS},
+        "ceilings": {
+            name: ceiling(graph, player(name, graph).policy)["both"] for name in OPPONENTS
+        },
     }
     write_json(found, on_any_board | (_for_claims(graph) if graph.board.is_standard else {}))
 
@@ -26,7 +29,7 @@ def facts(graph: MappedGraph, found: Path) -> None:
 def _for_claims(graph: Graph) -> dict[str, Any]:
     squares = graph.board.squares
     return {
-        "lines": [[s + 1 for s in range(squares) if line >> s & 1] for line in graph.board.lines()],
+        "lines": [[square + 1 for square in line] for line in graph.board.line_squares()],
         "positions": len(graph.code),
         "playable": int(graph.playable.sum()),
         "up_to_symmetry": len(np.unique(canonical_positions(graph))),

@@ -1,7 +1,10 @@
 """Prove and evaluate one checkpoint."""
 
 from pathlib import Path
+from typing import Any
 
+from noughts.arrays import Floats
+from noughts.game.graph import Graph
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.records import proof_record
 from noughts.learning.checkpoint import load_checkpoint
@@ -20,12 +23,15 @@ def evaluate(
     graph: MappedGraph, episodes: int, opponents: list[str], checkpoint: Path, odds: Path
 ) -> None:
     policy = load_checkpoint(checkpoint, graph).agent(checkpoint.name).policy
-    rows = [
-        {"episodes": episodes, "opponent": name, "seat": seat, **chances._asdict()}
+    write_json(odds, [{"episodes": episodes, **row} for row in odds_rows(graph, policy, opponents)])
+
+
+def odds_rows(graph: Graph, policy: Floats, opponents: list[str]) -> list[dict[str, Any]]:
+    return [
+        {"opponent": name, "seat": seat, **chances._asdict()}
         for name in opponents
         for seat, chances in odds_by_seat(graph, policy, player(name, graph).policy).items()
     ]
-    write_json(odds, rows)
 
 
 def ceilings(graph: MappedGraph, opponents: list[str], rows: Path) -> None:

@@ -6,10 +6,9 @@ from noughts.agents import load_agent, source_file
 from noughts.errors import InputError
 from noughts.files import write_arrays
 from noughts.game.board import Board
-from noughts.judging.odds import odds_by_seat
 from noughts.judging.records import proof_record
 from noughts.pipeline.stages.arguments import write_json
-from noughts.players.catalog import player
+from noughts.pipeline.stages.judging import odds_rows
 from noughts.players.outside.options import Reading, flags_as_settings
 
 
@@ -21,13 +20,8 @@ def read_agent(
     except InputError as error:
         raise InputError(flags_as_settings(str(error))) from None
     print(*agent.notes, sep="\n")
-    graph = agent.graph
-    odds = [
-        {"opponent": name, "seat": seat, **chances._asdict()}
-        for name in opponents
-        for seat, chances in odds_by_seat(graph, agent.policy, player(name, graph).policy).items()
-        if seat in agent.seats or len(agent.seats) == 2
-    ]
+    rows = odds_rows(agent.graph, agent.policy, opponents)
+    odds = [row for row in rows if row["seat"] in agent.seats or len(agent.seats) == 2]
     about = {"seats": " ".join(agent.seats), "read_as": " ".join(agent.notes)}
     write_arrays(policy, {"policy": agent.policy, "known": agent.known})
     write_json(

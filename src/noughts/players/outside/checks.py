@@ -78,9 +78,10 @@ def _check_digit_order(table: Candidate) -> None:
 
 
 def _check_symmetry(table: Candidate) -> None:
+    canonical = canonical_positions(table.graph)
     for counted in (table.placed.explained, table.placed.explained & table.entries.telling):
         stored = np.unique(table.placed.position[counted])
-        classes = np.unique(canonical_positions(table.graph)[stored])
+        classes = np.unique(canonical[stored])
         if len(classes) == len(stored) >= _TOO_MANY_FOR_CHANCE:
             raise InputError(
                 "never has two boards that are rotations or reflections of each other. Add "

@@ -39,4 +39,4 @@ def break_ties(graph: Graph, ratings: Floats, ties: str, where: Bools) -> Floats
         return policy
     order = (graph.square * (1 if ties == "last" else -1)).astype(np.float64)
     single = greedy(graph, np.where(policy > 0, order, -np.inf))
-    return np.where(np.repeat(where, np.diff(graph.first)), single, policy)
+    return np.where(graph.per_move(where), single, policy)

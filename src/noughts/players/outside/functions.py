@@ -81,8 +81,7 @@ class _Caller:
         if self.receives == "text":
             return "".join(map(str, cells))
         if self.receives in ("rows", "grid"):
-            width = self.board.columns
-            cells = [cells[start : start + width] for start in range(0, len(cells), width)]
+            cells = self.board.in_rows(cells)
         if self.receives in ("array", "grid"):
             return np.array(cells)
         return tuple(cells) if self.receives == "tuple" else list(cells)

@@ -145,8 +145,7 @@ class Candidate:
         """Per move: whether the table rates it for a seat that it can be said to play."""
         if not self.entries.of_positions:
             return self._stored[1]
-        own = np.repeat(its_turn(self.graph, self.seats), np.diff(self.graph.first))
-        return self._stored[1] & own
+        return self._stored[1] & self.graph.per_move(its_turn(self.graph, self.seats))
 
     @cached_property
     def ratings(self) -> Floats:

@@ -8,6 +8,7 @@ from noughts.reporting import findings
 from noughts.reporting.figures import style
 from noughts.reporting.intervals import Z
 from noughts.reporting.tables import RESULTS
+from noughts.wording import short
 
 _LOOKS = {
     "x_wins": ("X wins", style.X),
@@ -35,7 +36,7 @@ def bars(table: pd.DataFrame) -> Figure:
             axes.vlines(places, runs[f"{result}_low"], runs[f"{result}_high"], color=style.INK)
             ends = places - 0.135, places + 0.135
             axes.hlines(runs[exact], *ends, color=style.INK, ls=(0, (2, 1)), lw=1.2, label="exact")
-        size = style.short if len(runs) > 7 else "{:,}".format
+        size = short if len(runs) > 7 else "{:,}".format
         labels = [
             size(games) + ("\nthe post's" if generator == "r" else "")
             for games, generator in zip(runs["games"], runs["generator"], strict=True)

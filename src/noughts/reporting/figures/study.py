@@ -11,9 +11,10 @@ from matplotlib.ticker import MaxNLocator
 from noughts.reporting import study_findings as say
 from noughts.reporting.figures import style
 from noughts.reporting.figures.training import GAMES_LABEL, draw_published
-from noughts.wording import count
+from noughts.reporting.findings import goal
+from noughts.reporting.study import YARDSTICKS
+from noughts.wording import count, short
 
-_YARDSTICKS = ("random", "heuristic")
 _GAMES = "stays_securing_value"
 
 
@@ -40,7 +41,7 @@ def band(study: pd.DataFrame, curves: pd.DataFrame, standard_board: bool) -> Fig
 def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     figure = style.new_figure(
         say.reliability(study),
-        f"The share of seeds proved {say.goal(study)}, from 0 to 100% in each row. The pale band "
+        f"The share of seeds proved {goal(study)}, from 0 to 100% in each row. The pale band "
         f"is its 95% Wilson interval. {_seeds(study)}.",
         height=0.8 + 0.42 * len(study),
     )
@@ -71,13 +72,13 @@ def ablations(study: pd.DataFrame) -> Figure:
     )
     speed, *wins = figure.subplots(1, 3, sharey=True, width_ratios=[1.7, 1, 1])
     for place, (_, row) in enumerate(study.iterrows()):
-        columns = [_GAMES, *(f"win_{name}" for name in _YARDSTICKS)]
+        columns = [_GAMES, *(f"win_{name}" for name in YARDSTICKS)]
         for axes, column in zip((speed, *wins), columns, strict=True):
             middle, low, high = _estimate(row, column)
             axes.plot([low, high], [place, place], color=_colour(row), lw=2)
             axes.plot(middle, place, "o", color=_colour(row), ms=5.5)
     _games_or_never(speed, "x", study)
-    for axes, name in zip(wins, _YARDSTICKS, strict=True):
+    for axes, name in zip(wins, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
     speed.set_yticks(range(len(study)), study["learner"].tolist())
     speed.set_ylim(len(study) - 0.4, -0.6)
@@ -99,12 +100,12 @@ def trade_off(study: pd.DataFrame) -> Figure:
     for _, row in study.iterrows():
         marker, colour = next(markers[row["method"]]), _colour(row)
         games, *games_range = _estimate(row, _GAMES)
-        for axes, name in zip(columns, _YARDSTICKS, strict=True):
+        for axes, name in zip(columns, YARDSTICKS, strict=True):
             wins, *wins_range = _estimate(row, f"win_{name}")
             axes.plot(wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=1)
             axes.plot(wins, games, marker, color=colour, mec="white", mew=0.6, ms=8)
     _games_or_never(columns[0], "y", study)
-    for axes, name in zip(columns, _YARDSTICKS, strict=True):
+    for axes, name in zip(columns, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
         axes.grid(axis="y")
     dots = [line for line in columns[0].lines if line.get_marker() != "None"]
@@ -141,9 +142,9 @@ def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
     getattr(axes, f"set_{which}scale")("symlog", linthresh=start / 2, linscale=0.3)
     axes.set(**{f"{which}lim": (start / 1.3 if least else -0.2, _never(episodes) * 1.5)})
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_ticks([*ticks, _never(episodes)], [*map(style.short, ticks), "not yet"])
+    axis.set_ticks([*ticks, _never(episodes)], [*map(short, ticks), "not yet"])
     axis.set_ticks([], minor=True)
-    axis.set_label_text(f"games until {say.goal(study)} for good")
+    axis.set_label_text(f"games until {goal(study)} for good")
 
 
 def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:

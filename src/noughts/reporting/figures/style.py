@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator, PercentFormatter
 
 from noughts.files import replacing
+from noughts.wording import short
 
 INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
 X, O, DRAW = "#0072B2", "#E69F00", "#8c959f"  # noqa: E741
@@ -66,13 +67,6 @@ def panels(figure: Figure, count: int, across: int, share_y: bool = True) -> lis
 
 def rows_for(count: int, across: int) -> int:
     return -(-count // across)
-
-
-def short(number: float) -> str:
-    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if number >= size:
-            return f"{number / size:g}{suffix}"
-    return f"{number:g}"
 
 
 def log_axis(axes: Axes, which: str, largest: float, label: str, start: int = 10) -> None:

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 
+from noughts.wording import short
+
 _MOST_TICKS = 7
-_SUFFIXES = ("", "k", "M", "B")
 
 
 class Axis:
@@ -22,4 +23,4 @@ class Axis:
     def ticks(self) -> dict[str, float]:
         """Each label and its place."""
         powers = self._powers[:: math.ceil(len(self._powers) / _MOST_TICKS)]
-        return {"0": 0} | {f"{10 ** (p % 3)}{_SUFFIXES[p // 3]}": self.place(10**p) for p in powers}
+        return {"0": 0} | {short(10**p): self.place(10**p) for p in powers}

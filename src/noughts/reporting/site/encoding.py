@@ -12,11 +12,10 @@ from noughts.game.graph import Graph
 
 
 def encode_game(graph: Graph) -> dict[str, Any]:
-    squares = range(graph.board.squares)
     arrays = ("turn", "result", "first", "square", "child")
     return {
         "arrays": {name: _encode(getattr(graph, name)) for name in arrays},
-        "lines": [[s for s in squares if mask >> s & 1] for mask in graph.board.lines()],
+        "lines": graph.board.line_squares(),
         "playable": int(graph.playable.sum()),
     }
 
