@@ -136,7 +136,7 @@ def q_learning():
         lambda: openspiel_q_learning(Q_EPISODES), Q_EPISODES, lambda: openspiel_q_learning(1)
     )
     # The runs differ, but after n tries a winning move is worth exactly 1 - (1 - step)ⁿ in both.
-    wins, opponent = graph.result[graph.child] != 0, player("random", graph).policy
+    wins, opponent = graph.wins, player("random", graph).policy
     untrained = odds_by_seat(graph, opponent, opponent)["both"].win
     for ratings in (training.ratings(), openspiel_ratings(graph, theirs.answer)):
         learned = ratings[wins & (ratings != 0) & (ratings < 0.999)]

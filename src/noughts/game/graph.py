@@ -39,6 +39,12 @@ class Graph(NamedTuple):
         """Per position: whether there is a move to make."""
         return self.first[1:] > self.first[:-1]
 
+    @property
+    def wins(self) -> Bools:
+        """Per move: whether it wins at once."""
+        winning: Bools = self.result[self.child] != 0
+        return winning
+
     def unsigned(self) -> "Graph":
         """The same graph for a hot loop, which then needn't check for negative indices."""
         return self._replace(first=self.first.view(np.uint32), child=self.child.view(np.uint32))

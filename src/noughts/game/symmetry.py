@@ -30,6 +30,11 @@ def canonical_positions(graph: Graph) -> Ints:
     return _lowest_images(graph, images.astype(np.uint16))
 
 
+def afterstates(graph: Graph, symmetry: bool) -> Ints:
+    """Per move: the position that it leads to or, with `symmetry`, the one that stands for it."""
+    return canonical_positions(graph)[graph.child] if symmetry else graph.child
+
+
 def canonical_moves(graph: Graph) -> Ints:
     """Per move: the lowest-numbered move among its images."""
     canonical = canonical_positions(graph)

@@ -7,7 +7,7 @@ import numpy as np
 from noughts.arrays import Bools, Floats, Ints, Records
 from noughts.game.agent import Agent, rated_agent
 from noughts.game.graph import Graph
-from noughts.game.symmetry import canonical_moves, canonical_positions
+from noughts.game.symmetry import afterstates, canonical_moves
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import stream
 
@@ -17,7 +17,7 @@ _EPISODES_PER_CALL = 1 << 22  # compiled code hears Ctrl-C only when it returns
 def table_entries(graph: Graph, learner: Learner) -> Ints:
     """Per move: its entry in the learner's table. Entries are numbered without gaps."""
     if learner.shares_afterstates:
-        shared = canonical_positions(graph)[graph.child] if learner.symmetry else graph.child
+        shared = afterstates(graph, learner.symmetry)
     elif learner.symmetry:
         shared = canonical_moves(graph)
     else:

@@ -14,7 +14,7 @@ from noughts.arrays import Floats, Ints, Records
 from noughts.compiled import kernel
 from noughts.fields import Share
 from noughts.game.graph import Graph
-from noughts.game.symmetry import canonical_positions
+from noughts.game.symmetry import afterstates
 from noughts.learning.choices import best_moves, count_bits, is_over
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng, below, uniform
@@ -37,8 +37,7 @@ class QLearning(Learner):
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         # Playing on one image of each position leaves an entry in only one position's `_Best`.
-        child = canonical_positions(graph)[graph.child] if self.symmetry else graph.child
-        walk = graph._replace(child=child).unsigned()
+        walk = graph._replace(child=afterstates(graph, self.symmetry)).unsigned()
         best = _Best(np.zeros(len(graph.code)), np.zeros(len(graph.code), dtype=np.uint16))
         fixed = (walk, entry, _set_bits(graph.board.squares), best)
         return partial(_train, *fixed, self.step_size, self.epsilon, self.discount)

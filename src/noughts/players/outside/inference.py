@@ -5,7 +5,7 @@ where both have equally many, nor who wants the values high. There the usual lay
 unless the values speak against it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -47,7 +47,7 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
         one for one in usual if not any(_outplays(other, one, _far_more) for other in usual)
     ]
     best, *rivals = favourites or usual
-    rivals += [one for one in finalists if _outplays(one, best, _far_more, _clearly_more)]
+    rivals += [one for one in finalists if _outplays(one, best, _clearly_more)]
     rivals += [one for one in candidates if _explains_others(one, best)]
 
     distinct = [best]
@@ -83,29 +83,27 @@ def _explains_others(one: Candidate, best: Candidate) -> bool:
     return bool(gained > _LARGE_SHARE * (best.placed.explained & telling).sum())
 
 
-def _outplays(one: Candidate, other: Candidate, *tests: _Test) -> bool:
-    """Whether, by any of the tests, `other` passes up more wins in the worse seat of each.
+def _outplays(one: Candidate, other: Candidate, test: _Test) -> bool:
+    """Whether, by the test, `other` passes up more wins in the worse seat of each.
 
     Wrong marks turn wins into blocks and wrong signs turn them into the worst moves. An agent
     that truly blocks before it wins does so in both seats, and so isn't misread by this.
     """
     if one is other or one.seats != other.seats or one.layout.count_from != other.layout.count_from:
         return False
-    if _passes_more(other, one, True, tests):
+    if _passes_more(other, one, True, test):
         return True
     # Exchanged marks show most plainly where there is both a win to take and one to block.
     same_signs = one.layout.values_for == other.layout.values_for
-    return same_signs and _passes_more(other, one, _threatened(one.graph), tests)
+    return same_signs and _passes_more(other, one, _threatened(one.graph), test)
 
 
-def _passes_more(
-    worse: Candidate, better: Candidate, where: Bools | bool, tests: Iterable[_Test]
-) -> bool:
+def _passes_more(worse: Candidate, better: Candidate, where: Bools | bool, test: _Test) -> bool:
     high = [p for p in worse.passed_wins(where).values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
     if not high:
         return False
     low = [p for p in better.passed_wins(where).values() if len(p) >= _TOO_MANY_FOR_CHANCE]
-    return bool(low) and any(test(max(high, key=np.mean), max(low, key=np.mean)) for test in tests)
+    return bool(low) and test(max(high, key=np.mean), max(low, key=np.mean))
 
 
 def _far_more(worse: Bools, better: Bools) -> bool:
@@ -114,14 +112,14 @@ def _far_more(worse: Bools, better: Bools) -> bool:
 
 
 def _clearly_more(worse: Bools, better: Bools) -> bool:
-    """Enough to ask: a gap of over three standard errors."""
+    """Enough to ask: far more, or a gap of over three standard errors."""
     error = np.sqrt(worse.var() / len(worse) + better.var() / len(better))
-    return bool(worse.mean() - better.mean() > 3 * error)
+    return _far_more(worse, better) or bool(worse.mean() - better.mean() > 3 * error)
 
 
 def _threatened(graph: Graph) -> Bools:
     """Per position: whether the mover has a move that lets the opponent win at once."""
-    return graph.any_move(graph.any_move(graph.result[graph.child] != 0)[graph.child])
+    return graph.any_move(graph.any_move(graph.wins)[graph.child])
 
 
 def _play_alike(one: Candidate, other: Candidate) -> bool:

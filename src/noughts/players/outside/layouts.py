@@ -161,7 +161,7 @@ class Candidate:
     def _chances(self) -> tuple[Bools, Bools]:
         """Per position: whether it rates a move that wins at once, and whether it may play one."""
         graph = self.graph
-        wins = graph.result[graph.child] != 0
+        wins = graph.wins
         takes = graph.any_move(wins & (greedy(graph, self.ratings) > 0))
         if self.entries.answers != "values":
             return graph.any_move(wins) & graph.any_move(self.listed), takes

@@ -79,7 +79,7 @@ def _rules(table: Candidate) -> Iterator[str]:
         f"High values are good for {_OWNERS[table.layout.values_for]}, an absent value "
         f"counts as {absent}, and {_TIES[reading.ties]}."
     )
-    if table.entries.of_positions and not (table.listed & (graph.result[graph.child] != 0)).any():
+    if table.entries.of_positions and not (table.listed & graph.wins).any():
         yield "It has no value for any game that it wins, so a winning move counts as absent."
     for seat, passed in table.passed_wins().items():
         if len(passed) >= _ENOUGH_CHANCES and passed.mean() > _MOSTLY:
