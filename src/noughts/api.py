@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from noughts import published
-from noughts.agents import load_agent
 from noughts.errors import InputError as InputError
 from noughts.errors import unknown
 from noughts.fields import Episodes, Seed, checked
@@ -16,9 +15,10 @@ from noughts.judging.odds import Odds as Odds
 from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.training import Training
-from noughts.players.outside.choice import chosen_seats, seated
-from noughts.players.outside.options import make_reading
-from noughts.players.outside.reader import check_options, read_object
+from noughts.reading.choice import chosen_seats, seated
+from noughts.reading.names import load_agent
+from noughts.reading.options import make_reading
+from noughts.reading.reader import check_options, read_object
 from noughts.verdict import FatalMove as FatalMove
 from noughts.verdict import SeatVerdict as SeatVerdict
 from noughts.verdict import Verdict as Verdict

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from noughts.agents import load_agent
 from noughts.players.catalog import PLAYERS
+from noughts.reading.names import load_agent
 from noughts.reporting.figures import style
 from noughts.wording import percent
 

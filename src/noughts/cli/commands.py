@@ -13,7 +13,7 @@ import typer
 from noughts import published
 from noughts.errors import InputError
 from noughts.locations import CONFIG
-from noughts.players.outside.options import Reading, flag, make_reading
+from noughts.reading.options import Reading, flag, make_reading
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -120,8 +120,8 @@ def verify(
 
     Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
     """
-    from noughts.agents import load_agent
     from noughts.cli.show import show_verdict
+    from noughts.reading.names import load_agent
     from noughts.verdict import judge
 
     loaded = load_agent(agent, board, reading)
@@ -138,8 +138,8 @@ def verify(
 @_with_reading_options
 def export(agent: AgentName, board: BoardText = None, *, reading: Reading) -> None:
     """Print an agent's ratings as CSV: board,square,value."""
-    from noughts.agents import load_agent
     from noughts.players.export import csv_lines
+    from noughts.reading.names import load_agent
 
     sys.stdout.writelines(csv_lines(load_agent(agent, board, reading)))
 
@@ -159,10 +159,10 @@ def match(
     reading: Reading,
 ) -> None:
     """Play two agents against each other, with alternating seats."""
-    from noughts.agents import load_pair, playing_notes
     from noughts.cli.show import show_stat_sheet
     from noughts.fields import Games, Seed, checked
     from noughts.judging.matches import stat_sheet
+    from noughts.reading.names import load_pair, playing_notes
 
     length, start = checked("--games", Games, games), checked("--seed", Seed, seed)
     agents = load_pair(first, second, board, reading)
@@ -186,9 +186,9 @@ def play(
     reading: Reading,
 ) -> None:
     """Play against an agent in the terminal."""
-    from noughts.agents import load_agent, playing_notes
     from noughts.cli.play import play as play_against
     from noughts.fields import Seed, checked
+    from noughts.reading.names import load_agent, playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
     agent = load_agent(opponent, board, reading)

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
-from noughts.agents import source_file
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.players.catalog import PLAYERS
 from noughts.players.export import csv_lines
-from noughts.players.outside.options import Reading, flags_as_settings
-from noughts.players.outside.reader import read_object
+from noughts.reading.names import source_file
+from noughts.reading.options import Reading, flags_as_settings
+from noughts.reading.reader import read_object
 
 from helpers import outside_data, played
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from noughts.errors import InputError
-from noughts.players.outside.columns import Listing, from_rows, from_text
-from noughts.players.outside.keys import Keys, whole_numbers
+from noughts.reading.tables.columns import Listing, from_rows, from_text
+from noughts.reading.tables.keys import Keys, whole_numbers
 
 _DEEPEST = 3
 _SAMPLE = 200

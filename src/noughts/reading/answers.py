@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from noughts.errors import InputError
 from noughts.game.board import Board
-from noughts.players.outside.keys import whole_numbers
-from noughts.players.outside.options import Answers
+from noughts.reading.options import Answers
+from noughts.reading.tables.keys import whole_numbers
 
 # A square, or a row and a column, as the agent counts them. No move at all is the position itself.
 Move: TypeAlias = tuple[int, ...]

@@ -15,9 +15,9 @@ from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
 from noughts.learning.training import Training
 from noughts.locations import CACHE, LATEST_RUN
 from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
-from noughts.players.outside.choice import chosen_seats, seated
-from noughts.players.outside.options import Reading
-from noughts.players.outside.reader import check_options, read_file
+from noughts.reading.choice import chosen_seats, seated
+from noughts.reading.options import Reading
+from noughts.reading.reader import check_options, read_file
 from noughts.wording import count
 
 _CHECKPOINT = "checkpoint:"

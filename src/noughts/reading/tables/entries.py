@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from noughts.arrays import Bools, Floats, Ints
 from noughts.errors import InputError
 from noughts.game.board import Board
-from noughts.players.outside.answers import Move, plain, rated_moves, whole
-from noughts.players.outside.columns import Listing
-from noughts.players.outside.keys import Key, Keys
-from noughts.players.outside.options import Answers
+from noughts.reading.answers import Move, plain, rated_moves, whole
+from noughts.reading.options import Answers
+from noughts.reading.tables.columns import Listing
+from noughts.reading.tables.keys import Key, Keys
 
 _STRAY_KEYS = 0.01  # the share of keys that may be something else, such as a run's settings
 _A_FEW = 8

@@ -17,11 +17,11 @@ from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
-from noughts.players.outside.answers import plain, rated_moves, square_of
-from noughts.players.outside.choice import absent_value, chosen_seats
-from noughts.players.outside.keys import whole_numbers
-from noughts.players.outside.options import Answers, Reading
-from noughts.players.outside.scripts import contained, failure
+from noughts.reading.answers import plain, rated_moves, square_of
+from noughts.reading.choice import absent_value, chosen_seats
+from noughts.reading.code.scripts import contained, failure
+from noughts.reading.options import Answers, Reading
+from noughts.reading.tables.keys import whole_numbers
 
 SAMPLES = 64  # calls per position, once a function is seen to answer at random
 _CHECKS, _SLOW_SECONDS = 4, 0.005  # calls per position to see that; two, if they take this long

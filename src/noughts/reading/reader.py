@@ -7,12 +7,12 @@ from typing import Any
 from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
-from noughts.players.outside.functions import function_agent
-from noughts.players.outside.openspiel import is_policy, policy_agent
-from noughts.players.outside.options import Reading, flag
-from noughts.players.outside.scripts import imported
-from noughts.players.outside.sources import load
-from noughts.players.outside.tables import table_agent
+from noughts.reading.code.functions import function_agent
+from noughts.reading.code.openspiel import is_policy, policy_agent
+from noughts.reading.code.scripts import imported
+from noughts.reading.options import Reading, flag
+from noughts.reading.tables.agent import table_agent
+from noughts.reading.tables.sources import load
 
 _FOR_TABLES = set(Reading.model_fields) - {"receives"}
 _FOR_FUNCTIONS = set(Reading.model_fields) - {"values_for", "symmetry", "base3"}

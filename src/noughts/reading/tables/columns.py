@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from noughts.errors import InputError
-from noughts.players.outside.answers import whole
-from noughts.players.outside.keys import Keys
-from noughts.players.outside.options import Answers
+from noughts.reading.answers import whole
+from noughts.reading.options import Answers
+from noughts.reading.tables.keys import Keys
 
 _SAMPLE = 40  # rows enough to see what a column holds, and to get past any title
 _SAMPLE_CHARACTERS = 100_000

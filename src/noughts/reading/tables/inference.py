@@ -13,10 +13,10 @@ import numpy as np
 from noughts.arrays import Bools
 from noughts.errors import InputError
 from noughts.game.graph import Graph
-from noughts.players.outside.choice import its_turn
-from noughts.players.outside.entries import Entries
-from noughts.players.outside.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
-from noughts.players.outside.options import Reading, flag
+from noughts.reading.choice import its_turn
+from noughts.reading.options import Reading, flag
+from noughts.reading.tables.entries import Entries
+from noughts.reading.tables.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
 from noughts.wording import listed
 
 _ABOUT_EQUAL = 0.97

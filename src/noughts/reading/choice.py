@@ -9,7 +9,7 @@ from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
-from noughts.players.outside.options import Reading
+from noughts.reading.options import Reading
 
 
 def absent_value(reading: Reading) -> float:

@@ -7,14 +7,14 @@ from typing import Any
 from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
-from noughts.players.outside.checks import check, illegal, placeholders
-from noughts.players.outside.choice import seated
-from noughts.players.outside.entries import read_entries
-from noughts.players.outside.inference import infer
-from noughts.players.outside.keys import Keys
-from noughts.players.outside.layouts import Candidate
-from noughts.players.outside.options import Reading
-from noughts.players.outside.shapes import find_table
+from noughts.reading.choice import seated
+from noughts.reading.options import Reading
+from noughts.reading.tables.checks import check, illegal, placeholders
+from noughts.reading.tables.entries import read_entries
+from noughts.reading.tables.inference import infer
+from noughts.reading.tables.keys import Keys
+from noughts.reading.tables.layouts import Candidate
+from noughts.reading.tables.shapes import find_table
 from noughts.wording import count, listed
 
 _MOSTLY, _ENOUGH_CHANCES = 0.85, 20

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from noughts.game.board import Board
-from noughts.players.outside.options import Reading
+from noughts.reading.options import Reading
 
 BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "EMPTY", "BLANK"])
 _USUAL = BLANKS | {"X", "O", "-1", *map(str, range(17))}

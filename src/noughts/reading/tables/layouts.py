@@ -13,11 +13,11 @@ from noughts.game.board import O_SHIFT, SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.game.symmetry import symmetries, transform
-from noughts.players.outside.answers import square_of
-from noughts.players.outside.choice import absent_value, break_ties, chosen_seats, its_turn
-from noughts.players.outside.entries import Entries
-from noughts.players.outside.keys import BLANKS, symbol
-from noughts.players.outside.options import Owner, Reading, View
+from noughts.reading.answers import square_of
+from noughts.reading.choice import absent_value, break_ties, chosen_seats, its_turn
+from noughts.reading.options import Owner, Reading, View
+from noughts.reading.tables.entries import Entries
+from noughts.reading.tables.keys import BLANKS, symbol
 
 # What X's values and O's are multiplied by, so that each takes the highest.
 _SIGNS: dict[Owner, tuple[int, int]] = {

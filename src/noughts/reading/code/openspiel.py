@@ -12,9 +12,9 @@ from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
-from noughts.players.outside.choice import chosen_seats
-from noughts.players.outside.options import Reading
-from noughts.players.outside.scripts import contained, failure
+from noughts.reading.choice import chosen_seats
+from noughts.reading.code.scripts import contained, failure
+from noughts.reading.options import Reading
 from noughts.wording import count
 
 # From the squares played so far to the probability of each next one, all counted from 0.

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from noughts.cli import main
 from noughts.cli.commands import app
-from noughts.players.outside.options import Reading, flag
+from noughts.reading.options import Reading, flag
 
 from helpers import assert_refused, noughts
 

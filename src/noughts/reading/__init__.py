@@ -1,0 +1,1 @@
+"""Other people's agents, from what a user types to the agent that is judged."""

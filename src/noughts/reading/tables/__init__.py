@@ -1,0 +1,1 @@
+"""Agents that are data: files, and tables in memory."""
