@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from noughts import published
+from noughts.replication import published
+from noughts.replication.claims import learning, verdicts
 from noughts.reporting import crossings, findings, study, study_findings, tables
-from noughts.reporting.claims import learning, verdicts
 from noughts.reporting.csv_files import read_table, write_table
 from noughts.reporting.intervals import wilson
 from noughts.wording import percent

@@ -13,7 +13,7 @@ from noughts.pipeline.config import load_settings, parse_override
 from noughts.pipeline.output import check_output
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.template import config_text
-from noughts.published import CHECKPOINTS
+from noughts.replication.published import CHECKPOINTS
 
 from helpers import ROOT
 

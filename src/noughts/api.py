@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from noughts import published
 from noughts.errors import InputError as InputError
 from noughts.errors import unknown
 from noughts.fields import Episodes, Seed, checked
@@ -19,6 +18,7 @@ from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.names import load_agent
 from noughts.reading.options import make_reading
 from noughts.reading.reader import check_options, read_object
+from noughts.replication import published
 from noughts.verdict import FatalMove as FatalMove
 from noughts.verdict import SeatVerdict as SeatVerdict
 from noughts.verdict import Verdict as Verdict

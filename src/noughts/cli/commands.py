@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from noughts import published
 from noughts.errors import InputError
 from noughts.locations import CONFIG
 from noughts.reading.options import Reading, flag, make_reading
+from noughts.replication import published
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",

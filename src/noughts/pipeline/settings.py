@@ -5,7 +5,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, model_validator
 
-from noughts import published
 from noughts.errors import InputError, unknown
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
@@ -23,6 +22,7 @@ from noughts.players.catalog import (
     fits,
     split_hunters,
 )
+from noughts.replication import published
 
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 _ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from noughts import published
+from noughts.replication import published
 from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.wording import count, listed, percent

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noughts import published
 from noughts.arrays import Floats, Records
+from noughts.replication import published
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from noughts.reporting.claims.verdicts import VERDICTS
+from noughts.replication.claims.verdicts import VERDICTS
 from noughts.reporting.findings import goal
 from noughts.wording import count, listed, percent
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from noughts.arrays import Records
 from noughts.pipeline.stages.arguments import AnyLearner, Json
+from noughts.replication.claims import claims_table
 from noughts.reporting import study as report
 from noughts.reporting import tables
-from noughts.reporting.claims import claims_table
 from noughts.reporting.csv_files import write_table
 
 

@@ -15,8 +15,8 @@ from noughts.judging.records import proof_record
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.stages.arguments import MappedGraph, write_json
 from noughts.players.catalog import TRAINED, hunt, player, split_hunters
-from noughts.published import MATCH_GAMES
 from noughts.randomness import stream
+from noughts.replication.published import MATCH_GAMES
 
 
 def round_robin(

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from noughts import published
 from noughts.game.board import Board
+from noughts.replication import published
 from noughts.reporting import findings
 from noughts.reporting.figures import style
 from noughts.wording import count, percent

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from noughts import published
 from noughts.arrays import Records
-from noughts.reporting.claims.verdicts import (
+from noughts.replication import published
+from noughts.replication.claims.verdicts import (
     NOT_RUN,
     NOT_SUPPORTED,
     Claim,

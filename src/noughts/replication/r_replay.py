@@ -8,7 +8,7 @@ import numpy as np
 from noughts.arrays import Ints
 from noughts.game.graph import Graph
 from noughts.judging.random_games import fill_results
-from noughts.published import SEED
+from noughts.replication.published import SEED
 
 
 def r_uniforms(seed: int) -> Iterator[float]:

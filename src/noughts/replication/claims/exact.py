@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from noughts import published
-from noughts.reporting.claims.verdicts import CONSISTENT, EXACT, Claim, given, rounds_to, slashed
+from noughts.replication import published
+from noughts.replication.claims.verdicts import CONSISTENT, EXACT, Claim, given, rounds_to, slashed
 from noughts.reporting.tables import RESULTS
 from noughts.wording import percent
 

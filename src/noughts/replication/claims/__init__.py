@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from noughts.arrays import Records
-from noughts.reporting.claims import exact, learning
-from noughts.reporting.claims.verdicts import Claim
+from noughts.replication.claims import exact, learning
+from noughts.replication.claims.verdicts import Claim
 
 
 def claims_table(
