@@ -1,6 +1,6 @@
 # Regenerates results/ from config.yaml. Each stage is a target, with a file in workflow/rules/.
 
-from noughts.locations import CACHE, LOGS
+from noughts.support.locations import CACHE, LOGS
 from noughts.pipeline.job import RUN, Job, by_key
 from noughts.pipeline.needs import Needs
 from noughts.pipeline.plan import Plan

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from noughts.game.graph import graph_of
-from noughts.grids import fine_grid
 from noughts.learning.catalog import make_learner
+from noughts.learning.grids import fine_grid
 from noughts.learning.study import study_runs
 from noughts.reporting.crossings import lasting, median
 

@@ -8,10 +8,10 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.digests import imported_by
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.stages.training import train
+from noughts.support.digests import imported_by
 
 from helpers import ROOT
 

@@ -3,13 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from noughts.errors import InputError
-from noughts.files import write_arrays
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.training import Training
+from noughts.support.errors import InputError
+from noughts.support.files import write_arrays
 
 from helpers import ROOT
 

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
-from noughts.digests import imported_by
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.solver import minimax, move_values
-from noughts.grids import fine_grid
 from noughts.judging.records import proof_record
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.choices import decayed
+from noughts.learning.grids import fine_grid
 from noughts.learning.study import study_runs
 from noughts.learning.training import Training
 from noughts.players.catalog import player
 from noughts.players.hunter import hunter
 from noughts.randomness import below, uniform
+from noughts.support.digests import imported_by
 
 from helpers import position
 

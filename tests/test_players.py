@@ -3,8 +3,6 @@ from itertools import product
 import numpy as np
 import pytest
 
-from noughts.digests import imported_by
-from noughts.errors import InputError
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.policy import greedy
@@ -14,6 +12,8 @@ from noughts.judging.proof import prove
 from noughts.players import planner
 from noughts.players.catalog import PLAYERS, player
 from noughts.players.hunter import hunter
+from noughts.support.digests import imported_by
+from noughts.support.errors import InputError
 
 import referee
 from helpers import played

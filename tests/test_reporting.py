@@ -10,7 +10,7 @@ from noughts.replication.claims import learning, verdicts
 from noughts.reporting import crossings, findings, study, study_findings, tables
 from noughts.reporting.csv_files import read_table, write_table
 from noughts.reporting.intervals import wilson
-from noughts.wording import percent
+from noughts.support.wording import percent
 
 GRID = np.array([0, 10, 20, 30])
 REACHED = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [0, 1, 1, 0], [0, 0, 0, 0]], dtype=bool)

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from noughts.errors import InputError
 from noughts.fields import whole_number
-from noughts.grids import checkpoint_schedule, fine_grid
+from noughts.learning.grids import checkpoint_schedule, fine_grid
 from noughts.pipeline.batches import batch_files
 from noughts.pipeline.config import load_settings, parse_override
 from noughts.pipeline.output import check_output
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.template import config_text
 from noughts.replication.published import CHECKPOINTS
+from noughts.support.errors import InputError
 
 from helpers import ROOT
 

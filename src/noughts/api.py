@@ -4,14 +4,16 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from noughts.errors import InputError as InputError
-from noughts.errors import unknown
 from noughts.fields import Episodes, Seed, checked
 from noughts.game.agent import Agent as Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.judging.odds import Odds as Odds
 from noughts.judging.odds import odds_by_seat
+from noughts.judging.verdict import FatalMove as FatalMove
+from noughts.judging.verdict import SeatVerdict as SeatVerdict
+from noughts.judging.verdict import Verdict as Verdict
+from noughts.judging.verdict import judge
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.training import Training
 from noughts.reading.choice import chosen_seats, seated
@@ -19,10 +21,8 @@ from noughts.reading.names import load_agent
 from noughts.reading.options import make_reading
 from noughts.reading.reader import check_options, read_object
 from noughts.replication import published
-from noughts.verdict import FatalMove as FatalMove
-from noughts.verdict import SeatVerdict as SeatVerdict
-from noughts.verdict import Verdict as Verdict
-from noughts.verdict import judge
+from noughts.support.errors import InputError as InputError
+from noughts.support.errors import unknown
 
 
 def load(agent: Any, *, name: str | None = None, board: str | None = None, **options: Any) -> Agent:

@@ -6,7 +6,7 @@ from functools import cached_property, update_wrapper
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
-from noughts.digests import code_digest
+from noughts.support.digests import code_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

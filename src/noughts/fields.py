@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from noughts.errors import InputError, unknown
+from noughts.support.errors import InputError, unknown
 
 MOST_GAMES = 10**10
 

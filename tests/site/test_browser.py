@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from noughts.players.catalog import PLAYERS
 from noughts.reading.names import load_agent
 from noughts.reporting.figures import style
-from noughts.wording import percent
+from noughts.support.wording import percent
 
 from helpers import played, position, rows
 

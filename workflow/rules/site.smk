@@ -1,4 +1,4 @@
-from noughts.digests import templates_digest
+from noughts.support.digests import templates_digest
 
 PACK_CHECKPOINTS = plan.cached("packing.pack_checkpoints", key_also=[TRAIN, settings.schedule])
 PACK_GAME = plan.cached("packing.pack_game", opponents=settings.opponents, key_also=[BUILD_GRAPH])

@@ -1,4 +1,4 @@
-from noughts.grids import fine_grid
+from noughts.learning.grids import fine_grid
 from noughts.pipeline.batches import batch_files, batch_size
 
 STUDIED = {

@@ -1,4 +1,4 @@
-from noughts.digests import templates_digest
+from noughts.support.digests import templates_digest
 from noughts.pipeline.output import findings_file
 from noughts.pipeline.template import config_text
 

@@ -5,7 +5,7 @@ import sys
 import traceback
 
 from noughts.cli.commands import app
-from noughts.errors import InputError
+from noughts.support.errors import InputError
 
 BAD_INPUT, CRASHED = 2, 3
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from noughts.game.board import Board
-from noughts.verdict import FatalMove
+from noughts.judging.verdict import FatalMove
 
 _GAP = "   "
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from noughts.errors import InputError
-from noughts.locations import CONFIG
 from noughts.reading.options import Reading, flag, make_reading
 from noughts.replication import published
+from noughts.support.errors import InputError
+from noughts.support.locations import CONFIG
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -121,8 +121,8 @@ def verify(
     Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
     """
     from noughts.cli.show import show_verdict
+    from noughts.judging.verdict import judge
     from noughts.reading.names import load_agent
-    from noughts.verdict import judge
 
     loaded = load_agent(agent, board, reading)
     verdict = judge(loaded)

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from noughts.cli.progress import RunDisplay
-from noughts.errors import InputError, unknown
 from noughts.game.board import STANDARD
 from noughts.pipeline.config import load_settings, merge, parse_override, read_config
 from noughts.pipeline.output import findings_file
 from noughts.pipeline.plan import TARGETS
 from noughts.pipeline.settings import Settings
+from noughts.support.errors import InputError, unknown
 
 _PACKAGE = Path(__file__).parent.parent
 _TARGETS = (*TARGETS, "all")

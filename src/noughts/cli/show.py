@@ -9,9 +9,9 @@ from rich.table import Table
 
 from noughts.cli.boards import losing_game
 from noughts.game.board import Board
+from noughts.judging.verdict import SeatVerdict, Verdict
 from noughts.reporting.stat_sheet import KEY, TextTable, sheet_tables
-from noughts.verdict import SeatVerdict, Verdict
-from noughts.wording import count, listed, percent
+from noughts.support.wording import count, listed, percent
 
 
 def plain_console() -> Console:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from noughts.arrays import Bools, Floats
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
+from noughts.support.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)

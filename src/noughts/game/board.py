@@ -10,9 +10,9 @@ from typing import Annotated, Any, Self, TypeVar
 import numpy as np
 from pydantic import Field, model_validator
 
-from noughts.arrays import Bools
-from noughts.errors import InputError
 from noughts.fields import Section, Whole
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError
 
 MOST_SQUARES = 16
 O_SHIFT = 16

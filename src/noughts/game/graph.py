@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.arrays import Bools, Ints
 from noughts.compiled import compiled
 from noughts.game.board import O_SHIFT, STANDARD, X_MASK, Board
+from noughts.support.arrays import Bools, Ints
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from noughts.arrays import Floats
 from noughts.compiled import compiled
 from noughts.game.graph import Graph
+from noughts.support.arrays import Floats
 
 ROUNDING_ERROR = 1e-12
 

@@ -1,8 +1,8 @@
 """Minimax: what each position is worth under best play."""
 
-from noughts.arrays import Ints
 from noughts.compiled import compiled
 from noughts.game.graph import Graph
+from noughts.support.arrays import Ints
 
 
 @compiled

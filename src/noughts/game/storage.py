@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.files import replacing
 from noughts.game.graph import Graph
+from noughts.support.files import replacing
 
 
 def graph_files(folder: Path) -> list[Path]:

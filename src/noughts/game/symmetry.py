@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from noughts.arrays import Ints
 from noughts.compiled import compiled
 from noughts.game.board import O_SHIFT, X_MASK, Board
 from noughts.game.graph import Graph
+from noughts.support.arrays import Ints
 
 
 def symmetries(board: Board) -> Ints:

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from noughts.arrays import Floats, Ints
 from noughts.compiled import compiled, kernel
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
 from noughts.judging.odds import endings
 from noughts.randomness import Rng, stream, uniform
+from noughts.support.arrays import Floats, Ints
 
 _GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
 

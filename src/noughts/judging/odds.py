@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Floats
 from noughts.compiled import compiled
 from noughts.game.graph import Graph
+from noughts.support.arrays import Floats
 
 
 class Odds(NamedTuple):

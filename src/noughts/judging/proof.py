@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats, Ints
 from noughts.compiled import compiled
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
+from noughts.support.arrays import Bools, Floats, Ints
 
 _NEVER = 100  # more plies than any game has
 

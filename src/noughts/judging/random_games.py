@@ -5,13 +5,13 @@
 
 import numpy as np
 
-from noughts.arrays import Floats, Ints
 from noughts.compiled import compiled, kernel
 from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.judging.odds import game_odds
 from noughts.randomness import Rng, below, next_word
+from noughts.support.arrays import Floats, Ints
 
 VARIATIONS = ("fill", "alternate")
 _LANES = 64

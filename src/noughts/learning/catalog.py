@@ -11,9 +11,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from noughts.errors import InputError, unknown
 from noughts.fields import explain
 from noughts.learning.learner import Learner
+from noughts.support.errors import InputError, unknown
 
 DEFAULT_LEARNER = "published"
 

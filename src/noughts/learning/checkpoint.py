@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from noughts.errors import InputError
-from noughts.files import write_arrays
 from noughts.game.board import Board
 from noughts.game.graph import Graph, graph_of
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
+from noughts.support.errors import InputError
+from noughts.support.files import write_arrays
 
 FORMAT_VERSION = 1
 _HEADER = "noughts_checkpoint"

@@ -1,9 +1,9 @@
 """The pieces that training loops share."""
 
-from noughts.arrays import Ints, Records
 from noughts.compiled import kernel
 from noughts.game.graph import Graph
 from noughts.randomness import Rng, below
+from noughts.support.arrays import Ints, Records
 
 
 @kernel

@@ -7,10 +7,10 @@ from typing import Annotated, ClassVar, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from noughts.arrays import Floats, Ints, Records
 from noughts.fields import Section
 from noughts.game.graph import Graph
 from noughts.randomness import Rng
+from noughts.support.arrays import Floats, Ints, Records
 
 # Plays episodes `start` up to `stop`, updating the table and the random state in place.
 Trainer: TypeAlias = Callable[[Records, Rng, int, int], None]

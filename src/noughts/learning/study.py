@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from noughts.arrays import Floats, Ints, Records
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
@@ -14,6 +13,7 @@ from noughts.judging.proof import prove
 from noughts.learning.learner import Learner
 from noughts.learning.training import Training
 from noughts.players.catalog import OPPONENTS, player
+from noughts.support.arrays import Floats, Ints, Records
 
 _MEASURES = [
     ("seed", "i8"),

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats, Ints, Records
 from noughts.game.agent import Agent, rated_agent
 from noughts.game.graph import Graph
 from noughts.game.symmetry import afterstates, canonical_moves
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import stream
+from noughts.support.arrays import Bools, Floats, Ints, Records
 
 _EPISODES_PER_CALL = 1 << 22  # compiled code hears Ctrl-C only when it returns
 

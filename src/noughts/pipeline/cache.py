@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from noughts.digests import digest, file_digest
-from noughts.errors import InputError
-from noughts.locations import CACHE
+from noughts.support.digests import digest, file_digest
+from noughts.support.errors import InputError
+from noughts.support.locations import CACHE
 
 _SEALS = CACHE / "seals"
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from noughts.files import write_text
-from noughts.locations import LATEST_RUN
 from noughts.pipeline.job import Job
+from noughts.support.files import write_text
+from noughts.support.locations import LATEST_RUN
 
 
 class Checkpoints:

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import yaml
 from pydantic import ValidationError
 
-from noughts.errors import InputError
 from noughts.fields import checked, explain
-from noughts.files import read_text
 from noughts.game.board import Board
-from noughts.locations import CONFIG
 from noughts.pipeline.settings import Settings
+from noughts.support.errors import InputError
+from noughts.support.files import read_text
+from noughts.support.locations import CONFIG
 
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "\u2018": "'", "\u2019": "'"})
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from noughts.digests import code_digest, digest
-from noughts.locations import CACHE, LOGS
+from noughts.support.digests import code_digest, digest
+from noughts.support.locations import CACHE, LOGS
 
 # Every rule's shell command. -P keeps a user's own random.py out of the job's imports.
 RUN = (

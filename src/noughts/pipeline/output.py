@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from noughts.digests import digest
-from noughts.errors import InputError
-from noughts.locations import CACHE, RESULTS
+from noughts.support.digests import digest
+from noughts.support.errors import InputError
+from noughts.support.locations import CACHE, RESULTS
 
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
 

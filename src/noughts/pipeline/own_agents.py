@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from noughts.digests import file_digest
-from noughts.errors import InputError
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.reading.names import source_file
 from noughts.reading.options import Reading
+from noughts.support.digests import file_digest
+from noughts.support.errors import InputError
 
 _MOST_SNAPSHOTS = 500
 _IMPORT = re.compile(r"^\s*(?:from|import)\s(.*)", re.M)

@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from noughts.errors import InputError
 from noughts.pipeline import cache
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.job import Job
 from noughts.pipeline.needs import machine_memory_mb
 from noughts.pipeline.output import check_output
+from noughts.support.errors import InputError
 
 TARGETS = ("simulation", "training", "tournament", "study", "site")
 STAGES = (*TARGETS, "agents")

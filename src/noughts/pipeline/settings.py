@@ -5,13 +5,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, model_validator
 
-from noughts.errors import InputError, unknown
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
-from noughts.grids import checkpoint_schedule
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
+from noughts.learning.grids import checkpoint_schedule
 from noughts.learning.learner import Learner
-from noughts.locations import RESULTS
 from noughts.pipeline.own_agents import OwnAgent
 from noughts.players.catalog import (
     HUNTER,
@@ -23,6 +21,8 @@ from noughts.players.catalog import (
     split_hunters,
 )
 from noughts.replication import published
+from noughts.support.errors import InputError, unknown
+from noughts.support.locations import RESULTS
 
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 _ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))

@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic import validate_call
 
-from noughts.errors import InputError
-from noughts.locations import CACHE
 from noughts.pipeline.cache import file_seal, job_seal, stamp
+from noughts.support.errors import InputError
+from noughts.support.locations import CACHE
 
 
 def work(call: dict[str, Any]) -> None:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats
 from noughts.compiled import compiled
 from noughts.game.board import O_SHIFT, X_MASK
 from noughts.game.graph import Graph
 from noughts.game.solver import move_values
+from noughts.support.arrays import Bools, Floats
 
 WINS, BLOCKS = 1.0, 0.5
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from noughts.arrays import Floats
 from noughts.game.graph import Graph
 from noughts.game.policy import mend_ties
 from noughts.players.planner import DRAWS, GOES_ON, WINS, OpaqueGame, plan
+from noughts.support.arrays import Floats
 
 
 def blind(graph: Graph) -> Floats:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from noughts.arrays import Floats
-from noughts.errors import InputError, unknown
 from noughts.game.agent import Agent, rated_agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import Graph
@@ -11,6 +9,8 @@ from noughts.players.basic import heuristic, perfect, random
 from noughts.players.blind import blind, blind_draws
 from noughts.players.hunter import hunter
 from noughts.players.two_bots import cpu1, cpu2
+from noughts.support.arrays import Floats
+from noughts.support.errors import InputError, unknown
 
 PLAYERS: dict[str, Callable[[Graph], Floats]] = {
     "random": random,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from noughts.arrays import Floats
-from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.policy import greedy
+from noughts.support.arrays import Floats
+from noughts.support.errors import InputError
 
 
 def csv_lines(agent: Agent) -> Iterator[str]:

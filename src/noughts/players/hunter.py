@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from noughts.arrays import Floats, Ints
 from noughts.compiled import compiled
 from noughts.game.graph import Graph
 from noughts.game.policy import mend_ties
 from noughts.game.solver import minimax
+from noughts.support.arrays import Floats, Ints
 
 RULED_OUT = -1.0
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Floats, Ints
 from noughts.compiled import compiled
+from noughts.support.arrays import Floats, Ints
 
 # What an action does to the one who takes it.
 GOES_ON, WINS, DRAWS, LOSES = range(4)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats, Ints
 from noughts.game.board import O_SHIFT, X_MASK
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.players.basic import heuristic, perfect
+from noughts.support.arrays import Bools, Floats, Ints
 
 _CENTRE, _LAST_CORNER = 4, 8
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from noughts.errors import InputError
 from noughts.game.board import Board
 from noughts.reading.options import Answers
 from noughts.reading.tables.keys import whole_numbers
+from noughts.support.errors import InputError
 
 # A square, or a row and a column, as the agent counts them. No move at all is the position itself.
 Move: TypeAlias = tuple[int, ...]

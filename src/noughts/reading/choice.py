@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.reading.options import Reading
+from noughts.support.arrays import Bools, Floats
 
 
 def absent_value(reading: Reading) -> float:

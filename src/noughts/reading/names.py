@@ -5,7 +5,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from noughts.errors import InputError, unknown
 from noughts.fields import checked, whole_number
 from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
@@ -13,12 +12,13 @@ from noughts.game.graph import graph_of
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
 from noughts.learning.training import Training
-from noughts.locations import CACHE, LATEST_RUN
 from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
 from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.options import Reading
 from noughts.reading.reader import check_options, read_file
-from noughts.wording import count
+from noughts.support.errors import InputError, unknown
+from noughts.support.locations import CACHE, LATEST_RUN
+from noughts.support.wording import count
 
 _CHECKPOINT = "checkpoint:"
 _FUNCTION = re.compile(r"(.+\.py):([^:/\\]*)", re.S)

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
-from noughts.errors import InputError
 from noughts.fields import Real, Section, checked, explain, whole_number
+from noughts.support.errors import InputError
 
 Answers: TypeAlias = Literal["squares", "row-column", "values"]
 Owner: TypeAlias = Literal["mover", "X", "O", "opponent"]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
 from noughts.reading.code.functions import function_agent
@@ -13,6 +12,7 @@ from noughts.reading.code.scripts import imported
 from noughts.reading.options import Reading, flag
 from noughts.reading.tables.agent import table_agent
 from noughts.reading.tables.sources import load
+from noughts.support.errors import InputError
 
 _FOR_TABLES = set(Reading.model_fields) - {"receives"}
 _FOR_FUNCTIONS = set(Reading.model_fields) - {"values_for", "symmetry", "base3"}

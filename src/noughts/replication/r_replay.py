@@ -5,10 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from noughts.arrays import Ints
 from noughts.game.graph import Graph
 from noughts.judging.random_games import fill_results
 from noughts.replication.published import SEED
+from noughts.support.arrays import Ints
 
 
 def r_uniforms(seed: int) -> Iterator[float]:

@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats, Ints
 from noughts.reporting.intervals import CENTRAL
+from noughts.support.arrays import Bools, Floats, Ints
 
 _RESAMPLES = 2000
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import PlainValidator
 
-from noughts.files import write_text
+from noughts.support.files import write_text
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
 _NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot"]

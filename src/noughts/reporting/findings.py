@@ -6,7 +6,7 @@ import pandas as pd
 from noughts.replication import published
 from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
-from noughts.wording import count, listed, percent
+from noughts.support.wording import count, listed, percent
 
 
 def is_drawn_game(proofs: pd.DataFrame) -> bool:

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noughts.arrays import Floats
+from noughts.support.arrays import Floats
 
 CENTRAL = (0.025, 0.975)
 Z = NormalDist().inv_cdf(CENTRAL[1])

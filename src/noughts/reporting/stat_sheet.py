@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from noughts.wording import percent
+from noughts.support.wording import percent
 
 Record = dict[str, Any]
 KEY = "Each cell is a simulated count, then its share of the games, then (the exact share)."

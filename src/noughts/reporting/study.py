@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noughts.arrays import Floats, Records
 from noughts.replication import published
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
+from noughts.support.arrays import Floats, Records
 
 YARDSTICKS = ("random", "heuristic")
 _CROSSINGS = ("first_", "stays_")

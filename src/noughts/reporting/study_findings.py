@@ -4,7 +4,7 @@ import pandas as pd
 
 from noughts.replication.claims.verdicts import VERDICTS
 from noughts.reporting.findings import goal
-from noughts.wording import count, listed, percent
+from noughts.support.wording import count, listed, percent
 
 
 def games(row: pd.Series, column: str = "stays_securing_value") -> str:

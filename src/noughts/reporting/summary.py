@@ -7,7 +7,7 @@ import pandas as pd
 
 from noughts.reporting import findings, stat_sheet, study_findings, tables
 from noughts.reporting.templating import render
-from noughts.wording import listed
+from noughts.support.wording import listed
 
 Tables = dict[str, pd.DataFrame]
 

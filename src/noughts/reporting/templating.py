@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from noughts import wording
+from noughts.support import wording
 
 
 def render(template: str, escape: Callable[[Any], str], **values: Any) -> str:

@@ -18,7 +18,6 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from noughts.arrays import Floats, Ints, Records
 from noughts.compiled import kernel
 from noughts.game.board import MOST_SQUARES
 from noughts.game.graph import Graph
@@ -26,6 +25,7 @@ from noughts.game.policy import ROUNDING_ERROR
 from noughts.learning.choices import is_over, one_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng
+from noughts.support.arrays import Floats, Ints, Records
 
 _UNTRIED = -1
 _IMPOSSIBLE = 10**8

@@ -9,9 +9,7 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field, field_validator
 
-from noughts.arrays import Floats, Ints, Records
 from noughts.compiled import kernel
-from noughts.errors import InputError
 from noughts.fields import Episodes, Real, Share, Whole
 from noughts.game.board import MOST_SQUARES
 from noughts.game.graph import Graph
@@ -19,6 +17,8 @@ from noughts.learning.choices import decayed, greedy_move, is_over, one_of, rand
 from noughts.learning.learner import Learner, Trainer
 from noughts.players.catalog import check_player, player
 from noughts.randomness import Rng, below, uniform
+from noughts.support.arrays import Floats, Ints, Records
+from noughts.support.errors import InputError
 
 SELF = "self"
 

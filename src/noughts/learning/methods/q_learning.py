@@ -10,7 +10,6 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from noughts.arrays import Floats, Ints, Records
 from noughts.compiled import kernel
 from noughts.fields import Share
 from noughts.game.graph import Graph
@@ -18,6 +17,7 @@ from noughts.game.symmetry import afterstates
 from noughts.learning.choices import best_moves, count_bits, is_over
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng, below, uniform
+from noughts.support.arrays import Floats, Ints, Records
 
 
 class QLearning(Learner):

@@ -10,13 +10,13 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from noughts.arrays import Ints, Records
 from noughts.compiled import kernel
 from noughts.fields import Share
 from noughts.game.graph import Graph
 from noughts.learning.choices import greedy_move, is_over, random_move
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng, uniform
+from noughts.support.arrays import Ints, Records
 
 _NONE = -1
 

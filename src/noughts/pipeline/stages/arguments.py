@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from noughts.files import write_text
 from noughts.game.graph import Graph
 from noughts.game.storage import map_graph
 from noughts.learning.catalog import make_learner
 from noughts.learning.learner import Learner
+from noughts.support.files import write_text
 
 MappedGraph = Annotated[Graph, PlainValidator(map_graph)]
 AnyLearner = Annotated[Learner, PlainValidator(make_learner)]

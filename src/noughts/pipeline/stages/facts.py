@@ -11,9 +11,9 @@ from noughts.game.solver import minimax, move_values
 from noughts.game.symmetry import canonical_positions
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.records import BEST_PLAY, proof_record
+from noughts.judging.verdict import ceiling
 from noughts.pipeline.stages.arguments import MappedGraph, write_json
 from noughts.players.catalog import OPPONENTS, player
-from noughts.verdict import ceiling
 
 
 def facts(graph: MappedGraph, found: Path) -> None:

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.arrays import Floats
 from noughts.game.graph import Graph
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.records import proof_record
+from noughts.judging.verdict import ceiling
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.stages.arguments import MappedGraph, write_json
 from noughts.players.catalog import player
-from noughts.verdict import ceiling
+from noughts.support.arrays import Floats
 
 
 def verify(graph: MappedGraph, episodes: int, checkpoint: Path, proof: Path) -> None:

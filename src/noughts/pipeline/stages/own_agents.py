@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from noughts.errors import InputError
-from noughts.files import write_arrays
 from noughts.game.board import Board
 from noughts.judging.records import proof_record
 from noughts.pipeline.stages.arguments import write_json
 from noughts.pipeline.stages.judging import odds_rows
 from noughts.reading.names import load_agent, source_file
 from noughts.reading.options import Reading, flags_as_settings
+from noughts.support.errors import InputError
+from noughts.support.files import write_arrays
 
 
 def read_agent(

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from noughts.arrays import Ints
 from noughts.game.graph import Graph
-from noughts.grids import fine_grid
 from noughts.judging import random_games
+from noughts.learning.grids import fine_grid
 from noughts.pipeline.stages.arguments import MappedGraph, write_json
 from noughts.randomness import stream
 from noughts.replication.r_replay import replay_post
+from noughts.support.arrays import Ints
 
 
 def simulate(graph: MappedGraph, seed: int, games: int, runs: Path) -> None:

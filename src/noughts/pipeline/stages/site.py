@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from noughts.files import write_text
 from noughts.pipeline.stages.arguments import AnyLearner, Json
 from noughts.reporting.csv_files import Table
 from noughts.reporting.site.page import Run, page_html
+from noughts.support.files import write_text
 
 
 def page(

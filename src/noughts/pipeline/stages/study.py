@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from noughts.files import write_arrays
-from noughts.grids import fine_grid
+from noughts.learning.grids import fine_grid
 from noughts.learning.study import study_runs
 from noughts.pipeline.stages.arguments import AnyLearner, MappedGraph
+from noughts.support.files import write_arrays
 
 
 def seeds(

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from noughts.arrays import Records
 from noughts.pipeline.stages.arguments import AnyLearner, Json
 from noughts.replication.claims import claims_table
 from noughts.reporting import study as report
 from noughts.reporting import tables
 from noughts.reporting.csv_files import write_table
+from noughts.support.arrays import Records
 
 
 def study_tables(

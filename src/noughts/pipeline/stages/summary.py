@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.files import write_text
 from noughts.pipeline.output import MARKER
 from noughts.reporting import summary as report
 from noughts.reporting.csv_files import read_table
+from noughts.support.files import write_text
 
 
 def summary(

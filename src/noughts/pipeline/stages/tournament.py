@@ -7,7 +7,6 @@ from typing import IO
 
 import numpy as np
 
-from noughts.arrays import Floats
 from noughts.game.agent import Agent
 from noughts.judging.matches import outcome, simulate, stat_sheet
 from noughts.judging.odds import endings
@@ -17,6 +16,7 @@ from noughts.pipeline.stages.arguments import MappedGraph, write_json
 from noughts.players.catalog import TRAINED, hunt, player, split_hunters
 from noughts.randomness import stream
 from noughts.replication.published import MATCH_GAMES
+from noughts.support.arrays import Floats
 
 
 def round_robin(

@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats
-from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
@@ -22,6 +20,8 @@ from noughts.reading.choice import absent_value, chosen_seats
 from noughts.reading.code.scripts import contained, failure
 from noughts.reading.options import Answers, Reading
 from noughts.reading.tables.keys import whole_numbers
+from noughts.support.arrays import Bools, Floats
+from noughts.support.errors import InputError
 
 SAMPLES = 64  # calls per position, once a function is seen to answer at random
 _CHECKS, _SLOW_SECONDS = 4, 0.005  # calls per position to see that; two, if they take this long

@@ -6,8 +6,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from noughts.arrays import Floats
-from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
@@ -15,7 +13,9 @@ from noughts.game.policy import greedy
 from noughts.reading.choice import chosen_seats
 from noughts.reading.code.scripts import contained, failure
 from noughts.reading.options import Reading
-from noughts.wording import count
+from noughts.support.arrays import Floats
+from noughts.support.errors import InputError
+from noughts.support.wording import count
 
 # From the squares played so far to the probability of each next one, all counted from 0.
 Lookup: TypeAlias = Callable[[tuple[int, ...]], Mapping[int, float]]

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from noughts.errors import InputError, unknown
+from noughts.support.errors import InputError, unknown
 
 
 @contextmanager

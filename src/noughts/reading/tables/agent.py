@@ -4,7 +4,6 @@ import reprlib
 from collections.abc import Iterator
 from typing import Any
 
-from noughts.errors import InputError
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
 from noughts.reading.choice import seated
@@ -15,7 +14,8 @@ from noughts.reading.tables.inference import infer
 from noughts.reading.tables.keys import Keys
 from noughts.reading.tables.layouts import Candidate
 from noughts.reading.tables.shapes import find_table
-from noughts.wording import count, listed
+from noughts.support.errors import InputError
+from noughts.support.wording import count, listed
 
 _MOSTLY, _ENOUGH_CHANCES = 0.85, 20
 _TIES = {

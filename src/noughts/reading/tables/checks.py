@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from noughts.arrays import Bools
-from noughts.errors import InputError
 from noughts.game.symmetry import canonical_positions
 from noughts.reading.tables.layouts import EXPORTED, Candidate, place
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError
 
 _STRAY_MOVES = 0.05
 _TOO_MANY_FOR_CHANCE = 30  # positions, of which no two are images of each other

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from noughts.errors import InputError
 from noughts.reading.answers import whole
 from noughts.reading.options import Answers
 from noughts.reading.tables.keys import Keys
+from noughts.support.errors import InputError
 
 _SAMPLE = 40  # rows enough to see what a column holds, and to get past any title
 _SAMPLE_CHARACTERS = 100_000

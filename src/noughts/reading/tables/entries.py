@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.arrays import Bools, Floats, Ints
-from noughts.errors import InputError
 from noughts.game.board import Board
 from noughts.reading.answers import Move, plain, rated_moves, whole
 from noughts.reading.options import Answers
 from noughts.reading.tables.columns import Listing
 from noughts.reading.tables.keys import Key, Keys
+from noughts.support.arrays import Bools, Floats, Ints
+from noughts.support.errors import InputError
 
 _STRAY_KEYS = 0.01  # the share of keys that may be something else, such as a run's settings
 _A_FEW = 8

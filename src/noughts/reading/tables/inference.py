@@ -10,14 +10,14 @@ from functools import cache
 
 import numpy as np
 
-from noughts.arrays import Bools
-from noughts.errors import InputError
 from noughts.game.graph import Graph
 from noughts.reading.choice import its_turn
 from noughts.reading.options import Reading, flag
 from noughts.reading.tables.entries import Entries
 from noughts.reading.tables.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
-from noughts.wording import listed
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError
+from noughts.support.wording import listed
 
 _ABOUT_EQUAL = 0.97
 _LARGE_SHARE = 0.2

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats, Ints
-from noughts.errors import InputError
 from noughts.game.board import O_SHIFT, SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
@@ -18,6 +16,8 @@ from noughts.reading.choice import absent_value, break_ties, chosen_seats, its_t
 from noughts.reading.options import Owner, Reading, View
 from noughts.reading.tables.entries import Entries
 from noughts.reading.tables.keys import BLANKS, symbol
+from noughts.support.arrays import Bools, Floats, Ints
+from noughts.support.errors import InputError
 
 # What X's values and O's are multiplied by, so that each takes the highest.
 _SIGNS: dict[Owner, tuple[int, int]] = {

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from noughts.errors import InputError
 from noughts.reading.tables.columns import Listing, from_rows, from_text
 from noughts.reading.tables.keys import Keys, whole_numbers
+from noughts.support.errors import InputError
 
 _DEEPEST = 3
 _SAMPLE = 200

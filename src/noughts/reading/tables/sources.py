@@ -8,8 +8,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from noughts.errors import InputError
-from noughts.files import read_text
+from noughts.support.errors import InputError
+from noughts.support.files import read_text
 
 LIMIT_MB = 256
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".p", ".joblib", ".pt", ".pth")

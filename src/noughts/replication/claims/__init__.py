@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from noughts.arrays import Records
 from noughts.replication.claims import exact, learning
 from noughts.replication.claims.verdicts import Claim
+from noughts.support.arrays import Records
 
 
 def claims_table(

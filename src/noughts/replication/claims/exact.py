@@ -8,7 +8,7 @@ import pandas as pd
 from noughts.replication import published
 from noughts.replication.claims.verdicts import CONSISTENT, EXACT, Claim, given, rounds_to, slashed
 from noughts.reporting.tables import RESULTS
-from noughts.wording import percent
+from noughts.support.wording import percent
 
 Facts = dict[str, Any]
 

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from noughts.arrays import Records
 from noughts.replication import published
 from noughts.replication.claims.verdicts import (
     NOT_RUN,
@@ -17,7 +16,8 @@ from noughts.replication.claims.verdicts import (
     statement,
 )
 from noughts.reporting.crossings import first, median
-from noughts.wording import listed
+from noughts.support.arrays import Records
+from noughts.support.wording import listed
 
 _END = published.CHECKPOINTS[-1]
 _FEWEST_TO_REJECT = 20  # fewer seeds can't show that something holds for under 5%

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.arrays import Bools, Floats
 from noughts.reporting.crossings import central, median
-from noughts.wording import count, percent
+from noughts.support.arrays import Bools, Floats
+from noughts.support.wording import count, percent
 
 EXACT = "exact"
 CONSISTENT = "consistent"

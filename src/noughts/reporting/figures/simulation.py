@@ -8,7 +8,7 @@ from noughts.reporting import findings
 from noughts.reporting.figures import style
 from noughts.reporting.intervals import Z
 from noughts.reporting.tables import RESULTS
-from noughts.wording import short
+from noughts.support.wording import short
 
 _LOOKS = {
     "x_wins": ("X wins", style.X),

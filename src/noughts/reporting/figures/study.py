@@ -13,7 +13,7 @@ from noughts.reporting.figures import style
 from noughts.reporting.figures.training import GAMES_LABEL, draw_published
 from noughts.reporting.findings import goal
 from noughts.reporting.study import YARDSTICKS
-from noughts.wording import count, short
+from noughts.support.wording import count, short
 
 _GAMES = "stays_securing_value"
 

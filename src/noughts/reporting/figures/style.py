@@ -12,8 +12,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator, PercentFormatter
 
-from noughts.files import replacing
-from noughts.wording import short
+from noughts.support.files import replacing
+from noughts.support.wording import short
 
 INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
 X, O, DRAW = "#0072B2", "#E69F00", "#8c959f"  # noqa: E741

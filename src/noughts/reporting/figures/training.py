@@ -13,7 +13,7 @@ from noughts.game.board import Board
 from noughts.replication import published
 from noughts.reporting import findings
 from noughts.reporting.figures import style
-from noughts.wording import count, percent
+from noughts.support.wording import count, percent
 
 GAMES_LABEL = "training games"
 # Each is thinner than the one under it, so that equal lines both show.

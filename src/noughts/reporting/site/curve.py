@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from noughts.wording import short
+from noughts.support.wording import short
 
 _MOST_TICKS = 7
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from noughts.arrays import Ints
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
+from noughts.support.arrays import Ints
 
 
 def encode_game(graph: Graph) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.errors import InputError
+from noughts.support.errors import InputError
 
 
 def read_text(path: Path, limit_mb: int) -> str:

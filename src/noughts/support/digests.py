@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-_SOURCES = Path(__file__).parent.parent
+_SOURCES = Path(__file__).parents[2]
 _IMPORT = re.compile(
     r"^\s*(?:from (noughts[\w.]*) import (\([^)]*\)|.*)|import (noughts\S*))", re.M
 )

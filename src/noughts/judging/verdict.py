@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from noughts.arrays import Floats, Ints
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
@@ -14,6 +13,7 @@ from noughts.judging.proof import prove, reachable
 from noughts.judging.records import BEST_PLAY
 from noughts.players.catalog import OPPONENTS, player
 from noughts.players.hunter import hunter
+from noughts.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
