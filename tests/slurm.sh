@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Starts a real one-node Slurm, runs a small study on it, and checks that the tables are
-# byte-identical to those of a local run. docs/cluster.md lists what it needs.
+# byte-identical to those of a local run. docs/how-to/cluster.md lists what it needs.
 #
 # Slurm runs in namespaces of its own: it has only a loopback, its mounts are private, and it
 # ends with this script.

@@ -21,7 +21,7 @@ def examples(text):
     ]
 
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_column_is_documented():
-    page = (ROOT / "docs/results.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/tables.md").read_text("utf-8")
     for table in (ROOT / "results/tables").glob("*.csv"):
         for name in (table.name, *rows(table)[0]):
             assert f"`{re.sub('_(low|high)$', '', name)}" in page, f"{table.name}: {name}"

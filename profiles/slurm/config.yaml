@@ -1,4 +1,4 @@
-# Runs the long jobs on Slurm. docs/cluster.md explains what to change for your cluster.
+# Runs the long jobs on Slurm. docs/how-to/cluster.md explains what to change for your cluster.
 executor: slurm
 jobs: 200
 latency-wait: 60

@@ -1,4 +1,4 @@
-"""Train tic-tac-toe agents, and prove whether they can be beaten. See docs/api.md.
+"""Train tic-tac-toe agents, and prove whether they can be beaten. See docs/reference/api.md.
 
 The names in `__all__` are public, and everything else in the package is private.
 """

@@ -1,4 +1,4 @@
-"""The public functions, which are used as `noughts.verify` and so on. See docs/api.md."""
+"""The public functions, which are used as `noughts.verify` and so on. See docs/reference/api.md."""
 
 import os
 from dataclasses import replace

@@ -78,7 +78,7 @@ def test_a_study_runs_only_new_seeds_and_new_learners(finished, reference):
 
 
 def test_the_documented_way_to_add_a_learner_works(finished):
-    page = (ROOT / "docs/learners.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/learners.md").read_text("utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", page, re.S)
     finished.own_source("learning/methods/averaging.py").write_text(code, "utf-8")
     finished.run_tables("learner=averaging", "checkpoints=[0]", "episodes=1e4")

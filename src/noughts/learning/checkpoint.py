@@ -1,4 +1,4 @@
-"""Checkpoints: a training run on disk. docs/cache.md describes the format."""
+"""Checkpoints: a training run on disk. docs/reference/cache.md describes the format."""
 
 import json
 import zipfile

@@ -1,4 +1,4 @@
-"""What a learning algorithm has to provide. docs/learners.md shows how to add one."""
+"""What a learning algorithm has to provide. docs/reference/learners.md shows how to add one."""
 
 from abc import abstractmethod
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Seals, which say what can be trusted, and the lock. docs/cache.md explains both.
+"""Seals, which say what can be trusted, and the lock. docs/reference/cache.md explains both.
 
 A job that has finished leaves a seal: an empty file named after the fingerprint of what it
 wrote. Output that is truncated, edited, swapped or checked out from git matches no seal.

@@ -16,7 +16,7 @@ def machine_memory_mb() -> int:
 
 
 class Needs:
-    """Generous estimates, from the figures in docs/performance.md."""
+    """Generous estimates, from the figures in docs/reference/performance.md."""
 
     def __init__(self, board: Board) -> None:
         self._small_board = board.squares <= _TINY_SQUARES

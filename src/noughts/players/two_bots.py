@@ -1,4 +1,4 @@
-"""Aidan Takami's two bots, reconstructed from his prose. docs/players.md lists our choices."""
+"""Aidan Takami's two bots, reconstructed from his prose. docs/reference/players.md lists our choices."""
 
 from typing import NamedTuple
 

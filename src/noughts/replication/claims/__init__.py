@@ -1,4 +1,4 @@
-"""Every checkable claim of the five sources, with a verdict. docs/study.md gives the rules."""
+"""Every checkable claim of the five sources, with a verdict. docs/reference/study.md gives the rules."""
 
 from typing import Any
 
