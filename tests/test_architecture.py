@@ -14,10 +14,11 @@ MODULES = {
 MAY_IMPORT = {
     "game": set(),
     "players": {"game"},
-    "judging": {"game"},
+    "judging": {"game", "players"},
     "learning": {"game", "players", "judging"},
+    "reading": {"game", "players", "judging", "learning"},
     "reporting": {"game", "players", "judging", "learning"},
-    "pipeline": {"game", "players", "judging", "learning", "reporting"},
+    "pipeline": {"game", "players", "judging", "learning", "reading", "reporting"},
 }
 
 
@@ -43,5 +44,5 @@ def test_cache_keys_follow_every_import():
 def test_training_stands_on_no_figure_judge_or_other_learner():
     used = imported_by("noughts.pipeline.stages.training", "noughts.learning.methods.monte_carlo")
     assert not [
-        name for name in used if any(w in name for w in ("report", "judg", "outside", "bounds"))
+        name for name in used if any(w in name for w in ("report", "judg", "reading", "bounds"))
     ]

@@ -1,46 +1,41 @@
-"""Train tic-tac-toe agents, and prove whether they can be beaten. See docs/reference/api.md.
+"""Train tic-tac-toe agents, and prove whether they can be beaten. See docs/reference/api.md."""
 
-The names in `__all__` are public, and everything else in the package is private.
-"""
-
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from noughts.api import (
-        Agent,
-        FatalMove,
-        InputError,
-        Odds,
-        SeatVerdict,
-        Verdict,
-        load,
-        odds,
-        train,
-        verify,
-    )
+    from noughts.api.agents import load as load
+    from noughts.api.agents import odds as odds
+    from noughts.api.agents import verify as verify
+    from noughts.api.training import train as train
+    from noughts.game.agent import Agent as Agent
+    from noughts.judging.odds import Odds as Odds
+    from noughts.judging.verdict import FatalMove as FatalMove
+    from noughts.judging.verdict import SeatVerdict as SeatVerdict
+    from noughts.judging.verdict import Verdict as Verdict
+    from noughts.support.errors import InputError as InputError
 
-__all__ = [
-    "Agent",
-    "FatalMove",
-    "InputError",
-    "Odds",
-    "SeatVerdict",
-    "Verdict",
-    "load",
-    "odds",
-    "train",
-    "verify",
-]
+_HOMES = {
+    "Agent": "game.agent",
+    "FatalMove": "judging.verdict",
+    "InputError": "support.errors",
+    "Odds": "judging.odds",
+    "SeatVerdict": "judging.verdict",
+    "Verdict": "judging.verdict",
+    "load": "api.agents",
+    "odds": "api.agents",
+    "train": "api.training",
+    "verify": "api.agents",
+}
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name to exist
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
-        """Every job of the pipeline imports this file, so the API waits until it is used."""
-        if name not in __all__:
+        """Every command imports this file, so a public name waits until it is used."""
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from importlib import import_module
-
-        return getattr(import_module("noughts.api"), name)
+        return getattr(import_module(f"noughts.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -36,7 +36,9 @@ class _Compiled:
         # names its cache files after the function, so a name that covers the helpers is safe.
         self._function.__qualname__ += f"_{code_digest(self._function.__module__)}"
         options = {"_nrt": True, **self._options}  # or it would be inherited from the caller
-        dispatcher = numba.njit(cache=True, error_model="numpy", **options)(self._function)
+        dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(
+            self._function
+        )
         _load_without_the_compiler(dispatcher)
         return dispatcher
 

@@ -5,8 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from noughts.cli import main
-from noughts.cli.commands import app
+from noughts.cli import app, main
 from noughts.reading.options import Reading, flag
 
 from helpers import assert_refused, noughts

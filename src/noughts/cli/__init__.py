@@ -3,11 +3,17 @@
 import os
 import sys
 import traceback
+from importlib import import_module
+from pkgutil import iter_modules
 
-from noughts.cli.commands import app
+from noughts.cli import commands
+from noughts.cli.app import app
 from noughts.support.errors import InputError
 
 BAD_INPUT, CRASHED = 2, 3
+
+for _module in iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{_module.name}")
 
 
 def main() -> None:

@@ -6,8 +6,10 @@ import io
 import json
 import re
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
+from noughts.cli import commands
 from noughts.cli.progress import RunDisplay
 from noughts.game.board import STANDARD
 from noughts.pipeline.config import load_settings, merge, parse_override, read_config
@@ -18,7 +20,6 @@ from noughts.support.errors import InputError, unknown
 
 _PACKAGE = Path(__file__).parent.parent
 _TARGETS = (*TARGETS, "all")
-_OTHER_COMMANDS = ("init", "verify", "export", "match", "play")
 _INTERRUPTED = 130
 _NO_SLURM = (
     "Slurm needs the `slurm` extra. In the checkout, run `./run uv sync --frozen --inexact "
@@ -65,7 +66,7 @@ def _split_settings(arguments: list[str]) -> tuple[dict[str, Any], list[str]]:
 
 
 def _check_mix_ups(words: list[str]) -> None:
-    if words and words[0] in _OTHER_COMMANDS:
+    if words and words[0] in {module.name for module in iter_modules(commands.__path__)}:
         raise InputError(f"{words[0]} is not a target. Write `./run noughts {words[0]} ...`.")
     for word in words:
         name = word.partition("=")[0].removeprefix("--")

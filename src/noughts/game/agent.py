@@ -1,10 +1,16 @@
 """An agent: a policy with a name, and what is known about where it came from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
-from noughts.support.arrays import Bools, Floats
+from noughts.support.arrays import Boards, Bools, Floats
+
+# An agent answers a batch of boards with the chance that it plays each square, shape (boards,
+# squares). What a row puts on illegal squares, or falls short of 1, is the chance of a forfeit.
+Answer: TypeAlias = Callable[[Boards], Floats]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from noughts.compiled import compiled
 from noughts.game.board import O_SHIFT, STANDARD, X_MASK, Board
-from noughts.support.arrays import Bools, Ints
+from noughts.support.arrays import Boards, Bools, Ints
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -76,6 +76,16 @@ class Graph(NamedTuple):
             places = np.minimum(places, stop - 1)
             found[wanted] = np.where(self.code[places] == codes[wanted], places, -1)
         return found
+
+    def boards(self, positions: Ints) -> Boards:
+        """These positions, a square at a time."""
+        codes, squares = self.code[positions, None], np.arange(self.board.squares)
+        return ((codes >> squares & 1) - (codes >> squares + O_SHIFT & 1)).astype(np.int8)
+
+    def locate(self, boards: Boards) -> Ints:
+        """The position of each board, or -1 where no game reaches it."""
+        bits = 1 << np.arange(self.board.squares)
+        return self.find((boards == 1) @ bits | (boards == -1) @ bits << O_SHIFT)
 
     def find_moves(self, positions: Ints, squares: Ints) -> Ints:
         """The move to each square from each position, or -1 where there is none."""

@@ -1,4 +1,4 @@
-"""Aidan Takami's two bots, reconstructed from his prose. docs/reference/players.md lists our choices."""
+"""Aidan Takami's two bots, reconstructed from his prose. The docs list our choices."""
 
 from typing import NamedTuple
 

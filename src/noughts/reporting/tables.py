@@ -1,4 +1,4 @@
-"""The tables of the simulation, the training and the tournament. docs/reference/tables.md lists them."""
+"""The tables of the simulation, the training and the tournament."""
 
 from typing import Any
 

@@ -8,4 +8,6 @@ from numpy.typing import NDArray
 Bools: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.float64]
+# Shape (boards, squares), row by row: 1 for X, -1 for O and 0 for a blank.
+Boards: TypeAlias = NDArray[np.int8]
 Records: TypeAlias = NDArray[Any]

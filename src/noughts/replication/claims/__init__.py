@@ -1,4 +1,4 @@
-"""Every checkable claim of the five sources, with a verdict. docs/reference/study.md gives the rules."""
+"""Every checkable claim of the five sources, with a verdict."""
 
 from typing import Any
 

@@ -1,28 +1,20 @@
-"""The public functions, which are used as `noughts.verify` and so on. See docs/reference/api.md."""
+"""Loading and judging an agent."""
 
 import os
 from dataclasses import replace
 from typing import Any
 
-from noughts.fields import Episodes, Seed, checked
-from noughts.game.agent import Agent as Agent
+from noughts.fields import checked
+from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
-from noughts.judging.odds import Odds as Odds
-from noughts.judging.odds import odds_by_seat
-from noughts.judging.verdict import FatalMove as FatalMove
-from noughts.judging.verdict import SeatVerdict as SeatVerdict
-from noughts.judging.verdict import Verdict as Verdict
-from noughts.judging.verdict import judge
-from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
-from noughts.learning.training import Training
+from noughts.judging.odds import Odds, odds_by_seat
+from noughts.judging.verdict import Verdict, judge
 from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.names import load_agent
 from noughts.reading.options import make_reading
 from noughts.reading.reader import check_options, read_object
-from noughts.replication import published
-from noughts.support.errors import InputError as InputError
-from noughts.support.errors import unknown
+from noughts.support.errors import InputError
 
 
 def load(agent: Any, *, name: str | None = None, board: str | None = None, **options: Any) -> Agent:
@@ -59,22 +51,3 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
     theirs = load(opponent, board="x".join(map(str, ours.graph.shape)))
     by_seat = odds_by_seat(ours.graph, ours.policy, theirs.policy)
     return by_seat if len(ours.seats) == 2 else {seat: by_seat[seat] for seat in ours.seats}
-
-
-def train(
-    learner: str = DEFAULT_LEARNER,
-    *,
-    episodes: int = published.CHECKPOINTS[-1],
-    seed: int = published.SEED,
-    board: str | None = None,
-    **settings: Any,
-) -> Agent:
-    """Train a built-in learner, with any of its `settings` changed, as the pipeline would."""
-    built_in = presets()
-    if learner not in built_in:
-        raise unknown("learner", str(learner), built_in)
-    method = make_learner(built_in[learner] | settings)
-    games, start = checked("episodes", Episodes, episodes), checked("seed", Seed, seed)
-    training = Training(graph_of(checked("board", Board | None, board) or STANDARD), method, start)
-    training.advance_to(games)
-    return training.agent(learner)

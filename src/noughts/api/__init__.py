@@ -1,0 +1,1 @@
+"""The public functions, which are used as `noughts.verify` and so on."""

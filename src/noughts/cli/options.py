@@ -1,0 +1,47 @@
+"""The arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from noughts.reading.options import Reading, flag, make_reading
+
+AGENT_HELP = (
+    "A player's name, hunter:NAME, checkpoint:EPISODES, a checkpoint file, a table file, "
+    "or file.py:function."
+)
+AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+BoardText = Annotated[
+    str | None,
+    typer.Option("--board", metavar="RxCxL", help="Rows, columns and line to win, as in 3x4x3."),
+]
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter with an option for each of its fields."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        options = {name: given.pop(name) for name in Reading.model_fields}
+        command(**given, reading=make_reading(options, spell=flag))
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters = [*own, *map(_reading_option, Reading.model_fields)]
+    vars(with_options)["__signature__"] = inspect.Signature(parameters)
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options
+
+
+def _reading_option(name: str) -> inspect.Parameter:
+    field = Reading.model_fields[name]
+    is_switch = field.annotation == bool | None
+    kind = bool | None if is_switch else str | None
+    details = typer.Option(
+        metavar=None if is_switch else "VALUE", help=field.description, show_default=False
+    )
+    option = Annotated[kind, details]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
