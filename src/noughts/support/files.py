@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import secrets
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -24,23 +25,24 @@ def read_text(path: Path, limit_mb: int) -> str:
         raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
     if too_large or len(data) > limit_mb << 20:
         raise InputError(f"{path} is over the limit of {limit_mb} MB. Is it the right file?")
-    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(data)
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+def decode(data: bytes) -> str:
+    """Text as its byte-order mark says, or else as UTF-8, or else as Windows saves it."""
+    from bs4 import UnicodeDammit
+
+    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return ""  # an empty file, which the library would take for a failure
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name to write to, which becomes `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.{path.name}.partial")
+    temporary = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         yield temporary
         temporary.replace(path)
