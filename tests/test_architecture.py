@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from noughts.support.digests import imported_by
+from noughts.support.sources import imported_by
 
 from helpers import ROOT
 

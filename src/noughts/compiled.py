@@ -1,22 +1,28 @@
 """Compilation of the hot loops with numba, which keeps the machine code on disk."""
 
+import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property, update_wrapper
-from importlib import import_module
+from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
-from noughts.support.digests import code_digest
+from noughts.support.sources import text_digest
+
+__all__ = ["compiled", "kernel"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SETTING_UP = threading.Lock()
+_unknown_to_numba: list["_Compiled"] = []
+
 
 def compiled(function: Function) -> Function:
-    return cast(Function, _Compiled(function))
+    """Compile at the first call. Compiled code runs without Python's global lock."""
+    return cast(Function, _Compiled(function, _nrt=True))
 
 
 def kernel(function: Function) -> Function:
-    """Like `compiled`, for a function that creates no arrays and so can skip counting them."""
+    """Like `compiled`, for a function that creates no arrays and so needn't count references."""
+    # numba documents `_nrt` under `register_jitable`. Training is five times as fast with it off.
     return cast(Function, _Compiled(function, _nrt=False, forceinline=True))
 
 
@@ -26,43 +32,29 @@ class _Compiled:
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         update_wrapper(self, function)
         self._function = function
-        self._options = options
-
-    @cached_property
-    def _dispatcher(self) -> Any:
-        import numba
-
-        # numba notices an edit to a function's own file, but not to a helper in another. It
-        # names its cache files after the function, so a name that covers the helpers is safe.
-        self._function.__qualname__ += f"_{code_digest(self._function.__module__)}"
-        options = {"_nrt": True, **self._options}  # or it would be inherited from the caller
-        dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(
-            self._function
-        )
-        _load_without_the_compiler(dispatcher)
-        return dispatcher
-
-    @property
-    def _numba_type_(self) -> Any:
-        """How numba sees this object when another compiled function calls it."""
-        return self._dispatcher._numba_type_
+        self._options = {"error_model": "numpy", **options}
+        self._source = text_digest(function.__module__)  # now, as it was when Python read it
+        self._dispatcher: Any = None
+        _unknown_to_numba.append(self)
 
     def __call__(self, *arguments: Any) -> Any:
+        if self._dispatcher is None:
+            with _SETTING_UP:
+                self._dispatcher = self._dispatcher or self._for_python()
         return self._dispatcher(*arguments)
 
+    def _for_python(self) -> Any:
+        import numba
+        from llvmlite.binding import get_host_cpu_name
 
-def _load_without_the_compiler(dispatcher: Any) -> None:
-    """Before reading its cache numba imports its whole compiler, a third of a short job's time.
+        while _unknown_to_numba:
+            _unknown_to_numba.pop()._offer_to_compiled_code()
+        # numba names its cache files after the function, and doesn't lock them. This name also
+        # covers helpers in other files, and keeps the processors of a cluster apart.
+        self._function.__qualname__ += f"_{self._source}_{get_host_cpu_name()}"
+        return numba.njit(cache=True, nogil=True, **self._options)(self._function)
 
-    Cached code needs only the runtime. This reaches inside numba, so any trouble there counts
-    as a cache miss, and the function is compiled as usual.
-    """
+    def _offer_to_compiled_code(self) -> None:
+        from numba.extending import overload
 
-    def load(signature: Any, context: Any) -> Any:
-        with suppress(Exception):
-            import_module("numba.core.runtime").rtsys.initialize(context)
-            return dispatcher._cache._load_overload(signature, context)
-        return None
-
-    with suppress(AttributeError):
-        dispatcher._cache.load_overload = load
+        overload(self, jit_options=self._options, strict=False)(lambda *_, **__: self._function)

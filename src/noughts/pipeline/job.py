@@ -10,8 +10,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from noughts.support.digests import code_digest, digest
+from noughts.support.digests import digest
 from noughts.support.locations import CACHE, LOGS
+from noughts.support.sources import text_digest
 
 # Every rule's shell command. -P keeps a user's own random.py out of the job's imports.
 RUN = (
@@ -41,7 +42,9 @@ class Job:
     def key(self) -> str:
         """A fingerprint of all that the result depends on, bar the wildcards."""
         ordered = json.dumps(self._settings)  # the order of opponents or learners shows in results
-        return digest(self.function, code_digest(*self._modules), ordered, self._key_also)
+        return digest(
+            self.function, sorted(map(text_digest, self._modules)), ordered, self._key_also
+        )
 
     @property
     def folder(self) -> Path:

@@ -1,65 +1,58 @@
-"""Fingerprints of values, files and code, from which every cache key is made."""
+"""Our own source files, each read once, and which of them a module stands on."""
 
-import hashlib
-import json
 import re
 from functools import cache
 from pathlib import Path
 
-_SOURCES = Path(__file__).parents[2]
-_IMPORT = re.compile(
-    r"^\s*(?:from (noughts[\w.]*) import (\([^)]*\)|.*)|import (noughts\S*))", re.M
-)
+from noughts.support.digests import digest
+
+PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
 
 
-def digest(*values: object) -> str:
-    """A short fingerprint of JSON-like values. The order of a mapping's keys doesn't count."""
-    text = json.dumps(values, sort_keys=True, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def code_digest(*modules: str) -> str:
-    """A fingerprint of these modules and of all the project's code that they import."""
-    return digest({module: _source_digest(module) for module in imported_by(*modules)})
-
-
-def templates_digest(pattern: str) -> str:
-    files = (_SOURCES / "noughts/reporting/templates").glob(pattern)
-    return digest({file.name: file_digest(file) for file in files})
-
-
-def imported_by(*modules: str) -> set[str]:
-    """The modules themselves and whatever of the project they import, however indirectly."""
-    found: set[str] = set()
-    waiting = list(modules)
-    while waiting:
-        module = waiting.pop()
-        if module not in found:
-            found.add(module)
-            waiting += _imports(module)
-    return found
-
-
-def _path(module: str) -> Path:
-    stem = _SOURCES.joinpath(*module.split("."))
+def source_path(module: str) -> Path:
+    stem = PACKAGE.joinpath(*module.split(".")[1:])
     return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
 
 
 @cache
-def _source_digest(module: str) -> str:
-    return file_digest(_path(module))
+def source_text(module: str) -> str:
+    return source_path(module).read_text("utf-8")
 
 
 @cache
-def _imports(module: str) -> list[str]:
-    # Every job asks this of every kernel it loads, and a pattern is far quicker than a parser.
+def text_digest(module: str) -> str:
+    """A fingerprint of a module and of all our code that it imports, to the letter."""
+    return digest([_own_digest(name) for name in sorted(imported_by(module))])
+
+
+def imported_by(*modules: str) -> set[str]:
+    """Our modules among these, and all of ours that they import, however indirectly."""
+    found: set[str] = set()
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module not in found and _is_ours(module):
+            found.add(module)
+            waiting += imported_names(module)
+    return found
+
+
+@cache
+def imported_names(module: str) -> list[str]:
+    # Every command asks this of every kernel's module, and a pattern is far quicker than a parser.
     names = []
-    for package, members, plain in _IMPORT.findall(_path(module).read_text("utf-8")):
+    for package, members, plain in _IMPORT.findall(source_text(module)):
         names += [plain or package, *(f"{package}.{m}" for m in re.findall(r"\w+", members))]
-    # The package's own __init__ only forwards the public API, which no job uses.
-    return [name for name in names if name != "noughts" and _path(name).is_file()]
+    return names
+
+
+@cache
+def _is_ours(module: str) -> bool:
+    # The package's own __init__ is left out: it only forwards the public API.
+    return module.startswith("noughts.") and source_path(module).is_file()
+
+
+@cache
+def _own_digest(module: str) -> str:
+    return digest(source_text(module))

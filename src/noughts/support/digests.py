@@ -1,0 +1,20 @@
+"""Fingerprints of values and files."""
+
+import hashlib
+import json
+from pathlib import Path
+
+
+def digest(*values: object) -> str:
+    """A short fingerprint of JSON-like values, in which the order of a mapping's keys counts."""
+    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def templates_digest(pattern: str) -> str:
+    files = sorted((Path(__file__).parents[1] / "reporting/templates").glob(pattern))
+    return digest({file.name: file_digest(file) for file in files})
