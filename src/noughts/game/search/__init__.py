@@ -1,0 +1,1 @@
+"""Values and best moves by search, on boards too large to list."""
