@@ -11,7 +11,7 @@ from noughts.reading.options import Reading, flag, make_reading
 
 AGENT_HELP = (
     "A player's name, hunter:NAME, checkpoint:EPISODES, a checkpoint file, a table file, "
-    "or file.py:function."
+    "file.py:function, file.py:Class, file.onnx or 'cmd:PROGRAM'."
 )
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -19,6 +19,7 @@ BoardText = Annotated[
     str | None,
     typer.Option("--board", metavar="RxCxL", help="Rows, columns and line to win, as in 3x4x3."),
 ]
+_METAVARS = {"time_limit": "SECONDS", "memory_limit": "MB", "reader": "FILE:FUNCTION"}
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -38,10 +39,13 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _reading_option(name: str) -> inspect.Parameter:
     field = Reading.model_fields[name]
-    is_switch = field.annotation == bool | None
+    is_switch = field.annotation in (bool, bool | None)
     kind = bool | None if is_switch else str | None
     details = typer.Option(
-        metavar=None if is_switch else "VALUE", help=field.description, show_default=False
+        *([flag(name)] if field.annotation is bool else []),  # which has no --no- form
+        metavar=None if is_switch else _METAVARS.get(name, "VALUE"),
+        help=field.description,
+        show_default=False,
     )
     option = Annotated[kind, details]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)

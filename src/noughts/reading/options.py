@@ -3,14 +3,20 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
-from noughts.fields import Real, Section, checked, explain, whole_number
+from noughts.fields import Real, Section, Whole, checked, explain, whole_number
 from noughts.support.errors import InputError
 
-Answers: TypeAlias = Literal["squares", "row-column", "values"]
+Answers: TypeAlias = Literal["squares", "row-column", "values", "probabilities"]
 Owner: TypeAlias = Literal["mover", "X", "O", "opponent"]
 View: TypeAlias = Literal["absolute", "mover"]
+Receives: TypeAlias = Literal[
+    "text", "list", "tuple", "rows", "array", "grid", "dict", "padded",
+    "planes", "planes-last", "kaggle",
+]  # fmt: skip
+
+PLANES = ("X", "O", "mover", "opponent", "blank", "turn", "ones", "zeros")
 
 
 def _absent(given: object) -> object:
@@ -31,6 +37,16 @@ def _marks(given: object) -> object:
     raise InputError("must be the first player's mark, the second's and the blank, as in 1,-1,0.")
 
 
+def _planes(given: object) -> object:
+    names = given.split(",") if isinstance(given, str) else given
+    spelling = {name.lower(): name for name in PLANES}
+    if isinstance(names, list | tuple) and names:
+        planes = tuple(spelling.get(str(name).strip().lower()) for name in names)
+        if all(planes):
+            return planes
+    raise InputError(f"must list some of {', '.join(PLANES)}, as in mover,opponent.")
+
+
 class Reading(Section):
     """What can't be told from the agent itself. Whatever is None is inferred."""
 
@@ -44,7 +60,9 @@ class Reading(Section):
         "all", description="Which of its best moves it may play: all (the default), first or last."
     )
     answers: Answers | None = Field(
-        None, description="What it gives for a board: squares, row-column or values."
+        None,
+        description="What it gives for a board: squares, row-column, values (it plays the best) "
+        "or probabilities (it draws a move in proportion to them).",
     )
     count_from: Annotated[Literal[0, 1], BeforeValidator(whole_number)] | None = Field(
         None, description="The number of the first square, row and column: 0 or 1."
@@ -66,9 +84,47 @@ class Reading(Section):
         description="Boards are base-3 numbers, whose first square is the highest digit "
         "(high-first) or the lowest (low-first).",
     )
-    receives: Literal["text", "list", "tuple", "rows", "array", "grid"] | None = Field(
-        None, description="How a function gets the board: text, list, tuple, rows, array or grid."
+    mask: bool | None = Field(
+        None, description="Whether taken squares are ruled out before it chooses (the default)."
     )
+    faults: Literal["error", "forfeit"] | None = Field(
+        None, description="What an illegal move is: an error, or a forfeit of that game."
+    )
+    reader: str | None = Field(
+        None, description="file.py:function, which gets the file's path and returns the agent."
+    )
+    receives: Receives | None = Field(
+        None,
+        description="How code gets the board: text, list, tuple, rows, array, grid, dict, padded, "
+        "planes, planes-last or kaggle.",
+    )
+    planes: Annotated[tuple[str, ...], BeforeValidator(_planes)] | None = Field(
+        None, description="What a network's input planes hold, as in mover,opponent,blank."
+    )
+    batch: bool = Field(False, description="The function takes many boards at once.")
+    stateful: bool = Field(
+        False, description="It remembers earlier turns, so start it afresh for each game."
+    )
+    time_limit: Annotated[Real, Field(gt=0, le=10**6)] = Field(
+        60.0, description="Seconds that code may take to start, and for each answer (60)."
+    )
+    memory_limit: Annotated[Whole, Field(gt=0)] = Field(
+        2048, description="Megabytes that code may use (2048)."
+    )
+
+    @property
+    def forfeits(self) -> bool:
+        """Whether an illegal move loses the game. Finding those is the point of --no-mask."""
+        return self.faults == "forfeit" or (self.faults is None and self.mask is False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        """`no_mask` is how the flag reads with underscores for dashes."""
+        if isinstance(given, dict) and "no_mask" in given:
+            given = dict(given)
+            given["mask"] = not checked("no_mask", bool, given.pop("no_mask"))
+        return super()._check_keys(given)  # type: ignore[operator]
 
     @field_validator("seat", "values_for", mode="before")
     @classmethod
@@ -93,8 +149,9 @@ def flag(name: str) -> str:
 
 def flags_as_settings(message: str) -> str:
     """A message's `--values-for X` as `values_for: X`, for a reader who is editing the config."""
-    message = message.replace("--no-symmetry", "symmetry: false")
-    message = message.replace("--symmetry", "symmetry: true")
+    for name in ("symmetry", "mask", "batch", "stateful"):
+        message = message.replace(f"--no-{name}", f"{name}: false")
+        message = message.replace(f"--{name}", f"{name}: true")
     for name in Reading.model_fields:
         message = message.replace(f"`{flag(name)} ", f"`{name}: ").replace(flag(name), name)
     return message

@@ -14,7 +14,8 @@ from noughts.reading.tables.agent import table_agent
 from noughts.reading.tables.sources import load
 from noughts.support.errors import InputError
 
-_FOR_TABLES = set(Reading.model_fields) - {"receives"}
+_FOR_CODE_ALONE = {"receives", "planes", "batch", "stateful"}
+_FOR_TABLES = set(Reading.model_fields) - _FOR_CODE_ALONE
 _FOR_FUNCTIONS = set(Reading.model_fields) - {"values_for", "symmetry", "base3"}
 
 
