@@ -24,6 +24,16 @@ def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
     return int(start) if np.isfinite(start) else None
 
 
+def games_played(checkpoints: pd.DataFrame) -> pd.Series:
+    """By checkpoint. A learner that has nothing left to learn may stop short of `episodes`."""
+    played: pd.Series = checkpoints.get("games_played", checkpoints["episodes"])
+    return played.set_axis(checkpoints["episodes"])
+
+
+def after(checkpoints: pd.DataFrame) -> str:
+    return f"After {count(games_played(checkpoints).iloc[-1], 'game')}"
+
+
 def safety(checkpoints: pd.DataFrame) -> str:
     start, last = lasting(checkpoints, "secures_value"), checkpoints.iloc[-1]
     if start is not None:
@@ -72,21 +82,21 @@ def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:
     return final
 
 
-def odds(opponents: pd.DataFrame) -> str:
+def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     final = final_odds(opponents)
     parts = [
         f"wins {percent(row['win'])} and loses {percent(row['loss'])} against {row['opponent']}"
         + (f" (ceiling {percent(row['ceiling'])})" if row["ceiling"] else "")
         for _, row in final.iterrows()
     ]
-    return f"After {count(final['episodes'].iloc[0], 'game')} it {'; '.join(parts)}."
+    return f"{after(checkpoints)} it {'; '.join(parts)}."
 
 
-def opening(openings: pd.DataFrame) -> str:
+def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     last = openings[openings["episodes"] == openings["episodes"].max()]
     squares = last["square"][last["played"]].tolist()
     where = "any square" if len(squares) == len(last) else f"square {listed(squares, 'or')}"
-    return f"After {count(last['episodes'].iloc[0], 'game')} the agent opens on {where}"
+    return f"{after(checkpoints)} the agent opens on {where}"
 
 
 def first_move(random_games: pd.DataFrame) -> str:

@@ -19,7 +19,7 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines.append(f"{findings.first_move(found['random_games'])}.{replay}")
     if "checkpoints" in found:
         lines.append(findings.training(found["checkpoints"], run["learner"]))
-        lines.append(findings.odds(found["opponents"]))
+        lines.append(findings.odds(found["opponents"], found["checkpoints"]))
     if "agent_checkpoints" in found:
         by_agent = found["agent_checkpoints"].groupby("agent", sort=False)
         lines += [findings.own_agent(snapshots) for _, snapshots in by_agent]

@@ -1,21 +1,30 @@
 """Draw the tables."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from noughts.game.board import Board
+from noughts.replication.published import SUBOPTIMAL
 from noughts.reporting.csv_files import Table
 from noughts.reporting.figures import simulation as simulation_figures
 from noughts.reporting.figures import study as study_figures
 from noughts.reporting.figures import tournament as tournament_figures
 from noughts.reporting.figures import training as training_figures
-from noughts.reporting.figures.style import save
+from noughts.reporting.figures.saving import save as save_as
+from noughts.reporting.look import Look
+
+
+def save(draw: Callable[[], Figure], path: Path) -> None:
+    save_as(draw, [path], Look())
 
 
 def simulation(
     random_games: Table, convergence: Table, random_games_figure: Path, convergence_figure: Path
 ) -> None:
-    save(simulation_figures.bars(random_games), random_games_figure)
-    save(simulation_figures.convergence(convergence), convergence_figure)
+    save(lambda: simulation_figures.bars(random_games), random_games_figure)
+    save(lambda: simulation_figures.convergence(convergence), convergence_figure)
 
 
 def training(
@@ -30,13 +39,21 @@ def training(
     odds_figure: Path,
     openings_figure: Path,
 ) -> None:
-    save(training_figures.suboptimal(checkpoints, learner, as_published), suboptimal_figure)
-    save(training_figures.odds(opponents), odds_figure)
-    save(training_figures.openings(openings, board, rating_meaning), openings_figure)
+    save(
+        lambda: training_figures.suboptimal(
+            checkpoints, learner, SUBOPTIMAL if as_published else None
+        ),
+        suboptimal_figure,
+    )
+    save(lambda: training_figures.odds(opponents, checkpoints), odds_figure)
+    save(
+        lambda: training_figures.openings(openings, checkpoints, board, rating_meaning),
+        openings_figure,
+    )
 
 
 def tournament(tournament: Table, players: Table, tournament_figure: Path) -> None:
-    save(tournament_figures.heat_map(tournament, players), tournament_figure)
+    save(lambda: tournament_figures.heat_map(tournament, players), tournament_figure)
 
 
 def study(
@@ -48,11 +65,14 @@ def study(
     study_ablations_figure: Path,
     study_trade_off_figure: Path,
 ) -> None:
-    save(study_figures.band(study, study_curves, board.is_standard), study_band_figure)
-    save(study_figures.share(study, study_curves), study_share_figure)
-    save(study_figures.ablations(study), study_ablations_figure)
-    save(study_figures.trade_off(study), study_trade_off_figure)
+    save(
+        lambda: study_figures.band(study, study_curves, SUBOPTIMAL if board.is_standard else None),
+        study_band_figure,
+    )
+    save(lambda: study_figures.share(study, study_curves), study_share_figure)
+    save(lambda: study_figures.ablations(study), study_ablations_figure)
+    save(lambda: study_figures.trade_off(study), study_trade_off_figure)
 
 
 def agents(agent_checkpoints: Table, agent_snapshots_figure: Path) -> None:
-    save(training_figures.snapshots(agent_checkpoints), agent_snapshots_figure)
+    save(lambda: training_figures.snapshots(agent_checkpoints), agent_snapshots_figure)

@@ -22,10 +22,10 @@ _TITLES = {
 
 
 def bars(table: pd.DataFrame) -> Figure:
-    figure = style.new_figure(
+    figure = style.Chart(
         findings.first_move(table),
         "Bars are simulated shares with 95% Wilson intervals. Dashes mark the exact probabilities.",
-        height=5.4,
+        height=min(5.1, 1.1 * style.room()),
     )
     rows = style.panels(figure, 2, across=1)
     for axes, variation in zip(rows, _TITLES, strict=True):
@@ -35,10 +35,17 @@ def bars(table: pd.DataFrame) -> Figure:
             axes.bar(places, runs[result] / runs["games"], 0.25, color=colour, label=label)
             axes.vlines(places, runs[f"{result}_low"], runs[f"{result}_high"], color=style.INK)
             ends = places - 0.135, places + 0.135
-            axes.hlines(runs[exact], *ends, color=style.INK, ls=(0, (2, 1)), lw=1.2, label="exact")
-        size = short if len(runs) > 7 else "{:,}".format
+            axes.hlines(
+                runs[exact],
+                *ends,
+                color=style.INK,
+                ls=(0, (2, 1)),
+                lw=style.scaled(1.2),
+                label="exact",
+            )
+        size = short if len(runs) > 0.8 * style.room() else "{:,}".format
         labels = [
-            size(games) + ("\nthe post's" if generator == "r" else "")
+            size(games) + ("\npost's" if generator == "r" else "")
             for games, generator in zip(runs["games"], runs["generator"], strict=True)
         ]
         axes.set_xticks(range(len(runs)), labels)
@@ -50,13 +57,14 @@ def bars(table: pd.DataFrame) -> Figure:
 
 
 def convergence(table: pd.DataFrame) -> Figure:
-    figure = style.new_figure(
+    across = style.fitting(2, each=3)
+    figure = style.Chart(
         findings.convergence(table),
         "Running shares in the longest run. Each band lies around an exact probability, and holds "
         "about 95% of the estimates from that many games.",
-        height=3.8,
+        height=min(3.5, style.room() / 2) * style.rows_for(2, across),
     )
-    columns = style.panels(figure, 2, across=2)
+    columns = style.panels(figure, 2, across)
     for axes, variation in zip(columns, _TITLES, strict=True):
         run = table[table["variation"] == variation]
         games = run["games"]
@@ -67,7 +75,7 @@ def convergence(table: pd.DataFrame) -> Figure:
             axes.plot(games, run[result] / games, ".-", color=colour, label=label, markevery=[-1])
         axes.set_title(_TITLES[variation])
         style.games_axis(axes, games.min(), games.max(), "games played")
-        style.percent_axis(axes, "share of games" if axes is columns[0] else "")
+        style.percent_axis(axes, "share of games" if axes is columns[0] or across == 1 else "")
     columns[0].set_ylim(-0.01, min(1.01, columns[0].get_ylim()[1]))
     style.legend_below(figure, columns[0])
     return figure

@@ -1,5 +1,6 @@
 """Figures of the study. A learner has its method's colour."""
 
+from collections.abc import Mapping
 from itertools import cycle
 
 import numpy as np
@@ -18,19 +19,24 @@ from noughts.support.wording import count, short
 _GAMES = "stays_securing_value"
 
 
-def band(study: pd.DataFrame, curves: pd.DataFrame, standard_board: bool) -> Figure:
+def band(
+    study: pd.DataFrame, curves: pd.DataFrame, published: Mapping[int, int] | None = None
+) -> Figure:
+    """`published` is a curve to draw beside the learner of that name."""
     row = say.band_learner(study)
     curve, colour = curves[curves["learner"] == row["learner"]], _colour(row)
-    figure = style.new_figure(
-        say.band(study), f"Every run is proved at each point. {_seeds(study)}.", height=4.2
+    figure = style.Chart(
+        say.band(study),
+        f"Every run is proved at each point. {_seeds(study)}.",
+        height=style.plot_height(),
     )
     axes = figure.subplots()
     edges = curve["suboptimal_low"], curve["suboptimal_high"]
     label = "central 95% of seeds"
     axes.fill_between(curve["episodes"], *edges, color=colour, alpha=0.3, lw=0, label=label)
-    axes.plot(curve["episodes"], curve["suboptimal"], color=colour, lw=2, label="median seed")
-    if standard_board and row["learner"] == "published":
-        draw_published(axes, row["episodes"])
+    axes.plot(curve["episodes"], curve["suboptimal"], color=colour, label="median seed")
+    if published and row["learner"] == "published":
+        draw_published(axes, published, row["episodes"])
     style.log_axis(axes, "x", row["episodes"], GAMES_LABEL)
     style.log_axis(axes, "y", curve["suboptimal_high"].max(), "sub-optimal positions", start=1)
     axes.grid(axis="y")
@@ -39,11 +45,11 @@ def band(study: pd.DataFrame, curves: pd.DataFrame, standard_board: bool) -> Fig
 
 
 def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    figure = style.new_figure(
+    figure = style.Chart(
         say.reliability(study),
         f"The share of seeds proved {goal(study)}, from 0 to 100% in each row. The pale band "
         f"is its 95% Wilson interval. {_seeds(study)}.",
-        height=0.8 + 0.42 * len(study),
+        height=0.8 + min(0.42, 0.07 * style.room()) * len(study),
     )
     axes = figure.subplots()
     bases = -1.3 * np.arange(len(study))
@@ -54,7 +60,7 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
         axes.fill_between(games, base, base + 1, color=style.FAINT, alpha=0.5, lw=0)
         axes.fill_between(games, *edges, color=colour, alpha=0.15, lw=0)
         axes.fill_between(games, base, height, color=colour, alpha=0.45, lw=0)
-        axes.plot(games, height, color=colour, lw=1.2)
+        axes.plot(games, height, color=colour, lw=style.scaled(1.2))
     axes.set_yticks(bases + 0.5, study["learner"].tolist())
     axes.set_ylim(bases[-1] - 0.15, 1.1)
     style.log_axis(axes, "x", study["episodes"].iloc[0], GAMES_LABEL)
@@ -63,20 +69,24 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
 
 
 def ablations(study: pd.DataFrame) -> Figure:
-    figure = style.new_figure(
+    side_by_side = style.room() > 6
+    figure = style.Chart(
         say.title(study),
         f"Medians with 95% bootstrap intervals, on the fine grid. {_seeds(study)}. Win rates are "
         "exact, for the final agent. Dotted lines are the ceilings for a player that never gives "
         "up value.",
-        height=1.1 + 0.28 * len(study),
+        height=1.1 + 0.28 * len(study) if side_by_side else 1.4 + 0.38 * len(study),
     )
-    speed, *wins = figure.subplots(1, 3, sharey=True, width_ratios=[1.7, 1, 1])
+    if side_by_side:
+        speed, *wins = figure.subplots(1, 3, sharey=True, width_ratios=[1.7, 1, 1])
+    else:
+        speed, *wins = figure.subplot_mosaic("aa;bc", sharey=True).values()
     for place, (_, row) in enumerate(study.iterrows()):
         columns = [_GAMES, *(f"win_{name}" for name in YARDSTICKS)]
         for axes, column in zip((speed, *wins), columns, strict=True):
             middle, low, high = _estimate(row, column)
-            axes.plot([low, high], [place, place], color=_colour(row), lw=2)
-            axes.plot(middle, place, "o", color=_colour(row), ms=5.5)
+            axes.plot([low, high], [place, place], color=_colour(row), lw=style.scaled(2))
+            axes.plot(middle, place, "o", color=_colour(row), ms=style.scaled(5.5))
     _games_or_never(speed, "x", study)
     for axes, name in zip(wins, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
@@ -89,11 +99,11 @@ def ablations(study: pd.DataFrame) -> Figure:
 
 
 def trade_off(study: pd.DataFrame) -> Figure:
-    figure = style.new_figure(
+    figure = style.Chart(
         say.aggression(study),
         "Lower is safe sooner, and further right wins more in the end. Medians with 95% bootstrap "
         f"intervals. Dotted lines are the ceilings. {_seeds(study)}.",
-        height=max(4.4, 0.22 * len(study)),
+        height=min(4.2, 0.85 * style.room()),
     )
     columns = style.panels(figure, 2, across=2)
     markers = {method: cycle("os^vDPX<>*") for method in study["method"]}
@@ -102,14 +112,16 @@ def trade_off(study: pd.DataFrame) -> Figure:
         games, *games_range = _estimate(row, _GAMES)
         for axes, name in zip(columns, YARDSTICKS, strict=True):
             wins, *wins_range = _estimate(row, f"win_{name}")
-            axes.plot(wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=1)
-            axes.plot(wins, games, marker, color=colour, mec="white", mew=0.6, ms=8)
+            axes.plot(
+                wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=style.scaled(1)
+            )
+            look = {"mec": "white", "mew": style.scaled(0.6), "ms": style.scaled(8)}
+            axes.plot(wins, games, marker, color=colour, label=row["learner"], **look)
     _games_or_never(columns[0], "y", study)
     for axes, name in zip(columns, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
         axes.grid(axis="y")
-    dots = [line for line in columns[0].lines if line.get_marker() != "None"]
-    figure.legend(dots, study["learner"].tolist(), loc="outside right center")
+    style.legend_below(figure, columns[0])
     return figure
 
 
@@ -149,9 +161,9 @@ def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
 
 def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:
     axes.axvline(study[f"ceiling_{opponent}"].iloc[0], color=style.INK, ls=":", zorder=1)
-    axes.set_xlabel(f"wins against {opponent}")
+    axes.set_xlabel((" " if style.room() > 8 else "\n").join(["wins against", opponent]))
     axes.margins(x=0.1)
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4 if style.room() > 8 else 3, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 

@@ -1,18 +1,18 @@
 """One look for every figure. Colour-blind safe: Okabe and Ito's colours, Tol's for methods."""
 
-import textwrap
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator, PercentFormatter
 
-from noughts.support.files import replacing
 from noughts.support.wording import short
 
 INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
@@ -23,46 +23,82 @@ METHODS = {"monte-carlo": "#332288", "bounds": "#44AA99", "q-learning": "#999933
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("loss to win", [LOSS, "#ffffff", WIN])
 O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 
-_WIDTH = 9.0
+_REFERENCE_FONT = 10  # points. Lengths are given for this size of text, and scale with it.
 
-mpl.rcdefaults()  # a user's own matplotlibrc must not change the results
-mpl.rcParams.update(
-    {
-        "font.size": 10,
+
+def settings(width: float) -> dict[str, Any]:
+    """matplotlib's settings for a figure this many inches wide. Narrow ones get smaller text."""
+    font = float(np.interp(width, (3.3, 9), (7.5, _REFERENCE_FONT)))
+    return {
+        "font.size": font,
         "text.color": INK,
         "text.parse_math": False,  # names with $ in them stay as typed
+        "figure.dpi": 150,
+        "figure.titlesize": "large",
+        "figure.titleweight": "bold",
+        "figure.constrained_layout.w_pad": 0.06,
+        "figure.constrained_layout.h_pad": 0.05,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": MUTED,
-        "axes.titlesize": 10.5,
+        "axes.titlesize": "medium",
         "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # which saves measuring the axes to place each title
         "axes.axisbelow": True,
+        "lines.linewidth": 0.15 * font,
+        "lines.markersize": 0.6 * font,
         "grid.color": FAINT,
         "legend.frameon": False,
-        "legend.fontsize": 9,
+        "legend.fontsize": 0.9 * font,
+        "legend.columnspacing": 1.4,
+        # Text stays text, to be searched and edited. Type 42 is TrueType, which journals ask for.
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "noughts",
     }
-)
 
 
-def new_figure(finding: str, note: str, height: float) -> Figure:
-    """A figure whose title states a finding, over a note on how to read it."""
-    title, small = textwrap.wrap(finding, 84), textwrap.wrap(note, 134)
-    title_height = 0.12 + 0.24 * len(title)
-    header = title_height + 0.17 * len(small) + 0.08
-    figure = Figure(figsize=(_WIDTH, height + header), layout="constrained")
-    total = height + header
-    figure.text(0.012, 1 - 0.1 / total, "\n".join(title), va="top", size=12.5, weight="bold")
-    figure.text(0.012, 1 - title_height / total, "\n".join(small), va="top", size=9, color=MUTED)
-    figure.set_layout_engine("constrained", rect=(0.005, 0.005, 0.99, height / total))
-    return figure
+def scaled(length: float) -> float:
+    """A length that keeps its proportion to the text."""
+    return float(length * mpl.rcParams["font.size"] / _REFERENCE_FONT)
+
+
+def room() -> float:
+    """The figure's width, in the inches that `scaled` takes."""
+    return float(mpl.rcParams["figure.figsize"][0] / scaled(1))
+
+
+def fitting(count: int, each: float) -> int:
+    """How many of `count` panels to put side by side, if each needs this much room."""
+    return max(1, min(count, int(room() / each)))
+
+
+def plot_height() -> float:
+    """For a chart with one panel."""
+    return min(3.9, 0.66 * room())
+
+
+class Chart(Figure):
+    """A figure with the finding that it shows, and a note on how to read it."""
+
+    def __init__(self, finding: str, note: str, height: float) -> None:
+        super().__init__(figsize=(scaled(room()), scaled(height)), layout="constrained")
+        FigureCanvasAgg(self)  # so that text can be measured
+        self.finding, self.note = finding, note
+
+    def grow(self, inches: float) -> None:
+        self.set_figheight(self.get_figheight() + inches)
 
 
 def panels(figure: Figure, count: int, across: int, share_y: bool = True) -> list[Axes]:
-    across = min(count, across)
-    grid = figure.subplots(rows_for(count, across), across, sharey=share_y, squeeze=False)
-    for spare in grid.flat[count:]:
-        spare.remove()
-    return list(grid.flat[:count])
+    grid = figure.add_gridspec(rows_for(count, across), across)
+    first = figure.add_subplot(grid[0])
+    others = [
+        figure.add_subplot(grid[n], sharey=first if share_y else None) for n in range(1, count)
+    ]
+    for place, axes in enumerate(others, start=1):
+        axes.tick_params(labelleft=not share_y or place % across == 0)
+    return [first, *others]
 
 
 def rows_for(count: int, across: int) -> int:
@@ -85,8 +121,17 @@ def games_axis(axes: Axes, least: float, most: float, label: str) -> None:
     _label_counts(axes.xaxis, [10**p for p in range(12) if low <= 10**p <= high], label)
 
 
+class Uncrowded(FixedLocator):
+    """The given ticks, or every second or third if the axis turns out too short for them all."""
+
+    def __call__(self) -> Sequence[float]:
+        assert isinstance(self.axis, Axis)
+        ticks = super().__call__()
+        return ticks[:: rows_for(len(ticks), max(1, self.axis.get_tick_space())) or 1]
+
+
 def _label_counts(axis: Axis, ticks: Sequence[float], label: str) -> None:
-    axis.set_major_locator(FixedLocator(ticks))
+    axis.set_major_locator(Uncrowded(ticks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda number, _: short(number)))
     axis.set_label_text(label)
@@ -98,14 +143,18 @@ def percent_axis(axes: Axes, label: str = "") -> None:
     axes.grid(axis="y")
 
 
-def legend_below(figure: Figure, *sources: Axes) -> None:
+def legend_below(chart: Chart, *sources: Axes, title: str | None = None) -> None:
+    """One legend for all the panels, in as few rows as fit. The chart grows to hold it."""
     entries: dict[str, Artist] = {}
     for axes in sources:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=len(entries))
-
-
-def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as temporary:
-        figure.savefig(temporary, format="png", dpi=150, metadata={"Software": None})
+    for columns in sorted({rows_for(len(entries), rows + 1) for rows in range(len(entries))})[::-1]:
+        chart.legends.clear()
+        legend = chart.legend(
+            entries.values(), entries, loc="outside lower center", ncols=columns, title=title
+        )
+        size = legend.get_window_extent()
+        if size.width <= 0.98 * chart.bbox.width:
+            break
+    chart.grow(size.height / chart.dpi)
