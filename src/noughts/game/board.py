@@ -1,7 +1,7 @@
-"""The rules: a board's shape, its lines, and how a position is coded and written.
+"""A game's settings: the shape of its board, its variant, and the lines that end it.
 
 A set of squares is a bit mask, with bit 0 for the top left square. A position's code holds X's
-mask in its low 16 bits and O's in its high 16. Only people count squares from 1.
+mask in its low bits and O's above them. Only people count squares from 1.
 """
 
 import re
@@ -12,9 +12,10 @@ from pydantic import Field, model_validator
 
 from noughts.fields import Section, Whole
 from noughts.support.arrays import Bools
-from noughts.support.errors import InputError
+from noughts.support.errors import InputError, unknown
 
-MOST_SQUARES = 16
+MOST_SQUARES = 64
+VARIANTS = ("gravity", "misere")
 O_SHIFT = 16
 X_MASK = (1 << O_SHIFT) - 1
 
@@ -23,32 +24,45 @@ SEATS = {"X": 1, "O": -1}
 
 Cell = TypeVar("Cell")
 
+_SIZES = re.compile(r"(\d+) *[x×,] *(\d+)(?: *[x×,:/] *(\d+))?")
+_CONNECT_FOUR = re.compile(r"^connect[ _-]?(4|four)")
+
 
 class Board(Section):
-    """The shape of the game. As text, `3x4x3` is 3 rows, 4 columns and 3 in a row."""
+    """The game. As text, `4x5x3+gravity` is 4 rows, 5 columns and 3 in a row, with gravity."""
 
     rows: Annotated[Whole, Field(ge=1)] = 3
     columns: Annotated[Whole, Field(ge=1)] = 3
     line: Annotated[Whole, Field(ge=2, description="Marks in a row that win.")] = 3
+    gravity: bool = Field(False, description="A mark falls to the lowest free square of a column.")
+    misere: bool = Field(False, description="Whoever completes a line loses.")
 
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, given: Any) -> Any:
         if not isinstance(given, str):
             return given
-        sizes = re.fullmatch(r"(\d+) *[xX×,] *(\d+)(?: *[xX×,:/] *(\d+))?", given.strip())
+        text = _CONNECT_FOUR.sub("6x7x4+gravity", given.strip().lower().replace("è", "e"))
+        shape, *variants = (part.strip() for part in text.split("+"))
+        sizes = _SIZES.fullmatch(shape)
         if not sizes:
-            raise InputError(f"can't read {given!r}. Write rows, columns and line, as in 3x4x3.")
+            raise InputError(
+                f"can't read {given!r}. Write rows, columns and line, as in 3x4x3, and then any "
+                "variant, as in 4x5x4+gravity or 3x3x3+misere."
+            )
+        for variant in variants:
+            if variant not in VARIANTS:
+                raise unknown("variant", variant, VARIANTS)
         rows, columns, line = sizes.groups()
-        return {"rows": rows, "columns": columns, "line": line or min(int(rows), int(columns))}
+        line = line or min(int(rows), int(columns))
+        return {"rows": rows, "columns": columns, "line": line} | dict.fromkeys(variants, True)
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
         if self.squares > MOST_SQUARES:
             raise InputError(
-                f"{self.rows}×{self.columns} has {self.squares} squares. A proof visits every "
-                f"position, and past {MOST_SQUARES} squares they don't fit in memory. "
-                "Choose a smaller board."
+                f"{self.rows}×{self.columns} has {self.squares} squares, and the limit is "
+                f"{MOST_SQUARES}. Choose a smaller board."
             )
         if self.line > max(self.rows, self.columns):
             raise InputError(
@@ -57,7 +71,14 @@ class Board(Section):
         return self
 
     def __str__(self) -> str:
-        return f"{self.rows}×{self.columns} with {self.line} in a row"
+        variants = " and gravity" * self.gravity + " under misère rules" * self.misere
+        return f"{self.rows}×{self.columns} with {self.line} in a row{variants}"
+
+    @property
+    def name(self) -> str:
+        """The text that stands for this board, such as `4x5x4+gravity`."""
+        variants = [variant for variant in VARIANTS if getattr(self, variant)]
+        return "+".join([f"{self.rows}x{self.columns}x{self.line}", *variants])
 
     @property
     def squares(self) -> int:
@@ -71,7 +92,7 @@ class Board(Section):
         return [cells[s : s + self.columns] for s in range(0, self.squares, self.columns)]
 
     def line_squares(self) -> list[list[int]]:
-        """Every run of squares that wins."""
+        """Every run of squares that ends the game."""
         runs = []
         for start in range(self.squares):
             row, column = divmod(start, self.columns)
