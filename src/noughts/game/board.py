@@ -114,7 +114,7 @@ class Board(Section):
 
     def text(self, code: int) -> str:
         """A position as it is written, such as `XO..X....`."""
-        x, o = int(code) & X_MASK, int(code) >> O_SHIFT
+        x, o = int(code), int(code) >> o_shift(self.squares)
         return "".join(".XO"[(x >> s & 1) + 2 * (o >> s & 1)] for s in range(self.squares))
 
 
@@ -123,5 +123,10 @@ STANDARD = Board()
 
 def encode(text: str) -> int:
     """The code of a position written as `XO..X....`."""
-    shifts = {"X": 0, "O": O_SHIFT}
+    shifts = {"X": 0, "O": o_shift(len(text))}
     return sum(1 << (square + shifts[mark]) for square, mark in enumerate(text) if mark != ".")
+
+
+def o_shift(squares: int) -> int:
+    """Where O's mask starts in a code."""
+    return max(16, squares)  # checkpoints of smaller boards store codes of 16 + 16 bits

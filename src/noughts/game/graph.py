@@ -6,9 +6,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.compiled import compiled
-from noughts.game.board import O_SHIFT, STANDARD, X_MASK, Board
-from noughts.support.arrays import Boards, Bools, Ints
+from noughts.game import rules
+from noughts.game.board import STANDARD, Board, o_shift
+from noughts.game.layers import Links, advance, empty_board
+from noughts.game.size import MOST_POSITIONS, check_listable, too_large
+from noughts.support.arrays import Boards, Bools, Ints, Masks
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -21,6 +23,7 @@ class Graph(NamedTuple):
     """
 
     shape: Ints  # rows, columns, line
+    variant: Bools  # gravity, misère
     ply_start: Ints  # per ply, and one more: the first position with that many marks
     code: Ints  # per position
     turn: Ints  # per position: 1 if X is to move, -1 if O is
@@ -32,7 +35,8 @@ class Graph(NamedTuple):
     @property
     def board(self) -> Board:
         rows, columns, line = self.shape.tolist()
-        return Board(rows=rows, columns=columns, line=line)
+        gravity, misere = self.variant.tolist()
+        return Board(rows=rows, columns=columns, line=line, gravity=gravity, misere=misere)
 
     @property
     def playable(self) -> Bools:
@@ -42,7 +46,7 @@ class Graph(NamedTuple):
     @property
     def wins(self) -> Bools:
         """Per move: whether it wins at once."""
-        winning: Bools = self.result[self.child] != 0
+        winning: Bools = (-self.turn * self.result > 0)[self.child]
         return winning
 
     def unsigned(self) -> "Graph":
@@ -51,6 +55,12 @@ class Graph(NamedTuple):
 
     def moves(self, position: int) -> range:
         return range(self.first[position], self.first[position + 1])
+
+    def moves_of(self, positions: Ints) -> Ints:
+        """The moves of all these positions, one position after another."""
+        counts = self.first[positions + 1] - self.first[positions]
+        offsets = np.repeat(self.first[positions] - (np.cumsum(counts) - counts), counts)
+        return offsets + np.arange(len(offsets))
 
     def per_move(self, per_position: NDArray[Scalar]) -> NDArray[Scalar]:
         """Each position's entry, repeated for each of its moves."""
@@ -77,22 +87,25 @@ class Graph(NamedTuple):
             found[wanted] = np.where(self.code[places] == codes[wanted], places, -1)
         return found
 
+    def masks(self, positions: Ints | slice = slice(None)) -> tuple[Masks, Masks]:
+        """The squares of X in these positions, and those of O."""
+        codes, shift = self.code[positions].view(np.uint64), o_shift(self.board.squares)
+        return codes & np.uint64((1 << shift) - 1), codes >> np.uint64(shift)
+
     def boards(self, positions: Ints) -> Boards:
         """These positions, a square at a time."""
-        codes, squares = self.code[positions, None], np.arange(self.board.squares)
-        return ((codes >> squares & 1) - (codes >> squares + O_SHIFT & 1)).astype(np.int8)
+        return rules.to_boards(self.board, *self.masks(positions))
 
     def locate(self, boards: Boards) -> Ints:
         """The position of each board, or -1 where no game reaches it."""
-        bits = 1 << np.arange(self.board.squares)
-        return self.find((boards == 1) @ bits | (boards == -1) @ bits << O_SHIFT)
+        return self.find(codes_of(self.board, *rules.to_masks(boards)))
 
     def find_moves(self, positions: Ints, squares: Ints) -> Ints:
         """The move to each square from each position, or -1 where there is none."""
-        codes, bit = self.code[positions], 1 << squares.astype(np.int64)
-        free = ~(codes | codes >> O_SHIFT) & ((1 << self.board.squares) - 1)
-        legal = (positions >= 0) & self.playable[positions] & (free & bit != 0)
-        return np.where(legal, self.first[positions] + np.bitwise_count(free & (bit - 1)), -1)
+        x, o = self.masks(positions)
+        offered, bit = rules.open_squares(self.board, x | o), 1 << squares.astype(np.uint64)
+        legal = (positions >= 0) & self.playable[positions] & (offered & bit != 0)
+        return np.where(legal, self.first[positions] + np.bitwise_count(offered & (bit - 1)), -1)
 
     def follow(self, squares: list[int]) -> list[int]:
         """The moves of a game that is given as squares counted from 1."""
@@ -110,74 +123,44 @@ def graph_of(board: Board = STANDARD) -> Graph:
 
 
 def build_graph(board: Board) -> Graph:
-    has_line = board.has_line()
-    masks = np.arange(1 << board.squares)
-    ternary = sum((masks >> square & 1) * 3**square for square in range(board.squares))
-    # A slot for every filling of the board makes finding a position one lookup.
-    slots = np.zeros(3**board.squares, dtype=np.int32)
+    check_listable(board)
+    codes, results, links = [], [], []
+    layer = empty_board()
+    while len(layer.x):
+        codes.append(codes_of(board, *layer))
+        if sum(map(len, codes)) > MOST_POSITIONS:  # the estimate is from a sample
+            raise too_large(board)
+        results.append(rules.result(board, *layer))
+        moves = rules.open_squares(board, layer.x | layer.o) * (results[-1] == 0)
+        link, layer = advance(layer, len(links), moves)
+        links.append(link)
+    return join_layers(board, codes, results, links)
 
-    layers = [np.zeros(1, dtype=np.int64)]
-    for ply in range(board.squares):
-        layer = _next_layer(layers[-1], ply, board.squares, has_line, np.asarray(ternary), slots)
-        if len(layer):
-            layers.append(np.sort(layer))
 
-    sizes = [len(layer) for layer in layers]
-    code = np.concatenate(layers)
-    turn = np.repeat((-1) ** np.arange(len(sizes)), sizes).astype(np.int8)
-    result = has_line[code & X_MASK].astype(np.int8) - has_line[code >> O_SHIFT]
-    move_counts = np.where(result == 0, board.squares - np.bitwise_count(code), 0)
-    first = np.concatenate([[0], np.cumsum(move_counts, dtype=np.int64)]).astype(np.int32)
-    square, child = _link(code, turn, first, np.asarray(ternary), slots)
+def codes_of(board: Board, x: Masks, o: Masks) -> Ints:
+    return (x | o << np.uint64(o_shift(board.squares))).view(np.int64)
 
-    shape = np.array([board.rows, board.columns, board.line])
-    graph = Graph(shape, np.cumsum([0, *sizes]), code, turn, result, first, square, child)
+
+def join_layers(board: Board, codes: list[Ints], results: list[Ints], links: list[Links]) -> Graph:
+    """One graph from the positions of each ply and the moves that leave them."""
+    sizes = [len(layer) for layer in codes]
+    ply_start = np.cumsum([0, *sizes])
+    first = np.zeros(ply_start[-1] + 1, dtype=np.int32)
+    np.cumsum(np.concatenate([link.counts for link in links]), dtype=np.int32, out=first[1:])
+    child = np.empty(first[-1], dtype=np.int32)
+    for link, start, stop in zip(links, ply_start, ply_start[1:], strict=False):
+        np.add(link.child, int(stop), out=child[first[start] : first[stop]])
+    graph = Graph(
+        shape=np.array([board.rows, board.columns, board.line]),
+        variant=np.array([board.gravity, board.misere]),
+        ply_start=ply_start,
+        code=np.concatenate(codes),
+        turn=np.repeat(((-1) ** np.arange(len(sizes))).astype(np.int8), sizes),
+        result=np.concatenate(results),
+        first=first,
+        square=np.concatenate([link.square for link in links]),
+        child=child,
+    )
     for array in graph:
         array.flags.writeable = False
     return graph
-
-
-@compiled
-def _slot(code: int, ternary: Ints) -> int:
-    return int(ternary[code & X_MASK] + 2 * ternary[code >> O_SHIFT])
-
-
-@compiled
-def _next_layer(
-    layer: Ints, ply: int, squares: int, has_line: Bools, ternary: Ints, seen: Ints
-) -> Ints:
-    """The codes of the positions that are one move on from `layer`."""
-    found = np.empty(len(layer) * (squares - ply), dtype=np.int64)
-    count = 0
-    for code in layer:
-        x, o = code & X_MASK, code >> O_SHIFT
-        if has_line[x] or has_line[o]:
-            continue
-        for square in range(squares):
-            if not (x | o) >> square & 1:
-                after = code | 1 << (square + ply % 2 * O_SHIFT)
-                if not seen[_slot(after, ternary)]:
-                    seen[_slot(after, ternary)] = 1
-                    found[count] = after
-                    count += 1
-    return found[:count]
-
-
-@compiled
-def _link(code: Ints, turn: Ints, first: Ints, ternary: Ints, slots: Ints) -> tuple[Ints, Ints]:
-    """Each move's square and child."""
-    for position in range(len(code)):
-        slots[_slot(code[position], ternary)] = position
-    squares = np.empty(first[-1], dtype=np.int8)
-    child = np.empty(first[-1], dtype=np.int32)
-    for position in range(len(code)):
-        taken = code[position] | code[position] >> O_SHIFT
-        shift = 0 if turn[position] == 1 else O_SHIFT
-        square = 0
-        for move in range(first[position], first[position + 1]):
-            while taken >> square & 1:
-                square += 1
-            squares[move] = square
-            child[move] = slots[_slot(code[position] | 1 << (square + shift), ternary)]
-            square += 1
-    return squares, child

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from noughts.compiled import compiled
-from noughts.game.board import O_SHIFT, X_MASK, Board
+from noughts.compiled import compiled, kernel
+from noughts.game.board import Board, o_shift
 from noughts.game.graph import Graph
 from noughts.support.arrays import Ints
 
@@ -11,6 +11,8 @@ from noughts.support.arrays import Ints
 def symmetries(board: Board) -> Ints:
     """Where each square goes under each symmetry, shape (symmetries, squares)."""
     grid = np.arange(board.squares).reshape(board.rows, board.columns)
+    if board.gravity:
+        return np.array([grid.ravel(), grid[:, ::-1].ravel()])
     images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
     if board.rows == board.columns:
         images += [image.T for image in images]
@@ -19,15 +21,12 @@ def symmetries(board: Board) -> Ints:
 
 def transform(codes: Ints, symmetry: Ints) -> Ints:
     """The codes of the positions after one symmetry."""
-    images = _mask_images(symmetry)
-    moved: Ints = images[codes & X_MASK] | images[codes >> O_SHIFT] << O_SHIFT
-    return moved
+    return _transformed(codes, _octet_images(symmetry))
 
 
 def canonical_positions(graph: Graph) -> Ints:
     """Per position: the one with the lowest code among its images, which stands for them all."""
-    images = np.stack([_mask_images(symmetry) for symmetry in symmetries(graph.board)], axis=1)
-    return _lowest_images(graph, images.astype(np.uint16))
+    return _lowest_images(graph, np.array([_octet_images(s) for s in symmetries(graph.board)]))
 
 
 def afterstates(graph: Graph, symmetry: bool) -> Ints:
@@ -45,11 +44,31 @@ def canonical_moves(graph: Graph) -> Ints:
     return lowest
 
 
-def _mask_images(symmetry: Ints) -> Ints:
-    masks = np.arange(1 << len(symmetry))
-    bits = masks[:, None] >> np.arange(len(symmetry)) & 1
-    images: Ints = (bits << symmetry).sum(axis=1)
+def _octet_images(symmetry: Ints) -> Ints:
+    """For each byte of a code and each of its 256 values: the bits that they turn into."""
+    squares, shift = len(symmetry), o_shift(len(symmetry))
+    bit_images = np.zeros(8 * -(-2 * shift // 8), dtype=np.int64)
+    bit_images[:squares] = 1 << symmetry
+    bit_images[shift : shift + squares] = 1 << symmetry + shift
+    bits = np.arange(256) >> np.arange(8)[:, None] & 1
+    images: Ints = bit_images.reshape(-1, 8) @ bits
     return images
+
+
+@kernel
+def _image(code: int, images: Ints) -> int:
+    image = 0
+    for octet in range(len(images)):
+        image |= images[octet, code >> 8 * octet & 255]
+    return image
+
+
+@compiled
+def _transformed(codes: Ints, images: Ints) -> Ints:
+    moved = np.empty(len(codes), dtype=np.int64)
+    for index in range(len(codes)):
+        moved[index] = _image(codes[index], images)
+    return moved
 
 
 @compiled
@@ -63,9 +82,8 @@ def _lowest_images(graph: Graph, images: Ints) -> Ints:
         classes = 0
         for position in range(start, stop):
             lowest = code = graph.code[position]
-            for symmetry in range(images.shape[1]):
-                x, o = images[code & X_MASK, symmetry], images[code >> O_SHIFT, symmetry]
-                lowest = min(lowest, np.int64(x) | np.int64(o) << O_SHIFT)
+            for symmetry in range(1, len(images)):
+                lowest = min(lowest, _image(code, images[symmetry]))
             if lowest == code:
                 codes[classes], positions[classes] = code, position
                 classes += 1

@@ -26,7 +26,7 @@ def draw_move(graph: Graph, policy: Floats, position: int, rng: Rng) -> int:
 
 
 def simulate(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> Ints:
-    """Counts of games, shape (squares, plies + 1, 3): by opening, by length, by result."""
+    """Counts of games, shape (openings, plies + 1, 3): by opening, by length, by result."""
     counts = np.zeros((len(graph.moves(0)), len(graph.ply_start) - 1, 3), dtype=np.int64)
     for done in range(0, games, _GAMES_PER_CALL):
         _play(graph, x, o, min(_GAMES_PER_CALL, games - done), rng, counts)
@@ -79,5 +79,8 @@ def _seating(x: Agent, o: Agent, games: int, rng: Rng) -> dict[str, Any]:
         "o": o.name,
         **outcome(chances, counts),
         "lengths": [{"plies": n, **outcome(chances[:, n], counts[:, n])} for n in lengths],
-        "openings": [{"square": s + 1, **outcome(chances[s], counts[s])} for s in openings],
+        "openings": [
+            {"square": int(x.graph.square[m]) + 1, **outcome(chances[m], counts[m])}
+            for m in openings
+        ],
     }

@@ -3,22 +3,24 @@
 import numpy as np
 
 from noughts.compiled import compiled
-from noughts.game.board import O_SHIFT, X_MASK
+from noughts.game import rules
+from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.game.solver import move_values
-from noughts.support.arrays import Bools, Floats
+from noughts.support.arrays import Floats, Masks
 
 WINS, BLOCKS = 1.0, 0.5
 
 
 def random(graph: Graph) -> Floats:
-    """Any free square."""
+    """Any legal square."""
     return np.zeros(len(graph.child))
 
 
 def heuristic(graph: Graph) -> Floats:
-    """Win now; else block; else any."""
-    return _tactics(graph, graph.board.has_line())
+    """Win now; else block; else any. Under misère, any square that completes no line."""
+    x, o = graph.masks()
+    return _per_move(graph, *_tactics(graph.board, x, o))
 
 
 def perfect(graph: Graph) -> Floats:
@@ -26,16 +28,22 @@ def perfect(graph: Graph) -> Floats:
     return move_values(graph).astype(np.float64)
 
 
+def _tactics(board: Board, x: Masks, o: Masks) -> tuple[Masks, Masks]:
+    """Per position: the squares that it likes best, and those that it likes next."""
+    mine, theirs = rules.movers_first(x, o)
+    if board.misere:
+        return ~rules.completing(board, mine), np.zeros_like(mine)
+    return rules.completing(board, mine), rules.completing(board, theirs)
+
+
 @compiled
-def _tactics(graph: Graph, has_line: Bools) -> Floats:
+def _per_move(graph: Graph, best: Masks, next_best: Masks) -> Floats:
     ratings = np.zeros(len(graph.child))
     for position in range(len(graph.code)):
-        x, o = graph.code[position] & X_MASK, graph.code[position] >> O_SHIFT
-        mine, theirs = (x, o) if graph.turn[position] == 1 else (o, x)
         for move in range(graph.first[position], graph.first[position + 1]):
-            bit = 1 << graph.square[move]
-            if has_line[mine | bit]:
+            bit = np.uint64(1) << np.uint64(graph.square[move])
+            if best[position] & bit:
                 ratings[move] = WINS
-            elif has_line[theirs | bit]:
+            elif next_best[position] & bit:
                 ratings[move] = BLOCKS
     return ratings

@@ -4,7 +4,7 @@ import numpy as np
 
 from noughts.game.graph import Graph
 from noughts.game.policy import mend_ties
-from noughts.players.planner import DRAWS, GOES_ON, WINS, OpaqueGame, plan
+from noughts.players.planner import DRAWS, GOES_ON, LOSES, WINS, OpaqueGame, plan
 from noughts.support.arrays import Floats
 
 
@@ -19,5 +19,8 @@ def blind_draws(graph: Graph) -> Floats:
 
 
 def _hide_board(graph: Graph) -> OpaqueGame:
-    on_arrival = np.select([graph.playable, graph.result != 0], [GOES_ON, WINS], DRAWS)
+    for_mover = -graph.turn * graph.result
+    on_arrival = np.select(
+        [graph.playable, for_mover > 0, for_mover < 0], [GOES_ON, WINS, LOSES], DRAWS
+    )
     return OpaqueGame(graph.first, on_arrival.astype(np.int8)[graph.child], graph.child)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from noughts.compiled import compiled
+from noughts.compiled import compiled, kernel
 from noughts.game.graph import Graph
 from noughts.game.policy import mend_ties
 from noughts.game.solver import minimax
@@ -29,8 +29,9 @@ def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> 
 
     for position in range(len(value) - 1, -1, -1):
         moves = range(graph.first[position], graph.first[position + 1])
-        last_mover_won = abs(graph.result[position])
-        best, mean = -np.inf if len(moves) else loss_worth * last_mover_won, float(last_mover_won)
+        for_last_mover = -graph.turn[position] * graph.result[position]
+        best = -np.inf if len(moves) else _worth(-for_last_mover, loss_worth)
+        mean = _worth(for_last_mover, loss_worth)
         for move in moves:
             child = graph.child[move]
             ratings[move] = waiting[child] if value[child] == value[position] else RULED_OUT
@@ -38,3 +39,8 @@ def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> 
             mean += prey[move] * acting[child]
         acting[position], waiting[position] = best, mean
     return ratings
+
+
+@kernel
+def _worth(result: int, loss_worth: float) -> float:
+    return loss_worth if result < 0 else float(result)

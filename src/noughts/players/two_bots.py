@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.game.board import O_SHIFT, X_MASK
+from noughts.game import rules
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.players.basic import heuristic, perfect
@@ -40,19 +40,16 @@ def cpu2(graph: Graph) -> Floats:
 
 
 def _look(graph: Graph) -> _Moves:
-    code = graph.per_move(graph.code)
-    x_moves = graph.per_move(graph.turn) == 1
-    mine = np.where(x_moves, code & X_MASK, code >> O_SHIFT)
-    theirs = np.where(x_moves, code >> O_SHIFT, code & X_MASK)
-    bit = 1 << graph.square.astype(np.int64)
+    mine, theirs = map(graph.per_move, rules.movers_first(*graph.masks()))
+    bit = 1 << graph.square.astype(np.uint64)
 
-    lines = np.array(graph.board.lines())[:, None]
+    lines = np.array(graph.board.lines(), dtype=np.uint64)[:, None]
     is_open = (lines & bit != 0) & (lines & theirs == 0)
     own_marks = np.bitwise_count(lines & mine).astype(np.int64)
     return _Moves(
         turn=np.bitwise_count(mine) + 1,
         best_open_line=np.where(is_open, own_marks, -1).max(axis=0),
-        blocks=graph.board.has_line()[theirs | bit],
+        blocks=rules.has_line(graph.board, theirs | bit),
     )
 
 

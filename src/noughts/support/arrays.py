@@ -10,4 +10,6 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.float64]
 # Shape (boards, squares), row by row: 1 for X, -1 for O and 0 for a blank.
 Boards: TypeAlias = NDArray[np.int8]
+# Sets of squares: bit 0 is the top left square.
+Masks: TypeAlias = NDArray[np.uint64]
 Records: TypeAlias = NDArray[Any]

@@ -1,0 +1,99 @@
+"""How many positions a game has, and whether that is few enough to list them all."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from math import comb
+
+import numpy as np
+
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.support.arrays import Bools, Masks
+from noughts.support.errors import InputError
+
+MOST_POSITIONS = 25_000_000
+_MOST_CODED_SQUARES = 31  # a position's code is one signed 64-bit number
+_SAMPLES = 1000
+
+
+@lru_cache
+def is_listable(board: Board) -> bool:
+    """Whether the whole graph can be built. This takes a moment, and no memory."""
+    return board.squares <= _MOST_CODED_SQUARES and _has_few_positions(board)
+
+
+def check_listable(board: Board, need: str = "This") -> None:
+    """Refuse a game that is too large to list. `need` names what wanted it listed."""
+    if not is_listable(board):
+        raise too_large(board, need)
+
+
+def too_large(board: Board, need: str = "This") -> InputError:
+    if board.squares > _MOST_CODED_SQUARES and _has_few_positions(board):
+        size = f"{board.squares} squares, where a list can have {_MOST_CODED_SQUARES}"
+    else:
+        size = f"more than the {MOST_POSITIONS:,} that can be listed"
+    return InputError(
+        f"{need} needs every position of the game, and {board.name} has {size}. Choose a smaller "
+        "board. `verify`, `solve`, `match` and `play` work on this one."
+    )
+
+
+@lru_cache
+def estimated_positions(board: Board) -> int:
+    """Within a few percent, or too high: it counts arrangements that no game leads to."""
+    return sum(_estimates_by_ply(board))
+
+
+def _has_few_positions(board: Board) -> bool:
+    return all(total <= MOST_POSITIONS for total in accumulate(_estimates_by_ply(board)))
+
+
+def _estimates_by_ply(board: Board) -> Iterator[int]:
+    counts = [_shapes(board, ply) * comb(ply, ply // 2) for ply in range(board.squares + 1)]
+    if sum(counts) <= MOST_POSITIONS:
+        return iter(counts)
+    # Lines end many games early, so sample how many arrangements are still in play.
+    rng = np.random.default_rng(0)
+    return (round(n * _possible(board, ply, rng).mean()) for ply, n in enumerate(counts))
+
+
+def _shapes(board: Board, ply: int) -> int:
+    """The number of sets of squares that so many marks can cover."""
+    return _stacks(board.rows, board.columns, ply) if board.gravity else comb(board.squares, ply)
+
+
+@lru_cache(maxsize=4096)
+def _stacks(rows: int, columns: int, marks: int) -> int:
+    if columns == 0 or marks < 0:
+        return int(marks == 0)
+    return sum(_stacks(rows, columns - 1, marks - height) for height in range(rows + 1))
+
+
+def _possible(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+    """For random arrangements of so many marks: whether some last move found the game in play."""
+    order = rng.random((_SAMPLES, board.squares))
+    if board.gravity:
+        order[~_random_stacks(board, ply, rng)] = np.inf
+    rank = order.argsort(axis=1).argsort(axis=1)
+    last, other = (rules.pack((rank < ply) & (rank % 2 == n % 2)) for n in (ply - 1, ply))
+    buried = (last | other) << np.uint64(board.columns) if board.gravity else np.uint64(0)
+    bits: Masks = np.uint64(1) << np.arange(board.squares, dtype=np.uint64)
+    movable = (last & ~buried)[:, None] & bits
+    in_play = (movable != 0) & ~rules.has_line(board, last[:, None] ^ movable)
+    possible: Bools = (in_play.any(axis=1) | (ply == 0)) & ~rules.has_line(board, other)
+    return possible
+
+
+def _random_stacks(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+    """Per sample and square: whether it is covered. Every set of heights is equally likely."""
+    left, heights = np.full(_SAMPLES, ply), []
+    for columns in reversed(range(board.columns)):
+        ways = np.array([_stacks(board.rows, columns, n) for n in range(-board.rows, ply + 1)])
+        weights = ways[left[:, None] + board.rows - np.arange(board.rows + 1)].cumsum(axis=1)
+        heights.append((weights <= rng.random((_SAMPLES, 1)) * weights[:, -1:]).sum(axis=1))
+        left -= heights[-1]
+    from_bottom = np.arange(board.rows)[::-1, None]
+    covered: Bools = from_bottom < np.transpose(heights)[:, None]
+    return covered.reshape(_SAMPLES, -1)
