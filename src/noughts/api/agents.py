@@ -48,6 +48,6 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
     The `options` are for `agent`. An opponent that needs some comes from `load`.
     """
     ours = load(agent, **options)
-    theirs = load(opponent, board="x".join(map(str, ours.graph.shape)))
+    theirs = load(opponent, board=ours.graph.board.name)
     by_seat = odds_by_seat(ours.graph, ours.policy, theirs.policy)
     return by_seat if len(ours.seats) == 2 else {seat: by_seat[seat] for seat in ours.seats}

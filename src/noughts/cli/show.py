@@ -9,9 +9,10 @@ from rich.table import Table
 
 from noughts.cli.boards import losing_game
 from noughts.game.board import Board
+from noughts.judging import sentences
 from noughts.judging.verdict import SeatVerdict, Verdict
 from noughts.reporting.stat_sheet import KEY, TextTable, sheet_tables
-from noughts.support.wording import count, listed, percent
+from noughts.support.wording import count, percent
 
 
 def plain_console() -> Console:
@@ -19,44 +20,31 @@ def plain_console() -> Console:
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def show_verdict(verdict: Verdict, board: Board) -> None:
-    console = plain_console()
-    seats = "" if len(verdict.seats) == 2 else f" as {listed(verdict.seats)}"
-    outcome = "is unbeatable" if verdict.unbeatable else "can be beaten"
-    flawless = " It never gives up value." if verdict.perfect else ""
-    console.print(f"{verdict.agent} {outcome}{seats}.{flawless}", style=_style(verdict.unbeatable))
+def show_verdict(verdict: Verdict) -> None:
+    console, board = plain_console(), Board.model_validate(verdict.board)
+    console.print(sentences.headline(verdict), style=_style(verdict.secures_value))
+    for caveat in verdict.caveats:
+        console.print(caveat, style="bold yellow")
     if verdict.best_play != "draw":
-        gets = "always gets" if verdict.secures_value else "can fall short of"
         console.print(
             f"On {board}, {verdict.best_play} with best play, so nobody is unbeatable in both "
-            f"seats. This agent {gets} the game's value: what best play can force from its seat."
+            "seats. The game's value is what best play can force from a seat."
         )
     for note in verdict.notes:
         console.print(note)
     console.print(f"It knows {count(verdict.positions_known, 'position')}.")
     for seat, found in verdict.seats.items():
-        _show_seat(console, seat, found, board, verdict.best_play != "draw")
+        outcome = sentences.seat_outcome(found, verdict)
+        console.print(f"\nAs {seat}: {outcome}", style=_style(found.secures_value))
+        _show_seat(console, found, board)
 
 
-def _show_seat(console: Console, seat: str, found: SeatVerdict, board: Board, won: bool) -> None:
-    outcome = "unbeatable" if found.unbeatable else "beatable"
-    if won:
-        outcome += f"; {'secures' if found.secures_value else 'does not secure'} the game's value"
-    console.print(f"\nAs {seat}: {outcome}", style=_style(found.secures_value))
-    console.print(
-        f"  Sub-optimal positions: {found.suboptimal:,} "
-        f"({count(found.blunders, 'blunder')}, {count(found.missed_wins, 'missed win')})"
-    )
-    console.print(f"  Positions it can reach with no opinion: {found.no_opinion:,}")
-    if found.losing_line:
-        console.print(f"  Shortest loss: {' '.join(map(str, found.losing_line))}")
-        if fatal := found.fatal_move:
-            console.print(
-                f"  Move {fatal.ply}, on square {fatal.square}, is fatal. "
-                f"Square {listed(fatal.better, 'or')} was right."
-            )
+def _show_seat(console: Console, found: SeatVerdict, board: Board) -> None:
+    for text in [*sentences.counts(found), *sentences.loss(found, board)]:
+        console.print(f"  {text}")
+    if found.losing_line is not None:
         console.print()
-        for text in losing_game(found.losing_line, fatal, board, console.width - 2):
+        for text in losing_game(found.losing_line, found.fatal_move, board, console.width - 2):
             console.print(f"  {text}".rstrip())
     rows = [
         [name, *(percent(share, 2) for share in (*odds, found.ceilings[name]))]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.compiled import compiled
+from noughts.game.agent import forfeit_chance
 from noughts.game.graph import Graph
 from noughts.support.arrays import Floats
 
@@ -21,7 +22,8 @@ class Odds(NamedTuple):
 def endings(graph: Graph, x: Floats, o: Floats, start: int) -> Floats:
     """The chance of each end to a game from position `start`.
 
-    Shape (plies + 1, 3): the length of the game, then X wins, draw, O wins.
+    Shape (plies + 1, 3): the length of the game, then X wins, draw, O wins. A forfeit adds
+    nothing to the length.
     """
     chance = np.zeros(len(graph.code))
     chance[start] = 1.0
@@ -33,6 +35,9 @@ def endings(graph: Graph, x: Floats, o: Floats, start: int) -> Floats:
                 continue
             if graph.first[position] == graph.first[position + 1]:
                 ends[ply, 1 - graph.result[position]] += chance[position]
+            else:
+                forfeit = forfeit_chance(graph, policy, position)
+                ends[ply, 1 + graph.turn[position]] += chance[position] * forfeit
             for move in range(graph.first[position], graph.first[position + 1]):
                 chance[graph.child[move]] += chance[position] * policy[move]
     return ends

@@ -1,10 +1,14 @@
-"""The exhaustive proof: the agent may take any move of its policy, the opponent any at all."""
+"""The exhaustive proof: the agent may take any move of its policy, the opponent any at all.
+
+A policy that may make no legal move forfeits, which is a loss.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from noughts.compiled import compiled
+from noughts.game.agent import forfeit_chance
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.support.arrays import Bools, Floats, Ints
@@ -18,9 +22,11 @@ class Proof:
 
     worst_result: int
     game_value: int
+    suboptimal: int  # positions with any of the next three
     blunders: int
     missed_wins: int
-    losing_line: list[int] | None
+    forfeits: int
+    losing_line: list[int] | None  # if it stops before the game is over, the agent forfeits there
 
     @property
     def unbeatable(self) -> bool:
@@ -31,18 +37,16 @@ class Proof:
         """Whether it always gets at least what best play gets from this seat."""
         return self.worst_result >= self.game_value
 
-    @property
-    def suboptimal(self) -> int:
-        return self.blunders + self.missed_wins
 
-
-def prove(graph: Graph, value: Ints, policy: Floats, seat: str) -> Proof:
+def prove(graph: Graph, value: Ints, policy: Floats, seat: str, with_line: bool = True) -> Proof:
     """Judge `policy` as X or O, given the minimax `value` of each position."""
     side = SEATS[seat]
     reached = reachable(graph, policy, side)
-    worst, blunders, missed_wins = _count_faults(graph, value, policy, side, reached)
-    line = _shortest_loss(graph, policy, side, reached) if worst < 0 else None
-    return Proof(worst, side * int(value[0]), blunders, missed_wins, line)
+    worst, suboptimal, blunders, missed_wins, forfeits = _count_faults(
+        graph, value, policy, side, reached
+    )
+    line = _shortest_loss(graph, policy, side, reached) if with_line and worst < 0 else None
+    return Proof(worst, side * int(value[0]), suboptimal, blunders, missed_wins, forfeits, line)
 
 
 @compiled
@@ -57,11 +61,17 @@ def reachable(graph: Graph, policy: Floats, side: int) -> Bools:
     return reached
 
 
+def turns_reached(graph: Graph, policy: Floats, side: int) -> Bools:
+    """Per position: whether the agent can have to move there."""
+    turns: Bools = reachable(graph, policy, side) & (graph.turn == side) & graph.playable
+    return turns
+
+
 @compiled
 def _count_faults(
     graph: Graph, value: Ints, policy: Floats, side: int, reached: Bools
-) -> tuple[int, int, int]:
-    worst_result, blunders, missed_wins = 1, 0, 0
+) -> tuple[int, int, int, int, int]:
+    worst_result, suboptimal, blunders, missed_wins, forfeits = 1, 0, 0, 0, 0
     for position in range(len(reached)):
         if not reached[position]:
             continue
@@ -72,10 +82,13 @@ def _count_faults(
             for move in range(graph.first[position], graph.first[position + 1]):
                 if policy[move] > 0:
                     worst = min(worst, side * value[graph.child[move]])
-            if worst < side * value[position]:
-                blunders += worst < 0
-                missed_wins += worst == 0
-    return worst_result, blunders, missed_wins
+            slips = worst < side * value[position]
+            fouls = forfeit_chance(graph, policy, position) > 0
+            suboptimal += slips or fouls
+            blunders += slips and worst < 0
+            missed_wins += slips and worst == 0
+            forfeits += fouls
+    return -1 if forfeits else worst_result, suboptimal, blunders, missed_wins, forfeits
 
 
 def _shortest_loss(graph: Graph, policy: Floats, side: int, reached: Bools) -> list[int]:
@@ -97,6 +110,11 @@ def _fastest_way_to_lose(graph: Graph, policy: Floats, side: int, reached: Bools
             continue
         if graph.result[position] == -side:
             plies[position] = 0
+        its_turn = (
+            graph.turn[position] == side and graph.first[position] < graph.first[position + 1]
+        )
+        if its_turn and forfeit_chance(graph, policy, position) > 0:
+            plies[position] = 1
         for move in range(graph.first[position], graph.first[position + 1]):
             possible = graph.turn[position] != side or policy[move] > 0
             if possible and plies[graph.child[move]] + 1 < plies[position]:

@@ -29,5 +29,5 @@ def verify(
         if as_json:
             print(json.dumps(verdict.to_dict(), indent=2))
         else:
-            show_verdict(verdict, loaded.graph.board)
+            show_verdict(verdict)
     raise typer.Exit(0 if verdict.unbeatable else 1)

@@ -1,0 +1,61 @@
+"""Why an agent goes wrong, as far as its moves and ratings show."""
+
+import numpy as np
+
+from noughts.game.agent import ROUNDING, Agent
+from noughts.game.graph import Graph
+from noughts.support.arrays import Bools, Floats, Ints
+
+
+def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
+    """Per position: `forfeit_chance`, or 0 where the game is over."""
+    rest, playable = np.zeros(len(graph.code)), graph.playable
+    rest[playable] = 1 - np.add.reduceat(policy, graph.first[:-1][playable])
+    return np.where(rest > ROUNDING, rest, 0.0)
+
+
+def wrong_moves(agent: Agent, value: Ints) -> tuple[Bools, Bools]:
+    """Per move: whether the agent may give up value by it, and whether it may put off a win."""
+    graph, played = agent.graph, agent.policy > 0
+    keeps = value[graph.child] == graph.per_move(value)
+    wins = graph.wins
+    return played & ~keeps, played & keeps & ~wins & graph.per_move(graph.any_move(wins))
+
+
+def causes(agent: Agent, slips: Bools) -> dict[str, Bools]:
+    """For each cause, the positions that show it. `slips` are the moves that give up value."""
+    graph = agent.graph
+    can_win = graph.any_move(graph.wins)
+    exposes = can_win[graph.child]
+    # Whoever is to move is forked if they can't win, and every move lets the other win at once.
+    forked = graph.playable & ~can_win & ~graph.any_move(~exposes)
+    can_fork = graph.any_move(forked[graph.child]) & (not graph.board.misere)
+    slipping = graph.any_move(slips)
+    misses_block = graph.any_move(slips & exposes) & ~can_win
+    allows_fork = graph.any_move(slips & can_fork[graph.child])
+    fouling = forfeit_chances(graph, agent.policy) > 0
+    return {
+        "plays in a full column" if graph.board.gravity else "plays a taken square": (
+            fouling & _names_square(agent)
+        ),
+        "makes no legal move": fouling & ~_names_square(agent),
+        "passes up an immediate win": slipping & can_win,
+        "misses a block": misses_block,
+        "misses a fork": (allows_fork | (slipping & can_fork)) & ~can_win & ~misses_block,
+        "never saw the position": slipping & ~agent.known,
+        "rates all moves alike": slipping & agent.known & ~_tells_apart(agent),
+    }
+
+
+def _names_square(agent: Agent) -> Bools:
+    named = np.zeros(len(agent.graph.code), dtype=np.bool_)
+    named[list(agent.fouls)] = True
+    return named
+
+
+def _tells_apart(agent: Agent) -> Bools:
+    """Per position: whether any move is rated otherwise than the one before it."""
+    graph = agent.graph
+    differs: Bools = agent.ratings != np.roll(agent.ratings, 1)
+    differs[graph.first[:-1][graph.playable]] = False
+    return graph.any_move(differs)

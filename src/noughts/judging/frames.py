@@ -1,0 +1,30 @@
+"""A losing game as a row of boards, for whatever draws it."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from noughts.game.board import Board
+from noughts.judging.verdict import FatalMove, columns_of
+
+
+class Frame(NamedTuple):
+    caption: str
+    marks: list[str]
+    squares: list[int]  # those to point out, counted from 1
+    role: Literal["played", "fatal", "better"]
+
+
+def frames(line: list[int], fatal: FatalMove | None, board: Board) -> Iterator[Frame]:
+    """The board after each move. After the fatal move comes the board with the right ones."""
+    marks, typed = ["."] * board.squares, columns_of(line, board) or line
+    for ply, square in enumerate(line, start=1):
+        before, marks = marks, marks.copy()
+        marks[square - 1] = mark = "OX"[ply % 2]
+        if fatal and ply == fatal.ply:
+            yield Frame(f"{ply}. fatal", marks, [square], "fatal")
+            yield Frame("better: *", before, fatal.better, "better")
+        else:
+            yield Frame(f"{ply}. {mark} {typed[ply - 1]}", marks, [square], "played")
+    if fatal and fatal.forfeit:
+        yield Frame(f"{fatal.ply}. illegal", marks, [fatal.square] if fatal.square else [], "fatal")
+        yield Frame("better: *", marks, fatal.better, "better")

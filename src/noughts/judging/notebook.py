@@ -1,0 +1,36 @@
+"""A verdict as Jupyter shows it. Styles are inline, since notebooks drop style sheets."""
+
+from html import escape
+
+from noughts.game.board import Board
+from noughts.judging import sentences
+from noughts.judging.frames import Frame, frames
+from noughts.judging.verdict import Verdict
+
+_SHADES = {"played": "#8884", "fatal": "#d55e0099", "better": "#009e7366"}
+_CELL = "outline:1px solid #888;height:1.6em;line-height:1.6em;text-align:center"
+
+
+def verdict_html(verdict: Verdict) -> str:
+    board = Board.model_validate(verdict.board)
+    parts = [f"<p><b>{escape(sentences.headline(verdict))}</b></p>"]
+    parts += [f"<p>{escape(caveat)}</p>" for caveat in verdict.caveats]
+    parts += [f"<p><small>{escape(note)}</small></p>" for note in verdict.notes]
+    for seat, found in verdict.seats.items():
+        title = f"<b>As {seat}: {escape(sentences.seat_outcome(found, verdict))}</b>"
+        lines = map(escape, [*sentences.counts(found), *sentences.loss(found, board)])
+        parts.append(f"<p>{'<br>'.join([title, *lines])}</p>")
+        game = frames(found.losing_line or [], found.fatal_move, board)
+        drawn = "".join(_drawing(frame, board) for frame in game)
+        parts.append(f'<div style="display:flex;flex-wrap:wrap;gap:1em">{drawn}</div>')
+    return f"<div>{''.join(parts)}</div>"
+
+
+def _drawing(frame: Frame, board: Board) -> str:
+    cells = []
+    for square, mark in enumerate(frame.marks, start=1):
+        shade = _SHADES[frame.role] if square in frame.squares else "none"
+        shown = "*" if square in frame.squares and frame.role == "better" else mark.strip(".")
+        cells.append(f'<div style="{_CELL};background:{shade}">{shown}</div>')
+    grid = f"display:grid;gap:1px;grid-template-columns:repeat({board.columns},1.6em)"
+    return f'<div><small>{frame.caption}</small><div style="{grid}">{"".join(cells)}</div></div>'
