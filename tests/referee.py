@@ -5,19 +5,7 @@ An agent is a function from a board such as "XO..X...." to the squares, from 0, 
 
 from fractions import Fraction
 from functools import cache
-
-LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
-EMPTY = "." * 9
-
-
-@cache
-def winner(board):
-    return next((board[a] for a, b, c in LINES if board[a] == board[b] == board[c] != "."), None)
-
-
-@cache
-def free(board):
-    return [] if winner(board) else [square for square in range(9) if board[square] == "."]
+from itertools import product
 
 
 def mover(board):
@@ -28,54 +16,89 @@ def after(board, square):
     return board[:square] + mover(board) + board[square + 1 :]
 
 
-@cache
-def value(board, seat):
-    if not free(board):
-        return {seat: 1, None: 0}.get(winner(board), -1)
-    best = max if mover(board) == seat else min
-    return best(value(after(board, square), seat) for square in free(board))
+class Referee:
+    def __init__(self, rows=3, columns=3, line=3, gravity=False, misere=False):
+        self.columns, self.gravity, self.misere = columns, gravity, misere
+        self.empty = "." * (rows * columns)
+        cells = list(product(range(rows), range(columns)))
+        runs = [
+            [(row + step * down, column + step * right) for step in range(line)]
+            for row, column in cells
+            for down, right in [(0, 1), (1, 0), (1, 1), (-1, 1)]
+        ]
+        self.lines = [tuple(map(cells.index, run)) for run in runs if run[-1] in cells]
+        self.winner, self.free, self.value = map(cache, (self.winner, self.free, self.value))
+
+    def has_line(self, board, mark):
+        return any(all(board[square] == mark for square in line) for line in self.lines)
+
+    def winner(self, board):
+        for mark, other in ("XO", "OX"):
+            if self.has_line(board, mark):
+                return other if self.misere else mark
+        return None
+
+    def free(self, board):
+        """The legal squares."""
+        blanks = [square for square, mark in enumerate(board) if mark == "."]
+        if self.gravity:
+            blanks = [square for square in blanks if square + self.columns not in blanks]
+        return [] if self.winner(board) else blanks
+
+    def value(self, board, seat):
+        if not self.free(board):
+            return {seat: 1, None: 0}.get(self.winner(board), -1)
+        best = max if mover(board) == seat else min
+        return best(self.value(after(board, square), seat) for square in self.free(board))
+
+    def reached(self, agent=None, seat=None):
+        """Every board that can arise with the agent in that seat or, with none, in any game."""
+        found, waiting = {self.empty}, [self.empty]
+        for board in waiting:
+            own_turn = self.free(board) and mover(board) == seat
+            for square in agent(board) if own_turn else self.free(board):
+                if after(board, square) not in found:
+                    found.add(after(board, square))
+                    waiting.append(after(board, square))
+        return found
+
+    def faults(self, agent, seat):
+        """The counts of blunders and of missed wins."""
+        worst_move = {
+            board: min(self.value(after(board, square), seat) for square in agent(board))
+            for board in self.reached(agent, seat)
+            if self.free(board) and mover(board) == seat
+        }
+        worse = [worst for board, worst in worst_move.items() if worst < self.value(board, seat)]
+        return worse.count(-1), worse.count(0)
+
+    def losing_line(self, agent, seat):
+        @cache
+        def shortest(board):
+            if not self.free(board):
+                return [] if self.value(board, seat) < 0 else None
+            squares = agent(board) if mover(board) == seat else self.free(board)
+            rests = {square: shortest(after(board, square)) for square in squares}
+            lines = [[square + 1, *rest] for square, rest in rests.items() if rest is not None]
+            return min(lines, key=lambda line: (len(line), line), default=None)
+
+        return shortest(self.empty)
+
+    def odds(self, x, o):
+        """The exact chances that X wins, of a draw, and that O wins."""
+
+        @cache
+        def chances(board):
+            if not self.free(board):
+                return [Fraction(self.winner(board) == end) for end in ("X", None, "O")]
+            squares = (x if mover(board) == "X" else o)(board)
+            below = [chances(after(board, square)) for square in squares]
+            return [sum(column) / len(squares) for column in zip(*below, strict=True)]
+
+        return chances(self.empty)
 
 
-def faults(agent, seat):
-    """The counts of blunders and of missed wins."""
-    worst_move = {}
-
-    @cache
-    def visit(board):
-        own_turn = free(board) and mover(board) == seat
-        children = [after(board, s) for s in (agent(board) if own_turn else free(board))]
-        if own_turn:
-            worst_move[board] = min(value(child, seat) for child in children)
-        for child in children:
-            visit(child)
-
-    visit(EMPTY)
-    worse = [worst for board, worst in worst_move.items() if worst < value(board, seat)]
-    return worse.count(-1), worse.count(0)
-
-
-def losing_line(agent, seat):
-    @cache
-    def shortest(board):
-        if not free(board):
-            return [] if value(board, seat) < 0 else None
-        squares = agent(board) if mover(board) == seat else free(board)
-        rests = {square: shortest(after(board, square)) for square in squares}
-        lines = [[square + 1, *rest] for square, rest in rests.items() if rest is not None]
-        return min(lines, key=lambda line: (len(line), line), default=None)
-
-    return shortest(EMPTY)
-
-
-def odds(x, o):
-    """The exact chances that X wins, of a draw, and that O wins."""
-
-    @cache
-    def chances(board):
-        if not free(board):
-            return [Fraction(winner(board) == end) for end in ("X", None, "O")]
-        squares = (x if mover(board) == "X" else o)(board)
-        below = [chances(after(board, square)) for square in squares]
-        return [sum(column) / len(squares) for column in zip(*below, strict=True)]
-
-    return chances(EMPTY)
+_STANDARD = Referee()
+LINES, EMPTY = _STANDARD.lines, _STANDARD.empty
+winner, free, value = _STANDARD.winner, _STANDARD.free, _STANDARD.value
+faults, losing_line, odds = _STANDARD.faults, _STANDARD.losing_line, _STANDARD.odds

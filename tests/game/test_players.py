@@ -12,8 +12,8 @@ from noughts.judging.proof import prove
 from noughts.players import planner
 from noughts.players.catalog import PLAYERS, player
 from noughts.players.hunter import hunter
-from noughts.support.digests import imported_by
 from noughts.support.errors import InputError
+from noughts.support.sources import imported_by
 
 import referee
 from helpers import played

@@ -1,8 +1,10 @@
 from itertools import islice
 
+import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from noughts.game.rules import has_line
 from noughts.judging import random_games
 from noughts.randomness import stream
 from noughts.replication.r_replay import r_uniforms, replay_post
@@ -16,7 +18,8 @@ def test_the_exact_odds(graph, variation):
 
 
 def test_the_two_kinds_of_drawn_filling(graph):
-    x, o = graph.board.has_line(), graph.board.has_line()[::-1]
+    x = has_line(graph.board, np.arange(512, dtype=np.uint64))
+    o = x[::-1]
     assert ((x & o).sum(), (~x & ~o).sum()) == (84, 32)
 
 

@@ -7,11 +7,9 @@ mask in its low bits and O's above them. Only people count squares from 1.
 import re
 from typing import Annotated, Any, Self, TypeVar
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from noughts.fields import Section, Whole
-from noughts.support.arrays import Bools
 from noughts.support.errors import InputError, unknown
 
 MOST_SQUARES = 64
@@ -105,12 +103,6 @@ class Board(Section):
     def lines(self) -> list[int]:
         """The same runs as masks."""
         return [sum(1 << square for square in run) for run in self.line_squares()]
-
-    def has_line(self) -> Bools:
-        """For every mask, whether those squares hold a line."""
-        masks = np.arange(1 << self.squares)
-        found: Bools = np.any([masks & line == line for line in self.lines()], axis=0)
-        return found
 
     def text(self, code: int) -> str:
         """A position as it is written, such as `XO..X....`."""

@@ -134,16 +134,16 @@ def build_graph(board: Board) -> Graph:
         moves = rules.open_squares(board, layer.x | layer.o) * (results[-1] == 0)
         link, layer = advance(layer, len(links), moves)
         links.append(link)
-    return join_layers(board, codes, results, links)
+    return join_layers(board, np.concatenate(codes), results, links)
 
 
 def codes_of(board: Board, x: Masks, o: Masks) -> Ints:
     return (x | o << np.uint64(o_shift(board.squares))).view(np.int64)
 
 
-def join_layers(board: Board, codes: list[Ints], results: list[Ints], links: list[Links]) -> Graph:
+def join_layers(board: Board, code: Ints, results: list[Ints], links: list[Links]) -> Graph:
     """One graph from the positions of each ply and the moves that leave them."""
-    sizes = [len(layer) for layer in codes]
+    sizes = [len(layer) for layer in results]
     ply_start = np.cumsum([0, *sizes])
     first = np.zeros(ply_start[-1] + 1, dtype=np.int32)
     np.cumsum(np.concatenate([link.counts for link in links]), dtype=np.int32, out=first[1:])
@@ -154,7 +154,7 @@ def join_layers(board: Board, codes: list[Ints], results: list[Ints], links: lis
         shape=np.array([board.rows, board.columns, board.line]),
         variant=np.array([board.gravity, board.misere]),
         ply_start=ply_start,
-        code=np.concatenate(codes),
+        code=code,
         turn=np.repeat(((-1) ** np.arange(len(sizes))).astype(np.int8), sizes),
         result=np.concatenate(results),
         first=first,

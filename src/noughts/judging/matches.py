@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from noughts.compiled import compiled, kernel
-from noughts.game.agent import Agent
+from noughts.game.agent import Agent, forfeit_chance
 from noughts.game.graph import Graph
 from noughts.judging.odds import endings
 from noughts.randomness import Rng, stream, uniform
@@ -16,18 +16,21 @@ _GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
 
 @kernel
 def draw_move(graph: Graph, policy: Floats, position: int, rng: Rng) -> int:
-    """One of the position's moves, with the policy's probabilities."""
-    remaining, chosen = uniform(rng), 0
+    """One of the position's moves, with the policy's probabilities, or -1 for a forfeit."""
+    remaining, chosen = uniform(rng), -1
     for move in range(graph.first[position], graph.first[position + 1]):
         if policy[move] > 0 and remaining >= 0:
             chosen = move
         remaining -= policy[move]
-    return chosen
+    return -1 if remaining >= 0 and forfeit_chance(graph, policy, position) > 0 else chosen
 
 
 def simulate(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> Ints:
-    """Counts of games, shape (openings, plies + 1, 3): by opening, by length, by result."""
-    counts = np.zeros((len(graph.moves(0)), len(graph.ply_start) - 1, 3), dtype=np.int64)
+    """Counts of games, shape (openings + 1, plies + 1, 3): by opening, by length, by result.
+
+    The last row is for the games that X forfeits without an opening.
+    """
+    counts = np.zeros((len(graph.moves(0)) + 1, len(graph.ply_start) - 1, 3), dtype=np.int64)
     for done in range(0, games, _GAMES_PER_CALL):
         _play(graph, x, o, min(_GAMES_PER_CALL, games - done), rng, counts)
     return counts
@@ -35,18 +38,24 @@ def simulate(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> Ints:
 
 def exact(graph: Graph, x: Floats, o: Floats) -> Floats:
     """The probabilities that `simulate` samples from, in the same shape."""
-    return np.array([x[m] * endings(graph, x, o, int(graph.child[m])) for m in graph.moves(0)])
+    opened = [x[m] * endings(graph, x, o, int(graph.child[m])) for m in graph.moves(0)]
+    chances = np.array([*opened, np.zeros_like(opened[0])])
+    chances[-1, 0, 2] = forfeit_chance(graph, x, 0)
+    return chances
 
 
 @compiled
 def _play(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng, counts: Ints) -> None:
     for _ in range(games):
-        opening = draw_move(graph, x, 0, rng)
-        position, plies = graph.child[opening], 1
-        while graph.first[position] < graph.first[position + 1]:
-            position = graph.child[draw_move(graph, o if plies % 2 else x, position, rng)]
-            plies += 1
-        counts[opening, plies, 1 - graph.result[position]] += 1
+        opening = move = draw_move(graph, x, 0, rng)
+        position, plies = 0, 0
+        while move >= 0:
+            position, plies = graph.child[move], plies + 1
+            if graph.first[position] == graph.first[position + 1]:
+                break
+            move = draw_move(graph, o if plies % 2 else x, position, rng)
+        result = graph.result[position] if move >= 0 else -graph.turn[position]
+        counts[opening, plies, 1 - result] += 1
 
 
 def outcome(chances: Floats, counts: Ints) -> dict[str, Any]:
@@ -73,7 +82,7 @@ def _seating(x: Agent, o: Agent, games: int, rng: Rng) -> dict[str, Any]:
     chances = exact(x.graph, x.policy, o.policy)
     counts = simulate(x.graph, x.policy, o.policy, games, rng)
     lengths = np.flatnonzero(chances.sum(axis=(0, 2))).tolist()
-    openings = np.flatnonzero(chances.sum(axis=(1, 2))).tolist()
+    openings = np.flatnonzero(chances[:-1].sum(axis=(1, 2))).tolist()
     return {
         "x": x.name,
         "o": o.name,

@@ -1,44 +1,60 @@
 """Malick Sarr's two kinds of random game. Results come in the order X wins, draw, O wins.
 
-`fill` gives every square to X or O by a coin flip. `alternate` plays random moves in turn.
+`fill` gives every square to X or O by a coin flip, so gravity has no effect on it.
+`alternate` plays random legal moves in turn.
 """
 
 import numpy as np
 
 from noughts.compiled import compiled, kernel
+from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.judging.odds import game_odds
 from noughts.randomness import Rng, below, next_word
-from noughts.support.arrays import Floats, Ints
+from noughts.support.arrays import Floats, Ints, Masks
 
 VARIATIONS = ("fill", "alternate")
 _LANES = 64
+_FILLINGS_AT_ONCE = 1 << 16
 
 
-def fill_results(board: Board) -> Ints:
-    """For each mask of X's squares on a full board: 1 if only X has a line, -1 if only O has."""
-    has_line = board.has_line().astype(np.int8)
-    return has_line - has_line[::-1]  # O's mask is the complement of X's
+def fill_results(board: Board, x: Masks | None = None) -> Ints:
+    """The result of each full board, given X's squares. By default, of every one in order."""
+    everywhere = np.uint64((1 << board.squares) - 1)
+    x = np.arange(everywhere + 1, dtype=np.uint64) if x is None else x & everywhere
+    return rules.result(board, x, x ^ everywhere)
 
 
 def exact_odds(graph: Graph, variation: str) -> Floats:
     if variation == "fill":
-        results = fill_results(graph.board)
-        return np.bincount(1 - results, minlength=3) / len(results)
+        fillings, counts = 1 << graph.board.squares, np.zeros(3)
+        for start in range(0, fillings, _FILLINGS_AT_ONCE):
+            x = np.arange(start, min(start + _FILLINGS_AT_ONCE, fillings), dtype=np.uint64)
+            counts += np.bincount(1 - fill_results(graph.board, x), minlength=3)
+        return counts / fillings
     any_move = greedy(graph, np.zeros(len(graph.child)))
     return np.array(game_odds(graph, any_move, any_move))
 
 
 def play(graph: Graph, variation: str, games: int, rng: Rng) -> Ints:
     """The count of each result."""
-    counts = np.zeros(3, dtype=np.int64)
-    if variation == "fill":
-        _fill(fill_results(graph.board), games, rng, counts)
-    else:
+    counts, board = np.zeros(3, dtype=np.int64), graph.board
+    if variation == "alternate":
         _alternate(graph.unsigned(), games, rng, counts)
+    elif 1 << board.squares <= _FILLINGS_AT_ONCE:  # few enough to look up, which is quicker
+        _fill(fill_results(board), games, rng, counts)
+    else:
+        for done in range(0, games, _FILLINGS_AT_ONCE):
+            x = _words(min(_FILLINGS_AT_ONCE, games - done), rng)
+            counts += np.bincount(1 - fill_results(board, x), minlength=3)
     return counts
+
+
+@compiled
+def _words(count: int, rng: Rng) -> Masks:
+    return np.array([next_word(rng) for _ in range(count)])
 
 
 @kernel

@@ -3,20 +3,20 @@
 The agent may take any move to which it gives a chance, and its opponent any move at all.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from noughts.game import rules
-from noughts.game.agent import Answer
+from noughts.game.agent import ROUNDING, Answer
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph, codes_of
 from noughts.game.layers import Layer, Links, advance, empty_board
-from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
+from noughts.support.arrays import Boards, Bools, Floats, Ints
 
 BATCH = 1 << 14
-_ROUNDING_ERROR = 1e-5  # a network's chances, in single precision, don't quite sum to 1
+_SINGLE_PRECISION = 1e-5  # by how much a network's chances may miss a sum of 1
 
 
 class Walked(NamedTuple):
@@ -27,15 +27,42 @@ class Walked(NamedTuple):
     forfeit: Floats  # per position: the chance that its moves leave over
 
 
-class Ply(NamedTuple):
-    """The reachable positions with one number of marks, and the moves that may leave them."""
+class Walker:
+    """Goes through all that can happen with the agent on one side, a ply at a time.
 
-    layer: Layer
-    result: Ints  # per position
-    links: Links
-    asked: Ints  # the positions in which the agent is to move
-    forfeit: Floats  # for each of those
-    chances: Floats  # per move, if they are the agent's
+    At each ply, `ask` until no position is `waiting`, and then `advance`.
+    """
+
+    def __init__(self, board: Board, side: int) -> None:
+        self.board, self.side = board, side
+        self._arrive(empty_board(), 0)
+
+    @property
+    def finished(self) -> bool:
+        return len(self.layer.x) == 0
+
+    def ask(self, answer: Answer, most: int = BATCH) -> None:
+        batch = self.waiting[:most]
+        boards = rules.to_boards(self.board, self.layer.x[batch], self.layer.o[batch])
+        chances, forfeit = legal_chances(self.board, answer, boards)
+        self.moves[batch], self.forfeit[batch] = rules.pack(chances > 0), forfeit
+        self._chances.append(chances[chances > 0])
+        self.waiting = self.waiting[most:]
+
+    def advance(self) -> tuple[Links, Floats]:
+        """Go on to the next ply. Returns the moves made and, if the agent's, their chances."""
+        links, layer = advance(self.layer, self.plies, self.moves)
+        chances = np.concatenate(self._chances)
+        self._arrive(layer, self.plies + 1)
+        return links, chances
+
+    def _arrive(self, layer: Layer, plies: int) -> None:
+        self.layer, self.plies = layer, plies
+        self.result = rules.result(self.board, *layer)
+        self.moves = rules.open_squares(self.board, layer.x | layer.o) * (self.result == 0)
+        self.forfeit = np.zeros(len(layer.x))
+        self.waiting: Ints = np.flatnonzero(self.moves if (-1) ** plies == self.side else [])
+        self._chances = [np.empty(0)]
 
 
 def walk(graph: Graph, answer: Answer, seats: Iterable[str] = SEATS) -> Walked:
@@ -43,46 +70,30 @@ def walk(graph: Graph, answer: Answer, seats: Iterable[str] = SEATS) -> Walked:
     policy = graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
     asked, forfeit = np.zeros(len(graph.code), dtype=np.bool_), np.zeros(len(graph.code))
     for seat in seats:
-        for ply in plies(graph.board, answer, SEATS[seat]):
-            if len(ply.asked):
-                positions = graph.find(codes_of(graph.board, *ply.layer))
-                asked[positions[ply.asked]], forfeit[positions[ply.asked]] = True, ply.forfeit
-                policy[graph.moves_of(positions)] = 0.0
-                parents = np.repeat(positions, ply.links.counts)
-                policy[graph.find_moves(parents, ply.links.square)] = ply.chances
+        walker = Walker(graph.board, SEATS[seat])
+        while not walker.finished:
+            if not len(walker.waiting):
+                walker.advance()
+                continue
+            positions = graph.find(codes_of(graph.board, *walker.layer))
+            asked[positions[walker.waiting]] = True
+            while len(walker.waiting):
+                walker.ask(answer)
+            forfeit[positions] = walker.forfeit
+            links, chances = walker.advance()
+            policy[graph.moves_of(positions)] = 0.0
+            policy[graph.find_moves(np.repeat(positions, links.counts), links.square)] = chances
     return Walked(policy, asked, forfeit)
-
-
-def plies(board: Board, answer: Answer, side: int) -> Iterator[Ply]:
-    """Everything that can happen with the agent on one `side`, from the empty board onward."""
-    layer, marks = empty_board(), 0
-    while len(layer.x):
-        result = rules.result(board, *layer)
-        moves = rules.open_squares(board, layer.x | layer.o) * (result == 0)
-        asked = np.flatnonzero(moves if (-1) ** marks == side else [])
-        moves[asked], forfeit, chances = _ask(board, answer, layer.x[asked], layer.o[asked])
-        links, following = advance(layer, marks, moves)
-        yield Ply(layer, result, links, asked, forfeit, chances)
-        layer, marks = following, marks + 1
 
 
 def legal_chances(board: Board, answer: Answer, boards: Boards) -> tuple[Floats, Floats]:
     """Per board: the agent's chance of each legal square, and its chance of a forfeit."""
     given, legal = answer(boards), rules.legal_squares(board, boards)
     total = given.sum(axis=1)
-    if given.shape != boards.shape or not (given >= 0).all() or total.max() > 1 + _ROUNDING_ERROR:
+    if given.shape != boards.shape or not given.min() >= 0 or total.max() > 1 + _SINGLE_PRECISION:
         raise ValueError("an answer must hold one probability for each square of each board")
-    shortfall = np.where(total < 1 - _ROUNDING_ERROR, 1 - total, 0.0)
-    return given * legal, (given * ~legal).sum(axis=1) + shortfall
-
-
-def _ask(board: Board, answer: Answer, x: Masks, o: Masks) -> tuple[Masks, Floats, Floats]:
-    """Per position, the squares that it may play and its chance of a forfeit; then per move."""
-    played, forfeit, per_move = np.empty_like(x), np.empty(len(x)), [np.empty(0)]
-    for start in range(0, len(x), BATCH):
-        batch = slice(start, start + BATCH)
-        boards = rules.to_boards(board, x[batch], o[batch])
-        chances, forfeit[batch] = legal_chances(board, answer, boards)
-        played[batch] = rules.pack(chances > 0)
-        per_move.append(chances[chances > 0])
-    return played, forfeit, np.concatenate(per_move)
+    short = total < 1 - _SINGLE_PRECISION
+    rounded = ~short & (abs(total - 1) > ROUNDING)
+    if rounded.any():
+        given = given / np.where(rounded, total, 1.0)[:, None]
+    return given * legal, given.sum(axis=1, where=~legal) + short * (1 - total)

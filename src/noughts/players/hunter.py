@@ -3,6 +3,7 @@
 import numpy as np
 
 from noughts.compiled import compiled, kernel
+from noughts.game.agent import forfeit_chance
 from noughts.game.graph import Graph
 from noughts.game.policy import mend_ties
 from noughts.game.solver import minimax
@@ -32,6 +33,8 @@ def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> 
         for_last_mover = -graph.turn[position] * graph.result[position]
         best = -np.inf if len(moves) else _worth(-for_last_mover, loss_worth)
         mean = _worth(for_last_mover, loss_worth)
+        if len(moves):
+            mean += forfeit_chance(graph, prey, position)
         for move in moves:
             child = graph.child[move]
             ratings[move] = waiting[child] if value[child] == value[position] else RULED_OUT
