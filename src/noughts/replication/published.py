@@ -33,8 +33,7 @@ RANDOM_GAMES = {
 }
 ROUGH_CHANCES = {"fill": (40, 40, 20), "alternate": (60, 30, 10)}
 
-# The blind planner's author's count of states, and the console game's winning lines.
-STATES = 6000
+# The console game's winning lines.
 WINNING_LINES = [
     (1, 2, 3),
     (4, 5, 6),

@@ -38,6 +38,13 @@ def central(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def band(values: Ints) -> Ints:
+    """At each point of the grid: the low end of the central 95%, the median and the high end."""
+    levels = CENTRAL[0], 0.5, CENTRAL[1]
+    rows: Ints = np.quantile(values, levels, axis=0, method="inverted_cdf")
+    return rows
+
+
 def median_interval(values: Floats) -> tuple[float, float]:
     """A 95% percentile bootstrap interval. The resampling has a fixed seed of its own."""
     resamples = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import PlainValidator
 
+from noughts.reporting.measures import spelt, varied
 from noughts.support.files import write_text
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
@@ -19,8 +20,8 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     cells = table.copy()
     for column in table.select_dtypes("bool"):
         cells[column] = table[column].map({True: "true", False: "false"})
-    for column in table.columns.intersection(_NAMES):
-        cells[column] = [re.sub(f"^{_FORMULA_START}", r"'\1", name) for name in table[column]]
+    for column in [*table.columns.intersection(_NAMES), *varied(table)]:
+        cells[column] = list(map(_as_text, table[column]))
     write_text(path, cells.to_csv(index=False, float_format=_six_places, lineterminator="\n"))
 
 
@@ -28,9 +29,14 @@ def read_table(path: Path) -> pd.DataFrame:
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
     for column in table.columns.intersection(_TEXT):
         table[column] = table[column].fillna("")
-    for column in table.columns.intersection(_NAMES):
-        table[column] = [re.sub(f"^'{_FORMULA_START}", r"\1", name) for name in table[column]]
+    for column in [*table.columns.intersection(_NAMES), *varied(table)]:
+        table[column] = table[column].replace(f"^'{_FORMULA_START}", r"\1", regex=True)
     return table
+
+
+def _as_text(label: Any) -> str:
+    """A setting keeps all its digits, as six places would turn a rate of 1e-7 into 0."""
+    return re.sub(f"^{_FORMULA_START}", r"'\1", label) if isinstance(label, str) else spelt(label)
 
 
 def _six_places(number: Any) -> str:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from noughts.replication import published
 from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
@@ -35,30 +34,48 @@ def after(checkpoints: pd.DataFrame) -> str:
 
 
 def safety(checkpoints: pd.DataFrame) -> str:
-    start, last = lasting(checkpoints, "secures_value"), checkpoints.iloc[-1]
-    if start is not None:
-        return f"proved {goal(checkpoints)} from {count(start, 'game')} on"
-    return f"{_short_of_goal(checkpoints)} after {count(last['episodes'], 'game')}"
+    if lasting(checkpoints, "secures_value") is not None:
+        return f"proved {goal(checkpoints)} {_from_when(checkpoints, 'secures_value', goal(checkpoints))}"
+    ending = f"{_short_of_goal(checkpoints)} {after(checkpoints).lower()}"
+    return ending + _slips(checkpoints, "secures_value", goal(checkpoints))
 
 
 def training(checkpoints: pd.DataFrame, learner: str) -> str:
-    perfect, last = lasting(checkpoints, "perfect"), checkpoints.iloc[-1]
-    ending = (
-        f"and perfect from {perfect:,}"
-        if perfect is not None
-        else f"with {count(last['suboptimal'], 'sub-optimal position')} left"
-    )
-    sentence = f"The {learner} learner is {safety(checkpoints)}, {ending}."
-    if relapses := checkpoints["episodes"][checkpoints["relapse"]].tolist():
-        sentence += (
-            f" It relapsed at {count(len(relapses), 'checkpoint')}, last at {relapses[-1]:,}."
+    last, played = checkpoints.iloc[-1], games_played(checkpoints).iloc[-1]
+    left = count(last["suboptimal"], "sub-optimal position")
+    sentences = [
+        f"The {learner} learner is {safety(checkpoints)}.",
+        f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}."
+        if last["perfect"]
+        else f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.",
+    ]
+    if played < last["episodes"]:
+        sentences.append(
+            f"It stopped after {count(played, 'game')} of the {last['episodes']:,} allowed."
         )
     if not is_drawn_game(checkpoints):
-        sentence += (
-            f" With best play {last['best_play']}, so no agent is unbeatable in both seats. The"
+        sentences.append(
+            f"With best play {last['best_play']}, so no agent is unbeatable in both seats. The"
             " game's value is the most that best play can force from a seat."
         )
-    return sentence
+    return " ".join(sentences)
+
+
+def _from_when(checkpoints: pd.DataFrame, column: str, state: str) -> str:
+    start = games_played(checkpoints)[lasting(checkpoints, column)]
+    is_last = start == games_played(checkpoints).iloc[-1]  # so there is no "from then on"
+    when = f"at {count(start, 'game')}" if is_last else f"from {count(start, 'game')} on"
+    return when + _slips(checkpoints, column, state)
+
+
+def _slips(checkpoints: pd.DataFrame, column: str, state: str) -> str:
+    """The lasting crossing alone would hide that a run got there earlier and fell back."""
+    reached, games = checkpoints[column].to_numpy(bool), games_played(checkpoints).to_numpy()
+    slips = games[1:][reached[:-1] & ~reached[1:]]
+    if not len(slips):
+        return ""
+    how_often = "" if len(slips) == 1 else f" {len(slips)} times, last"
+    return f" (it was {state} at {games[reached][0]:,}, and slipped{how_often} at {slips[-1]:,})"
 
 
 def own_agent(snapshots: pd.DataFrame) -> str:
@@ -95,8 +112,9 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
 def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     last = openings[openings["episodes"] == openings["episodes"].max()]
     squares = last["square"][last["played"]].tolist()
-    where = "any square" if len(squares) == len(last) else f"square {listed(squares, 'or')}"
-    return f"{after(checkpoints)} the agent opens on {where}"
+    if len(squares) == len(last) > 1:
+        return f"{after(checkpoints)} the agent may open with any move"
+    return f"{after(checkpoints)} the agent opens on square {listed(squares, 'or')}"
 
 
 def first_move(random_games: pd.DataFrame) -> str:
@@ -105,16 +123,6 @@ def first_move(random_games: pd.DataFrame) -> str:
         f"At random, X wins {percent(exact['alternate'])} of games played in turn "
         f"and {percent(exact['fill'])} of boards filled at once"
     )
-
-
-def replay(random_games: pd.DataFrame) -> str:
-    ours = random_games[random_games["generator"] == "r"].set_index(["variation", "games"])
-    same = [
-        found == printed
-        for run, counts in published.RANDOM_GAMES.items()
-        for found, printed in zip(ours[list(RESULTS)].loc[[run]].iloc[0], counts, strict=True)
-    ]
-    return f"R's generator reproduces {sum(same)} of the post's {len(same)} counts exactly."
 
 
 def convergence(running: pd.DataFrame) -> str:

@@ -1,85 +1,143 @@
-"""The study's tables. `runs` is one learner's measures, shape (seeds, grid)."""
+"""The tables of a study or a sweep: many seeds of each of several learners."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from noughts.replication import published
+from noughts.game.graph import Graph
+from noughts.game.solver import minimax
+from noughts.judging.records import BEST_PLAY
+from noughts.judging.verdict import ceiling
+from noughts.learning.learner import Learner
+from noughts.players.catalog import player
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
+from noughts.reporting.measures import CROSSINGS, YARDSTICKS, column_for, varied
 from noughts.support.arrays import Floats, Records
 
-YARDSTICKS = ("random", "heuristic")
-_CROSSINGS = ("first_", "stays_")
+
+class Group(NamedTuple):
+    """One learner's runs, shape (seeds, grid). In a sweep, `varied` holds the cell's settings."""
+
+    name: str
+    learner: Learner
+    runs: Records
+    varied: Mapping[str, Any] = {}
 
 
-def on_published_checkpoints(runs: Records) -> Records:
-    return runs[:, np.isin(runs["episodes"][0], published.CHECKPOINTS)]
+class Results(NamedTuple):
+    """A row per learner or cell, a row per run, and a row per point of each learning curve."""
+
+    summary: pd.DataFrame
+    runs: pd.DataFrame
+    curves: pd.DataFrame
 
 
-def runs_table(learner: str, runs: Records, ceilings: dict[str, float]) -> pd.DataFrame:
-    columns = {"learner": learner, "seed": runs["seed"][:, 0], **_per_seed(runs, ceilings)}
-    return with_whole_counts(pd.DataFrame(columns))
+def yardsticks(graph: Graph) -> dict[str, Any]:
+    """What every run is measured against."""
+    ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in YARDSTICKS}
+    return {"best_play": BEST_PLAY[int(minimax(graph)[0])], "ceilings": ceilings}
 
 
-def summary(runs: Records, ceilings: dict[str, float]) -> dict[str, Any]:
+def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequence[int]) -> Results:
+    """The columns that end in `_published` look only at the `coarse` points of the grid."""
+    summaries, runs_tables, curves_tables = [], [], []
+    for name, learner, runs, cell in groups:
+        labels = {"learner": name} | {column_for(key): value for key, value in cell.items()}
+        about = {
+            "method": learner.method,
+            "afterstates": learner.shares_afterstates,
+            "symmetry": learner.symmetry,
+            "best_play": yardsticks["best_play"],
+        }
+        measures = _measures(runs, yardsticks["ceilings"]["random"], coarse)
+        summary = _summary(runs, measures, yardsticks["ceilings"])
+        summaries.append(labels | about | summary | {"repairs": getattr(learner, "repairs", False)})
+        runs_tables.append(_labelled(labels, {"seed": runs["seed"][:, 0], **measures}))
+        curves_tables.append(_labelled(labels, _curves(runs)))
+    return Results(
+        _with_whole_counts(pd.DataFrame(summaries)),
+        _with_whole_counts(pd.concat(runs_tables, ignore_index=True)),
+        pd.concat(curves_tables, ignore_index=True),
+    )
+
+
+def _labelled(labels: dict[str, Any], columns: dict[str, Any]) -> pd.DataFrame:
+    rows = len(next(iter(columns.values())))
+    return pd.DataFrame({key: [label] * rows for key, label in labels.items()} | columns)
+
+
+def _measures(runs: Records, ceiling_random: float, coarse: Sequence[int]) -> dict[str, Any]:
+    """Each holds one number per seed."""
+    grid, perfect = runs["episodes"][0], runs["suboptimal"] == 0
+    few, few_grid = runs[:, np.isin(grid, coarse)], grid[np.isin(grid, coarse)]
+    at_ceiling = runs["secures_value"] & (runs["win_random"] > ceiling_random - 1e-9)
+    return {
+        "first_unbeatable": crossings.first(runs["unbeatable"], grid),
+        "stays_unbeatable": crossings.lasting(runs["unbeatable"], grid),
+        "first_perfect": crossings.first(perfect, grid),
+        **{f"win_{name}": runs[f"win_{name}"][:, -1].copy() for name in YARDSTICKS},
+        "stays_perfect": crossings.lasting(perfect, grid),
+        "stays_at_ceiling": crossings.lasting(at_ceiling, grid),
+        "stays_securing_value": crossings.lasting(runs["secures_value"], grid),
+        "relapses": crossings.relapses(runs["secures_value"]),
+        "first_unbeatable_published": crossings.first(few["unbeatable"], few_grid),
+        "stays_unbeatable_published": crossings.lasting(few["unbeatable"], few_grid),
+        "relapses_published": crossings.relapses(few["secures_value"]),
+        "suboptimal": runs["suboptimal"][:, -1].copy(),
+    }
+
+
+def _summary(runs: Records, measures: dict[str, Any], ceilings: dict[str, float]) -> dict[str, Any]:
     """Medians over seeds with their intervals, and shares of seeds."""
     final = runs[:, -1]
     row: dict[str, Any] = {"seeds": len(runs), "episodes": final["episodes"][0]}
-    for name, values in _per_seed(runs, ceilings).items():
+    for name, values in measures.items():
         if name.startswith("relapses"):
             row[name.replace("relapses", "share_relapsed")] = np.mean(values > 0)
-        else:
-            row[name] = crossings.median(values)
-            row[f"{name}_low"], row[f"{name}_high"] = crossings.median_interval(values)
+        elif name != "suboptimal":
+            row |= _estimate(name, values)
     return row | {
         "censored": np.sum(~final["unbeatable"]),
         "share_unbeatable": final["unbeatable"].mean(),
         "share_secures_value": final["secures_value"].mean(),
         "share_perfect": np.mean(final["suboptimal"] == 0),
         **{f"ceiling_{name}": ceilings[name] for name in YARDSTICKS},
+        **_estimate("suboptimal", measures["suboptimal"]),
+        "first_seed": final["seed"].min(),
     }
 
 
-def _per_seed(runs: Records, ceilings: dict[str, float]) -> dict[str, Any]:
-    grid, coarse = runs["episodes"][0], on_published_checkpoints(runs)
-    coarse_grid, perfect = coarse["episodes"][0], runs["suboptimal"] == 0
-    at_ceiling = runs["secures_value"] & (runs["win_random"] > ceilings["random"] - 1e-9)
-    return {
-        "first_unbeatable": crossings.first(runs["unbeatable"], grid),
-        "stays_unbeatable": crossings.lasting(runs["unbeatable"], grid),
-        "first_perfect": crossings.first(perfect, grid),
-        **{f"win_{name}": runs[f"win_{name}"][:, -1] for name in YARDSTICKS},
-        "stays_perfect": crossings.lasting(perfect, grid),
-        "stays_at_ceiling": crossings.lasting(at_ceiling, grid),
-        "stays_securing_value": crossings.lasting(runs["secures_value"], grid),
-        "relapses": crossings.relapses(runs["secures_value"]),
-        "first_unbeatable_published": crossings.first(coarse["unbeatable"], coarse_grid),
-        "stays_unbeatable_published": crossings.lasting(coarse["unbeatable"], coarse_grid),
-        "relapses_published": crossings.relapses(coarse["secures_value"]),
-    }
+def _estimate(name: str, values: Floats) -> dict[str, float]:
+    low, high = crossings.median_interval(values)
+    return {name: crossings.median(values), f"{name}_low": low, f"{name}_high": high}
 
 
-def curves_table(learner: str, runs: Records) -> pd.DataFrame:
+def _curves(runs: Records) -> dict[str, Any]:
     low, high = wilson(runs["secures_value"].sum(axis=0), len(runs))
-    band: Floats = np.array([crossings.central(column) for column in runs["suboptimal"].T])
-    return pd.DataFrame(
-        {
-            "learner": learner,
-            "episodes": runs["episodes"][0],
-            "share_unbeatable": runs["unbeatable"].mean(axis=0),
-            "share_secures_value": runs["secures_value"].mean(axis=0),
-            "share_low": low,
-            "share_high": high,
-            "suboptimal": [int(crossings.median(column)) for column in runs["suboptimal"].T],
-            "suboptimal_low": band[:, 0].astype(int),
-            "suboptimal_high": band[:, 1].astype(int),
-        }
-    )
+    least, middle, most = crossings.band(runs["suboptimal"])
+    return {
+        "episodes": runs["episodes"][0],
+        "share_unbeatable": runs["unbeatable"].mean(axis=0),
+        "share_secures_value": runs["secures_value"].mean(axis=0),
+        "share_low": low,
+        "share_high": high,
+        "suboptimal": middle,
+        "suboptimal_low": least,
+        "suboptimal_high": most,
+    }
 
 
-def with_whole_counts(table: pd.DataFrame) -> pd.DataFrame:
+def _with_whole_counts(table: pd.DataFrame) -> pd.DataFrame:
     """Crossings as whole numbers of games, and empty where they never came."""
-    counts = [column for column in table.columns if column.startswith(_CROSSINGS)]
-    return table.replace(np.inf, np.nan).astype(dict.fromkeys(counts, "Int64"))
+    measured = table.columns.drop(varied(table))
+    counts = [
+        column
+        for column in measured
+        if column.startswith((*CROSSINGS, "suboptimal")) and column != "first_seed"
+    ]
+    return table.assign(
+        **{name: table[name].replace(np.inf, np.nan).astype("Int64") for name in counts}
+    )

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from noughts.replication.claims.verdicts import VERDICTS
 from noughts.reporting.findings import goal
+from noughts.reporting.intervals import FEWEST_SEEDS
 from noughts.support.wording import count, listed, percent
+
+_HELP = {"afterstates": "afterstates", "symmetry": "symmetry", "repairs": "starts from the solver"}
 
 
 def games(row: pd.Series, column: str = "stays_securing_value") -> str:
@@ -13,14 +15,31 @@ def games(row: pd.Series, column: str = "stays_securing_value") -> str:
     def shown(value: float) -> str:
         return f"over {row['episodes']:,}" if pd.isna(value) else f"{value:,.0f}"
 
-    if pd.isna(row[f"{column}_low"]):
+    if pd.isna(row[f"{column}_low"]) or row["seeds"] < FEWEST_SEEDS:
         return shown(row[column])
     return f"{shown(row[column])} ({shown(row[f'{column}_low'])} to {shown(row[f'{column}_high'])})"
 
 
-def knowledge(row: pd.Series) -> str:
-    shared = [name for name in ("afterstates", "symmetry") if row[name]]
-    return listed(shared) if shared else "no shared values"
+def intervals(study: pd.DataFrame) -> str:
+    seeds = study["seeds"].iloc[0]
+    if seeds < FEWEST_SEEDS:
+        return f"Medians over {count(seeds, 'seed')}, too few for a 95% interval"
+    return f"Medians over {seeds:,} seeds, with 95% bootstrap intervals"
+
+
+def given(study: pd.DataFrame) -> str:
+    """Not "after": a learner may stop early."""
+    return f"Given up to {count(study['episodes'].iloc[0], 'game')}"
+
+
+def help_given(row: pd.Series) -> list[str]:
+    """What we tell a learner beyond the results of its games and the moves of its opponents."""
+    return [words for column, words in _HELP.items() if row[column]]
+
+
+def named(row: pd.Series) -> str:
+    aids = help_given(row)
+    return f"{row['learner']} (with {listed(aids)})" if aids else str(row["learner"])
 
 
 def quickest(study: pd.DataFrame) -> pd.Series:
@@ -28,28 +47,25 @@ def quickest(study: pd.DataFrame) -> pd.Series:
 
 
 def title(study: pd.DataFrame) -> str:
-    """The quickest learner, and beside it the quickest that has no help from the rules."""
+    """The quickest learner, and beside it the quickest of its method that is given no help."""
     best = quickest(study)
     if pd.isna(best["stays_securing_value"]):
-        return f"In {count(best['episodes'], 'game')} no learner's median seed is {goal(study)}"
-    text = f"With {knowledge(best)}, {best['learner']} is {goal(study)} for good after"
-    text += f" a median of {count(best['stays_securing_value'], 'game')}"
+        return f"{given(study)}, no learner ends {goal(study)} on half its seeds"
+    text = f"{named(best)} stays {goal(study)} from a median of "
+    text += count(best["stays_securing_value"], "game")
     for _, row in _unaided_like(study, best).iterrows():
         if pd.notna(row["stays_securing_value"]):
-            text += f"; with none of that, after {row['stays_securing_value']:,.0f}"
+            text += f", and {row['learner']}, without, from {row['stays_securing_value']:,.0f}"
     return text
 
 
 def speed(study: pd.DataFrame) -> str:
     best = quickest(study)
     rows = pd.concat([study.loc[[best.name]], _unaided_like(study, best), _published(study)])
-    parts = [
-        f"{row['learner']} ({knowledge(row)}) {games(row)}"
-        for _, row in rows.drop_duplicates("learner").iterrows()
-    ]
+    parts = [f"{named(row)} {games(row)}" for _, row in rows.drop_duplicates("learner").iterrows()]
     return (
-        f"Median games until {goal(study)} for good, over {count(best['seeds'], 'seed')} on the "
-        f"fine grid, with 95% intervals: {'; '.join(parts)}."
+        f"Games until a run stays {goal(study)}: {'; '.join(parts)}. "
+        f"{intervals(study)}, on the fine grid."
     )
 
 
@@ -58,12 +74,13 @@ def aggression(study: pd.DataFrame) -> str:
     boldest = study.loc[study["win_heuristic"] == most, "learner"].tolist()
     if len(boldest) == len(study):
         who = boldest[0] if len(study) == 1 else "every learner"
-        return f"Against heuristic, {who} wins {percent(most)}"
+        return f"Against heuristic, {who} wins a median of {percent(most)}"
     who = listed(boldest) if len(boldest) <= 3 else count(len(boldest), "learner")
-    text = f"Against heuristic, {who} {'win' if boldest[1:] else 'wins'} most: {percent(most)}"
-    if most > best["win_heuristic"] and pd.notna(best["stays_securing_value"]):
-        text += f", where the quickest learner, {best['learner']}, wins "
-        text += percent(best["win_heuristic"])
+    text = f"Against heuristic, {who} {'win' if boldest[1:] else 'wins'} most, a median of "
+    text += percent(most)
+    has_no_equal = (study["stays_securing_value"] == best["stays_securing_value"]).sum() == 1
+    if most > best["win_heuristic"] and has_no_equal:
+        text += f"; the quickest learner, {best['learner']}, wins {percent(best['win_heuristic'])}"
     return text
 
 
@@ -74,25 +91,19 @@ def band_learner(study: pd.DataFrame) -> pd.Series:
 def band(study: pd.DataFrame) -> str:
     row = band_learner(study)
     return (
-        f"After {count(row['episodes'], 'game')}, {percent(row['share_secures_value'], 0)} of the "
-        f"{row['learner']} learner's seeds are {goal(study)} and "
-        f"{percent(row['share_perfect'], 0)} are perfect"
+        f"{given(study)}, {percent(row['share_secures_value'], 0)} of the "
+        f"{row['learner']} learner's seeds end {goal(study)} and "
+        f"{percent(row['share_perfect'], 0)} perfect"
     )
 
 
 def reliability(study: pd.DataFrame) -> str:
     always = (study["share_secures_value"] == 1).sum()
-    verb = "is" if always == 1 else "are"
+    verb = "ends" if always == 1 else "end"
     return (
-        f"After {count(study['episodes'].iloc[0], 'game')}, {always} of "
+        f"{given(study)}, {always} of "
         f"{count(len(study), 'learner')} {verb} {goal(study)} on every seed"
     )
-
-
-def verdicts(claims: pd.DataFrame) -> str:
-    tally = claims["verdict"].value_counts()
-    parts = [f"{tally[verdict]} {verdict}" for verdict in VERDICTS if verdict in tally]
-    return f"Verdicts on {len(claims)} published claims: {', '.join(parts)}."
 
 
 def _published(study: pd.DataFrame) -> pd.DataFrame:
@@ -101,7 +112,7 @@ def _published(study: pd.DataFrame) -> pd.DataFrame:
 
 
 def _unaided_like(study: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
-    """The quickest learner of the same method that shares no values, unless that is `best`."""
-    unaided = ~study["afterstates"] & ~study["symmetry"] & (study["method"] == best["method"])
+    """The quickest learner of the same method that is given no help, if `best` has some."""
+    unaided = ~study[list(_HELP)].any(axis=1) & (study["method"] == best["method"])
     rows: pd.DataFrame = study[unaided].sort_values("stays_securing_value", kind="stable")
-    return rows.head(1).drop(index=[best.name], errors="ignore")
+    return rows.head(1 if help_given(best) else 0)

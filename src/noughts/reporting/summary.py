@@ -1,13 +1,17 @@
-"""results/README.md, and the headlines that a run ends with."""
+"""The README.md of an output folder, and the headlines that a run ends with.
+
+`run` holds what the tables don't: `seed`, `learner`, `repairs`, `board`, `formats` and `notes`.
+"""
 
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
-from noughts.reporting import findings, stat_sheet, study_findings, tables
+from noughts.reporting import findings, measures, study_findings, sweep_findings
 from noughts.reporting.templating import render
-from noughts.support.wording import listed
 
 Tables = dict[str, pd.DataFrame]
 
@@ -15,10 +19,10 @@ Tables = dict[str, pd.DataFrame]
 def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
     lines = []
     if "random_games" in found:
-        replay = f" {findings.replay(found['random_games'])}" if run["standard_board"] else ""
-        lines.append(f"{findings.first_move(found['random_games'])}.{replay}")
+        lines.append(f"{findings.first_move(found['random_games'])}.")
     if "checkpoints" in found:
-        lines.append(findings.training(found["checkpoints"], run["learner"]))
+        lines.append(_training(found, run))
+    if "checkpoints" in found and "opponents" in found:
         lines.append(findings.odds(found["opponents"], found["checkpoints"]))
     if "agent_checkpoints" in found:
         by_agent = found["agent_checkpoints"].groupby("agent", sort=False)
@@ -28,42 +32,42 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
     if "study" in found:
         lines.append(study_findings.speed(found["study"]))
         lines.append(f"{study_findings.aggression(found['study'])}.")
-    if "claims" in found:
-        lines.append(study_findings.verdicts(found["claims"]))
-    return lines + omissions(run)
-
-
-def omissions(run: dict[str, Any]) -> list[str]:
-    notes = []
-    if not run["standard_board"]:
-        notes.append(
-            "Left out, as they exist only for 3×3: the published comparisons, cpu1, cpu2 and the "
-            "page. On this board the tournament and the study run only when named as targets."
-        )
-    if run["not_run"]:
-        notes.append(
-            f"Not run with these settings: {listed(run['not_run'])}. "
-            "Their files, if any, are from an earlier run."
-        )
-    return notes
+    if "sweep" in found:
+        lines.append(sweep_findings.best_cell(found["sweep"]))
+    return lines
 
 
 def readme(found: Tables, run: dict[str, Any]) -> str:
-    sheets = tables.sheets_from(found["two_bots"]) if "two_bots" in found else []
     return render(
         "results.md.j2",
-        escape=_as_markdown_text,
+        escape=as_markdown_text,
         tables=found,
         run=run,
+        figure=partial(_figure, run["formats"]),
+        training=partial(_training, found, run),
+        measures=measures,
         say=findings,
         say_of_study=study_findings,
-        omissions=omissions(run),
-        matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
-        sheet_key=stat_sheet.KEY,
+        say_of_sweep=sweep_findings,
     )
 
 
-def _as_markdown_text(value: object) -> str:
+def as_markdown_text(value: object) -> str:
     """Names come from the config, and must not turn into markup."""
+    if isinstance(value, Markup):
+        return value
     text = re.sub(r"([\\`*_\[\]|~$])", r"\\\1", str(value))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _training(found: Tables, run: dict[str, Any]) -> str:
+    owed = " It owes the starts of some of its games to the solver." if run.get("repairs") else ""
+    return findings.training(found["checkpoints"], run["learner"]) + owed
+
+
+def _figure(formats: list[str], name: str, description: str) -> Markup:
+    """Markdown can show a PNG or an SVG, and only link to a PDF."""
+    for kind in ("png", "svg"):
+        if kind in formats:
+            return Markup(f"![{description}](figures/{name}.{kind})")
+    return Markup(f"[{description} (PDF)](figures/{name}.pdf)")

@@ -41,8 +41,10 @@ def _counts(runs: list[Record]) -> pd.DataFrame:
 
 def checkpoints(proofs: list[Record]) -> pd.DataFrame:
     """One row per proof, in order. A relapse is an unsafe checkpoint after a safe one."""
-    table = _proofs(proofs).drop(columns="opening", errors="ignore")
+    table = _proofs(proofs).drop(columns=["opening", "opening_squares"], errors="ignore")
     table["relapse"] = table["secures_value"].cummax() & ~table["secures_value"]
+    if "games_played" in table:  # last, so that the other columns keep their places
+        table["games_played"] = table.pop("games_played")
     return table
 
 
@@ -76,7 +78,7 @@ def openings(proofs: list[Record]) -> pd.DataFrame:
     rows = [
         (proof["episodes"], square, rating, rating == max(proof["opening"]))
         for proof in proofs
-        for square, rating in enumerate(proof["opening"], start=1)
+        for square, rating in zip(proof["opening_squares"], proof["opening"], strict=True)
     ]
     return pd.DataFrame(rows, columns=["episodes", "square", "rating", "played"])
 
@@ -95,32 +97,3 @@ def players(results: Record) -> pd.DataFrame:
     table = _proofs(results["players"])
     table.insert(1, "mean_score", table["player"].map(scores.groupby(level=0).mean()).round(9))
     return table.sort_values("mean_score", ascending=False, kind="stable")
-
-
-def stat_sheets(sheets: list[Record]) -> pd.DataFrame:
-    """A row per seating, and under it one per length of game and one per opening square."""
-    rows = []
-    for seating in (seating for sheet in sheets for seating in sheet["seatings"]):
-        parts = [
-            ("all", None, seating),
-            *(("plies", part["plies"], part) for part in seating["lengths"]),
-            *(("opening", part["square"], part) for part in seating["openings"]),
-        ]
-        for by, group, part in parts:
-            figures = {key: part[key] for key in (*RESULTS.values(), "games", *RESULTS)}
-            rows.append({"x": seating["x"], "o": seating["o"], "by": by, "group": group, **figures})
-    return pd.DataFrame(rows).astype({"group": "Int64"})
-
-
-def sheets_from(table: pd.DataFrame) -> list[Record]:
-    """The stat sheets that `stat_sheets` flattened."""
-    seatings = []
-    for _, rows in table.groupby(["x", "o"], sort=False):
-        by = {key: part.to_dict("records") for key, part in rows.groupby("by")}
-        lengths = [{**part, "plies": int(part["group"])} for part in by["plies"]]
-        starts = [{**part, "square": int(part["group"])} for part in by["opening"]]
-        seatings.append({**by["all"][0], "lengths": lengths, "openings": starts})
-    return [
-        {"players": [x["x"], x["o"]], "games": x["games"] + o["games"], "seatings": [x, o]}
-        for x, o in zip(seatings[::2], seatings[1::2], strict=True)
-    ]

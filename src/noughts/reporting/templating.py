@@ -8,11 +8,15 @@ import jinja2
 
 from noughts.support import wording
 
+TEMPLATES = Path(__file__).with_name("templates")
 
-def render(template: str, escape: Callable[[Any], str], **values: Any) -> str:
+
+def render(
+    template: str, escape: Callable[[Any], str], folder: Path = TEMPLATES, **values: Any
+) -> str:
     """Every value that the template prints goes through `escape`."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(folder),
         finalize=escape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

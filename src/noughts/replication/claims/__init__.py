@@ -1,4 +1,4 @@
-"""Every checkable claim of the five sources, with a verdict."""
+"""Each claim of the five sources that our results could refute, with a verdict."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from noughts.support.arrays import Records
 def claims_table(
     facts: dict[str, Any], replay: pd.DataFrame, runs: dict[str, Records]
 ) -> pd.DataFrame:
-    """`runs` holds the study's unchanged built-in learners, on the published checkpoints."""
+    """`runs` holds the study's unchanged built-in learners."""
     by_source = {
         "Sarr": exact.random_games(replay, facts),
         "Takami": exact.two_bots(facts),

@@ -1,4 +1,4 @@
-"""Claims that exact computation settles, under any settings."""
+"""Claims that exact computation settles. `exact` is kept for a value that matches in full."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,6 @@ import pandas as pd
 from noughts.replication import published
 from noughts.replication.claims.verdicts import CONSISTENT, EXACT, Claim, given, rounds_to, slashed
 from noughts.reporting.tables import RESULTS
-from noughts.support.wording import percent
 
 Facts = dict[str, Any]
 
@@ -28,36 +27,12 @@ def random_games(replay: pd.DataFrame, facts: Facts) -> Iterator[Claim]:
             slashed(chances[variation], 1),
             given(rounds_to(chances[variation], rough, 10), CONSISTENT),
         )
-    x, o, _ = chances["alternate"]
-    found = f"X wins {x / o:.2f} times as often as O"
-    yield Claim("Moving first helps in random play", "yes", found, given(x > o, EXACT))
     best_play = facts["best_play"]
     yield Claim("The result of best play", "draw", best_play, given(best_play == "draw", EXACT))
 
 
 def two_bots(facts: Facts) -> Iterator[Claim]:
-    """The bots are reconstructions, so agreement is `consistent` at best."""
-    win, draw, loss = facts["odds_against_cpu2"]["cpu1"]
-    hunter_win, hunter_draw, hunter_loss = facts["odds_against_cpu2"]["hunter:cpu2"]
-    yield Claim(
-        "CPU 1 is far better than CPU 2",
-        "in words only",
-        f"as reconstructed, cpu1 wins {percent(win)} and loses {percent(loss)}",
-        given(win > 10 * loss, CONSISTENT),
-    )
-    yield Claim(
-        "Too many of their games are drawn",
-        "in words only",
-        f"{percent(draw)} are",
-        given(draw > 0.5, CONSISTENT),
-    )
-    yield Claim(
-        "A more aggressive bot could win more",
-        "in words only",
-        f"hunter:cpu2 wins {percent(hunter_win)}, draws {percent(hunter_draw)} "
-        f"and loses {percent(hunter_loss)}",
-        given(hunter_win > win, CONSISTENT),
-    )
+    """The rest of that post is about bots that we can only reconstruct, to fit what it says."""
     values = facts["opening_values"]
     yield Claim(
         "The first move matters little",
@@ -74,25 +49,12 @@ def console_game(facts: Facts) -> Iterator[Claim]:
 
 
 def blind_planner(facts: Facts) -> Iterator[Claim]:
-    reached, counted = facts["positions"], facts["turn_counted_boards"]
-    # The author doesn't say what counts as a state, so either reading will do.
-    near = any(rounds_to([number], [published.STATES], 1000) for number in (reached, counted))
-    yield Claim(
-        "The number of states",
-        f"around {published.STATES}",
-        f"{counted:,} boards have a possible number of each mark; games reach {reached:,} of them",
-        given(near, CONSISTENT),
-    )
-    classes = facts["up_to_symmetry"]
-    yield Claim(
-        "Symmetry would leave far fewer", "yes", f"{classes:,}", given(2 * classes < reached, EXACT)
-    )
     blind, cured = facts["proofs"]["blind"], facts["proofs"]["blind-draws"]
     yield Claim(
         "The planner can lose, because it can't tell a draw from a loss",
         "yes",
         f"{blind['blunders']:,} blunders, and {cured['blunders']:,} once it counts draws",
-        given(not blind["unbeatable"] and cured["unbeatable"], EXACT),
+        given(not blind["unbeatable"] and cured["unbeatable"], CONSISTENT),
     )
 
 

@@ -8,18 +8,19 @@ import numpy as np
 from noughts.replication import published
 from noughts.replication.claims.verdicts import (
     NOT_RUN,
-    NOT_SUPPORTED,
     Claim,
     Finding,
     sampled,
+    sampled_curve,
     slashed,
     statement,
 )
 from noughts.reporting.crossings import first, median
-from noughts.support.arrays import Records
-from noughts.support.wording import listed
+from noughts.support.arrays import Bools, Records
+from noughts.support.wording import listed, percent
 
-_END = published.CHECKPOINTS[-1]
+_SAFE, _PERFECT, _END = published.UNBEATABLE_FROM, published.PERFECT_FROM, published.CHECKPOINTS[-1]
+BOTH_MILESTONES = f"Unbeatable at {_SAFE:,} games and perfect at {_PERFECT:,}"
 _FEWEST_TO_REJECT = 20  # fewer seeds can't show that something holds for under 5%
 
 
@@ -27,25 +28,24 @@ def claims(study: dict[str, Records]) -> Iterator[Claim]:
     def judge(
         claim: str, printed: str, games: int, test: Callable[..., Finding], *learners: str
     ) -> Claim:
-        """Apply `test` to each of the learners' runs up to `games`, if the study has them."""
+        """Apply `test` to each learner's checkpoints up to `games`, if the study has them."""
         learners = learners or ("published",)
         if not all(name in study and games in study[name]["episodes"][0] for name in learners):
             needs = f"needs {listed(learners)}, unchanged, in a study of {games:,} games"
             return Claim(claim, printed, needs, NOT_RUN)
-        runs = [study[name][:, study[name]["episodes"][0] <= games] for name in learners]
+        points = [point for point in published.CHECKPOINTS if point <= games]
+        runs = [study[name][:, np.isin(study[name]["episodes"][0], points)] for name in learners]
         found, verdict = test(*runs)
-        if verdict == NOT_SUPPORTED and len(runs[0]) < _FEWEST_TO_REJECT:
-            found, verdict = f"{found}; rejecting it takes {_FEWEST_TO_REJECT} seeds", NOT_RUN
+        if len(runs[0]) < _FEWEST_TO_REJECT:  # a test that can't fail gives no support either
+            found, verdict = f"{found}; a verdict takes {_FEWEST_TO_REJECT} seeds", NOT_RUN
         return Claim(claim, printed, found, verdict)
 
-    safe, perfect = published.UNBEATABLE_FROM, published.PERFECT_FROM
-    yield judge("Early checkpoints lose to almost anything", "yes", 100, _loses_to_all)
-    yield judge("The fall is almost over by 12,000 games", "yes", 12_000, _mostly_fallen)
+    yield judge("The curve of sub-optimal positions", "19 points after the first", _END, _curve)
     yield judge("Positions known at 80,000 games", f"{published.POSITIONS:,}", 80_000, _known)
-    yield judge(f"Unbeatable at {safe:,} games", "yes", safe, _unbeatable)
-    yield judge(f"No checkpoint past {safe:,} games can be beaten", "yes", _END, _stays_safe)
-    yield judge(f"Perfect at {perfect:,} games", "yes", perfect, _perfect)
-    yield judge(f"Perfect at {_END:,} games", "yes", _END, _perfect)
+    yield judge(f"Unbeatable at {_SAFE:,} games", "yes", _SAFE, _unbeatable)
+    yield judge(f"Perfect at {_PERFECT:,} games", "yes", _PERFECT, _perfect)
+    yield judge(BOTH_MILESTONES, "yes", _PERFECT, _both_milestones)
+    yield judge(f"No checkpoint past {_SAFE:,} games can be beaten", "yes", _END, _stays_safe)
     yield judge("Games from unbeatable to perfect", "another 50,000", _END, _safe_to_perfect)
     yield judge("Games to find the last seven bad moves", "another 20,000", _END, _last_seven)
     yield judge(
@@ -81,16 +81,13 @@ def claims(study: dict[str, Records]) -> Iterator[Claim]:
         if games:
             claim = f"Win / draw / loss against {opponent} at {games:,} games, in %"
             yield judge(claim, slashed(odds, 1), games, partial(_odds, opponent))
-    for games, left in published.SUBOPTIMAL.items():
-        if games:
-            yield judge(
-                f"Sub-optimal positions at {games:,} games", f"{left:,}", games, _suboptimal
-            )
 
 
-def _suboptimal(runs: Records) -> Finding:
-    last = runs[:, -1]
-    return sampled([published.SUBOPTIMAL[last["episodes"][0]]], [last["suboptimal"]], places=0)
+def _curve(runs: Records) -> Finding:
+    """The first point is the same for every seed, and is a claim of its own."""
+    # A count's spread grows with it, and a square root evens that out.
+    printed = np.sqrt(list(published.SUBOPTIMAL.values())[1:])
+    return sampled_curve(printed, np.sqrt(runs["suboptimal"][:, 1:]))
 
 
 def _odds(opponent: str, runs: Records) -> Finding:
@@ -103,17 +100,6 @@ def _known(runs: Records) -> Finding:
     return sampled([published.POSITIONS], [runs["positions_known"][:, -1]], places=0)
 
 
-def _loses_to_all(runs: Records) -> Finding:
-    losses = [runs[name][:, -1] for name in runs.dtype.names or () if name.startswith("loss_")]
-    meaning = "at 100 games it loses over a quarter of the time to each opponent"
-    return statement(np.min(losses, axis=0) > 0.25, meaning)
-
-
-def _mostly_fallen(runs: Records) -> Finding:
-    left = runs["suboptimal"]
-    return statement(left[:, -1] < left[:, 0] / 10, "under a tenth of the faults are left")
-
-
 def _unbeatable(runs: Records) -> Finding:
     return statement(runs["unbeatable"][:, -1], f"unbeatable at {runs['episodes'][0, -1]:,} games")
 
@@ -123,7 +109,7 @@ def _still_beatable(runs: Records) -> Finding:
 
 
 def _stays_safe(runs: Records) -> Finding:
-    later = runs["episodes"][0] > published.UNBEATABLE_FROM
+    later = runs["episodes"][0] > _SAFE
     return statement(np.all(runs["unbeatable"][:, later], axis=1), "every later one is unbeatable")
 
 
@@ -131,20 +117,29 @@ def _perfect(runs: Records) -> Finding:
     return statement(runs["suboptimal"][:, -1] == 0, "perfect")
 
 
+def _both_milestones(runs: Records) -> Finding:
+    (safe,) = runs["unbeatable"][:, runs["episodes"][0] == _SAFE].T
+    return statement(safe & (runs["suboptimal"][:, -1] == 0), "both")
+
+
 def _safe_to_perfect(runs: Records) -> Finding:
-    return _reaches_perfect(runs, runs["unbeatable"], 50_000)
+    in_time = _follows(runs, runs["unbeatable"], runs["suboptimal"] == 0, within=50_000)
+    return statement(in_time, "50,000 or fewer")
 
 
 def _last_seven(runs: Records) -> Finding:
-    found, verdict = _reaches_perfect(runs, runs["suboptimal"] <= 7, 20_000)
-    its_own = published.PERFECT_FROM - min(n for n, s in published.SUBOPTIMAL.items() if s <= 7)
-    return Finding(f"{found}; its own curve takes {its_own:,}", verdict)
+    """On the write-up's own curve, 20,000 games lead to unbeatable and 70,000 to perfect."""
+    seven_left = runs["suboptimal"] <= 7
+    safe = _follows(runs, seven_left, runs["unbeatable"], within=20_000)
+    perfect = _follows(runs, seven_left, runs["suboptimal"] == 0, within=20_000)
+    found, verdict = statement(safe, "unbeatable within 20,000, as on its own curve,")
+    return Finding(f"{found}; perfect in {percent(perfect.mean(), 0)}", verdict)
 
 
-def _reaches_perfect(runs: Records, started: Records, within: int) -> Finding:
-    grid = runs["episodes"][0]
-    begun, done = first(started, grid), first(runs["suboptimal"] == 0, grid)
-    return statement(np.isfinite(done) & (done <= begun + within), f"{within:,} or fewer")
+def _follows(runs: Records, started: Bools, finished: Bools, within: int) -> Bools:
+    begun, done = first(started, runs["episodes"][0]), first(finished, runs["episodes"][0])
+    in_time: Bools = np.isfinite(done) & (done <= begun + within)
+    return in_time
 
 
 def _wins_more(mixed: Records, only_perfect: Records) -> Finding:

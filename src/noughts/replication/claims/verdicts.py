@@ -57,5 +57,16 @@ def sampled(printed: Sequence[float], ours: Sequence[Floats], places: int) -> Fi
     return Finding(found, given(bool(np.all(inside)), CONSISTENT))
 
 
+def sampled_curve(printed: Floats, ours: Floats) -> Finding:
+    """One run's curve beside ours, shape (seeds, points). Its points move together, so it is
+    judged whole: by how far it strays from the mean curve, in standard deviations."""
+    curves = np.vstack([printed, ours])  # all on one footing, so that their ranks are fair
+    spread = np.maximum(curves.std(axis=0), 1e-9)
+    its, *others = np.square((curves - curves.mean(axis=0)) / spread).mean(axis=1)
+    share = float(np.mean(np.array(others) >= its))
+    found = f"{percent(share, 0)} of {count(len(ours), 'seed')} stray as far from the mean curve"
+    return Finding(found, given(share >= 0.05, CONSISTENT))
+
+
 def slashed(numbers: Iterable[float], places: int = 0) -> str:
     return " / ".join(f"{number:,.{places}f}" for number in numbers)

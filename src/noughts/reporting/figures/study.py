@@ -1,5 +1,6 @@
 """Figures of the study. A learner has its method's colour."""
 
+import textwrap
 from collections.abc import Mapping
 from itertools import cycle
 
@@ -13,7 +14,8 @@ from noughts.reporting import study_findings as say
 from noughts.reporting.figures import style
 from noughts.reporting.figures.training import GAMES_LABEL, draw_published
 from noughts.reporting.findings import goal
-from noughts.reporting.study import YARDSTICKS
+from noughts.reporting.intervals import FEWEST_SEEDS
+from noughts.reporting.measures import YARDSTICKS
 from noughts.support.wording import count, short
 
 _GAMES = "stays_securing_value"
@@ -24,7 +26,7 @@ def band(
 ) -> Figure:
     """`published` is a curve to draw beside the learner of that name."""
     row = say.band_learner(study)
-    curve, colour = curves[curves["learner"] == row["learner"]], _colour(row)
+    curve, colour = curves[curves["learner"] == row["learner"]], colour_of(row)
     figure = style.Chart(
         say.band(study),
         f"Every run is proved at each point. {_seeds(study)}.",
@@ -54,7 +56,7 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     axes = figure.subplots()
     bases = -1.3 * np.arange(len(study))
     for base, (_, row) in zip(bases, study.iterrows(), strict=True):
-        curve, colour = curves[curves["learner"] == row["learner"]], _colour(row)
+        curve, colour = curves[curves["learner"] == row["learner"]], colour_of(row)
         games, height = curve["episodes"], base + curve["share_secures_value"]
         edges = base + curve["share_low"], base + curve["share_high"]
         axes.fill_between(games, base, base + 1, color=style.FAINT, alpha=0.5, lw=0)
@@ -64,7 +66,7 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     axes.set_yticks(bases + 0.5, study["learner"].tolist())
     axes.set_ylim(bases[-1] - 0.15, 1.1)
     style.log_axis(axes, "x", study["episodes"].iloc[0], GAMES_LABEL)
-    _as_rows(axes)
+    as_rows(axes)
     return figure
 
 
@@ -72,7 +74,7 @@ def ablations(study: pd.DataFrame) -> Figure:
     side_by_side = style.room() > 6
     figure = style.Chart(
         say.title(study),
-        f"Medians with 95% bootstrap intervals, on the fine grid. {_seeds(study)}. Win rates are "
+        f"{say.intervals(study)}, on the fine grid. Win rates are "
         "exact, for the final agent. Dotted lines are the ceilings for a player that never gives "
         "up value.",
         height=1.1 + 0.28 * len(study) if side_by_side else 1.4 + 0.38 * len(study),
@@ -84,16 +86,16 @@ def ablations(study: pd.DataFrame) -> Figure:
     for place, (_, row) in enumerate(study.iterrows()):
         columns = [_GAMES, *(f"win_{name}" for name in YARDSTICKS)]
         for axes, column in zip((speed, *wins), columns, strict=True):
-            middle, low, high = _estimate(row, column)
-            axes.plot([low, high], [place, place], color=_colour(row), lw=style.scaled(2))
-            axes.plot(middle, place, "o", color=_colour(row), ms=style.scaled(5.5))
-    _games_or_never(speed, "x", study)
+            middle, low, high = estimate(row, column)
+            axes.plot([low, high], [place, place], color=colour_of(row), lw=style.scaled(2))
+            axes.plot(middle, place, "o", color=colour_of(row), ms=style.scaled(5.5))
+    games_or_never(speed, "x", study)
     for axes, name in zip(wins, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
     speed.set_yticks(range(len(study)), study["learner"].tolist())
     speed.set_ylim(len(study) - 0.4, -0.6)
     for axes in (speed, *wins):
-        _as_rows(axes)
+        as_rows(axes)
         axes.grid(axis="y")
     return figure
 
@@ -101,23 +103,23 @@ def ablations(study: pd.DataFrame) -> Figure:
 def trade_off(study: pd.DataFrame) -> Figure:
     figure = style.Chart(
         say.aggression(study),
-        "Lower is safe sooner, and further right wins more in the end. Medians with 95% bootstrap "
-        f"intervals. Dotted lines are the ceilings. {_seeds(study)}.",
+        "Lower is safe sooner, and further right wins more in the end. "
+        f"{say.intervals(study)}. Dotted lines are the ceilings.",
         height=min(4.2, 0.85 * style.room()),
     )
     columns = style.panels(figure, 2, across=2)
-    markers = {method: cycle("os^vDPX<>*") for method in study["method"]}
+    markers = {colour_of(row): cycle("os^vDPX<>*") for _, row in study.iterrows()}
     for _, row in study.iterrows():
-        marker, colour = next(markers[row["method"]]), _colour(row)
-        games, *games_range = _estimate(row, _GAMES)
+        marker, colour = next(markers[colour_of(row)]), colour_of(row)
+        games, *games_range = estimate(row, _GAMES)
         for axes, name in zip(columns, YARDSTICKS, strict=True):
-            wins, *wins_range = _estimate(row, f"win_{name}")
+            wins, *wins_range = estimate(row, f"win_{name}")
             axes.plot(
                 wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=style.scaled(1)
             )
             look = {"mec": "white", "mew": style.scaled(0.6), "ms": style.scaled(8)}
             axes.plot(wins, games, marker, color=colour, label=row["learner"], **look)
-    _games_or_never(columns[0], "y", study)
+    games_or_never(columns[0], "y", study)
     for axes, name in zip(columns, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
         axes.grid(axis="y")
@@ -125,7 +127,7 @@ def trade_off(study: pd.DataFrame) -> Figure:
     return figure
 
 
-def _colour(row: pd.Series) -> str:
+def colour_of(row: pd.Series) -> str:
     return style.METHODS.get(row["method"], style.MUTED)
 
 
@@ -138,14 +140,16 @@ def _never(episodes: int) -> int:
     return 4 * max(episodes, 10)
 
 
-def _estimate(row: pd.Series, column: str) -> list[float]:
-    values = (row[column], row[f"{column}_low"], row[f"{column}_high"])
+def estimate(row: pd.Series, column: str) -> list[float]:
+    """A median and the ends of its interval, which too few seeds don't have."""
+    ends = ("_low", "_high") if row["seeds"] >= FEWEST_SEEDS else ("", "")
+    values = [row[column + end] for end in ("", *ends)]
     return [_never(row["episodes"]) if pd.isna(value) else value for value in values]
 
 
-def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
+def games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
     episodes = study["episodes"].iloc[0]
-    least = min(episodes, *(_estimate(row, _GAMES)[1] for _, row in study.iterrows()))
+    least = min(episodes, *(estimate(row, _GAMES)[1] for _, row in study.iterrows()))
     start = 10 ** int(np.log10(max(least, 1)))
     ticks = [10**power for power in range(11) if start <= 10**power <= episodes]
     if len(ticks) < 3:
@@ -156,7 +160,11 @@ def _games_or_never(axes: Axes, which: str, study: pd.DataFrame) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_ticks([*ticks, _never(episodes)], [*map(short, ticks), "not yet"])
     axis.set_ticks([], minor=True)
-    axis.set_label_text(f"games until {goal(study)} for good")
+    axis.set_label_text(games_label(study))
+
+
+def games_label(study: pd.DataFrame) -> str:
+    return textwrap.fill(f"games until it stays {goal(study)}", 32)
 
 
 def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:
@@ -167,7 +175,7 @@ def _win_axis(axes: Axes, study: pd.DataFrame, opponent: str) -> None:
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
-def _as_rows(axes: Axes) -> None:
+def as_rows(axes: Axes) -> None:
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")

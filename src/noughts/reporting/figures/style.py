@@ -19,7 +19,14 @@ INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
 X, O, DRAW = "#0072B2", "#E69F00", "#8c959f"  # noqa: E741
 WIN, LOSS = "#009E73", "#D55E00"
 PUBLISHED = "#CC79A7"
-METHODS = {"monte-carlo": "#332288", "bounds": "#44AA99", "q-learning": "#999933", "td": "#882255"}
+METHODS = {
+    "monte-carlo": "#332288",
+    "bounds": "#44AA99",
+    "q-learning": "#999933",
+    "td": "#882255",
+    "alphazero": "#CC6677",
+    "dqn": "#117733",
+}
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("loss to win", [LOSS, "#ffffff", WIN])
 O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 

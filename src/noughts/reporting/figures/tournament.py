@@ -14,8 +14,7 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     scores = games.pivot(index="x", columns="o", values="score").reindex(order, columns=order)
     figure = style.Chart(
         findings.strongest(players),
-        "X's exact expected score: 1 for a win, ½ for a draw. Players are ordered by mean score, "
-        f"and ✓ marks those proved {findings.goal(players)}.",
+        "X's exact expected score: 1 for a win, ½ for a draw. Players are ordered by mean score.",
         height=min(8.0, 2.2 + 0.4 * len(order), 1.1 * style.room()),
     )
     axes = figure.subplots()
@@ -26,13 +25,13 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     cell = (style.room() - longest - 1.1 * has_bar) / len(order)
     size = style.scaled(min(9.5, 33 * cell))
     for (row, column), score in np.ndenumerate(scores.to_numpy()):
-        text = f"{score:.2f}".removeprefix("0").replace("1.00", "1")
+        text = f"{score:.2f}".removeprefix("0").replace("1.00", "1.0")
         colour = "white" if score > 0.85 else style.INK
         if not np.isnan(score):
             label = axes.text(column, row, text, ha="center", va="center", color=colour, size=size)
             label.set_in_layout(False)
     labels = [
-        f"{p} ✓" if safe else p for p, safe in zip(order, players["secures_value"], strict=True)
+        f"{p} *" if safe else p for p, safe in zip(order, players["secures_value"], strict=True)
     ]
     axes.set_xticks(
         range(len(order)),
@@ -42,7 +41,7 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
         rotation_mode="anchor",
     )
     axes.set_yticks(range(len(order)), labels)
-    axes.set(xlabel="plays O", ylabel="plays X")
+    axes.set(xlabel=f"plays O\n* proved {findings.goal(players)}", ylabel="plays X")
     axes.spines[:].set_visible(False)
     if has_bar:
         figure.colorbar(image, label="X's expected score", shrink=0.8)

@@ -1,0 +1,68 @@
+"""A run's summary, followed by what its tables say of the write-ups."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from noughts.replication import published, two_bots
+from noughts.replication.claims.learning import BOTH_MILESTONES
+from noughts.replication.claims.verdicts import NOT_RUN, VERDICTS
+from noughts.reporting import stat_sheet, summary
+from noughts.reporting.summary import Tables
+from noughts.reporting.tables import RESULTS
+from noughts.reporting.templating import render
+
+
+def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
+    ours = [*summary.headlines(found, run), _replay(found), _verdicts(found), *run["notes"]]
+    return [line for line in ours if line]
+
+
+def readme(found: Tables, run: dict[str, Any]) -> str:
+    sheets = two_bots.sheets_from(found["two_bots"]) if "two_bots" in found else []
+    return summary.readme(found, run) + render(
+        "write_ups.md.j2",
+        escape=summary.as_markdown_text,
+        folder=Path(__file__).parent,
+        tables=found,
+        replay=_replay(found),
+        verdicts=_verdicts(found),
+        matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
+        sheet_key=stat_sheet.KEY,
+    )
+
+
+def _replay(found: Tables) -> str:
+    runs = found.get("random_games", pd.DataFrame({"generator": []}))
+    same = [
+        row[result] == printed
+        for _, row in runs[runs["generator"] == "r"].iterrows()
+        for result, printed in zip(
+            RESULTS, published.RANDOM_GAMES[row["variation"], row["games"]], strict=True
+        )
+    ]
+    if not same:
+        return ""
+    return f"R's generator reproduces {sum(same)} of the post's {len(same)} counts exactly."
+
+
+def _verdicts(found: Tables) -> str:
+    if "claims" not in found:
+        return ""
+    claims = found["claims"].set_index("claim")
+    tally, both = claims["verdict"].value_counts(), claims.loc[BOTH_MILESTONES]
+    parts = [f"{tally[verdict]} {verdict}" for verdict in VERDICTS if verdict in tally]
+    text = f"Verdicts on {len(claims)} published claims: {', '.join(parts)}."
+    if str(both["verdict"]) == NOT_RUN:
+        return text
+    text += f" The published run was {BOTH_MILESTONES.lower()}; its learner is {both['found']}."
+    return text + (" This run is both." if _meets_both(found) else "")
+
+
+def _meets_both(found: Tables) -> bool:
+    if "checkpoints" not in found:
+        return False
+    by_games = found["checkpoints"].set_index("episodes")
+    safe = by_games["unbeatable"].get(published.UNBEATABLE_FROM)
+    return bool(safe and by_games["perfect"].get(published.PERFECT_FROM))

@@ -1,0 +1,50 @@
+"""What a sweep's tables show, in sentences that stay true under any settings."""
+
+import pandas as pd
+
+from noughts.reporting import study_findings
+from noughts.reporting.findings import goal
+from noughts.reporting.measures import cell_name, varied
+from noughts.support.wording import count
+
+GAMES = "stays_securing_value"
+
+
+def measure(sweep: pd.DataFrame) -> str:
+    """What cells are judged by. If none has a median count of games, it is how close they came."""
+    return GAMES if sweep[GAMES].notna().any() else "suboptimal"
+
+
+def ranked(sweep: pd.DataFrame) -> pd.DataFrame:
+    """The best cell first. Of equals, the one with fewer sub-optimal positions at the end."""
+    return sweep.sort_values([GAMES, "suboptimal"], kind="stable")
+
+
+def title(sweep: pd.DataFrame) -> str:
+    best, column = ranked(sweep).iloc[0], measure(sweep)
+    who = f"{best['learner']} with {cell_name(best, varied(sweep))}"
+    if column == GAMES:
+        text = f"{who} stays {goal(sweep)} from a median of {count(best[GAMES], 'game')}"
+    else:
+        text = f"{who} ends with a median of {count(best[column], 'sub-optimal position')}"
+    if len(sweep) == 1:
+        return text
+    equals = (sweep[column] == best[column]).sum() - 1
+    tie = f", tied with {count(equals, 'other')}" if equals else ""
+    return f"{text}, the fewest of {len(sweep):,} cells{tie}"
+
+
+def best_cell(sweep: pd.DataFrame) -> str:
+    best, sentences = ranked(sweep).iloc[0], [f"In the sweep, {title(sweep)}."]
+    if measure(sweep) != GAMES:
+        sentences.append(
+            f"{study_findings.given(sweep)}, no cell ends {goal(sweep)} on half its seeds."
+        )
+    if len(sweep) > 1:
+        fresh = best["first_seed"] + best["seeds"]
+        sentences.append(
+            "The best cell is flattered by having been picked, as part of its lead may be the luck "
+            f"of {count(best['seeds'], 'seed')}. To confirm it on fresh seeds, set "
+            f"the sweep's first_seed to {fresh}."
+        )
+    return " ".join(sentences)
