@@ -9,7 +9,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.compiled import kernel
+from noughts.compiled import compiled, kernel
+from noughts.support.arrays import Floats
 
 Rng: TypeAlias = NDArray[np.uint64]
 
@@ -41,3 +42,11 @@ def uniform(rng: Rng) -> float:
 def below(rng: Rng, count: int) -> int:
     """One of 0 to `count` - 1, each equally likely to within 2⁻³²."""
     return int(np.int64(next_word(rng) >> np.uint64(32)) * count >> 32)
+
+
+@compiled
+def uniforms(rng: Rng, count: int) -> Floats:
+    numbers = np.empty(count)
+    for index in range(count):
+        numbers[index] = uniform(rng)
+    return numbers

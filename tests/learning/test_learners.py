@@ -8,14 +8,18 @@ from noughts.judging.records import proof_record
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.choices import decayed
 from noughts.learning.grids import fine_grid
+from noughts.learning.learner import Learner
+from noughts.learning.ratings import all_ratings
 from noughts.learning.study import study_runs
 from noughts.learning.training import Training
 from noughts.players.catalog import player
 from noughts.players.hunter import hunter
 from noughts.randomness import below, uniform
-from noughts.support.digests import imported_by
+from noughts.support.sources import imported_by
 
 from helpers import position
+
+TABLES = [name for name, built in presets().items() if isinstance(make_learner(built), Learner)]
 
 
 def learner(name, **changes):
@@ -28,20 +32,25 @@ def trained(graph, name, episodes, seed=1, **changes):
     return training
 
 
-@pytest.mark.parametrize("name", presets())
+@pytest.mark.parametrize("name", TABLES)
 def test_an_untrained_learner_is_the_random_player(graph, name):
     record = proof_record(trained(graph, name, 0).agent(name))
     assert (record["suboptimal"], record["positions_known"]) == (3191, 0)
 
 
-@pytest.mark.parametrize("name", presets())
+@pytest.mark.parametrize("name", TABLES)
 def test_a_run_depends_on_its_seed_and_not_on_where_it_paused(graph, name):
     paused = trained(graph, name, 1)
     for episodes in (2, 77, 150, 3000):
         paused.advance_to(episodes)
     straight = trained(graph, name, 3000)
-    assert (paused.table.tobytes(), paused.rng) == (straight.table.tobytes(), straight.rng)
-    assert (trained(graph, name, 50, seed=2).table != trained(graph, name, 50).table).any()
+    assert (paused.model.table.tobytes(), paused.rng) == (
+        straight.model.table.tobytes(),
+        straight.rng,
+    )
+    assert (
+        trained(graph, name, 50, seed=2).model.table != trained(graph, name, 50).model.table
+    ).any()
 
 
 def test_monte_carlo_matches_two_other_implementations_in_distribution(graph):
@@ -59,20 +68,22 @@ def test_the_first_credit_sets_a_value_and_later_ones_move_it():
         graph, learner("only-self", exploring_starts=0, epsilon_start=1, **steps), 1
     )
     for episode in range(1, 60):
-        before = training.table.copy()
+        before = training.model.table.copy()
         training.advance_to(episode)
-        made = np.flatnonzero(training.table["visits"] != before["visits"])
+        made = np.flatnonzero(training.model.table["visits"] != before["visits"])
         result = graph.result[graph.child[made[-1]]]
         for ply, move in enumerate(made):
             reward, old = result * (-1) ** ply if result else 0.5, before["value"][move]
             expected = old + 0.25 * (reward - old) if before["visits"][move] else reward
-            assert training.table["value"][move] == pytest.approx(expected)
+            assert training.model.table["value"][move] == pytest.approx(expected)
         assert len(made) == 3
 
 
 def test_a_running_mean_of_random_play_finds_the_odds_of_random_play(graph):
     changes = {"epsilon_start": 1, "epsilon_end": 1, "exploring_starts": 0}
-    table = trained(graph, "running-mean", 300_000, opponent_mix={"self": 1}, **changes).table[:9]
+    table = trained(
+        graph, "running-mean", 300_000, opponent_mix={"self": 1}, **changes
+    ).model.table[:9]
     assert table["visits"].sum() == 300_000
     assert np.average(table["value"], weights=table["visits"]) == pytest.approx(
         374 / 1260, abs=0.006
@@ -89,7 +100,7 @@ def test_a_running_mean_of_random_play_finds_the_odds_of_random_play(graph):
 )
 def test_only_the_agents_own_moves_are_credited(graph, changes, share):
     """How often it is the agent that makes the first move, and not an opponent or the opening."""
-    openings = trained(graph, "published", 100_000, **changes).table["visits"][:9]
+    openings = trained(graph, "published", 100_000, **changes).model.table["visits"][:9]
     assert openings.sum() / 100_000 == pytest.approx(share, abs=0.006)
 
 
@@ -107,7 +118,7 @@ def test_the_schedule_falls_in_a_line_and_then_stays():
 
 def test_shared_entries_count_as_known(graph):
     training = trained(graph, "symmetric", 1, exploring_starts=0, opponent_mix={"self": 1})
-    assert training.known().sum() > training.learned().sum()
+    assert training.known().sum() > training.model.learned().sum()
     assert len(set(training.ratings()[[0, 2, 6, 8]])) == 1
 
 
@@ -148,7 +159,7 @@ def test_bounds_always_hold_the_truth_and_close_on_it(graph, name):
     safe = (chances >= 0) & (results >= 0)
     for episodes in (20, 100, 1000, 400_000):
         training.advance_to(episodes)
-        table = training.table[training.entry]
+        table = training.model.table[training.model.entry]
         assert (table["lower"] <= results).all()
         assert (results <= table["upper"]).all()
         assert (table["win_lower"][safe] <= chances[safe] + 1e-9).all()
@@ -168,7 +179,7 @@ def test_bounds_meets_its_targets_over_100_seeds(graph):
 def test_bounds_hears_no_result_that_it_has_not_played_into(graph, name):
     honest = trained(graph, name, 60)
     met = np.zeros(len(graph.code), dtype=bool)
-    met[graph.child[honest.learned()[honest.entry]]] = True
+    met[graph.child[honest.model.learned()[honest.model.entry]]] = True
     unmet = ~met & ~graph.playable
     assert unmet.sum() > 300
 
@@ -179,10 +190,10 @@ def test_bounds_hears_no_result_that_it_has_not_played_into(graph, name):
 
     changed = with_results_changed(unmet)
     assert (minimax(changed) != minimax(graph)).sum() > 1000
-    assert trained(changed, name, 60).table.tobytes() == honest.table.tobytes()
+    assert trained(changed, name, 60).model.table.tobytes() == honest.model.table.tobytes()
     assert (
-        trained(with_results_changed(~graph.playable), name, 60).table.tobytes()
-        != honest.table.tobytes()
+        trained(with_results_changed(~graph.playable), name, 60).model.table.tobytes()
+        != honest.model.table.tobytes()
     )
 
 
@@ -200,3 +211,62 @@ def test_a_studys_run_does_not_depend_on_its_batch(graph):
     together = study_runs(graph, learner("published"), range(1, 4), fine_grid(300))
     alone = study_runs(graph, learner("published"), range(3, 4), fine_grid(300))
     assert together[2].tobytes() == alone[0].tobytes()
+
+
+VARIANTS = [
+    "3x3x3+misere",
+    "3x3x3+gravity",
+    "3x3x3+gravity+misere",
+    pytest.param("9x2x3+gravity", marks=pytest.mark.slow),
+]
+
+
+@pytest.mark.parametrize("board", VARIANTS)
+def test_the_exact_learners_reach_minimax_under_any_rules(board):
+    graph = graph_of(Board.model_validate(board))
+    settings = {"step_size": 1, "epsilon": 1, "symmetry": True, "starts": "random"}
+    assert np.array_equal(
+        trained(graph, "q-learning", 300_000, **settings).ratings(), move_values(graph)
+    )
+    bounds = trained(graph, "bounds", 10**7)
+    assert np.array_equal(bounds.model.table["lower"][bounds.model.entry], move_values(graph))
+    assert bounds.played < bounds.episodes
+
+
+@pytest.mark.parametrize("name", ["published", "td"])
+@pytest.mark.parametrize("board", VARIANTS)
+def test_the_others_learn_to_secure_the_value_under_any_rules(board, name):
+    graph = graph_of(Board.model_validate(board))
+    training = trained(graph, name, 150_000, symmetry=True, starts="mistakes", starts_every=2000)
+    assert proof_record(training.agent(name))["secures_value"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["only-random", "q-learning", "td", "bounds-hopeful"])
+def test_every_move_is_tried_where_there_are_more_than_sixteen(name):
+    graph = graph_of(Board(rows=1, columns=17, line=2))
+    model = trained(graph, name, 2000).model
+    assert model.learned()[model.entry[graph.moves(0)]].all()
+
+
+def test_a_run_that_stops_early_says_how_many_games_it_played(graph):
+    run = trained(graph, "bounds", 400_000)
+    assert 100 < run.played < 1000
+    assert f"for {run.played} games" in run.origin
+    just, before = (trained(graph, "bounds", run.played - less).model.table for less in (0, 1))
+    assert just.tobytes() == run.model.table.tobytes() != before.tobytes()
+    assert trained(graph, "td", 5000).played == 5000
+
+
+def test_a_ratings_meaning_follows_the_settings():
+    assert "average" in learner("running-mean").rating_meaning
+    assert "average" not in learner("published").rating_meaning
+    assert "a draw −0.5" in learner("published", draw_reward=-0.5).rating_meaning
+    assert "multiplied by 0.9" in learner("q-learning", discount=0.9).rating_meaning
+    assert "multiplied" not in learner("q-learning").rating_meaning
+
+
+@pytest.mark.parametrize("name", ["symmetric", "td", "bounds"])
+def test_a_table_rates_boards_as_it_rates_moves(graph, name):
+    training = trained(graph, name, 200)
+    assert np.array_equal(all_ratings(graph, training.model.rate), training.ratings())

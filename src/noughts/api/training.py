@@ -1,31 +1,48 @@
 """Training an agent."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from noughts.fields import Episodes, Seed, checked
 from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
-from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
+from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
+from noughts.learning.method import Method
+from noughts.learning.own.learner import from_class, split_method
+from noughts.learning.own.source import load_class
 from noughts.learning.training import Training
 from noughts.replication import published
-from noughts.support.errors import unknown
+from noughts.support.errors import InputError, unknown
 
 
 def train(
-    learner: str = DEFAULT_LEARNER,
+    learner: str | type = DEFAULT_LEARNER,
     *,
     episodes: int = published.CHECKPOINTS[-1],
     seed: int = published.SEED,
     board: str | None = None,
     **settings: Any,
 ) -> Agent:
-    """Train a built-in learner, with any of its `settings` changed, as the pipeline would."""
-    built_in = presets()
-    if learner not in built_in:
-        raise unknown("learner", str(learner), built_in)
-    method = make_learner(built_in[learner] | settings)
+    """Train a learner, with any of its `settings` changed, as the pipeline would.
+
+    It is the name of a built-in one, a class of your own, or `"file.py:Class"`.
+    """
+    name, method = named_learner(learner, settings)
     games, start = checked("episodes", Episodes, episodes), checked("seed", Seed, seed)
     training = Training(graph_of(checked("board", Board | None, board) or STANDARD), method, start)
     training.advance_to(games)
-    return training.agent(learner)
+    return training.agent(name)
+
+
+def named_learner(learner: object, settings: Mapping[str, Any]) -> tuple[str, Method]:
+    if isinstance(learner, str) and is_own(learner):
+        learner = load_class(*split_method(learner))
+    if isinstance(learner, type):
+        return learner.__name__, from_class(learner, settings)
+    if hasattr(learner, "train"):
+        raise InputError(f"pass the class {type(learner).__name__} itself, not an instance of it.")
+    built_in = presets()
+    if not isinstance(learner, str) or learner not in built_in:
+        raise unknown("learner", str(learner), [*built_in, "file.py:Class"])
+    return learner, make_learner({**built_in[learner], **settings})

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from noughts.fields import explain
-from noughts.learning.learner import Learner
+from noughts.learning.method import Method
 from noughts.support.errors import InputError, unknown
 
 DEFAULT_LEARNER = "published"
@@ -26,7 +26,7 @@ def methods() -> list[str]:
 
 def method_module(method: str) -> ModuleType:
     if method not in methods():
-        raise unknown("method", method, methods())
+        raise unknown("method", method, [*methods(), "file.py:Class"])
     return import_module(f"noughts.learning.methods.{method.replace('-', '_')}")
 
 
@@ -39,12 +39,30 @@ def presets() -> dict[str, dict[str, Any]]:
     }
 
 
-def make_learner(settings: Mapping[str, Any]) -> Learner:
+def preset_name(learner: Method) -> str | None:
+    """The built-in learner that has just these settings, if there is one."""
+    same = (name for name, built in presets().items() if make_learner(built) == learner)
+    return next(same, None)
+
+
+def is_own(method: str) -> bool:
+    """Whether a method is meant as a class of the user's, as in `sarsa.py:Sarsa`."""
+    return ":" in method or method.endswith(".py")
+
+
+def make_learner(settings: Mapping[str, Any]) -> Method:
     """A learner from its `method` and any of that method's settings."""
     if "method" not in settings:
-        raise InputError(f"a new learner needs a `method`. Choose from: {', '.join(methods())}.")
-    kind: type[Learner] = method_module(str(settings["method"])).LEARNER
+        raise InputError(
+            f"a new learner needs a `method`. Choose from: {', '.join(methods())}, or your own "
+            "file.py:Class."
+        )
+    method = str(settings["method"]).strip()
+    if is_own(method):
+        own: Method = import_module("noughts.learning.own.learner").from_file(method, settings)
+        return own
+    kind: type[Method] = method_module(method).LEARNER
     try:
-        return kind.model_validate(dict(settings))
+        return kind.model_validate({**settings, "method": method})
     except ValidationError as error:
         raise explain(error) from None

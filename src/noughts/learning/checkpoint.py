@@ -1,7 +1,9 @@
-"""Checkpoints: a training run on disk. docs/reference/cache.md describes the format."""
+"""Checkpoints: a training run on disk. docs/reference/learners.md describes the format."""
 
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,37 +11,31 @@ import numpy as np
 
 from noughts.game.board import Board
 from noughts.game.graph import Graph, graph_of
-from noughts.learning.catalog import make_learner
+from noughts.learning.catalog import is_own, make_learner
+from noughts.learning.method import Method, State
+from noughts.learning.own.recorded import Recorded
 from noughts.learning.training import Training
 from noughts.support.errors import InputError
 from noughts.support.files import write_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "noughts_checkpoint"
 _LARGEST_UNPACKED = 4 << 30
 
 
 def save_checkpoint(training: Training, path: Path) -> None:
-    graph, entries = training.graph, np.flatnonzero(training.learned())
-    # An entry is stored under the board and square of its first move.
-    first_moves = np.full(len(training.table), len(graph.child), dtype=np.int32)
-    np.minimum.at(first_moves, training.entry, np.arange(len(graph.child), dtype=np.int32))
-    moves = first_moves[entries]
+    learner = training.learner
     header = {
         "format_version": FORMAT_VERSION,
-        "board": graph.board.model_dump(),
-        "learner": training.learner.model_dump(),
+        "board": training.graph.board.model_dump(),
+        "learner": learner.model_dump(),
+        "explanation": learner.explanation,
+        "rating_meaning": learner.rating_meaning,
         "seed": training.seed,
         "episodes": training.episodes,
+        "played": training.played,
     }
-    arrays = {
-        _HEADER: np.array(json.dumps(header, sort_keys=True)),
-        "random_state": training.rng,
-        "board_code": graph.code[graph.parent(moves)].astype(np.uint32),
-        "square": graph.square[moves] + 1,
-    }
-    columns = {name: training.table[name][entries] for name in _columns(training)}
-    write_arrays(path, arrays | columns)
+    write_arrays(path, {_HEADER: np.array(json.dumps(header, sort_keys=True)), **training.state()})
 
 
 def is_checkpoint(path: Path) -> bool:
@@ -49,14 +45,43 @@ def is_checkpoint(path: Path) -> bool:
     return start.startswith(b"PK") and _HEADER.encode() in start
 
 
-def load_checkpoint(path: Path, graph: Graph | None = None) -> Training:
-    """The run that a file holds. Pass the `graph` of its board to save building it."""
+def checkpoint_header(path: Path) -> dict[str, Any]:
+    """Its `board`, `learner`, `seed` and `episodes` and, from version 2, the games `played`."""
+    with _opened(path) as (header, _):
+        return header
+
+
+def load_checkpoint(
+    path: Path, graph: Graph | None = None, learner: Method | None = None
+) -> Training:
+    """The run that a file holds. Pass the `graph` of its board to save building it.
+
+    No code that a file names is ever run. So a user's learner opens as its ratings alone, and
+    trains on only if the caller passes that `learner`.
+    """
+    with _opened(path) as (header, file):
+        state, episodes = dict(file), int(header["episodes"])
+        graph = graph or graph_of(Board(**header["board"]))
+        training = Training(graph, learner or _learner_of(header), header["seed"])
+        training.restore(state, episodes, int(header.get("played", episodes)))
+        if header["format_version"] == 1 and training.learner.method == "bounds":
+            _count_games_played(training, state)
+        return training
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], State]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
                 raise ValueError("larger than any checkpoint")
         with np.load(path, allow_pickle=False) as file:
-            return _restore(path, dict(file), graph)
+            header = json.loads(str(file[_HEADER]))
+            if header["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} was written by a newer version of noughts. Upgrade to read it."
+                )
+            yield header, file
     except InputError:
         raise
     except Exception as error:  # zipfile, zlib and numpy have many ways to say "damaged"
@@ -65,22 +90,19 @@ def load_checkpoint(path: Path, graph: Graph | None = None) -> Training:
         ) from error
 
 
-def _restore(path: Path, arrays: dict[str, Any], graph: Graph | None) -> Training:
-    header = json.loads(str(arrays[_HEADER]))
-    if header["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a newer version of noughts. Upgrade to read it.")
-    graph = graph or graph_of(Board(**header["board"]))
-    training = Training(graph, make_learner(header["learner"]), header["seed"])
-    training.episodes = header["episodes"]
-    training.rng[:] = arrays["random_state"]
-
-    moves = graph.find_moves(graph.find(arrays["board_code"]), arrays["square"] - 1)
-    if (moves < 0).any() or not all(np.isfinite(arrays[c]).all() for c in _columns(training)):
-        raise ValueError("impossible entries")
-    for name in _columns(training):
-        training.table[name][training.entry[moves]] = arrays[name]
-    return training
+def _learner_of(header: dict[str, Any]) -> Method:
+    settings = header["learner"]
+    if is_own(settings["method"]):
+        return Recorded.of(settings, str(header["explanation"]), str(header["rating_meaning"]))
+    return make_learner(settings)
 
 
-def _columns(training: Training) -> tuple[str, ...]:
-    return training.learner.blank.dtype.names or ()
+def _count_games_played(training: Training, state: State) -> None:
+    """Version 1 doesn't say when a run stopped early, so one that has stopped is played again."""
+    episodes = played = training.episodes
+    training.advance_to(episodes + 1)
+    if training.played == episodes:
+        training.restart(training.seed)
+        training.advance_to(episodes)
+        played = training.played
+    training.restore(state, episodes, played)

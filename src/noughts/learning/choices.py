@@ -12,6 +12,12 @@ def is_over(graph: Graph, position: int) -> bool:
 
 
 @kernel
+def start_of(starts: Ints, episode: int) -> int:
+    """The position from which a game starts. See `Game.starts`."""
+    return int(starts[episode % len(starts) if len(starts) > 1 else 0])
+
+
+@kernel
 def random_move(graph: Graph, position: int, rng: Rng) -> int:
     first: int = graph.first[position]
     return first + below(rng, graph.first[position + 1] - first)

@@ -1,41 +1,37 @@
-"""What a learning algorithm has to provide. docs/reference/learners.md shows how to add one."""
+"""A compiled learner that keeps a table. docs/reference/learners.md shows how to add one."""
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, ClassVar, TypeAlias
+from functools import cache, partial
+from typing import ClassVar, TypeAlias
 
 import numpy as np
-from pydantic import Field
 
-from noughts.fields import Section
 from noughts.game.graph import Graph
+from noughts.game.policy import greedy
+from noughts.game.symmetry import afterstates, canonical_moves
+from noughts.learning.game import Game
+from noughts.learning.method import Method, Model, Starter, State, TakesStarts
+from noughts.learning.ratings import by_square
+from noughts.learning.stored import moves_at, places
 from noughts.randomness import Rng
-from noughts.support.arrays import Floats, Ints, Records
+from noughts.support.arrays import Boards, Bools, Floats, Ints, Records
+from noughts.support.errors import InputError
 
-# Plays episodes `start` up to `stop`, updating the table and the random state in place.
-Trainer: TypeAlias = Callable[[Records, Rng, int, int], None]
+# Called with (table, rng, start, stop), it plays those games and updates both in place. A learner
+# that `TakesStarts` also gets `Game.starts`, first. For what it may return, see `Model.train`.
+Trainer: TypeAlias = Callable[..., int | None]
 
 
-class Learner(Section):
+class Learner(Method):
     """An algorithm's settings. All that it learns is a table with one record per entry."""
 
+    explanation: ClassVar[str]
+    rating_meaning: ClassVar[str]
     # An entry before anything is learned. A learner with other fields also replaces `rate`.
     blank: ClassVar[Records] = np.zeros((), dtype=[("value", "f8"), ("visits", "i8")])
-    explanation: ClassVar[str]  # how it learns, for the page
-    rating_meaning: ClassVar[str]
-
-    method: Annotated[str, Field(description="The algorithm.")]
-    symmetry: Annotated[bool, Field(description="Rotations and reflections share values.")] = False
-
-    @property
-    def shares_afterstates(self) -> bool:
-        """Whether moves that lead to one position share an entry."""
-        return False
-
-    @property
-    def opponents(self) -> list[str]:
-        """The fixed players that it trains against."""
-        return []
+    # Compiled code checks no bounds, so a larger board than its arrays allow for is refused.
+    most_squares: ClassVar[int] = 16
 
     @abstractmethod
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
@@ -45,3 +41,76 @@ class Learner(Section):
         """A rating per entry. In play the agent takes the moves that are rated highest."""
         ratings: Floats = table["value"]
         return ratings
+
+    def starter(self, game: Game) -> Starter:
+        if game.squares > self.most_squares:
+            raise InputError(
+                f"{self.method} is written for boards of up to {self.most_squares} squares. Make "
+                f"its arrays long enough for {game.squares}, and set `most_squares` in its class."
+            )
+        entry = self._entries(game.graph)
+        # Reading a checkpoint needs no trainer. For the view, see Graph.unsigned.
+        trainer = cache(lambda: self.trainer(game.graph, entry.view(np.uint32)))
+        return partial(Table, self, game, entry, trainer)
+
+    def _entries(self, graph: Graph) -> Ints:
+        """Per move: its entry in the table. Entries are numbered without gaps."""
+        if self.shares_afterstates:
+            shared = afterstates(graph, self.symmetry)
+        elif self.symmetry:
+            shared = canonical_moves(graph)
+        else:
+            return np.arange(len(graph.child), dtype=np.int32)
+        used = np.zeros(shared.max() + 1, dtype=np.bool_)
+        used[shared] = True
+        return (np.cumsum(used, dtype=np.int32) - 1)[shared]
+
+
+class Table(Model):
+    def __init__(
+        self, learner: Learner, game: Game, entry: Ints, trainer: Callable[[], Trainer], rng: Rng
+    ) -> None:
+        self.game, self.entry = game, entry
+        self.table: Records = np.full(entry.max() + 1, learner.blank)
+        self._learner, self._trainer, self._rng = learner, trainer, rng
+        self._takes_starts = isinstance(learner, TakesStarts)
+        self._columns = learner.blank.dtype.names or ()
+
+    def train(self, start: int, stop: int) -> int | None:
+        starts = [self.game.starts] if self._takes_starts else []
+        return self._trainer()(*starts, self.table, self._rng, start, stop)
+
+    def rate(self, boards: Boards) -> Floats:
+        return by_square(
+            self.game.graph, boards, lambda moves: self._learner.rate(self.table[self.entry[moves]])
+        )
+
+    def state(self) -> State:
+        """The entries that training has touched, each under the board and square of a move."""
+        graph, entries = self.game.graph, np.flatnonzero(self.learned())
+        first_moves = np.full(len(self.table), len(graph.child), dtype=np.int32)
+        np.minimum.at(first_moves, self.entry, np.arange(len(graph.child), dtype=np.int32))
+        columns = {name: self.table[name][entries] for name in self._columns}
+        return places(graph, first_moves[entries]) | columns
+
+    def restore(self, state: State) -> None:
+        moves = moves_at(self.game.graph, state)
+        if not all(np.isfinite(state[name]).all() for name in self._columns):
+            raise ValueError("impossible entries")
+        self.table[:] = self._learner.blank
+        for name in self._columns:
+            self.table[name][self.entry[moves]] = state[name]
+
+    def learned(self) -> Bools:
+        """Per entry: whether training has touched it."""
+        touched: Bools = self.table != self._learner.blank
+        return touched
+
+    def ratings(self) -> Floats:
+        return self._learner.rate(self.table)[self.entry]
+
+    def policy(self) -> Floats:
+        return greedy(self.game.graph, self.ratings())
+
+    def known(self) -> Bools:
+        return self.game.graph.any_move(self.learned()[self.entry])

@@ -1,67 +1,96 @@
-"""A training run: a learner's table and random state, advanced any number of episodes."""
+"""A training run: a game, a learner and a seed, advanced any number of episodes."""
 
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
 from noughts.game.agent import Agent, rated_agent
 from noughts.game.graph import Graph
-from noughts.game.symmetry import afterstates, canonical_moves
-from noughts.learning.learner import Learner, Trainer
+from noughts.learning.catalog import preset_name
+from noughts.learning.game import Game
+from noughts.learning.method import Method, State, TakesStarts
+from noughts.learning.starts import Starts
+from noughts.learning.stored import codes, positions_of
 from noughts.randomness import stream
-from noughts.support.arrays import Bools, Floats, Ints, Records
+from noughts.support.arrays import Bools, Floats
+from noughts.support.wording import count
 
-_EPISODES_PER_CALL = 1 << 22  # compiled code hears Ctrl-C only when it returns
-
-
-def table_entries(graph: Graph, learner: Learner) -> Ints:
-    """Per move: its entry in the learner's table. Entries are numbered without gaps."""
-    if learner.shares_afterstates:
-        shared = afterstates(graph, learner.symmetry)
-    elif learner.symmetry:
-        shared = canonical_moves(graph)
-    else:
-        return np.arange(len(graph.child), dtype=np.int32)
-    used = np.zeros(shared.max() + 1, dtype=np.bool_)
-    used[shared] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[shared]
+_SECONDS_PER_CALL = 0.5  # compiled code hears Ctrl-C only when it returns
 
 
 class Training:
     """One learner on one board, at some episode of the run of some seed."""
 
-    def __init__(self, graph: Graph, learner: Learner, seed: int) -> None:
-        self.graph = graph
-        self.learner = learner
-        self.entry = table_entries(graph, learner)
+    def __init__(self, graph: Graph, learner: Method, seed: int) -> None:
+        self.graph, self.learner = graph, learner
+        self._game = Game(graph)
+        self._start = learner.starter(self._game)
+        self._games_per_call = 1 + int(_SECONDS_PER_CALL / learner.seconds_per_game)
+        self._starts = None
+        if isinstance(learner, TakesStarts) and learner.starts != "usual":
+            self._starts = Starts(graph, learner)
         self.restart(seed)
 
     def restart(self, seed: int) -> None:
         self.seed = seed
         self.episodes = 0
+        self.played = 0  # fewer than `episodes` once it has stopped, with nothing left to learn
         self.rng = stream(seed, "train")
-        self.table: Records = np.full(self.entry.max() + 1, self.learner.blank)
-
-    @cached_property
-    def _trainer(self) -> Trainer:
-        return self.learner.trainer(self.graph, self.entry.view(np.uint32))  # see Graph.unsigned
+        self._game.starts = np.zeros(1, dtype=np.int32)
+        self.model = self._start(self.rng)
 
     def advance_to(self, episodes: int) -> None:
-        while self.episodes < episodes:
-            stop = min(episodes, self.episodes + _EPISODES_PER_CALL)
-            self._trainer(self.table, self.rng, self.episodes, stop)
-            self.episodes = stop
+        while self.played == self.episodes < episodes:
+            start = self.episodes
+            stop = min(episodes, start + self._games_per_call)
+            if self._starts:
+                # The schedule is in games, so where a run pauses makes no difference to it.
+                every = self._starts.every
+                stop = min(stop, start - start % every + every)
+                if start % every == 0:
+                    rng = stream(self.seed, "starts", start)
+                    self._game.starts = self._starts.draw(self.model.rate, rng)
+            ended = self.model.train(start, stop)
+            self.episodes, self.played = stop, stop if ended is None else ended
+        self.episodes = max(self.episodes, episodes)
 
-    def learned(self) -> Bools:
-        """Per entry: whether training has touched it."""
-        touched: Bools = self.table != self.learner.blank
-        return touched
+    def state(self) -> State:
+        starts = {"starts": codes(self.graph, self._game.starts)} if self._starts else {}
+        return {"random_state": self.rng.copy(), **starts, **self.model.state()}
+
+    def restore(self, state: State, episodes: int, played: int) -> None:
+        self.episodes, self.played = episodes, played
+        self.rng[:] = state["random_state"]
+        if self._starts:
+            self._game.starts = positions_of(self.graph, state["starts"])
+            if not len(self._game.starts):
+                raise ValueError("no starts")
+        self.model.restore(state)
 
     def ratings(self) -> Floats:
-        return self.learner.rate(self.table)[self.entry]
+        return self.model.ratings()
+
+    def policy(self) -> Floats:
+        """Its play wherever that can lead, which is all that a proof or its odds depend on."""
+        return self.model.policy()
 
     def known(self) -> Bools:
-        return self.graph.any_move(self.learned()[self.entry])
+        return self.model.known()
 
     def agent(self, name: str) -> Agent:
-        return rated_agent(name, self.graph, self.ratings(), self.known())
+        agent = rated_agent(name, self.graph, self.ratings(), self.known())
+        return replace(agent, notes=self.model.notes)
+
+    @property
+    def origin(self) -> str:
+        """How it came to be, in a sentence or two."""
+        learner = self.learner
+        name = preset_name(learner) or (
+            learner.method if learner.source else f"a changed {learner.method} learner"
+        )
+        text = f"Trained as {name}, from seed {self.seed}, for {count(self.played, 'game')}."
+        if self.played < self.episodes:
+            text += f" It had nothing left to learn, and so stopped short of {self.episodes:,}."
+        if learner.repairs:
+            text += " The solver chose where some games started."
+        return text

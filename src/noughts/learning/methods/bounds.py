@@ -37,6 +37,7 @@ _ENTRY = [
 
 
 class Bounds(Learner):
+    most_squares: ClassVar = MOST_SQUARES
     blank: ClassVar = np.array((-1, 1, 0, 1, 0, 1, _UNTRIED, 1), dtype=_ENTRY)
     explanation: ClassVar = (
         "It plays itself and keeps, for each move, the worst and the best that the result could "
@@ -56,6 +57,10 @@ class Bounds(Learner):
     @property
     def shares_afterstates(self) -> bool:
         return self.afterstates
+
+    @property
+    def trained_against(self) -> str:
+        return "itself"
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         moves = np.empty(MOST_SQUARES, dtype=np.int64)  # the game in hand
@@ -77,14 +82,14 @@ def _train(
     rng: Rng,
     start: int,
     stop: int,
-) -> None:
+) -> int:
     still_open = 0
     for index in range(len(table)):
         still_open += _is_open(table[index])
 
-    for _ in range(start, stop):
+    for episode in range(start, stop):
         if still_open == 0:
-            return  # no game could change the table any more
+            return episode  # no game could change the table any more
         defender = _side_to_prove_safe(graph, entry, table) if guided else 0
         position, plies = 0, 0
         while not is_over(graph, position):
@@ -96,10 +101,11 @@ def _train(
             record = table[entry[moves[ply]]]
             still_open -= _is_open(record)
             if ply == plies - 1:
-                _settle(record, abs(graph.result[position]))  # a last move wins or draws
+                _settle(record, -graph.turn[position] * graph.result[position])
             else:
                 _tighten(record, graph, entry, table, graph.child[moves[ply]])
             still_open += _is_open(record)
+    return stop
 
 
 @kernel
@@ -142,11 +148,13 @@ def _urgency(record: Any, choices: int, guided: bool, role: int) -> tuple[int, f
 
 
 @kernel
-def _settle(record: Any, won: int) -> None:
-    record.lower = record.upper = won
+def _settle(record: Any, result: int) -> None:
+    """Take in how a last move ended for its mover."""
+    won, lost = result > 0, result < 0
+    record.lower = record.upper = result
     record.win_lower = record.win_upper = won
-    record.rival_lower = record.rival_upper = 0
-    record.to_hold, record.to_curb = 0, won * _IMPOSSIBLE
+    record.rival_lower = record.rival_upper = lost
+    record.to_hold, record.to_curb = lost * _IMPOSSIBLE, won * _IMPOSSIBLE
 
 
 @kernel

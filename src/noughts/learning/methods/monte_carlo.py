@@ -13,24 +13,23 @@ from noughts.compiled import kernel
 from noughts.fields import Episodes, Real, Share, Whole
 from noughts.game.board import MOST_SQUARES
 from noughts.game.graph import Graph
-from noughts.learning.choices import decayed, greedy_move, is_over, one_of, random_move
+from noughts.learning.choices import decayed, greedy_move, is_over, one_of, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
+from noughts.learning.method import TakesStarts
 from noughts.players.catalog import check_player, player
 from noughts.randomness import Rng, below, uniform
 from noughts.support.arrays import Floats, Ints, Records
 from noughts.support.errors import InputError
+from noughts.support.wording import listed
 
 SELF = "self"
 
 
-class MonteCarlo(Learner):
+class MonteCarlo(TakesStarts, Learner):
+    most_squares: ClassVar = MOST_SQUARES
     explanation: ClassVar = (
         "It plays a game to the end, then nudges the value of each move that it made towards the "
         "result. Over many games, moves that tend to win rise and moves that tend to lose sink."
-    )
-    rating_meaning: ClassVar = (
-        "A rating is the average result that followed the move in training, from −1 for a loss "
-        "to 1 for a win."
     )
 
     step_size_start: Share = Field(0.2, description="How far a credit moves a value, at first")
@@ -65,6 +64,22 @@ class MonteCarlo(Learner):
     def opponents(self) -> list[str]:
         return [name for name in self.opponent_mix if name != SELF]
 
+    @property
+    def trained_against(self) -> str:
+        others = [f"the {name} player" for name in self.opponents]
+        return listed(["itself"] * (SELF in self.opponent_mix) + others)
+
+    @property
+    def rating_meaning(self) -> str:  # type: ignore[override]
+        draw = f"{self.draw_reward:g}".replace("-", "−")
+        scale = f"A loss counts −1, a draw {draw} and a win 1."
+        if self.running_mean:
+            return f"A rating is the average result that followed the move in training. {scale}"
+        return (
+            "A rating starts at the first result that followed the move, and takes a step towards "
+            f"each later one. {scale}"
+        )
+
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         offers = np.zeros((len(self.opponents), len(graph.code)), dtype=np.int32)
         for row, name in zip(offers, self.opponents, strict=True):
@@ -96,6 +111,7 @@ def _train(
     thresholds: Floats,
     moves: Ints,
     sides: Ints,
+    starts: Ints,
     table: Records,
     rng: Rng,
     start: int,
@@ -108,8 +124,12 @@ def _train(
         opponent = _draw_opponent(thresholds, rng)
         self_play = opponent == len(offers)
         seat = 1 - 2 * below(rng, 2)
-        exploring = uniform(rng) < settings.exploring_starts
-        position = _random_opening(graph, settings.opening_plies, rng) if exploring else 0
+        position = start_of(starts, episode)
+        if position:  # an exploring start like any other, but for the agent's own move
+            exploring, seat = True, graph.turn[position]
+        else:
+            exploring = uniform(rng) < settings.exploring_starts
+            position = _random_opening(graph, settings.opening_plies, rng) if exploring else 0
 
         made = 0
         while not is_over(graph, position):

@@ -12,16 +12,19 @@ from pydantic import Field
 
 from noughts.compiled import kernel
 from noughts.fields import Share
+from noughts.game.board import MOST_SQUARES
 from noughts.game.graph import Graph
-from noughts.learning.choices import greedy_move, is_over, random_move
+from noughts.learning.choices import greedy_move, is_over, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
+from noughts.learning.method import TakesStarts
 from noughts.randomness import Rng, uniform
 from noughts.support.arrays import Ints, Records
 
 _NONE = -1
 
 
-class TemporalDifference(Learner):
+class TemporalDifference(TakesStarts, Learner):
+    most_squares: ClassVar = MOST_SQUARES
     explanation: ClassVar = (
         "It plays itself and rates the positions that its moves lead to. After each move that it "
         "chose on merit, it shifts the rating of its previous position towards that of the new "
@@ -39,6 +42,10 @@ class TemporalDifference(Learner):
     def shares_afterstates(self) -> bool:
         return True
 
+    @property
+    def trained_against(self) -> str:
+        return "itself"
+
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
         return partial(_train, graph.unsigned(), entry, self.step_size, self.epsilon)
 
@@ -49,13 +56,14 @@ def _train(
     entry: Ints,
     step_size: float,
     epsilon: float,
+    starts: Ints,
     table: Records,
     rng: Rng,
     start: int,
     stop: int,
 ) -> None:
-    for _ in range(start, stop):
-        position = 0
+    for episode in range(start, stop):
+        position = start_of(starts, episode)
         movers_last, others_last = _NONE, _NONE  # each side's latest afterstate
         while not is_over(graph, position):
             explores = uniform(rng) < epsilon

@@ -1,0 +1,140 @@
+"""What every learner is: a `Method`, which holds settings, and the `Model` that it starts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
+from pydantic import Field
+
+from noughts.fields import Section, Share, Whole
+from noughts.learning.game import Game
+from noughts.learning.ratings import all_ratings, reachable_policy
+from noughts.randomness import Rng
+from noughts.support.arrays import Boards, Bools, Floats
+
+State: TypeAlias = Mapping[str, NDArray[Any]]
+
+
+class Model(ABC):
+    """What one run has learned. A user's class has the same four methods."""
+
+    game: Game
+    notes: tuple[str, ...] = ()  # what a proof of it covers
+
+    @abstractmethod
+    def train(self, start: int, stop: int) -> int | None:
+        """Play games `start` up to `stop`. If it ends early for good, the first game not played."""
+
+    @abstractmethod
+    def rate(self, boards: Boards) -> Floats:
+        """A rating for each square of each board. It plays the legal squares rated highest."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that carries over from game to game, but for the generator that it was given."""
+
+    @abstractmethod
+    def restore(self, state: State) -> None: ...
+
+    # These follow from `rate`. A table has quicker ways.
+
+    def ratings(self) -> Floats:
+        """Per move."""
+        return all_ratings(self.game.graph, self.rate)
+
+    def policy(self) -> Floats:
+        """Per move, and right wherever its own play can lead, which is all that a proof reads."""
+        return reachable_policy(self.game.graph, self.rate)
+
+    def known(self) -> Bools:
+        """Per position: whether it has an opinion there."""
+        return self.game.graph.any_move(self.ratings() != 0)
+
+
+Starter: TypeAlias = Callable[[Rng], Model]
+
+
+class Method(Section):
+    """An algorithm with its settings."""
+
+    method: Annotated[str, Field(description="The algorithm.")]
+    symmetry: Annotated[bool, Field(description="Rotations and reflections share values.")] = False
+
+    @abstractmethod
+    def starter(self, game: Game) -> Starter:
+        """What starts a run from its generator. Work that all seeds can share is done here."""
+
+    @property
+    def explanation(self) -> str:
+        """How it learns, for the page."""
+        return ""
+
+    @property
+    def rating_meaning(self) -> str:
+        """What a rating is, under these settings."""
+        return ""
+
+    @property
+    def shares_afterstates(self) -> bool:
+        """Whether moves that lead to one position share an entry."""
+        return False
+
+    @property
+    def opponents(self) -> list[str]:
+        """The fixed players that it trains against."""
+        return []
+
+    @property
+    def trained_against(self) -> str:
+        """A phrase such as "itself", or nothing if that isn't known."""
+        return ""
+
+    @property
+    def repairs(self) -> bool:
+        """Whether it owes the starts of some games to the solver."""
+        return False
+
+    @property
+    def seconds_per_game(self) -> float:
+        """A rough figure, for sizing jobs."""
+        return 3e-7
+
+    @property
+    def source(self) -> Path | None:
+        """The user's file, if it is theirs."""
+        return None
+
+    @property
+    def sources(self) -> list[Path]:
+        """That file, and those of the user's that it imports."""
+        return []
+
+
+StartsEvery = Annotated[
+    Whole, Field(ge=1, le=10**6, description="Games from one choice of such starts to the next.")
+]
+
+
+class TakesStarts(Method):
+    """A method that can start its games from positions that it is handed."""
+
+    starts: Literal["usual", "random", "mistakes"] = Field(
+        "usual", description="Or start some games at `random`, or from its proved `mistakes`."
+    )
+    starts_share: Share = Field(0.5, description="The share of games that start there.")
+    starts_every: StartsEvery = 500
+
+    @property
+    def repairs(self) -> bool:
+        return self.starts == "mistakes"
+
+
+def discounted_meaning(discount: float) -> str:
+    """What the ratings of Q-learning are, in a table or a network."""
+    shrunk = f", and multiplied by {discount:g} for each further move" if discount < 1 else ""
+    return (
+        "A rating estimates the result if both sides play their best from there, from −1 for a "
+        f"loss to 1 for a win{shrunk}."
+    )

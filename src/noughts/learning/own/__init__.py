@@ -1,0 +1,1 @@
+"""Learners that users write, in plain Python, in their own folders."""

@@ -1,0 +1,118 @@
+"""A user's class as a learner: its settings, checked against its signature."""
+
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import PrivateAttr, ValidationError
+
+from noughts.fields import Real, checked, explain
+from noughts.learning.game import Game
+from noughts.learning.method import Starter
+from noughts.learning.own.model import OwnModel
+from noughts.learning.own.outline import Outline, outline_from_child, outline_of
+from noughts.learning.own.recorded import Recorded
+from noughts.learning.own.source import load_class
+from noughts.support.errors import InputError, unknown
+
+
+class OwnLearner(Recorded):
+    _outline: Outline = PrivateAttr()
+    _kind: type | None = PrivateAttr(None)  # if the caller has loaded the class already
+
+    @property
+    def sources(self) -> list[Path]:
+        imported = [Path(file) for file in self._outline.sources]
+        return [self.source, *(file for file in imported if file != self.source.resolve())]
+
+    def starter(self, game: Game) -> Starter:
+        kind = self._kind or load_class(*split_method(self.method))
+        # A default stays the class's own object, such as a tuple, and not our copy of it.
+        settings, defaults = self.model_dump(), self._outline.defaults
+        given = {
+            name: settings[name]
+            for name in (*self._outline.settings, *(self.model_extra or ()))
+            if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
+        }
+        return partial(OwnModel, kind, given, self.source.resolve(), self.starts != "usual", game)
+
+
+def split_method(method: str) -> tuple[Path, str]:
+    """The file and the class of `file.py:Class`."""
+    file, _, name = (f"{method}:" if method.endswith(".py") else method).rpartition(":")
+    path = Path(file.strip()).expanduser()
+    if path.suffix != ".py":
+        raise InputError(f"can't read the method {method[:80]!r}. Write it as file.py:Class.")
+    if not path.is_file():
+        raise InputError(f"there is no file {path}. A path counts from the folder that you run in.")
+    return path, name.strip()
+
+
+def from_file(method: str, settings: Mapping[str, Any]) -> OwnLearner:
+    """None of the user's code runs in this process until a run starts."""
+    path, name = split_method(method)
+    return _checked(f"{path.as_posix()}:{name}", outline_from_child(path, name), settings)
+
+
+def from_class(kind: type, settings: Mapping[str, Any]) -> OwnLearner:
+    outline = outline_of(kind)
+    file = inspect.getfile(inspect.unwrap(kind.train))  # type: ignore[attr-defined]
+    learner = _checked(f"{file}:{kind.__name__}", outline, settings)
+    learner._kind = kind
+    return learner
+
+
+def _checked(method: str, outline: Outline, given: Mapping[str, Any]) -> OwnLearner:
+    name = method.rpartition(":")[2]
+    ours = [key for key in OwnLearner.model_fields if key != "symmetry"]
+    if "method" in outline.settings:
+        raise InputError(f"`method` names the class itself. Rename that setting of {name}.")
+    settings = {key: _listed(default) for key, default in outline.defaults.items()}
+    for key, value in given.items():
+        if key not in (*OwnLearner.model_fields, *outline.settings) and not outline.takes_any:
+            raise unknown("setting", str(key), [*outline.settings, *ours])
+        settings[key] = value if key in ours else _typed(key, value, outline.defaults.get(key))
+    for key in outline.required:
+        if key not in settings:
+            raise InputError(f"{name} needs the setting `{key}`. Give it a value or a default.")
+    try:
+        learner = OwnLearner.of(
+            settings | {"method": method}, outline.explanation, outline.rating_meaning
+        )
+    except ValidationError as error:
+        raise explain(error) from None
+    if learner.symmetry and "symmetry" not in outline.settings:
+        raise InputError(f"{name} has no setting `symmetry`. Add one, and use `game.symmetries`.")
+    learner._outline = outline
+    return learner
+
+
+def _typed(name: str, value: Any, default: object) -> Any:
+    """A config holds text. Read it as the kind of value that the default is, or else by sight."""
+    if isinstance(default, str) or value is None is default:
+        return value
+    if isinstance(default, bool):
+        return checked(name, bool, value)
+    if isinstance(default, int | float):
+        number = checked(name, Real, value)
+        return int(number) if isinstance(default, int) and number.is_integer() else number
+    if isinstance(value, list | tuple):
+        return [_typed(name, item, None) for item in value]
+    if isinstance(value, dict):
+        return {key: _typed(name, item, None) for key, item in value.items()}
+    if isinstance(value, str):
+        with suppress(InputError):
+            return _typed(name, value, 0.0 if "." in value else 0)
+        return {"true": True, "false": False}.get(value.lower(), value)
+    return value
+
+
+def _listed(value: object) -> object:
+    return [_listed(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _same(value: object, default: object) -> bool:
+    return type(value) is type(_listed(default)) and value == _listed(default)

@@ -1,0 +1,80 @@
+"""A user's learner as its checkpoint records it: settings and ratings, and none of its code."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ConfigDict, PrivateAttr, model_validator
+
+from noughts.learning.game import Game
+from noughts.learning.method import Model, Starter, State, TakesStarts
+from noughts.learning.ratings import by_square
+from noughts.learning.stored import moves_at
+from noughts.support.arrays import Boards, Floats
+from noughts.support.errors import InputError
+
+
+class Recorded(TakesStarts):
+    model_config = ConfigDict(extra="allow")  # the class's own settings
+
+    _explanation: str = PrivateAttr("")
+    _rating_meaning: str = PrivateAttr("")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        return given  # only the user's class knows which it takes
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], explanation: str, rating_meaning: str) -> Self:
+        learner = cls.model_validate(dict(settings))
+        learner._explanation, learner._rating_meaning = explanation, rating_meaning
+        return learner
+
+    @property
+    def explanation(self) -> str:
+        return self._explanation
+
+    @property
+    def rating_meaning(self) -> str:
+        return self._rating_meaning
+
+    @property
+    def seconds_per_game(self) -> float:
+        return 1e-4
+
+    @property
+    def source(self) -> Path:
+        return Path(self.method.rpartition(":")[0]).expanduser()
+
+    def starter(self, game: Game) -> Starter:
+        return lambda rng: _Ratings(game, self.method)
+
+
+class _Ratings(Model):
+    def __init__(self, game: Game, method: str) -> None:
+        self.game, self._method = game, method
+        self._ratings = np.zeros(len(game.graph.child))
+        self._state: State = {}
+
+    def train(self, start: int, stop: int) -> None:
+        raise InputError(
+            f"a checkpoint is data, and never runs {self._method}. To train on, name that as the "
+            "`method` of a learner in your config."
+        )
+
+    def rate(self, boards: Boards) -> Floats:
+        return by_square(self.game.graph, boards, self._ratings.take)
+
+    def state(self) -> State:
+        return self._state
+
+    def restore(self, state: State) -> None:
+        moves = moves_at(self.game.graph, state)
+        if not np.isfinite(state["rating"]).all():
+            raise ValueError("impossible ratings")
+        self._ratings[moves], self._state = state["rating"], state
+
+    def ratings(self) -> Floats:
+        return self._ratings

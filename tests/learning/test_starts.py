@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from noughts.game.board import SEATS
+from noughts.game.policy import greedy
+from noughts.game.solver import minimax
+from noughts.judging.proof import prove, reachable
+from noughts.learning.catalog import make_learner, methods
+from noughts.learning.game import Game
+from noughts.learning.ratings import reachable_policy
+from noughts.learning.starts import Starts
+from noughts.learning.training import Training
+from noughts.randomness import stream
+from noughts.support.sources import imported_by
+
+METHODS = [method for method in methods() if method != "bounds"]
+
+
+def run(graph, method, episodes, **settings):
+    training = Training(graph, make_learner({"method": method, **settings}), 1)
+    training.advance_to(episodes)
+    return training
+
+
+def same(a, b):
+    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)
+
+
+@pytest.mark.parametrize("episodes", [0, 500, 20_000])
+def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
+    training = run(graph, "td", episodes, starts="mistakes")
+    policy, rate = greedy(graph, training.ratings()), training.model.rate
+    found = Starts(graph, training.learner).mistakes(rate)
+    assert len(found) == sum(prove(graph, minimax(graph), policy, s).suboptimal for s in SEATS)
+    for side in SEATS.values():
+        its_moves = graph.per_move(reachable(graph, policy, side) & (graph.turn == side))
+        assert np.array_equal(reachable_policy(graph, rate)[its_moves], policy[its_moves])
+
+
+@pytest.mark.parametrize("starts", ["random", "mistakes"])
+def test_a_share_of_the_games_start_from_the_pool(graph, starts):
+    training = run(graph, "td", 0, starts=starts, starts_share=0.3, starts_every=20_000)
+    source = Starts(graph, training.learner)
+    drawn = source.draw(training.model.rate, stream(1))
+    assert (drawn != 0).mean() == pytest.approx(0.3, abs=0.01)
+    assert graph.playable[drawn].all()
+    assert np.isin(drawn[drawn != 0], source.mistakes(training.model.rate)).all() == (
+        starts == "mistakes"
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_schedule_is_in_games_whatever_the_pauses(graph, method):
+    settings = {"starts": "mistakes", "starts_every": 15}
+    paused = run(graph, method, 7, **settings)
+    for episodes in (15, 16, 44, 70):
+        state, at = paused.state(), paused.episodes
+        paused = run(graph, method, 0, **settings)
+        paused.restore(state, at, at)
+        paused.advance_to(episodes)
+    assert same(paused.state(), run(graph, method, 70, **settings).state())
+    assert not np.array_equal(paused.ratings(), run(graph, method, 70).ratings())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_positions_are_all_that_a_learner_gets(graph, method):
+    """Handed the same positions, with no proof and no solver, it learns the very same."""
+    repaired = run(graph, method, 0, starts="mistakes", starts_every=10)
+    game = Game(graph)
+    blind = repaired.learner.starter(game)(stream(1, "train"))
+    for start in range(0, 60, 10):
+        repaired.advance_to(start + 10)
+        game.starts = repaired.model.game.starts
+        blind.train(start, start + 10)
+    assert same(blind.state(), repaired.model.state())
+
+
+@pytest.mark.parametrize("method", [method for method in METHODS if method != "monte-carlo"])
+def test_a_learner_cannot_import_the_solver(method):
+    """Monte Carlo can, since `perfect` is one of its opponents."""
+    used = imported_by(f"noughts.learning.methods.{method.replace('-', '_')}")
+    assert not [name for name in used if any(w in name for w in ("solver", "judging", "starts"))]
+
+
+def test_the_game_that_a_learner_holds_leads_to_no_values(graph):
+    game = run(graph, "td", 600, starts="mistakes").model.game
+    held = [value for value in vars(game).values() if not isinstance(value, int)]
+    assert [type(value).__name__ for value in held] == ["Graph", "ndarray", "dict"]
+    assert graph.playable[game.starts].all()
