@@ -83,6 +83,7 @@ def _parse_all(texts: Iterable[tuple[str, str]], board: Board) -> Positions:
                 cells = _play_out(text, board, through)
             else:
                 cells = _read_marks(text, board, lines)
+                text = text.replace("-", ".")  # a spreadsheet would take a dash for a formula
             if all(cells):
                 raise InputError("is a finished game: the board is full. Take back a move.")
         except InputError as error:

@@ -1,0 +1,123 @@
+"""Solving positions."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, overload
+
+import numpy as np
+from pydantic import Field
+
+from noughts.fields import Real, Whole, checked
+from noughts.game.board import STANDARD, Board
+from noughts.game.search.solver import UNKNOWN, Solver
+from noughts.reading.positions import Positions, parse_positions, read_positions
+from noughts.support.arrays import Boards
+from noughts.support.errors import InputError
+
+Seconds = Annotated[Real, Field(gt=0)]
+Nodes = Annotated[Whole, Field(ge=1)]
+
+_LARGEST_BATCH = 256
+_QUICK_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A position's value and best moves. Each is None if the budget ran out before it was known."""
+
+    position: str
+    value: int | None  # for the side to move: 1 a win, 0 a draw, -1 a loss
+    best: list[int] | None  # every square that keeps the value, counted from 1
+    best_columns: list[int] | None  # the same moves as columns, where there is gravity
+
+
+@overload
+def solve(
+    positions: str = "",
+    *,
+    board: str | None = None,
+    budget: float | None = None,
+    nodes: int | None = None,
+    value_only: bool = False,
+) -> Solution: ...
+@overload
+def solve(
+    positions: list[str] | tuple[str, ...] | Path,
+    *,
+    board: str | None = None,
+    budget: float | None = None,
+    nodes: int | None = None,
+    value_only: bool = False,
+) -> list[Solution]: ...
+def solve(
+    positions: str | Iterable[str] | Path = "",
+    *,
+    board: str | None = None,
+    budget: float | None = None,
+    nodes: int | None = None,
+    value_only: bool = False,
+) -> Solution | list[Solution]:
+    """Solve one position, a list of them, or the `Path` of a file with one on each line.
+
+    A position is a board such as "XO..X....", or the moves played, such as "4453".
+    `budget` limits the seconds spent on each position, and `nodes` the size of each search.
+    """
+    game = checked("board", Board | None, board) or STANDARD
+    seconds, nodes = (
+        checked("budget", Seconds | None, budget),
+        checked("nodes", Nodes | None, nodes),
+    )
+    if isinstance(positions, Path):
+        given = read_positions(positions, game)
+    else:
+        given = parse_positions(_texts(positions), game)
+    found = list(solutions(given, game, seconds, nodes, value_only))
+    return found[0] if isinstance(positions, str) else found
+
+
+def _texts(positions: object) -> list[str]:
+    several = isinstance(positions, Iterable) and not isinstance(positions, str)
+    texts = list(positions) if several else [positions]  # type: ignore[call-overload]
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(
+                f'a position must be text, such as "XO..X...." or "5,1", not {type(text).__name__}.'
+            )
+    return texts
+
+
+def solutions(
+    positions: Positions, board: Board, seconds: float | None, nodes: int | None, value_only: bool
+) -> Iterator[Solution]:
+    """Hard positions come one by one, as soon as they are solved, and easy ones in batches."""
+    solver, start, size = Solver(board), 0, 1
+    while start < len(positions.written):
+        batch, began = slice(start, start + size), time.monotonic()
+        found = _solve_batch(solver, positions.boards[batch], seconds, nodes, value_only)
+        for text, (value, best) in zip(positions.written[batch], found, strict=True):
+            columns = best and sorted((square - 1) % board.columns + 1 for square in best)
+            yield Solution(text, value, best, columns if board.gravity else None)
+        start += size
+        is_quick = seconds is None and time.monotonic() - began < _QUICK_SECONDS
+        size = min(2 * size, _LARGEST_BATCH) if is_quick else 1
+
+
+def _solve_batch(
+    solver: Solver, boards: Boards, seconds: float | None, nodes: int | None, value_only: bool
+) -> list[tuple[int | None, list[int] | None]]:
+    spent = solver.seconds
+    values = solver.values(boards, nodes, seconds)
+    keeps = np.full(boards.shape, UNKNOWN)
+    if not value_only:
+        known = values != UNKNOWN
+        left = seconds and seconds - (solver.seconds - spent)
+        keeps[known] = solver.keeps_value(boards[known], values[known], nodes, left)
+    return [
+        (
+            None if value == UNKNOWN else value,
+            None if UNKNOWN in row else [square for square, kept in enumerate(row, 1) if kept == 1],
+        )
+        for value, row in zip(values.tolist(), keeps.tolist(), strict=True)
+    ]

@@ -1,0 +1,89 @@
+"""Strategies that prove, with no search, that the side to move can't win.
+
+Each is a proof and no estimate: the other side can really play it to the end of the game.
+"""
+
+from noughts.compiled import kernel
+from noughts.game.search.bitboards import (
+    NONE,
+    ONE,
+    above,
+    below,
+    count,
+    empty_squares,
+    first,
+    line_starts,
+    playable,
+    safe_moves,
+)
+from noughts.game.search.shape import DIRECTIONS, Bits, Shape
+
+
+@kernel
+def upper_bound(shape: Shape, mover: Bits, other: Bits, dangers: Bits) -> int:
+    """The most that a mover who can't win at once can get: 1 if nothing more is known."""
+    empty = empty_squares(shape, mover | other)
+    if not empty:
+        return 0
+    if not safe_moves(shape, empty, dangers):
+        return -1
+    if shape.gravity:
+        return _against_following_up(shape, mover, other, empty, dangers)
+    return 0 if not shape.misere and _can_be_blocked(shape, mover, other) else 1
+
+
+@kernel
+def _against_following_up(
+    shape: Shape, mover: Bits, other: Bits, empty: Bits, dangers: Bits
+) -> int:
+    """The other side answers each move on top of it (Allis's claimeven).
+
+    That gives it every second square of each column, up to the top one. A column with an odd
+    number of empty squares has one to spare at the bottom. It answers one spare square with
+    another, so either side may get them, and they must be even in number.
+
+    Where it has a threat on a row that would go to the mover (an odd threat), it pairs the
+    squares from the threat down instead. That column never fills, as the threat ends the game.
+    """
+    now = playable(shape, empty)
+    odd_threats = NONE if shape.misere else dangers & ~shape.even_rows & ~now
+    odd_threats &= ~above(shape, odd_threats)
+    if (count(empty) + count(odd_threats)) & 1:
+        if not odd_threats:
+            return 1
+        odd_threats ^= first(odd_threats)
+    answers = empty & (shape.even_rows ^ (odd_threats | below(shape, odd_threats)))
+    spare = answers & now
+
+    # The mover wins only by a line within `hoped`, and loses by one within `feared`.
+    if shape.misere:
+        hoped, feared = other | answers, mover | empty & ~answers
+    else:
+        hoped, feared = mover | empty & ~answers | spare, other | answers & ~spare
+    hoped &= ~above(shape, dangers & feared)
+    bound = 0
+    for direction in range(DIRECTIONS):
+        certain = line_starts(shape, feared, direction)
+        # A line straight above another is completed after it (Allis's aftereven).
+        if line_starts(shape, hoped, direction) & ~above(shape, certain):
+            return 1
+        if certain:
+            bound = -1
+    return bound
+
+
+@kernel
+def _can_be_blocked(shape: Shape, mover: Bits, other: Bits) -> bool:
+    """The Erdős–Selfridge theorem: let an open line that lacks n marks weigh 2^-n.
+
+    If the mover's weigh less than a half in all, the other side stops every one of them by
+    always taking the heaviest square.
+    """
+    room = ONE << shape.line - 1
+    for line in shape.lines:
+        if not line & other:
+            weight = ONE << count(line & mover)
+            if weight >= room:
+                return False
+            room -= weight
+    return True

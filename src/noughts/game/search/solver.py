@@ -1,0 +1,100 @@
+"""The exact values of positions and moves, on any board, within a budget."""
+
+import math
+import time
+from functools import partial
+
+import numpy as np
+
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.search import table, tree
+from noughts.game.search.shape import shape_of
+from noughts.support.arrays import Boards, Ints, Records
+
+UNKNOWN, ILLEGAL = -2, -3
+TABLE_MB = 256
+
+_NO_LIMIT = 1 << 62
+_NODES_BETWEEN_PAUSES = 1 << 13  # a pause is when Python reads the clock and hears Ctrl-C
+
+
+class Solver:
+    """Values are for the side to move: 1, 0 or -1, or `UNKNOWN` where the budget ran out.
+
+    `nodes` limits each search, and `seconds` the whole call. What one call finds speeds up
+    the next, so keep a solver, and give each thread its own.
+    """
+
+    def __init__(self, board: Board, table_mb: int = TABLE_MB) -> None:
+        self.board = board
+        self.nodes, self.seconds = 0, 0.0  # spent so far
+        self._shape = shape_of(board)
+        self._most_entries = (table_mb << 20) // table.ENTRY.itemsize
+        self._table = np.zeros(4 * table.SMALLEST, table.ENTRY)
+        self._stack = np.zeros(sum(range(board.squares + 1)) + 2, tree.NODE)
+
+    def values(
+        self, boards: Boards, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board."""
+        return self._solve(boards, -1, 1, nodes, seconds)
+
+    def move_values(
+        self, boards: Boards, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board and square, or `ILLEGAL`."""
+        return self._solve_moves(boards, np.full(len(boards), -1), 1, nodes, seconds)
+
+    def keeps_value(
+        self, boards: Boards, values: Ints, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board and square: 1 if the move keeps the board's known value, and 0 if not.
+
+        This is less work than `move_values`, as it never asks how bad a bad move is.
+        """
+        low = np.maximum(values - 1, -1)
+        found = self._solve_moves(boards, low, values, nodes, seconds)
+        return np.where(found < -1, found, found == values[:, None])
+
+    def _solve_moves(
+        self, boards: Boards, low: Ints, high: Ints | int, nodes: int | None, seconds: float | None
+    ) -> Ints:
+        parent, square = np.nonzero(rules.legal_squares(self.board, boards))
+        children = rules.after(boards[parent], square)
+        high = np.broadcast_to(high, len(boards))
+        replies = self._solve(children, -high[parent], -low[parent], nodes, seconds)
+        values = np.full(boards.shape, ILLEGAL, dtype=np.int8)
+        values[parent, square] = np.where(replies == UNKNOWN, UNKNOWN, -replies)
+        return values
+
+    def _solve(
+        self,
+        boards: Boards,
+        low: Ints | int,
+        high: Ints | int,
+        nodes: int | None,
+        seconds: float | None,
+    ) -> Ints:
+        """Each board's value, or the nearer of `low` and `high` if it lies outside them."""
+        tasks = np.zeros(len(boards), tree.TASK)
+        tasks["mover"], tasks["other"] = rules.movers_first(*rules.to_masks(boards))
+        tasks["low"], tasks["high"] = low, high
+        self._work_on(tasks, _NO_LIMIT if nodes is None else min(nodes, _NO_LIMIT), seconds)
+        return np.where(tasks["low"] == tasks["high"], tasks["low"], UNKNOWN).astype(np.int8)
+
+    def _work_on(self, tasks: Records, budget: int, seconds: float | None) -> None:
+        progress = np.zeros(1, tree.PROGRESS)
+        progress["nodes"] = self.nodes
+        give_up_at = math.inf if seconds is None else self.seconds + seconds
+        advance = partial(tree.advance, self._shape, self._stack, tasks, progress, budget)
+        if not self.nodes:
+            advance(self._table, 0)  # compiling is not part of the budget
+        while progress["task"][0] < len(tasks) and self.seconds < give_up_at:
+            began = time.monotonic()
+            # A small table is quick to make and stays in the processor's cache.
+            if len(self._table) < self.nodes and 4 * len(self._table) <= self._most_entries:
+                self._table = np.zeros(4 * len(self._table), table.ENTRY)
+            advance(self._table, self.nodes + _NODES_BETWEEN_PAUSES)
+            self.nodes = int(progress["nodes"][0])
+            self.seconds += time.monotonic() - began
