@@ -20,7 +20,9 @@ class Axis:
         unit = 10 ** self._powers[0]
         return round(100 * math.log1p(count / unit) / math.log1p(self._end / unit), 2)
 
-    def ticks(self) -> dict[str, float]:
-        """Each label and its place."""
+    def ticks(self, gap: float) -> dict[str, float]:
+        """Each label and its place. Both ends have one, and none is within `gap` of the far end."""
         powers = self._powers[:: math.ceil(len(self._powers) / _MOST_TICKS)]
-        return {"0": 0} | {short(10**p): self.place(10**p) for p in powers}
+        inner = {short(10**p): self.place(10**p) for p in powers if self.place(10**p) < 100 - gap}
+        end = f"{self._end:,}" if self._end < 10_000 else short(float(f"{self._end:.3g}"))
+        return {"0": 0} | inner | {end: 100}

@@ -1,104 +1,72 @@
-"""The page's HTML, from a run's tables and the encoded agents."""
+"""The page's HTML, from a board and its entries."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from markupsafe import escape
-
-from noughts.learning.learner import Learner
-from noughts.reporting import findings
-from noughts.reporting.site.curve import Axis
-from noughts.reporting.tables import Record
-from noughts.reporting.templating import render
+from noughts.game.board import Board
+from noughts.reporting.site.entries import Entry, pack
+from noughts.reporting.site.markup import fill
+from noughts.support.errors import InputError
 
 MOST_BYTES = 3_000_000
 
 
-class Run(NamedTuple):
-    name: str  # the learner's, from the config
-    learner: Learner
-    seed: int
-    checkpoints: pd.DataFrame
-    opponents: pd.DataFrame
-    moves: dict[str, Any]  # per checkpoint, by its episodes
-
-
-def page_html(run: Run, game: Record, players: list[Record]) -> str:
-    """The page with every checkpoint, or else with as many as fit."""
-    saved = _checkpoints(run)
-    marks = _landmarks(run.checkpoints)
-    room = len(saved)
-    while True:
-        offered = _spread(saved, room, also=set(marks.values()))
-        html = _render(run, game, players, offered, marks)
-        size = len(html.encode())
-        if size < MOST_BYTES or room <= 1:
-            return html
-        room = min(room - 1, room * MOST_BYTES // size)
-
-
-def _landmarks(checkpoints: pd.DataFrame) -> dict[str, int | None]:
-    """The checkpoints that the prose points to, by their episodes."""
-    episodes = checkpoints["episodes"].tolist()
-    loses_to_x = checkpoints["episodes"][checkpoints["losing_line_o"] != ""].tolist()
-    return {
-        "first": episodes[0],
-        "last": episodes[-1],
-        # The reader starts as X, against the hardest opponent that X can still beat.
-        "opening": (loses_to_x or episodes)[-1],
-        "unbeatable": findings.lasting(checkpoints, "unbeatable"),
-        "perfect": findings.lasting(checkpoints, "perfect"),
+def page_html(
+    template: str,
+    title: str,
+    board: Board,
+    entries: list[Entry],
+    priority: list[Entry],
+    **values: Any,
+) -> str:
+    """The page opens on the first of `priority`, and gives out its room in that order."""
+    data = {
+        "board": _for_scripts(board),
+        "opening": priority[0].id,
+        "index": pack([entry.for_scripts() for entry in entries]),
     }
 
+    def with_details(details: dict[str, str]) -> str:
+        html = fill(
+            template,
+            title=title,
+            board=board,
+            entries=entries,
+            opening=priority[0],
+            data=data | {"details": [details.get(entry.id, "") for entry in entries]},
+            **values,
+        )
+        return html.encode(errors="replace").decode()  # a user's message may hold half a character
 
-def _checkpoints(run: Run) -> list[Record]:
-    """Each checkpoint as a record with the same keys as a fixed player's, and its episodes."""
-    odds = run.opponents[run.opponents["seat"] == "both"]
-    return [
-        {
-            "id": f"checkpoint:{row['episodes']}",
-            "moves": run.moves[str(row["episodes"])],
-            "odds": odds[odds["episodes"] == row["episodes"]].to_dict("records"),
-            **{str(column): value for column, value in row.items()},
-        }
-        for row in run.checkpoints.to_dict("records")
-    ]
-
-
-def _spread(saved: list[Record], room: int, also: set[int | None]) -> list[Record]:
-    """`room` checkpoints from evenly along the list, and `also` those with these episodes."""
-    places = set(np.linspace(0, len(saved) - 1, room).round())
-    return [one for place, one in enumerate(saved) if place in places or one["episodes"] in also]
-
-
-def _render(
-    run: Run,
-    game: Record,
-    players: list[Record],
-    offered: list[Record],
-    marks: dict[str, int | None],
-) -> str:
-    agents = {agent["id"]: _for_scripts(agent) for agent in offered + players}
-    return render(
-        "site/index.html.j2",
-        escape=escape,
-        run=run,
-        history=run.checkpoints.to_dict("records"),
-        offered=offered,
-        players=players,
-        landmarks=marks,
-        playable=game["playable"],
-        across=Axis(run.checkpoints["episodes"]),
-        up=Axis(run.checkpoints["suboptimal"]),
-        data={"game": game, "agents": agents},
-    )
+    room = MOST_BYTES - 1 - len(with_details({}).encode())
+    if room < 0:
+        raise InputError(
+            f"the verdicts of {len(entries):,} agents don't fit a page of 3 MB. Make two pages."
+        )
+    return with_details(_fitted(priority, room))
 
 
-def _for_scripts(agent: Record) -> Record:
-    """An agent's moves, and its losing line in each seat with squares counted from 0."""
-    lines = {seat: agent[f"losing_line_{seat.lower()}"].split() for seat in "XO"}
+def _fitted(entries: Sequence[Entry], room: int) -> dict[str, str]:
+    """By entry, the fullest details that fit. Each gets its briefest before any gets more."""
+    chosen: dict[str, str] = {}
+    for level in range(max(len(entry.details) for entry in entries)):
+        for entry in entries:
+            for details in entry.details[level : level + 1]:
+                growth = len(details) - len(chosen.get(entry.id, ""))
+                if growth <= room:
+                    chosen[entry.id], room = details, room - growth
+    return chosen
+
+
+def _for_scripts(board: Board) -> dict[str, Any]:
+    """What it takes to draw a board. What is legal and who wins is in each entry's tree."""
+    choices = board.columns if board.gravity else board.squares
     return {
-        "arrays": agent["moves"],
-        "losingLines": {seat: [int(square) - 1 for square in line] for seat, line in lines.items()},
+        "rows": board.rows,
+        "columns": board.columns,
+        "gravity": board.gravity,
+        "lines": [[square + 1 for square in line] for line in board.line_squares()],
+        "digits": choices if choices <= 9 else 0,
+        "rules": f"Whoever makes {board.line} in a row {'loses' if board.misere else 'wins'}."
+        + " Marks drop down their column." * board.gravity,
     }

@@ -1,14 +1,16 @@
-// The dots on the curve are radio buttons. They can be too close to aim at, so a pointer
-// anywhere on the plot means the nearest one.
+// The dots on a training curve are radio buttons. They are too small and close to aim at, so a
+// pointer means the nearest one that is within reach of a fingertip.
 
 const DOTS = [...document.querySelectorAll("input.dot")];
+const REACH = 18;
 
-function nearestDot({ clientX, clientY }) {
+function dotNear({ clientX, clientY, target }) {
+  if (target.closest(".tick, .level span")) return undefined;
   const distances = DOTS.map((dot) => {
     const { x, y, width, height } = dot.getBoundingClientRect();
     return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
   });
-  return DOTS[distances.indexOf(Math.min(...distances))];
+  return DOTS[distances.indexOf(Math.min(REACH, ...distances))];
 }
 
 function highlightDot(near) {
@@ -20,12 +22,16 @@ function checkDot(id) {
   for (const dot of DOTS) dot.checked = dot.value === id;
 }
 
-function listenToCurve(choose) {
+function listenToCurve(choose, reveal) {
   const curve = byId("curve");
-  curve.addEventListener("change", (event) => choose(event.target.value));
-  curve.addEventListener("click", (event) => {
-    if (!DOTS.includes(event.target)) nearestDot(event).click();
+  curve?.addEventListener("change", (event) => choose(event.target.value));
+  curve?.addEventListener("click", (event) => {
+    const dot = !DOTS.includes(event.target) && dotNear(event);
+    if (!dot) return;
+    dot.focus({ preventScroll: true });
+    dot.click();
+    reveal();
   });
-  curve.addEventListener("pointermove", (event) => highlightDot(nearestDot(event)));
-  curve.addEventListener("pointerleave", () => highlightDot(null));
+  curve?.addEventListener("pointermove", (event) => highlightDot(dotNear(event)));
+  curve?.addEventListener("pointerleave", () => highlightDot(null));
 }

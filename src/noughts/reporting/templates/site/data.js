@@ -1,21 +1,34 @@
-// Reads the game and the agents that the pipeline wrote into the page.
+// Reads what was packed into the page: an index at once, and an agent's details when it is chosen.
 
-async function decode(text) {
+const byId = (id) => document.getElementById(id);
+const PACKS = JSON.parse(byId("data").textContent);
+const BOARD = PACKS.board;
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Int16Array(await new Response(inflated).arrayBuffer());
+  return new Response(inflated).json();
 }
 
-async function mapValues(object, convert) {
-  const entries = Object.entries(object).map(async ([key, value]) => [key, await convert(value)]);
-  return Object.fromEntries(await Promise.all(entries));
+// Undoes the two kinds of running difference that tree.py writes.
+function withLinks(tree) {
+  const [first, latest] = [[0], Array(BOARD.rows * BOARD.columns + 1).fill(0)];
+  for (const count of tree.moves) first.push(first.at(-1) + count);
+  return { ...tree, first, child: tree.step.map((step, move) => (latest[tree.square[move]] += step)) };
 }
 
-async function withArrays({ arrays, ...rest }) {
-  return { ...rest, ...(await mapValues(arrays, decode)) };
+async function loadAgents() {
+  const agents = await unpack(PACKS.index);
+  return new Map(agents.map((agent, place) => [agent.id, { ...agent, pack: PACKS.details[place] }]));
 }
 
-async function loadData() {
-  const { game, agents } = JSON.parse(document.getElementById("data").textContent);
-  return { graph: await withArrays(game), agents: await mapValues(agents, withArrays) };
+async function withDetails(agent) {
+  const details = agent.pack ? await unpack(agent.pack) : { tree: null, mistakes: [], complete: false };
+  return { ...agent, ...details, tree: details.tree && withLinks(details.tree) };
 }

@@ -1,97 +1,107 @@
-// A game is a walk along the pipeline's graph: nothing here judges a position or rates a move.
-// Its fields are `graph`, `moves`, `agent` (null between two people), the person's `seat`, and
-// `line`, the losing line that is being shown, if any. Squares are counted from 0.
+// A game is a walk along what the page was given: nothing here knows what is legal or who has won.
+// Its fields are the `agent`, the visitor's `seat`, the `squares` played, counted from 1, and the
+// `replay` that is being shown, if any. An agent with no `tree` has only its replays.
 
 const MARKS = { 1: "X", "-1": "O" };
 const OTHER = { X: "O", O: "X" };
+const FORFEIT = 0; // in place of a square
 
-function movesFrom(graph, position) {
-  const first = graph.first[position];
-  return Array.from({ length: graph.first[position + 1] - first }, (_, i) => first + i);
+const moverAt = (ply) => "XO"[ply % 2];
+
+function movesFrom(tree, position) {
+  const moves = Array.from({ length: tree.moves[position] }, (_, place) => {
+    const move = tree.first[position] + place;
+    const [square, child] = [tree.square[move], tree.child[move]];
+    return { square, child, chance: tree.chance[move], rating: tree.rating?.[move] };
+  });
+  const forfeit = tree.forfeit[position];
+  return forfeit > 0 ? [...moves, { square: FORFEIT, chance: forfeit }] : moves;
 }
 
-function positionAfter({ graph, moves }, plies = moves.length) {
-  return plies === 0 ? 0 : graph.child[moves[plies - 1]];
+// The moves on offer after so many plies, and the winner once there are none: X, O or "draw".
+function standing({ agent: { tree }, squares, replay }, plies = squares.length) {
+  if (squares[plies - 1] === FORFEIT) return { moves: [], winner: moverAt(plies) };
+  if (!tree) {
+    const next = replay?.squares.slice(plies, plies + 1) ?? [];
+    return { moves: next.map((square) => ({ square })), winner: next.length ? null : replay?.winner };
+  }
+  let position = 0;
+  for (const square of squares.slice(0, plies)) {
+    position = movesFrom(tree, position).find((move) => move.square === square).child;
+  }
+  const moves = movesFrom(tree, position);
+  return { moves, winner: moves.length ? null : (MARKS[tree.result[position]] ?? "draw") };
 }
 
-function moverAfter(game, plies = game.moves.length) {
-  return MARKS[game.graph.turn[positionAfter(game, plies)]];
+const outcome = (game) => standing(game).winner ?? null;
+const isAgentsPly = (game, ply) => !game.agent.people && moverAt(ply) !== game.seat;
+const isAgentsTurn = (game) => isAgentsPly(game, game.squares.length);
+
+// What may really be played: any legal square by a person, and by an agent only its own moves.
+function possibleMoves(game, plies = game.squares.length) {
+  const { moves } = standing(game, plies);
+  if (isAgentsPly(game, plies)) return moves.filter((move) => move.chance !== 0);
+  return moves.filter((move) => move.square !== FORFEIT);
 }
 
-function legalMoves(game, plies = game.moves.length) {
-  return movesFrom(game.graph, positionAfter(game, plies));
-}
+const isPossible = (game, square) => possibleMoves(game).some((move) => move.square === square);
+const withSquare = (game, square) => ({ ...game, squares: [...game.squares, square] });
 
-function moveTo(game, square) {
-  return legalMoves(game).find((move) => game.graph.square[move] === square);
-}
-
-function squaresPlayed({ graph, moves }) {
-  return moves.map((move) => graph.square[move]);
-}
-
-// "X", "O", "draw", or null while the game goes on.
-function outcome(game) {
-  if (legalMoves(game).length > 0) return null;
-  return MARKS[game.graph.result[positionAfter(game)]] ?? "draw";
-}
-
-function marksOn(game) {
-  const marks = Array(9).fill("");
-  squaresPlayed(game).forEach((square, ply) => (marks[square] = moverAfter(game, ply)));
+function marksAfter(squares) {
+  const marks = Array(BOARD.rows * BOARD.columns + 1).fill("");
+  squares.forEach((square, ply) => (marks[square] = moverAt(ply)));
   return marks;
 }
 
-function winningLines(game) {
-  const marks = marksOn(game);
-  return game.graph.lines.filter((line) => line.every((square) => marks[square] === outcome(game)));
+function completedLines(game) {
+  const marks = marksAfter(game.squares);
+  return BOARD.lines.filter((line) => line.every((s) => marks[s] && marks[s] === marks[line[0]]));
 }
 
-// The next square of the losing line, unless the game has left it.
-function nextOnLine(game) {
-  const followed = squaresPlayed(game).every((square, ply) => square === game.line?.[ply]);
-  return followed ? game.line?.[game.moves.length] : undefined;
+function isOnReplay({ replay, squares }, plies = squares.length) {
+  return Boolean(replay) && squares.slice(0, plies).every((s, ply) => s === replay.squares[ply]);
 }
 
-function isAgentsPly(game, ply) {
-  return game.agent !== null && moverAfter(game, ply) !== game.seat;
+const nextInReplay = (game) => (isOnReplay(game) ? game.replay.squares[game.squares.length] : undefined);
+
+// Whether the visitor sets this ply off: their own move, or a mistake before which a replay pauses.
+function waitsAt(game, ply) {
+  return !isAgentsPly(game, ply) || (game.replay?.pause === ply && isOnReplay(game, ply));
 }
 
-// The last ply played by the agent, or by a person. It is -1 if there is none.
-function lastPly(game, { byAgent }) {
-  return game.moves.findLastIndex((_, ply) => isAgentsPly(game, ply) === byAgent);
+const lastStep = (game) => game.squares.findLastIndex((_, ply) => waitsAt(game, ply));
+
+// The replay's wrong move, while it is about to be played or has just been.
+function slipInView(game) {
+  const slip = isOnReplay(game) && game.replay.slip;
+  if (!slip) return null;
+  const played = game.squares.length === slip.ply + 1;
+  return played || game.squares.length === slip.ply ? { ...slip, played } : null;
 }
 
-// What the agent had to choose from on its last turn.
-function lastOptions(game) {
-  const ply = lastPly(game, { byAgent: true });
-  if (ply < 0) return [];
-  return legalMoves(game, ply).map((move) => ({
-    square: game.graph.square[move],
-    rating: game.agent.hundredths[move] / 100,
-    best: game.agent.plays[move] === 1,
-  }));
+// What the agent chose from, or is about to, unless a later move has made that stale.
+function optionsInView(game) {
+  const ply = game.squares.length - (isAgentsTurn(game) && !outcome(game) ? 0 : 1);
+  if (!game.agent.tree || ply < 0 || !isAgentsPly(game, ply)) return [];
+  return standing(game, ply).moves;
+}
+
+function drawLots(moves) {
+  let left = Math.random() * moves.reduce((sum, move) => sum + move.chance, 0);
+  return (moves.find((move) => (left -= move.chance) < 0) ?? moves.at(-1)).square;
 }
 
 function withReply(game) {
-  if (outcome(game) || !isAgentsPly(game, game.moves.length)) return game;
-  const tied = legalMoves(game).filter((move) => game.agent.plays[move]);
-  const reply = moveTo(game, nextOnLine(game)) ?? tied[Math.floor(Math.random() * tied.length)];
-  return { ...game, moves: [...game.moves, reply] };
+  if (waitsAt(game, game.squares.length) || !possibleMoves(game).length) return game;
+  return withSquare(game, nextInReplay(game) ?? drawLots(possibleMoves(game)));
 }
 
-function newGame(graph, agent, seat, line = null) {
-  return withReply({ graph, agent, seat, line, moves: [] });
-}
-
-function withMove(game, move) {
-  return withReply({ ...game, moves: [...game.moves, move] });
-}
-
-function canUndo(game) {
-  return lastPly(game, { byAgent: false }) >= 0;
-}
-
-function undone(game) {
-  return { ...game, moves: game.moves.slice(0, lastPly(game, { byAgent: false })) };
+// The game after as many of these squares as could really be played.
+function gameAfter(start, squares) {
+  let game = { ...start, squares: [] };
+  for (const square of squares) {
+    if (!isPossible(game, square)) break;
+    game = withSquare(game, square);
+  }
+  return game;
 }

@@ -1,98 +1,146 @@
 // The page's state, and what each control does to it.
 
 const state = {
-  data: null,
-  opponent: null,
+  agents: null,
   game: null,
-  results: [], // of earlier games. The one on the board joins them once it can't be undone.
+  round: null, // names the game in the browser's history, so that Back can't score it twice
+  results: new Map(), // by round: the opponent, and a column of the score
+  request: 0, // counts addresses, so that one that is slow to open can't replace a later one
 };
 
-// A game's column in the score, if it has ended. One that was shown to the reader doesn't count.
-function resultsOf(game, opponent) {
-  if (!outcome(game) || game.line) return [];
-  const seat = game.agent ? game.seat : "X";
-  return [{ opponent, column: [seat, "draw", OTHER[seat]].indexOf(outcome(game)) }];
-}
-
-function score({ results, game, opponent }) {
+function score({ results, game, round }) {
   const counts = [0, 0, 0];
-  for (const result of [...results, ...resultsOf(game, opponent)]) {
-    if (result.opponent === opponent) counts[result.column] += 1;
+  for (const [from, { opponent, column }] of results) {
+    if (opponent === game.agent.id && (from !== round || outcome(game))) counts[column] += 1;
   }
   return counts;
 }
 
 function drawControls(game) {
-  const guiding = nextOnLine(game) !== undefined;
-  if (!guiding && document.activeElement === byId("next")) byId("new-game").focus();
-  byId("next").hidden = !guiding;
-  byId("undo").setAttribute("aria-disabled", !canUndo(game));
-  byId("seats").hidden = byId("ratings-note").hidden = !game.agent;
-  byId("seats").querySelector(`[value=${game.seat}]`).checked = true;
+  const { agent, replay } = game;
+  const seats = agent.tree ? agent.seats : agent.losses.map((loss) => loss.seat);
+  for (const radio of byId("seats").querySelectorAll("input")) {
+    radio.checked = radio.value === game.seat;
+    radio.disabled = !radio.checked && !seats.includes(radio.value);
+  }
+  byId("seats").hidden = agent.people;
+  byId("score").hidden = Boolean(replay) || !agent.tree;
+  byId("mode").hidden = !replay && Boolean(agent.tree);
+  byId("mode").textContent = agent.tree ? "Replay, not scored" : "No free play";
+  // A button that has nothing left to do stays where it is, so that one press too many is harmless.
+  byId("show-me").hidden = Boolean(replay) || !agent.losses.length;
+  byId("next").hidden = !replay;
+  byId("next").ariaDisabled = nextInReplay(game) === undefined;
+  byId("undo").ariaDisabled = lastStep(game) < 0;
+  byId("new-game").ariaDisabled = !agent.tree && !replay;
+  byId("new-game").textContent = agent.tree ? "New game" : "Restart";
 }
 
-function show(game, news = latestMovesText(game)) {
+function drawAgent(agent) {
+  if (byId("opponent")) byId("opponent").value = agent.id;
+  byId("card").innerHTML = agent.card; // escaped when the page was made, like the rest of it
+  byId("no-play").hidden = Boolean(agent.tree) || !agent.judged;
+  byId("ratings-note").hidden = !agent.tree?.rating;
+  byId("chances-note").hidden = !agent.tree || agent.people || Boolean(agent.tree.rating);
+  checkDot(agent.id);
+  markRow(agent.id);
+  drawMistakes(agent);
+}
+
+function show(game, { news = newsText(game), replace = false } = {}) {
+  if (game.agent !== state.game?.agent) drawAgent(game.agent);
   state.game = game;
   drawBoard(game);
   drawControls(game);
   drawStatus(news, promptText(game));
-  drawScore(game.agent ? ["Won", "Drawn", "Lost"] : ["X won", "Drawn", "O won"], score(state));
+  drawScore(game.agent.people ? ["X won", "Drawn", "O won"] : ["Won", "Drawn", "Lost"], score(state));
+  const same = replace || addressOf(game) === location.hash;
+  history[same ? "replaceState" : "pushState"]({ round: state.round }, "", addressOf(game));
 }
 
-function start({ opponent = state.opponent, seat = state.game.seat, line = null } = {}) {
-  if (state.game) state.results.push(...resultsOf(state.game, state.opponent));
-  state.opponent = opponent;
-  show(newGame(state.data.graph, state.data.agents[opponent] ?? null, seat, line));
+async function open(asked, { round = crypto.getRandomValues(new Uint32Array(2)).join(), replace } = {}) {
+  const request = ++state.request;
+  const wanted = state.agents.get(asked.opponent) ?? state.agents.get(PACKS.opening);
+  byId("play").ariaBusy = true;
+  const agent = wanted.id === state.game?.agent.id ? state.game.agent : await withDetails(wanted);
+  if (request !== state.request) return;
+  const { game, whole } = gameAt(agent, asked);
+  const seatBefore = replace ? game.seat : state.game.seat;
+  state.round = round;
+  show(game, { replace, news: whole ? openingText(game, seatBefore) : BROKEN_LINK });
+  byId("play").ariaBusy = null;
 }
 
-function chooseOpponent(opponent, seat = state.game.seat) {
-  byId("opponent").value = opponent;
-  checkDot(opponent);
-  for (const part of byId(`card-${opponent}`).content.children) {
-    byId(part.dataset.for).replaceChildren(...part.cloneNode(true).children);
-  }
-  byId("show-me")?.addEventListener("click", showLosingLine);
-  start({ opponent, seat });
-}
+const openAddress = () => open(readAddress(location.hash), { round: history.state?.round, replace: true });
+const start = (changes) => open({ opponent: state.game.agent.id, seat: state.game.seat, ...changes });
 
-// The reader keeps their seat if they can win from it.
-function showLosingLine() {
-  const { agent, seat: wanted } = state.game;
-  const seat = agent.losingLines[OTHER[wanted]].length > 0 ? wanted : OTHER[wanted];
-  start({ seat, line: agent.losingLines[OTHER[seat]] });
-  byId("next").focus({ preventScroll: true });
-  byId("play").scrollIntoView({ block: "nearest" });
+async function follow(changes) {
+  await start(changes);
+  revealGame();
+  const target = state.game.replay ? byId("next") : byId("board").querySelector("[tabindex='0']");
+  target.focus({ preventScroll: true });
 }
 
 function play(square) {
-  const move = moveTo(state.game, square);
-  if (move !== undefined) show(withMove(state.game, move));
-  else if (!outcome(state.game)) show(state.game, `The ${PLACES[square]} is taken.`);
+  const game = withReply(withSquare(state.game, square));
+  if (outcome(game) && !game.replay) {
+    const seat = game.agent.people ? "X" : game.seat;
+    const column = [seat, "draw", OTHER[seat]].indexOf(outcome(game));
+    state.results.set(state.round, { opponent: game.agent.id, column });
+  }
+  show(game);
+}
+
+function press(square) {
+  const [game, move] = [state.game, moveMeant(state.game, square)];
+  if (move !== undefined) return play(move);
+  if (outcome(game) || isAgentsTurn(game)) return;
+  const refusal = `${capital(placeText(square))} is ${BOARD.gravity ? "full" : "taken"}.`;
+  show(game, { news: game.agent.tree ? refusal : "Free play isn’t on this page." });
 }
 
 function undo() {
-  if (canUndo(state.game)) show(undone(state.game), "Move taken back.");
+  const game = state.game;
+  state.results.delete(state.round);
+  show({ ...game, squares: game.squares.slice(0, lastStep(game)) });
+}
+
+function restart() {
+  const { agent, replay } = state.game;
+  start(agent.tree ? {} : { show: replay.name });
 }
 
 function listen() {
-  listenToBoard(play);
-  listenToCurve(chooseOpponent);
-  byId("opponent").addEventListener("change", (event) => chooseOpponent(event.target.value));
-  byId("seats").addEventListener("change", (event) => start({ seat: event.target.value }));
-  byId("next").addEventListener("click", () => play(nextOnLine(state.game)));
-  byId("undo").addEventListener("click", undo);
-  byId("new-game").addEventListener("click", () => start());
-  for (const link of document.querySelectorAll("[data-opponent]")) {
-    link.addEventListener("click", () => chooseOpponent(link.dataset.opponent));
+  const buttons = {
+    "show-me": () => follow({ show: "loss" }),
+    next: () => play(nextInReplay(state.game)),
+    undo,
+    "new-game": restart,
+  };
+  for (const [id, act] of Object.entries(buttons)) {
+    byId(id).addEventListener("click", () => byId(id).ariaDisabled !== "true" && act());
   }
+  byId("opponent")?.addEventListener("change", (event) => start({ opponent: event.target.value }));
+  byId("seats").addEventListener("change", (event) => start({ seat: event.target.value }));
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='#opponent='], [data-address]");
+    if (!link || hasModifier(event) || event.shiftKey) return;
+    event.preventDefault();
+    follow(readAddress(link.hash ?? link.dataset.address));
+  });
+  addEventListener("popstate", openAddress);
+  listenToBoard(press);
+  listenToCurve((opponent) => start({ opponent }), revealGame);
+  listenToMistakes(() => state.game.agent);
 }
 
 async function main() {
+  ignoreStrayPresses();
   listenToTerms();
-  state.data = await loadData();
-  chooseOpponent(byId("opponent").value, "X");
+  listenToTable();
+  state.agents = await loadAgents();
+  await openAddress();
   listen();
-  byId("arena").removeAttribute("aria-busy");
 }
 
 main();

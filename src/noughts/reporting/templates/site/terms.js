@@ -23,17 +23,34 @@ function hideTip() {
 function followAttention({ target }) {
   const term = target.closest(".term");
   if (term) showTip(term);
-  else if (target !== byId("tip")) hideTip();
+  else hideTip();
+}
+
+// The jump is a step in the history that keeps the game's address, and Back returns the focus.
+function visitGlossary(term) {
+  history.pushState(history.state, "");
+  byId(term.hash.slice(1)).focus();
+  addEventListener("popstate", () => term.focus(), { once: true });
 }
 
 function listenToTerms() {
-  for (const type of ["mouseover", "focusin", "click"]) {
-    document.addEventListener(type, followAttention);
-  }
-  document.addEventListener("focusout", hideTip);
+  // A finger can't leave a term, so its next tap closes the definition and does nothing else.
+  let dismissing = false;
+  const onPress = (event) => {
+    dismissing = event.pointerType !== "mouse" && !byId("tip").hidden && !event.target.closest(".term");
+    if (dismissing) hideTip();
+  };
+  const onClick = (event) => {
+    const term = event.target.closest(".term");
+    if (term || (dismissing && event.detail > 0)) swallow(event);
+    // A press keeps the reader's place. Enter, which counts no clicks, goes on to the glossary.
+    if (term) event.detail > 0 ? showTip(term) : visitGlossary(term);
+    dismissing = false;
+  };
+  document.addEventListener("pointerdown", onPress, true);
+  document.addEventListener("click", onClick, true);
+  document.addEventListener("pointerover", (event) => event.pointerType === "mouse" && followAttention(event));
+  document.documentElement.addEventListener("mouseleave", hideTip);
+  document.addEventListener("focusin", followAttention);
   document.addEventListener("keydown", (event) => event.key === "Escape" && hideTip());
-  document.addEventListener("click", (event) => {
-    // A tap keeps the reader's place. Enter, which counts no clicks, goes on to the glossary.
-    if (event.target.closest(".term") && event.detail > 0) event.preventDefault();
-  });
 }

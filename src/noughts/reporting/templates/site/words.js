@@ -5,46 +5,114 @@ const PLACES = [
   ...["middle left", "centre", "middle right"],
   ...["bottom left", "bottom middle", "bottom right"],
 ];
+const KINDS = { forfeit: "Forfeit", blunder: "Blunder", missed_win: "Missed win", slow_win: "Slow win" };
+const BROKEN_LINK = "That link holds an opponent or a move that isn’t on this page.";
+const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
+const HAS_NAMES = BOARD.rows === 3 && BOARD.columns === 3 && !BOARD.gravity;
+const UNIT = BOARD.gravity ? "column" : "square";
 
-function ratingText(rating) {
-  return rating.toFixed(2).replace("-", "−");
+const rowOf = (square) => Math.floor((square - 1) / BOARD.columns);
+const columnOf = (square) => (square - 1) % BOARD.columns;
+const numberOf = (square) => (BOARD.gravity ? columnOf(square) + 1 : square);
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const placeText = (square) => (HAS_NAMES ? `the ${PLACES[square - 1]}` : `${UNIT} ${numberOf(square)}`);
+
+function numbersText(squares) {
+  return `${UNIT} ${EITHER.format(squares.map(numberOf).sort((a, b) => a - b).map(String))}`;
 }
 
-function squareLabel(square, { mark, option, wins, hinted }) {
-  const parts = [`Square ${square + 1}`, PLACES[square], mark || "empty"];
-  if (option) parts.push(`it rated this ${ratingText(option.rating)}`);
-  if (option?.best) parts.push("its highest");
-  if (wins) parts.push("on the winning line");
-  if (hinted) parts.push("play here next");
-  return parts.join(", ");
+// Rounding never makes a move that it may play look impossible, or one of several look sure.
+function chanceText(option, options) {
+  const rounded = Math.round(100 * option.chance);
+  if (rounded === 0) return "<1%";
+  return rounded === 100 && options.filter((other) => other.chance > 0).length > 1 ? ">99%" : `${rounded}%`;
+}
+
+function optionText(option, options) {
+  if (option.rating === undefined) return option.chance > 0 ? chanceText(option, options) : "";
+  if (option.rating === null) return "–";
+  const size = Math.abs(option.rating);
+  const digits = size < 100 ? size.toFixed(2) : size.toLocaleString("en", { notation: "compact" });
+  return option.rating < 0 ? `−${digits}` : digits;
+}
+
+function squareLabel(square, view) {
+  const grid = `row ${rowOf(square) + 1}, column ${columnOf(square) + 1}`;
+  const parts = [`Square ${square}`, HAS_NAMES ? PLACES[square - 1] : grid, view.mark || "empty"];
+  if (view.figure) parts.push(`${view.rated ? "it rated this" : "its chance of this was"} ${view.figure}`);
+  if (view.chosen && view.rated) parts.push("one that it plays");
+  if (view.wrong) parts.push("its mistake");
+  if (view.right) parts.push("a right move");
+  if (view.lined) parts.push("on the completed line");
+  if (view.hinted) parts.push("play here next");
+  return parts.filter(Boolean).join(", ");
+}
+
+function luckText(game, ply) {
+  const options = possibleMoves(game, ply);
+  if (options.length < 2) return "";
+  const even = options.every((option) => option.chance === options[0].chance && option.square);
+  const played = options.find((option) => option.square === game.squares[ply]);
+  return even ? `, one of ${options.length} tied moves` : ` (chance ${chanceText(played, options)})`;
 }
 
 function moveText(game, ply) {
-  const place = PLACES[squaresPlayed(game)[ply]];
-  if (!game.agent) return `${moverAfter(game, ply)} took the ${place}.`;
-  if (!isAgentsPly(game, ply)) return `You took the ${place}.`;
-  const tied = lastOptions(game).filter((option) => option.best).length;
-  return `It took the ${place}${tied > 1 ? `, one of ${tied} tied moves` : ""}.`;
+  const square = game.squares[ply];
+  if (game.agent.people) return `${moverAt(ply)} took ${placeText(square)}.`;
+  if (!isAgentsPly(game, ply)) return `You took ${placeText(square)}.`;
+  return `It ${square === FORFEIT ? "gave no legal move" : `took ${placeText(square)}`}${luckText(game, ply)}.`;
 }
 
-// A person's last move, and whatever came after it.
-function latestMovesText(game) {
-  const plies = [...game.moves.keys()].slice(Math.max(lastPly(game, { byAgent: false }), 0));
-  return plies.map((ply) => moveText(game, ply)).join(" ");
+function slipMoveText({ square, tried }) {
+  if (square !== FORFEIT) return numbersText([square]);
+  return tried ? `${numbersText([tried])}, which is ${BOARD.gravity ? "full" : "taken"}` : "no legal move";
 }
+
+function slipText(slip) {
+  const { kind, square, right, played } = slip;
+  const verdict = right.length ? `${capital(numbersText(right))} ${played ? "was" : "is"} right.` : "";
+  if (played) return square === FORFEIT ? verdict : `A ${KINDS[kind].toLowerCase()}. ${verdict}`;
+  return `Here it can play ${slipMoveText(slip)}. ${verdict}`;
+}
+
+// The visitor's last step, whatever came after it, and what to make of it.
+function newsText(game) {
+  const [slip, plies] = [slipInView(game), [...game.squares.keys()]];
+  if (slip && !slip.played) return slipText(slip);
+  if (isReplayWon(game)) {
+    const itsLast = isAgentsPly(game, plies.at(-1)) ? moveText(game, plies.at(-1)) : "";
+    return `${itsLast} ${game.replay.repeats}`.trim();
+  }
+  if (!game.agent.tree && !game.replay) return game.agent.judged ? byId("no-play").textContent : "";
+  const moves = plies.slice(Math.max(lastStep(game), 0)).map((ply) => moveText(game, ply));
+  if (slip) return `${moves.at(-1)} ${slipText(slip)}`;
+  return moves.join(" ") || BOARD.rules;
+}
+
+function openingText(game, seatBefore) {
+  const moved = game.seat !== seatBefore && !game.agent.people;
+  return `${moved ? `You now play ${game.seat}. ` : ""}${newsText(game)}`;
+}
+
+const isReplayWon = (game) => isOnReplay(game) && Boolean(game.replay.winner && outcome(game));
 
 function endingText(game) {
   const winner = outcome(game);
   if (winner === "draw") return "A draw.";
-  if (!game.agent) return `${winner} wins.`;
+  if (game.agent.people) return `${winner} wins.`;
   if (winner !== game.seat) return "It wins.";
-  return game.line ? "You win. Now try it unaided." : "You win.";
+  const win = game.squares.at(-1) === FORFEIT ? "You win by forfeit" : "You win";
+  if (!game.replay) return `${win}.`;
+  const repeatable = isReplayWon(game) && game.replay.sure && game.agent.tree;
+  return repeatable ? `${win}. Now try it unaided.` : `${win}, in a replay.`;
 }
 
 function promptText(game) {
   if (outcome(game)) return endingText(game);
-  if (!game.agent) return `${moverAfter(game)} to move.`;
-  const hint = nextOnLine(game);
-  if (hint !== undefined) return `As ${game.seat}, take the ${PLACES[hint]}.`;
-  return game.line ? "You have left the line. Undo, or play on." : `Your move, as ${game.seat}.`;
+  if (game.agent.people) return `${moverAt(game.squares.length)} to move.`;
+  const next = nextInReplay(game);
+  if (next !== undefined && isAgentsTurn(game)) return `${KINDS[game.replay.slip.kind]}, as ${OTHER[game.seat]}.`;
+  if (next !== undefined) return `As ${game.seat}, take ${placeText(next)}.`;
+  if (!game.agent.tree) return game.replay ? "The replay ends here." : "No game to show.";
+  return game.replay && !isOnReplay(game) ? "Off the replay: undo, or play on." : `Your move, as ${game.seat}.`;
 }

@@ -1,0 +1,141 @@
+"""One opponent on the page. An entry is complete: it needs no agent and no other entry."""
+
+import base64
+import json
+import zlib
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from noughts.game.agent import Agent
+from noughts.judging.mistakes import mistakes
+from noughts.judging.odds import Odds
+from noughts.judging.verdict import Verdict
+from noughts.reporting.site.markup import fill
+from noughts.reporting.site.replays import OTHER, loss_replay, mistake_rows
+from noughts.reporting.site.standing import ERROR, Standing, is_won_game, overall, standing_of
+from noughts.reporting.site.tree import Tree, agent_tree
+
+_FEW_MISTAKES = 24
+_LONGEST_MESSAGE = 2_000
+_REMEMBERS = (
+    "It goes by the order of earlier moves. Free play here doesn't: it draws among the moves that "
+    "the agent makes in a position after any order."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str  # in the address
+    name: str
+    about: str = ""  # how it plays, or why it couldn't be judged
+    standing: Standing | None = None  # None for a second person
+    verdict: Verdict | None = None
+    losses: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the agent's seat
+    odds: dict[str, Odds] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # Packs of its free play and mistakes, each fuller than the last. A page takes one that fits.
+    details: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def seats(self) -> dict[str, Standing]:
+        if self.verdict is None:
+            return {}
+        won_game = is_won_game(self.verdict)
+        return {seat: standing_of(found, won_game) for seat, found in self.verdict.seats.items()}
+
+    @property
+    def caveats(self) -> list[str]:
+        return [] if self.verdict is None else self.verdict.caveats
+
+    def card(self) -> Markup:
+        return Markup(fill("card", entry=self))
+
+    def for_scripts(self) -> dict[str, Any]:
+        found = [] if self.verdict is None else self.verdict.seats.values()
+        return {
+            "id": self.id,
+            "card": self.card(),
+            "people": self.standing is None,
+            "judged": self.verdict is not None,
+            "faulty": any(seat.suboptimal or seat.slow_wins for seat in found),
+            "seats": sorted((OTHER[seat] for seat in self.seats), reverse=True) or ["X"],
+            "losses": sorted(self.losses.values(), key=lambda loss: loss["seat"] == "O"),
+        }
+
+
+def judged_entry(
+    verdict: Verdict,
+    agent: Agent | None,
+    *,
+    name: str = "",
+    about: str = "",
+    odds: dict[str, Odds] | None = None,
+    with_ratings: bool = False,
+    most_mistakes: int = 20_000,
+) -> Entry:
+    """`agent` is None where the game is too large to list. The odds default to the verdict's."""
+    losses = {
+        seat: loss_replay(seat, found, agent)
+        for seat, found in verdict.seats.items()
+        if found.losing_line is not None
+    }
+    return Entry(
+        id=printable(verdict.agent),
+        name=name or printable(verdict.agent),
+        about=about,
+        standing=overall(verdict),
+        verdict=verdict,
+        losses=losses,
+        odds=_mean_odds(verdict) if odds is None else odds,
+        notes=verdict.notes + [_REMEMBERS] * bool(agent and agent.histories),
+        details=_details(agent, with_ratings, most_mistakes) if agent else [],
+    )
+
+
+def failed_entry(name: str, error: str) -> Entry:
+    return Entry(printable(name), printable(name), clipped(error, _LONGEST_MESSAGE), ERROR)
+
+
+def people_entry(tree: Tree) -> Entry:
+    about = "Take turns on the same board. X moves first, and the score is kept by mark."
+    return Entry("person", "A second person", about, details=[_pack_details(tree, [], True)])
+
+
+def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
+    seats = list(verdict.seats.values())
+    return {
+        opponent: Odds(*np.mean([seat.odds[opponent] for seat in seats], axis=0).tolist())
+        for opponent in seats[0].odds
+    }
+
+
+def _details(agent: Agent, with_ratings: bool, most_mistakes: int) -> list[str]:
+    found = list(islice(mistakes(agent), most_mistakes + 1))
+    rows = mistake_rows(found[:most_mistakes])
+    return [
+        _pack_details(None, rows[:_FEW_MISTAKES], len(found) <= _FEW_MISTAKES),
+        _pack_details(agent_tree(agent, with_ratings), rows, len(found) <= most_mistakes),
+    ]
+
+
+def _pack_details(tree: Tree | None, rows: list[list[Any]], complete: bool) -> str:
+    return pack({"tree": tree, "mistakes": rows, "complete": complete})
+
+
+def pack(data: Any) -> str:
+    """JSON, deflated, in base 64. data.js reads it back."""
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def printable(name: str) -> str:
+    """A name that HTML and an address both carry unchanged."""
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in name)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

@@ -1,0 +1,100 @@
+"""The page of a training run: its checkpoints, the fixed players, a curve and an article."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from noughts.game.agent import Agent
+from noughts.game.graph import Graph
+from noughts.judging.odds import Odds, odds_by_seat
+from noughts.judging.verdict import judge
+from noughts.learning.method import Method
+from noughts.players.catalog import HUNTER, PLAYERS, fits, player
+from noughts.reporting import findings
+from noughts.reporting.site.curve import Axis
+from noughts.reporting.site.entries import Entry, judged_entry, people_entry
+from noughts.reporting.site.page import page_html
+from noughts.reporting.site.players import description
+from noughts.reporting.site.tree import whole_tree
+from noughts.support.wording import count
+
+# An untrained learner has thousands of mistakes, and listing them would take most of the time.
+_entry = partial(judged_entry, with_ratings=True, most_mistakes=96)
+
+
+def training_page(
+    graph: Graph,
+    name: str,
+    learner: Method,
+    seed: int,
+    agents: Iterable[tuple[int, Agent]],
+    checkpoints: pd.DataFrame,
+    opponents: pd.DataFrame,
+) -> str:
+    """`agents` gives the episodes and the agent of each row of `checkpoints`, in that order."""
+    saved = {episodes: _checkpoint(episodes, agent, opponents) for episodes, agent in agents}
+    # Where the whole game is too large to play, fixed players would take long and show little.
+    tree = whole_tree(graph)
+    players = _fixed_players(graph, opponents["opponent"].unique()) if tree else []
+    others = [*players, people_entry(tree)] if tree else []
+    landmarks = {
+        "secure": findings.lasting(checkpoints, "secures_value"),
+        "perfect": findings.lasting(checkpoints, "perfect"),
+    }
+    episodes = list(saved)
+    linked = [episodes[-1], *(n for n in landmarks.values() if n is not None), episodes[0]]
+    return page_html(
+        "training",
+        "Learning not to lose",
+        graph.board,
+        entries=[*saved.values(), *others],
+        priority=[
+            _opening(list(saved.values())),
+            *(saved[n] for n in linked),
+            *others,
+            *_spread(list(saved.values())),
+        ],
+        name=name,
+        learner=learner,
+        seed=seed,
+        history=checkpoints.to_dict("records"),
+        played=findings.games_played(checkpoints).iloc[-1],
+        landmarks=landmarks,
+        players=players,
+        across=Axis(checkpoints["episodes"]),
+        up=Axis(checkpoints["suboptimal"]),
+    )
+
+
+def _checkpoint(episodes: int, agent: Agent, opponents: pd.DataFrame) -> Entry:
+    rows = opponents[(opponents["episodes"] == episodes) & (opponents["seat"] == "both")]
+    odds = {r["opponent"]: Odds(r["win"], r["draw"], r["loss"]) for r in rows.to_dict("records")}
+    verdict = judge(replace(agent, name=f"checkpoint:{episodes}", notes=()), opponents=())
+    name = f"After {count(episodes, 'game')}"
+    return _entry(verdict, agent, name=name, odds=odds)
+
+
+def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:
+    policies = {name: player(name, graph).policy for name in opponents}
+
+    def entry(agent: Agent) -> Entry:
+        odds = {n: odds_by_seat(graph, agent.policy, p)["both"] for n, p in policies.items()}
+        verdict, about = judge(agent, opponents=()), description(agent.name, graph.board)
+        return _entry(verdict, agent, about=about, odds=odds)
+
+    names = [name for name in (*PLAYERS, f"{HUNTER}random") if fits(name, graph.board)]
+    return [entry(player(name, graph)) for name in names]
+
+
+def _opening(saved: list[Entry]) -> Entry:
+    """The visitor starts as X, against the hardest opponent that X can still beat."""
+    flawed = [entry for entry in saved if entry.seats["O"].tone == "bad" and "O" in entry.losses]
+    return (flawed or saved)[-1]
+
+
+def _spread(entries: list[Entry]) -> list[Entry]:
+    """In an order of which any beginning is spread evenly along the list."""
+    places = sorted(range(len(entries)), key=lambda place: f"{place:016b}"[::-1])
+    return [entries[place] for place in places]

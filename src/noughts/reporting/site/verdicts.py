@@ -1,0 +1,74 @@
+"""The pages of `noughts verify` and `noughts grade`."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from noughts.game.board import Board
+from noughts.reporting.site.entries import Entry, clipped
+from noughts.reporting.site.page import page_html
+from noughts.support.wording import count, listed
+
+_LONGEST_TITLE = 32  # characters of a name
+_LONGEST_REMARK = 120
+
+
+class Row(NamedTuple):
+    """A line of the class's table."""
+
+    entry: Entry
+    remark: str
+    figures: list[int | None]  # blunders, missed wins, and the length of its shortest loss
+
+
+def agent_page(board: Board, entry: Entry) -> str:
+    assert entry.standing
+    title = f"{clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
+    return page_html("agent", title, board, [entry], [entry])
+
+
+def class_page(board: Board, entries: list[Entry]) -> str:
+    entries = _told_apart(entries)
+    # The smallest come first, so that as many as possible can be played freely.
+    by_size = sorted(entries[1:], key=lambda entry: sum(map(len, entry.details)))
+    tally = Counter(s.word for s in sorted(e.standing for e in entries if e.standing))
+    return page_html(
+        "class",
+        f"A class of {count(len(entries), 'agent')}",
+        board,
+        entries,
+        priority=[entries[0], *by_size],
+        rows=[_row(entry) for entry in entries],
+        tally=listed(f"{word} ({number:,})" for word, number in tally.items()),
+    )
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Each needs an address of its own, even if two have one name."""
+    by_id: dict[str, Entry] = {}
+    for entry in entries:
+        while entry.id in by_id:
+            entry = replace(entry, id=f"{entry.id}+")
+        by_id[entry.id] = entry
+    return list(by_id.values())
+
+
+def _row(entry: Entry) -> Row:
+    if entry.verdict is None:
+        return Row(entry, clipped(entry.about, _LONGEST_REMARK), [None] * 3)
+    seats = entry.verdict.seats.values()
+    return Row(
+        entry,
+        clipped(" ".join(entry.caveats), _LONGEST_REMARK),
+        [
+            _total([seat.blunders for seat in seats]),
+            _total([seat.missed_wins for seat in seats]),
+            min((len(loss["squares"]) for loss in entry.losses.values()), default=None),
+        ],
+    )
+
+
+def _total(counts: list[int | None]) -> int | None:
+    """None unless every seat was counted."""
+    known = [number for number in counts if number is not None]
+    return sum(known) if len(known) == len(counts) else None

@@ -1,0 +1,59 @@
+// The list of an agent's mistakes. Each is a link to its position.
+
+const BATCH = 12;
+
+function thumbnail({ squares, slip }) {
+  const cells = marksAfter(squares.slice(0, slip.ply)).map((mark, square) => {
+    const verdict = square === slip.square ? "wrong" : slip.right.includes(square) ? "right" : "";
+    return element("i", { className: mark || verdict }, mark);
+  });
+  return element("span", { className: "thumbnail", ariaHidden: "true" }, ...cells.slice(1));
+}
+
+function mistakeItem(agent, place) {
+  const replay = mistakeReplay(agent, place);
+  const { kind, ply, right } = replay.slip;
+  const href = addressOf({ agent, replay, seat: replay.seat, squares: replay.squares.slice(0, ply) });
+  const title = element("b", {}, `${KINDS[kind]}, as ${moverAt(ply)}`);
+  const better = right.length ? `; ${numbersText(right)} is right` : "";
+  const text = element("span", {}, title, ` Move ${ply + 1}: ${slipMoveText(replay.slip)}${better}.`);
+  return element("li", {}, element("a", { href }, thumbnail(replay), text));
+}
+
+function placesOfKind(agent, kind) {
+  return [...agent.mistakes.keys()].filter((place) => !kind || agent.mistakes[place][0] === kind);
+}
+
+// Each batch doubles the list, so that the end of thousands is a few presses away.
+function listMoreMistakes(agent) {
+  const [list, places] = [byId("mistake-list"), placesOfKind(agent, byId("kind").value)];
+  const next = places.slice(list.children.length, Math.max(BATCH, 2 * list.children.length));
+  const items = next.map((place) => mistakeItem(agent, place));
+  list.append(...items);
+  const left = places.length - list.children.length;
+  byId("more").hidden = left === 0;
+  byId("more").textContent = `Show more (${left.toLocaleString("en")} left)`;
+  return items;
+}
+
+function listMistakes(agent) {
+  byId("mistake-list").replaceChildren();
+  listMoreMistakes(agent);
+}
+
+function drawMistakes(agent) {
+  const options = Object.entries({ "": "All", ...KINDS }).flatMap(([value, name]) => {
+    const count = placesOfKind(agent, value).length;
+    return count ? element("option", { value }, `${name} (${count.toLocaleString("en")})`) : [];
+  });
+  byId("kind").replaceChildren(...options);
+  byId("kind").hidden = options.length < 3;
+  byId("mistakes").hidden = !agent.faulty;
+  byId("mistakes-cut").hidden = agent.complete;
+  listMistakes(agent);
+}
+
+function listenToMistakes(currentAgent) {
+  byId("kind").addEventListener("change", () => listMistakes(currentAgent()));
+  byId("more").addEventListener("click", () => listMoreMistakes(currentAgent())[0].firstChild.focus());
+}

@@ -1,0 +1,30 @@
+// Keeps the game in view, and keeps a press from landing where it wasn't aimed.
+
+const DOUBLE_PRESS = { milliseconds: 500, pixels: 24 };
+
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+// On a wide screen the game never leaves the view. On a narrow one it is at the top.
+function revealGame() {
+  const { top, bottom } = byId("play").getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight + 1) scrollTo(0, 0);
+}
+
+// When a press moves its own control away, the second half of a double press is dropped.
+function ignoreStrayPresses() {
+  let last = null;
+  const onClick = (event) => {
+    if (event.detail === 0) return;
+    const { clientX: x, clientY: y, timeStamp: time } = event;
+    const control = event.target.closest("a, button, label, tr") ?? event.target;
+    const again = last && time - last.time < DOUBLE_PRESS.milliseconds
+      && Math.hypot(x - last.x, y - last.y) < DOUBLE_PRESS.pixels;
+    const place = (target) => JSON.stringify(target.getBoundingClientRect());
+    if (again && control !== last.control && place(last.control) !== last.place) swallow(event);
+    else last = { x, y, time, control, place: place(control) };
+  };
+  document.addEventListener("click", onClick, true);
+}

@@ -1,0 +1,70 @@
+"""Agents and pages for the tests, made in this process."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from noughts.game.board import Board
+from noughts.game.graph import graph_of
+from noughts.judging.odds import odds_by_seat
+from noughts.judging.records import proof_record
+from noughts.judging.verdict import judge
+from noughts.learning.catalog import make_learner
+from noughts.learning.training import Training
+from noughts.players.catalog import player
+from noughts.reporting.site.entries import judged_entry
+from noughts.reporting.site.training import training_page
+from noughts.reporting.site.verdicts import agent_page
+
+HOSTILE = "</script><img src=x onerror=alert(1)>&amp;#{{7*7}}"
+
+
+def graph_for(board="3x3x3"):
+    return graph_of(Board.model_validate(board))
+
+
+def fixed(name, board="3x3x3", called=None, **changes):
+    return replace(player(name, graph_for(board)), name=called or name, **changes)
+
+
+def first_free(board="3x3x3", name="first.py"):
+    """It takes its first legal square, and so never has a choice."""
+    graph = graph_for(board)
+    policy = np.zeros(len(graph.child))
+    policy[graph.first[:-1][graph.playable]] = 1
+    return fixed("random", board, name, policy=policy)
+
+
+def entry_of(agent):
+    return judged_entry(judge(agent, opponents=["random"]), agent)
+
+
+def page_of(agent):
+    return agent_page(agent.graph.board, entry_of(agent))
+
+
+def run_page(agents, learner=None, name="mine", **columns):
+    """The page of a run whose checkpoints are these agents, by their episodes."""
+    graph = next(iter(agents.values())).graph
+    table = pd.DataFrame({"episodes": n, **proof_record(agent)} for n, agent in agents.items())
+    table = table.assign(**{"games_played": table["episodes"], **columns})
+    table["relapse"] = table["secures_value"].cummax() & ~table["secures_value"]
+    random = player("random", graph).policy
+    odds = pd.DataFrame(
+        {"episodes": n, "opponent": "random", "seat": seat, **found._asdict()}
+        for n, agent in agents.items()
+        for seat, found in odds_by_seat(graph, agent.policy, random).items()
+    )
+    learner = learner or make_learner({"method": "monte-carlo"})
+    return training_page(graph, name, learner, 1, iter(agents.items()), table, odds)
+
+
+@cache
+def trained(schedule=(0, 100, 3000, 400_000)):
+    training, agents = Training(graph_for(), make_learner({"method": "monte-carlo"}), 1), {}
+    for episodes in schedule:
+        training.advance_to(episodes)
+        agents[episodes] = training.agent("checkpoint")
+    return agents
