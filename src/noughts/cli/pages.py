@@ -1,0 +1,93 @@
+"""The --html option: where a page may be written, and writing it."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from noughts.support.errors import InputError
+
+if TYPE_CHECKING:
+    from noughts.game.agent import Agent
+    from noughts.game.board import Board
+    from noughts.judging.verdict import Verdict
+
+HtmlFile = Annotated[
+    Path | None,
+    typer.Option("--html", metavar="FILE", help="Also write a page to play on and to send."),
+]
+
+_PAGE_START = b"<!doctype html>"
+
+
+def check_page(path: Path, specs: Iterable[str]) -> None:
+    """Refuse, before any work, a path that can't be written or that holds something of value."""
+    with _writing(path):
+        if path.exists():
+            _check_replaceable(path, specs)
+        nearest = next(folder for folder in path.absolute().parents if folder.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+def _check_replaceable(path: Path, specs: Iterable[str]) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is not a regular file. Name one, such as verdict.html.")
+    is_input = any(_is_source(path, spec) for spec in specs)
+    # An agent may read files that we can't know of, so only a page is ever replaced.
+    with path.open("rb") as file:
+        start = file.read(len(_PAGE_START))
+    is_page = path.suffix.lower() in (".html", ".htm") or start in (b"", _PAGE_START)
+    if is_input or not is_page:
+        what = "an agent to judge" if is_input else "not a page"
+        raise InputError(f"won't write over {path}, which is {what}. Give the page another name.")
+    if not os.access(path, os.W_OK):
+        raise InputError(f"can't write {path}: it is read-only. Choose another path.")
+
+
+def _is_source(path: Path, spec: str) -> bool:
+    from noughts.reading.names import source_file
+
+    with suppress(InputError, OSError):  # an agent needn't be a file
+        return path.samefile(source_file(spec))
+    return False
+
+
+def write_page(path: Path, html: str) -> None:
+    from noughts.support.files import write_text
+
+    with _writing(path):
+        write_text(path, html)
+
+
+def write_agent_page(path: Path, board: "Board", verdict: "Verdict", agent: "Agent | None") -> None:
+    """`agent` is None where the game is too large to list."""
+    from noughts.reporting.site.entries import judged_entry
+    from noughts.reporting.site.verdicts import agent_page
+
+    write_page(path, agent_page(board, judged_entry(verdict, agent)))
+
+
+def handout_paths(folder: Path, specs: list[str]) -> list[Path]:
+    """A file of its own for each agent, even where capitals don't tell files apart."""
+    paths: dict[str, Path] = {}
+    for spec in specs:
+        stem = re.sub(r"\W+", "-", spec).strip("-")[-50:]
+        while stem.casefold() in paths:
+            stem = f"{stem}-{len(paths) + 1}"
+        paths[stem.casefold()] = folder / f"{stem}.html"
+    return list(paths.values())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"can't write {str(path)[:200]}: {error.strerror}. Choose another path."
+        ) from None
