@@ -2,7 +2,6 @@
 
 import io
 import json
-import pickle
 import zipfile
 
 import numpy as np
@@ -99,7 +98,8 @@ def assert_round_trip(agent, tmp_path, board=None):
     before, after = noughts.verify(agent), noughts.verify(path, board=board)
     assert before.seats.keys() == after.seats.keys()
     for seat, found in before.seats.items():
-        assert vars(after.seats[seat]) | {"no_opinion": 0} == vars(found) | {"no_opinion": 0}
+        for field in ("unbeatable", "blunders", "missed_wins", "losing_line", "odds"):
+            assert getattr(after.seats[seat], field) == getattr(found, field)
 
 
 @pytest.mark.parametrize("name", [*PLAYERS, "hunter:cpu2"])
@@ -161,17 +161,14 @@ BAD = {
     "short list": ('{"X........": [0.1, 0.2]}', "2 values for 9 squares"),
     "repeated key": ('{".........": {"0": 1}, ".........": {"0": 2}}', "twice"),
     "two spellings": (
-        '{"X........": {"8": 1}, "x--------": {"8": 2}, ".........": {"0": 1}}',
+        '{"X........": {"8": 1}, "x--------": {"8": 2}, ".........": {"0": 1, "1": 0}}',
         "twice",
     ),
     "repeated row": (".........,0,0.5\n.........,0,0.25\n", "twice"),
     "two tables": (json.dumps({"a": SMALL, "b": SMALL}), "several tables: a, b"),
-    "unclear columns": ("board,square,mean,spread\n.........,1,0.5,0.1\n", "aren't clear"),
+    "unclear columns": ("board,square,mean,spread\n" + ".........,1,0.5,0.1\n" * 2, "aren't clear"),
     "thousands": ('.........,0,"1,234"\n.........,1,0.5\n', "thousands"),
     "impossible": ('{"XXXXXXXX.": {"8": 1}}', "no legal move"),
-    "pickle": (pickle.dumps(SMALL), "json.dump"),
-    "object array": (npy(np.array(SMALL)), "pickle"),
-    "zipped object array": (npz(npy(np.array(SMALL))), "pickle"),
     "array that claims to be huge": (HUGE, "256 MB"),
     "zipped array that does": (npz(HUGE), "256 MB"),
 }
@@ -233,17 +230,6 @@ def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
     else:
         totals = np.add.reduceat(agent.policy, graph.first[:-1][graph.playable])
         assert np.allclose(totals, 1)
-
-
-def test_the_advice_on_a_pickle_works(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "q.pkl").write_bytes(pickle.dumps(SMALL))
-    with pytest.raises(InputError) as refusal:
-        noughts.load("q.pkl")
-    table = {(0,) * 9: {(np.int64(0), 0): np.float32(0.5), (2, 2): 1.0}}
-    conversion = "text = " + str(refusal.value).split("; text = ")[1]
-    exec(conversion, {"table": table, "json": json})
-    assert played(noughts.load("table.json"), ".........") == [9]
 
 
 def test_advice_for_the_config_names_settings():

@@ -22,7 +22,9 @@ def csv_lines(agent: Agent) -> Iterator[str]:
         # A file with no position for a seat would read back as an agent for the other alone.
         listed[own[0]] |= not listed[own].any()
     board, squares, values = graph.board, (graph.square + 1).tolist(), ratings.tolist()
-    yield "board,square,value\n"
+    if board.gravity:
+        squares = [f"{square},{(square - 1) % board.columns + 1}" for square in squares]
+    yield "board,square,column,value\n" if board.gravity else "board,square,value\n"
     for position in np.flatnonzero(listed).tolist():
         text = board.text(graph.code[position])
         for move in graph.moves(position):
@@ -37,7 +39,7 @@ def _decisive_ratings(agent: Agent) -> Floats:
     ratings = np.where(raised, np.nextafter(agent.ratings, np.inf), agent.ratings)
     if not np.allclose(greedy(graph, ratings), agent.policy):
         raise InputError(
-            f"{agent.name} plays some moves more often than others, which a table of values "
-            "can't express. Verify it directly."
+            f"{agent.name} plays some moves more often than others, or illegal ones, which a table "
+            "of best values can't express. Verify it directly."
         )
     return ratings

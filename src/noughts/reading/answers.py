@@ -1,6 +1,7 @@
 """What a table holds for a board, or a function returns: moves, or values for moves."""
 
 import ast
+import math
 import re
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -17,7 +18,9 @@ Move: TypeAlias = tuple[int, ...]
 
 _DEEPEST = 4
 _NOTHING = ("", "none", "null")
+_TAKEN = ("-", "--", "x", "o", "n/a", "na", ".", "_")  # what people write on a taken square
 _CHOSEN = 1.0
+_LONGEST_TEXT = 10_000
 
 
 def plain(answer: Any, depth: int = 0) -> Any:
@@ -39,7 +42,8 @@ def plain(answer: Any, depth: int = 0) -> Any:
 
 
 def _literal(text: str) -> Any:
-    quoted = re.sub(r"(?i)-?\b(?:inf|infinity|nan|null)\b", r"'\g<0>'", text.strip())
+    start = text.strip()[:_LONGEST_TEXT]
+    quoted = re.sub(r"(?i)-?\b(?:inf|infinity|nan|null)\b", r"'\g<0>'", start)
     with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         # numpy prints no commas.
         found = ast.literal_eval(quoted if "," in text or ":" in text else _with_commas(quoted))
@@ -60,9 +64,11 @@ def number(value: Any) -> float | None:
         text = str(value).strip().lower().replace("−", "-")
     if text in _NOTHING:
         return None
+    if text in _TAKEN:
+        return math.nan
     if text in ("true", "false"):
         return float(text == "true")
-    if written := re.fullmatch(r"([+-]?\d*[.,]?\d+(?:e[+-]?\d+)?) ?(%?)", text):
+    if written := re.fullmatch(r"([+-]?(?:\d*[.,])?\d+(?:e[+-]?\d+)?) ?(%?)", text):
         return float(written[1].replace(",", ".")) / (100 if written[2] else 1)
     raise InputError(f"has {reprlib.repr(value)} where a number should be")
 
@@ -81,14 +87,14 @@ def rated_moves(
     answer: Any, kind: Answers, board: Board, first: int = 0
 ) -> list[tuple[Move, float]]:
     """The moves of a `plain` answer and their values. A list of values counts from `first`."""
-    if kind != "values":
+    if kind in ("squares", "row-column"):
         return [(move, _CHOSEN) for move in _chosen(answer, 2 if kind == "row-column" else 1)]
     values: Iterable[tuple[Move, Any]] = [((), answer)]
     if isinstance(answer, Mapping):
         values = [(_one_move(move), value) for move, value in answer.items()]
     elif isinstance(answer, list):
         cells = flat(answer)
-        if len(cells) not in (0, board.squares):
+        if len(cells) not in (0, board.squares, board.columns * board.gravity):
             raise InputError(f"has {len(cells)} values for {board.squares} squares")
         values = [((square,), value) for square, value in enumerate(cells, first)]
     return [(move, found) for move, value in values if (found := number(value)) is not None]

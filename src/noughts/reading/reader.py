@@ -22,12 +22,14 @@ _FOR_FUNCTIONS = set(Reading.model_fields) - {"values_for", "symmetry", "base3"}
 def read_file(name: str, path: Path, member: str | None, graph: Graph, reading: Reading) -> Agent:
     """A table file, or the `member` of a Python file."""
     if member is None:
-        return read_object(name, load(path), graph, reading)
+        return read_object(name, load(path, graph), graph, reading, path)
     with imported(path, member) as source:
         return read_object(name, source, graph, reading)
 
 
-def read_object(name: str, source: Any, graph: Graph, reading: Reading) -> Agent:
+def read_object(
+    name: str, source: Any, graph: Graph, reading: Reading, path: Path | None = None
+) -> Agent:
     if is_policy(source):
         check_options(name, reading, {"seat"})
         return policy_agent(name, source, graph, reading)
@@ -35,7 +37,7 @@ def read_object(name: str, source: Any, graph: Graph, reading: Reading) -> Agent
         check_options(name, reading, _FOR_FUNCTIONS)
         return function_agent(name, source, graph, reading)
     check_options(name, reading, _FOR_TABLES)
-    return table_agent(name, source, graph, reading)
+    return table_agent(name, source, graph, reading, path)
 
 
 def check_options(name: str, reading: Reading, meaningful: set[str]) -> None:

@@ -2,17 +2,22 @@
 
 import reprlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from noughts.game.agent import Agent
 from noughts.game.graph import Graph
 from noughts.reading.choice import seated
 from noughts.reading.options import Reading
-from noughts.reading.tables.checks import check, illegal, placeholders
+from noughts.reading.tables.candidate import Candidate
+from noughts.reading.tables.checks import check, fits_digit_order, illegal, placeholders
 from noughts.reading.tables.entries import read_entries
 from noughts.reading.tables.inference import infer
 from noughts.reading.tables.keys import Keys
-from noughts.reading.tables.layouts import Candidate
+from noughts.reading.tables.layouts import in_columns
+from noughts.reading.tables.limits import most_items
+from noughts.reading.tables.play import alternatives, check_fouls, play
+from noughts.reading.tables.refusals import OddLayoutError, shown, way_out
 from noughts.reading.tables.shapes import find_table
 from noughts.support.errors import InputError
 from noughts.support.wording import count, listed
@@ -26,28 +31,69 @@ _TIES = {
 _OWNERS = {"mover": "the player who moves", "opponent": "the other player", "X": "X", "O": "O"}
 
 
-def table_agent(name: str, data: Any, graph: Graph, reading: Reading) -> Agent:
-    """`data` is a map, a list, an array, a data frame or delimited text."""
-    keys = Keys(graph.board, reading)
+def table_agent(
+    name: str, data: Any, graph: Graph, reading: Reading, path: Path | None = None
+) -> Agent:
+    """`data` is a map, a list, an array, a data frame or delimited text, perhaps from `path`."""
     try:
-        listing = find_table(data, keys)
-        if listing is None:
-            raise InputError(
-                f"is not a table of boards with {graph.board.squares} squares. Check the file, or "
-                "add --board for another size, --marks for other marks or --base3 for indexes. "
-                "If its keys also say whose turn it is, leave that out."
-            )
-        table = infer(read_entries(listing, keys), graph, reading)
-        check(table)
+        table, rivals = _read(data, graph, reading)
+        policy, fouls = play(table)
+        check_fouls(table, policy, fouls)
+    except OddLayoutError as error:
+        raise InputError(f"{name} {error} {way_out(path)}") from None
     except InputError as error:
         raise InputError(f"{name} {error}") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply for a table. Check the file.") from None
-    notes = (_layout(table), *_rules(table), *_seats(table), _skipped(table))
     agent = Agent(
-        name, graph, table.ratings, table.policy, graph.any_move(table.listed), notes=notes
+        name,
+        graph,
+        policy if table.reading.answers == "probabilities" else table.ratings,
+        policy,
+        graph.any_move(table.listed),
+        notes=(_layout(table), *_rules(table), *_seats(table), _skipped(table)),
+        alternatives=tuple(alternatives(table, rivals)),
+        fouls=fouls,
     )
     return seated(agent, table.seats)
+
+
+def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
+    keys = Keys(graph.board, reading, most_items(graph))
+    listing = find_table(data, keys)
+    if listing is None:
+        _suggest_base3(data, graph, reading)
+        raise OddLayoutError(
+            f"is not a table of boards with {graph.board.squares} squares. It starts "
+            f"{shown(data)}. Add --board for another size, or --marks for other marks. A "
+            "network's weights need a function that plays by them."
+        )
+    table, rivals = infer(read_entries(listing, keys), graph, reading)
+    check(table)
+    return table, rivals
+
+
+def _suggest_base3(data: Any, graph: Graph, reading: Reading) -> None:
+    """Any small number is a board in base 3, so only the user can say that these are."""
+    for order in () if reading.base3 else ("high-first", "low-first"):
+        tried = reading.model_copy(update={"base3": order})
+        keys = Keys(graph.board, tried, most_items(graph))
+        try:
+            listing = find_table(data, keys)
+            if listing is None:
+                return
+            table, _ = infer(read_entries(listing, keys), graph, tried)
+        except OddLayoutError:
+            return
+        except InputError:
+            table = None
+        if table is None or fits_digit_order(table):
+            other = "low-first" if order == "high-first" else "high-first"
+            raise InputError(
+                "is not a table of boards, unless its numbers are boards in base 3. If so, add "
+                f"`--base3 {order}`, or {other} if the first square is at the other end of the "
+                "number. For any other code, write a --reader."
+            )
 
 
 def _layout(table: Candidate) -> str:
@@ -55,16 +101,19 @@ def _layout(table: Candidate) -> str:
     if entries.of_positions:
         held = "a value per position, playing the move that leads to the best"
     elif entries.in_order:
-        held = "a value per square, row by row"
+        by_column = in_columns(entries, table.graph.board)
+        held = "a value per column" if by_column else "a value per square, row by row"
     else:
         held = "a value per move" if entries.answers == "values" else "chosen moves"
         unit = "rows and columns" if len(entries.moves[0]) == 2 else "squares"
+        unit = "columns" if in_columns(entries, table.graph.board) else unit
         held += f", with {unit} counted from {count_from}"
     whose = "the player to move" if view == "mover" else "the first player"
     renamed = ", who is called X here" if view == "absolute" and marks[0] != "X" else ""
     images = " Each board stands for its rotations and reflections too."
+    read = f"Read its {shown(entries.member)}" if entries.member else "Read"
     return (
-        f"Read as {held}. On its boards {marks[0]} is {whose}{renamed}, and {marks[1]} the other."
+        f"{read} as {held}. On its boards {marks[0]} is {whose}{renamed}, and {marks[1]} the other."
         + (images if table.reading.symmetry else "")
     )
 
@@ -74,16 +123,22 @@ def _rules(table: Candidate) -> Iterator[str]:
     if table.entries.answers != "values":
         yield f"Of the moves listed, or of all where there is none, {_TIES[reading.ties]}."
         return
+    if reading.mask is False:
+        yield "Taken squares are not masked, and to play one is to lose."
+    if reading.answers == "probabilities":
+        yield "It draws a move in proportion to its numbers, or at random where they are all 0."
+        return
     absent = "the worst" if reading.absent == "worst" else f"{reading.absent:g}"
     yield (
         f"High values are good for {_OWNERS[table.layout.values_for]}, an absent value "
         f"counts as {absent}, and {_TIES[reading.ties]}."
     )
-    if table.entries.of_positions and not (table.listed & graph.wins).any():
+    if table.entries.of_positions and graph.wins.any() and not (table.listed & graph.wins).any():
         yield "It has no value for any game that it wins, so a winning move counts as absent."
     for seat, passed in table.passed_wins().items():
         if len(passed) >= _ENOUGH_CHANCES and passed.mean() > _MOSTLY:
-            yield f"As {seat} it seldom takes a win. If {seat} wants low values, see --values-for."
+            habit = "seldom takes a win" if graph.wins.any() else "seldom avoids a loss"
+            yield f"As {seat} it {habit}. If {seat} wants low values, see --values-for."
 
 
 def _seats(table: Candidate) -> Iterator[str]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from noughts.game.symmetry import canonical_positions
-from noughts.reading.tables.layouts import EXPORTED, Candidate, place
+from noughts.reading.tables.candidate import Candidate
+from noughts.reading.tables.layouts import EXPORTED, in_columns, place
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 
@@ -15,11 +16,12 @@ _CLEARLY_MORE = 1.1
 
 
 def check(table: Candidate) -> None:
+    if table.reading.base3 and not fits_digit_order(table):
+        other = "low-first" if table.reading.base3 == "high-first" else "high-first"
+        raise InputError(f"has many values on taken squares when read so. Use --base3 {other}.")
     _check_values(table)
-    if table.reading.count_from is None:
+    if table.reading.count_from is None and not table.reading.forfeits:
         _check_legality(table)
-    if table.reading.base3 and not table.entries.of_positions:
-        _check_digit_order(table)
     if table.reading.symmetry is None and not (table.entries.exported and table.layout == EXPORTED):
         _check_symmetry(table)
 
@@ -32,8 +34,9 @@ def illegal(table: Candidate) -> Bools:
 
 def placeholders(table: Candidate) -> Bools:
     """Per entry: whether it is on a taken square only because its board lists every square."""
-    entries = table.entries
-    is_full: Bools = np.bincount(entries.board)[entries.board] == table.graph.board.squares
+    entries, board = table.entries, table.graph.board
+    moves = board.columns if in_columns(entries, board) else board.squares
+    is_full: Bools = np.bincount(entries.board)[entries.board] == moves
     return illegal(table) & is_full
 
 
@@ -45,8 +48,8 @@ def _check_values(table: Candidate) -> None:
     explained, target, value = table.placed.explained, table.placed.target, table.entries.value
     if (undefined := explained & np.isnan(value)).any():
         raise InputError(
-            f"has NaN for {_key(table, undefined)}, so no move there is best. "
-            "Replace it with a number or leave it out."
+            f"has NaN or a mark for a legal move of {_key(table, undefined)}, so no move there "
+            "is best. Replace it with a number or leave it out."
         )
     last = np.zeros(target.max() + 1)
     last[target[explained]] = value[explained]
@@ -62,19 +65,18 @@ def _check_legality(table: Candidate) -> None:
         raise InputError(
             f"has {stray.sum():,} illegal moves however it is read, as for {_key(table, stray)}. "
             "Number the squares row by row. To skip those moves, add --count-from 0 or 1; "
-            "if the numbers aren't moves, add --answers values."
+            "if it really plays them, --faults forfeit; if they aren't moves, --answers values."
         )
 
 
-def _check_digit_order(table: Candidate) -> None:
+def fits_digit_order(table: Candidate) -> bool:
+    """Whether its boards hold about as many legal moves as they would back to front."""
     entries = table.entries
     reversed_digits = place(
         replace(entries, cells=entries.cells[:, ::-1]), table.layout, table.graph
     )
     ours, theirs = ((p.explained & entries.telling).sum() for p in (table.placed, reversed_digits))
-    if theirs > _CLEARLY_MORE * ours + _TOO_MANY_FOR_CHANCE:
-        other = "low-first" if table.reading.base3 == "high-first" else "high-first"
-        raise InputError(f"has many values on taken squares when read so. Use --base3 {other}.")
+    return bool(theirs <= _CLEARLY_MORE * ours + _TOO_MANY_FOR_CHANCE)
 
 
 def _check_symmetry(table: Candidate) -> None:

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from noughts.reading.answers import whole
 from noughts.reading.options import Answers
 from noughts.reading.tables.keys import Keys
+from noughts.reading.tables.limits import check_items
+from noughts.reading.tables.refusals import OddLayoutError
 from noughts.support.errors import InputError
 
 _SAMPLE = 40  # rows enough to see what a column holds, and to get past any title
 _SAMPLE_CHARACTERS = 100_000
+_EXPORTED = (["board", "square", "value"], ["board", "square", "column", "value"])
 _ROLES = {
     "index": r"|index|idx|id|unnamed0",
     "board": r"board|state|key|(board|state)(s|key|index|id|hash)|keys",
-    "move": r"(best|chosen)?(square|move|action|cell|position)s?|a|policy",
+    "move": r"(best|chosen|optimal)?(square|move|action|cell|position)s?|a|policy",
     "row": r"r|row",
     "column": r"c|col|column",
     "value": r"[qv]|q?(val|value|score|rating|prob|probability)s?",
@@ -30,6 +33,7 @@ class Listing(NamedTuple):
     pairs: list[tuple[Any, Any]]
     answers: Answers | None = None  # where the names of columns tell
     exported: bool = False  # whether it has the header of `noughts export`
+    member: str = ""  # its name, if the file holds other things too
 
 
 def from_text(text: str, keys: Keys) -> Listing | None:
@@ -40,6 +44,7 @@ def from_text(text: str, keys: Keys) -> Listing | None:
         has_board = _with_boards(_rows(start, delimiter), keys)
         if not any(has_board):
             return None
+        check_items(text.count(delimiter) + 2 * text.count("\n"), keys.most_items)
         rows, first = list(_rows(text, delimiter)), has_board.index(True)
     except csv.Error as error:
         raise InputError(f"is not a table in CSV ({error}). Check the file.") from None
@@ -75,7 +80,7 @@ def _from_lines(above: list[list[str]], rows: list[list[str]], keys: Keys) -> Li
         above, rows = rows[:1], rows[1:]
     filled = sum(map(bool, rows[0]))
     wide_enough = [row for row in above[::-1] if sum(map(bool, row)) >= max(filled - 1, 2)]
-    header = max(wide_enough, key=lambda row: sum(bool(_role(n)) for n in row if n), default=None)
+    header = max(wide_enough, key=lambda row: sum(bool(role(n)) for n in row if n), default=None)
     rows = rows[:1] + [row for row in rows[1:] if row != header and not row[0].startswith("# ")]
     width = len(header or rows[0])
     for row in rows:
@@ -100,19 +105,24 @@ def from_rows(header: Sequence[Any] | None, rows: Sequence[Any], keys: Keys) -> 
     if not board or not rest:
         return None
     boards = columns[board[0]] if len(board) == 1 else _joined([columns[n] for n in board])
+    exported = names in _EXPORTED
+    # A board that has one row names one move, whatever else the row says of it.
+    moves = [n for n in rest if role(names[n]) == "move"]
+    if len(moves) == 1 and not exported and keys.reading.answers not in ("values", "probabilities"):
+        rest = moves if len(set(map(str, boards))) == len(boards) else rest
     answers, kind = _answers([names[n] for n in rest], [columns[n] for n in rest], keys)
-    exported = names == ["board", "square", "value"]
     return Listing(list(zip(boards, answers, strict=True)), kind, exported)
 
 
-def _role(name: str) -> str | None:
+def role(name: str) -> str | None:
+    """What a column or a field of this name holds."""
     word = re.sub(r"[\s_:.-]", "", name.lower()) or name.strip()
-    return next((role for role, names in _ROLES.items() if re.fullmatch(names, word)), None)
+    return next((held for held, names in _ROLES.items() if re.fullmatch(names, word)), None)
 
 
 def _in_use(name: str, column: Sequence[Any], keys: Keys, leftmost: bool) -> bool:
     """Whether a column is more than padding or the numbers of the rows."""
-    if _role(name) != "index" and name != "?":
+    if role(name) != "index" and name != "?":
         return True
     if all(cell == "" for cell in column):
         return False
@@ -128,10 +138,10 @@ def _holds_boards(column: Sequence[Any], keys: Keys) -> bool:
 
 
 def _board_columns(used: list[int], names: list[str], columns: list[Any], keys: Keys) -> list[int]:
-    for n in sorted(used, key=lambda n: _role(names[n]) != "board"):
+    for n in sorted(used, key=lambda n: role(names[n]) != "board"):
         if _holds_boards(columns[n], keys):
             return [n]
-    run = [n for n in used if not _role(names[n]) or len(names[n]) == 1][: keys.board.squares]
+    run = [n for n in used if not role(names[n]) or len(names[n]) == 1][: keys.board.squares]
     return run if run and _holds_boards(_joined([columns[n][:_SAMPLE] for n in run]), keys) else []
 
 
@@ -141,10 +151,11 @@ def _joined(columns: Sequence[Sequence[Any]]) -> list[Any]:
 
 def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Answers | None]:
     """What each row says about its board, from the columns that aren't the board."""
-    named = {_role(name): column for name, column in zip(names, columns, strict=True)}
+    named = {role(name): column for name, column in zip(names, columns, strict=True)}
     labels = {" ".join(re.findall(r"\d+", name)): n for n, name in enumerate(names)}
     labels.pop("", None)
-    if len(labels) > 2 and "move" not in named:  # a column per move, in any order
+    if len(labels) > 2 and ("move" not in named or keys.reading.answers == "probabilities"):
+        # a column per move, in any order
         if len(labels) < sum(bool(re.search(r"\d", name)) for name in names):
             raise InputError("has two columns for one move. Keep only the values that it plays by.")
         cells = _joined([columns[n] for n in labels.values()])
@@ -155,7 +166,9 @@ def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Ans
     moves, values = named.get("move"), named.get("value")
     if "row" in named and "column" in named:
         moves = _joined([named["row"], named["column"]])
-    unnamed = [column for name, column in zip(names, columns, strict=True) if not _role(name)]
+    elif moves is None and keys.board.gravity:
+        moves = named.get("column")
+    unnamed = [column for name, column in zip(names, columns, strict=True) if not role(name)]
     if moves is None and values is None and len(columns) == 1:
         return columns[0], None
     if moves is None and values is None and len(columns) == 2 and _are_pairs(columns, keys):
@@ -169,7 +182,7 @@ def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Ans
         return [{str(move): value} for move, value in zip(moves, values, strict=True)], "values"
     if (moves or values) and not unnamed:
         return moves or values, "values" if values else None
-    raise InputError(
+    raise OddLayoutError(
         f"has columns that aren't clear: {', '.join(names)[:80]}. Give it a header that "
         "names the right ones board, square and value."
     )

@@ -1,9 +1,8 @@
 """A table's keys and values as arrays, before anything is assumed about what they mean."""
 
-import reprlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,9 @@ from numpy.typing import NDArray
 from noughts.game.board import Board
 from noughts.reading.answers import Move, plain, rated_moves, whole
 from noughts.reading.options import Answers
-from noughts.reading.tables.columns import Listing
+from noughts.reading.tables.columns import Listing, role
 from noughts.reading.tables.keys import Key, Keys
+from noughts.reading.tables.refusals import OddLayoutError, shown
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 
@@ -20,10 +20,17 @@ _STRAY_KEYS = 0.01  # the share of keys that may be something else, such as a ru
 _A_FEW = 8
 
 
+class _Held(NamedTuple):
+    text: str  # the key as it was written
+    key: Key
+    answer: Any
+
+
 @dataclass(frozen=True)
 class Entries:
     keys: list[str]  # per board: as it was written
     cells: NDArray[np.str_]  # per board and square: a symbol
+    movers: NDArray[np.str_]  # per board: whose turn its key says it is, if it does
     moves: list[Move]  # each distinct move, as it was written
     board: Ints  # per entry
     move: Ints  # per entry
@@ -32,6 +39,7 @@ class Entries:
     in_order: bool  # whether values came as lists, which need no numbering
     other_keys: list[str]  # those that are no board
     exported: bool
+    member: str  # the table's name in the file
 
     @property
     def of_positions(self) -> bool:
@@ -52,72 +60,138 @@ class Entries:
 
 
 def read_entries(listing: Listing, keys: Keys) -> Entries:
-    texts = [str(key) for key, _ in listing.pairs]
-    read = {text: keys.read(text) for text in dict.fromkeys(texts)}
-    others = [text for text, key in read.items() if key is None]
-    if len(others) > max(_A_FEW, _STRAY_KEYS * len(read)):
-        raise InputError(
-            f"has {len(others):,} keys that are no board, such as {reprlib.repr(others[0])}. "
-            "Write all boards one way and as text, or add --marks or --base3."
-        )
-    held = [
-        (text, key, _plain(text, answer))
-        for text, (_, answer) in zip(texts, listing.pairs, strict=True)
-        if (key := read[text])
-    ]
-    kind = keys.reading.answers or listing.answers or _kind(held, keys.board)
+    held, others = _held(listing, keys)
+    held, option = _with_numbered_movers(held, keys.board), keys.reading.answers
+    if not (option or listing.answers):
+        held = _without_scores(held, keys.board)
+    kind = "values" if option == "probabilities" else option or listing.answers
+    kind = kind or _kind(held, keys.board)
 
-    boards: dict[tuple[str, ...], tuple[int, str]] = {}
+    boards: dict[tuple[tuple[str, ...], str], tuple[int, str]] = {}
     moves: dict[Move, int] = {}
     found = []
-    for text, key, answer in held:
-        board, _ = boards.setdefault(key.cells, (len(boards), text))
-        for move, value in _rated(text, key, answer, kind, keys.board):
+    for one in held:
+        board, _ = boards.setdefault((one.key.cells, one.key.mover), (len(boards), one.text))
+        for move, value in _rated(one, kind, keys.board):
             found.append((board, moves.setdefault(move, len(moves)), value))
     if not found:
         raise InputError("lists boards but no moves or values. Save it again after training.")
-    forms = {type(answer) for _, _, answer in held if answer and isinstance(answer, list | dict)}
+    forms = {type(one.answer) for one in held if one.answer and isinstance(one.answer, list | dict)}
     if (() in moves and len(moves) > 1) or len(forms) > 1:
-        raise InputError("mixes different kinds of entry. Write every board's entry the same way.")
+        raise OddLayoutError("mixes different kinds of entry. Write them all the same way.")
     board_of, move_of, values = (np.array(column) for column in zip(*found, strict=True))
+    in_order = kind == "values" and forms == {list}
+    one_move_each = () not in moves and not in_order and np.bincount(board_of).max() == 1
+    if kind == "values" and one_move_each and len(found) > 1 and not (option or listing.exported):
+        # A table that names one move for each board means that move, whatever its value.
+        kind, values = "squares", np.ones(len(values))
     return Entries(
         keys=[text for _, text in boards.values()],
-        cells=np.array(list(boards)),
+        cells=np.array([cells for cells, _ in boards]),
+        movers=np.array([mover for _, mover in boards]),
         moves=list(moves),
         board=board_of,
         move=move_of,
         value=values,
         answers=kind,
-        in_order=kind == "values" and forms == {list},
+        in_order=in_order,
         other_keys=others,
         exported=listing.exported,
+        member=listing.member,
     )
 
 
-def _plain(text: str, answer: Any) -> Any:
-    try:
-        return plain(answer)
-    except InputError as error:
-        raise _bad_entry(text, error) from None
+def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
+    """What each board holds, and the keys that are no board."""
+    texts = [str(key) for key, _ in listing.pairs]
+    distinct = dict.fromkeys(texts)
+    read, others = {}, []
+    for text in distinct:
+        if key := keys.read(text):
+            read[text] = key
+            continue
+        others.append(text)
+        if len(others) > max(_A_FEW, _STRAY_KEYS * len(distinct)):
+            raise OddLayoutError(
+                f"has many keys that are no board, such as {shown(others[0])}. Write all boards "
+                "one way, or add --board for another size, --marks or --base3."
+            )
+    held = []
+    for text, (_, answer) in zip(texts, listing.pairs, strict=True):
+        try:
+            held += [_Held(text, read[text], _from_record(plain(answer)))] if text in read else []
+        except InputError as error:
+            raise _bad_entry(text, answer, error) from None
+    return held, others
 
 
-def _rated(
-    text: str, key: Key, answer: Any, kind: Answers, board: Board
-) -> list[tuple[Move, float]]:
+def _from_record(answer: Any) -> Any:
+    """The move or the values in an entry such as `{"move": 4, "score": 1}`."""
+    if not isinstance(answer, dict) or not answer or whole(next(iter(answer))):
+        return answer
+    fields = {role(str(name)): field for name, field in answer.items()}
+    move, value = fields.get("move"), fields.get("value")
+    if "row" in fields and "column" in fields:
+        return [fields["row"], fields["column"]]
+    if isinstance(move, list) and isinstance(value, list) and len(move) == len(value):
+        return dict(zip(map(str, move), value, strict=True))
+    if "move" in fields:
+        return move
+    # A lone number beside others may be a total, which is played by only after dividing.
+    return value if isinstance(value, list | dict) or list(fields) == ["value"] else answer
+
+
+def _with_numbered_movers(held: list[_Held], board: Board) -> list[_Held]:
+    """The first number beside a board is its mover, if it is only ever one of two."""
+    firsts = {one.key.move[:1] for one in held}
+    if () in firsts or not any(firsts <= {(1,), (other,)} for other in (-1, 0, 2)):
+        return held
+    could_be_rows = board.rows <= 2 and len(held[0].key.move) == 2
+    could_be_moves = (-1,) not in firsts and (len(held) < 3 * _A_FEW or board.columns <= 2)
+    if could_be_rows or (could_be_moves and not isinstance(held[0].answer, list | dict)):
+        return held
+    return [
+        _Held(text, Key(key.cells, key.move[1:], str(key.move[0])), answer)
+        for text, key, answer in held
+    ]
+
+
+def _without_scores(held: list[_Held], board: Board) -> list[_Held]:
+    """The moves alone, where each comes with a score, as a search returns them."""
+    if not all(isinstance(one.answer, list) and len(one.answer) == 2 for one in held):
+        return held
+    are_moves = [_are_moves([one.answer[side] for one in held], board) for side in (0, 1)]
+    if sum(are_moves) != 1:
+        return held
+    return [one._replace(answer=one.answer[are_moves.index(True)]) for one in held]
+
+
+def _are_moves(answers: list[Any], board: Board) -> bool:
+    """Whether they are whole moves, too varied to be rows, columns or the results of games."""
+    written = set(map(whole, answers))
+    moves = [move for move in written if move and min(move) >= 0]
+    in_range = all(-1 <= min(m) <= max(m) <= board.squares for m in written if m)
+    return None not in written and in_range and len(moves) > max(board.rows, board.columns)
+
+
+def _rated(held: _Held, kind: Answers, board: Board) -> list[tuple[Move, float]]:
+    text, key, answer = held
     try:
         rated = rated_moves(answer, kind, board)
-        if key.move and any(move for move, _ in rated):
-            raise InputError("has a move in its value, and a move or whose turn it is in its key")
+        if len(key.move) > 2 or (key.move and any(move for move, _ in rated)):
+            raise InputError(
+                "has more numbers in its key than fit a board (see --board) and a move"
+            )
     except InputError as error:
-        raise _bad_entry(text, error) from None
+        raise _bad_entry(text, answer, error) from None
     return [(key.move, value) for _, value in rated] if key.move else rated
 
 
-def _bad_entry(text: str, problem: InputError) -> InputError:
-    return InputError(f"has an entry for {text[:60]!r} that {problem}. Correct it or remove it.")
+def _bad_entry(text: str, answer: Any, problem: InputError) -> InputError:
+    return OddLayoutError(f"has an entry that {problem}. It is {shown(text)}: {shown(answer)}.")
 
 
-def _kind(held: list[tuple[str, Key, Any]], board: Board) -> Answers:
+def _kind(held: list[_Held], board: Board) -> Answers:
     """Whole numbers that could all be moves are moves, and anything else is values."""
     lengths, numbers = set(), set[int]()
     for _, key, answer in held:
@@ -127,7 +201,7 @@ def _kind(held: list[tuple[str, Key, Any]], board: Board) -> Answers:
         lengths.add(len(found))
         numbers.update(found)
     lengths.discard(0)
-    if not numbers or lengths == {board.squares}:
+    if not numbers or lengths in ({board.squares}, {board.columns * board.gravity}):
         return "values"
     # -1 stands for no move, unless the table is all wins, draws and losses.
     lowest = -1 if max(numbers) > 1 else 0

@@ -11,10 +11,12 @@ from functools import cache
 import numpy as np
 
 from noughts.game.graph import Graph
+from noughts.game.solver import minimax
 from noughts.reading.choice import its_turn
 from noughts.reading.options import Reading, flag
+from noughts.reading.tables.candidate import Candidate
 from noughts.reading.tables.entries import Entries
-from noughts.reading.tables.layouts import EXPORTED, Candidate, Layout, place, possible_layouts
+from noughts.reading.tables.layouts import EXPORTED, Layout, place, possible_layouts
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
@@ -23,10 +25,13 @@ _ABOUT_EQUAL = 0.97
 _LARGE_SHARE = 0.2
 _USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
 _TOO_MANY_FOR_CHANCE, _FAR_MORE_OFTEN = 8, 3
+_CLEAR_CORRELATION, _ENOUGH_VALUES = 0.3, 30
+_MOST_DOUBTS = 4
 _Test = Callable[[Bools, Bools], bool]  # compares two lists of whether a win was passed up
 
 
-def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
+def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
+    """The likeliest layout, and less usual ones that the evidence doesn't rule out."""
     placement = cache(lambda layout: place(entries, layout, graph))
     layouts = possible_layouts(entries, reading)
     if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
@@ -43,6 +48,8 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
     finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
     least_odd = min(map(_oddness, finalists))
     usual = [one for one in finalists if _oddness(one) == least_odd]
+    if entries.of_positions and reading.values_for is None and _favours_o(usual[0]):
+        return infer(entries, graph, reading.model_copy(update={"values_for": "O"}))
     favourites = [
         one for one in usual if not any(_outplays(other, one, _far_more) for other in usual)
     ]
@@ -50,13 +57,41 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> Candidate:
     rivals += [one for one in finalists if _outplays(one, best, _clearly_more)]
     rivals += [one for one in candidates if _explains_others(one, best)]
 
+    if len(distinct := _distinct(best, rivals)) > 1:
+        choices = options_for([candidate.layout for candidate in distinct[:4]])
+        raise InputError(
+            "can be read in ways that fit about equally and play differently. "
+            f"Say which is right: {listed((f'`{choice}`' for choice in choices), 'or')}."
+        )
+    doubts = [
+        one
+        for one in finalists
+        if one.seats == best.seats and not _outplays(best, one, _clearly_more)
+    ]
+    return best, _distinct(best, doubts)[1 : 1 + _MOST_DOUBTS]
+
+
+def _distinct(best: Candidate, rivals: list[Candidate]) -> list[Candidate]:
+    """One candidate for each way of playing, the more usual first."""
     distinct = [best]
     for rival in sorted(rivals, key=_oddness):
         if not any(_play_alike(rival, other) for other in distinct):
             distinct.append(rival)
-    if len(distinct) > 1:
-        raise _ambiguous([candidate.layout for candidate in distinct[:4]])
-    return best
+    return distinct
+
+
+def _favours_o(table: Candidate) -> bool:
+    """Whether positions have high values where O wins under best play, whoever is to move."""
+    usable = table.placed.explained & np.isfinite(table.entries.value)
+    position, value = table.placed.position[usable], table.entries.value[usable]
+    turn, result = table.graph.turn[position], minimax(table.graph)[position]
+    for side in (1, -1):
+        pair = value[turn == side], result[turn == side]
+        if len(pair[0]) < _ENOUGH_VALUES or not all(map(np.ptp, pair)):
+            return False
+        if not np.corrcoef(*pair)[0, 1] < -_CLEAR_CORRELATION:
+            return False
+    return True
 
 
 def _best_fitting(candidates: list[Candidate], counted: Bools | bool) -> list[Candidate]:
@@ -123,20 +158,17 @@ def _threatened(graph: Graph) -> Bools:
 
 
 def _play_alike(one: Candidate, other: Candidate) -> bool:
-    differing = one.graph.any_move(one.policy != other.policy)
+    differing = one.graph.any_move(one.greedy_policy != other.greedy_policy)
     return one.seats == other.seats and not (differing & its_turn(one.graph, one.seats)).any()
 
 
-def _ambiguous(layouts: list[Layout]) -> InputError:
+def options_for(layouts: list[Layout]) -> list[str]:
+    """For each layout, the options that tell it from the others."""
     open_names = [n for n in Layout._fields if len({getattr(one, n) for one in layouts}) > 1]
-    choices = [
+    return [
         " ".join(f"{flag(name)} {_as_typed(getattr(layout, name))}" for name in open_names)
         for layout in layouts
     ]
-    return InputError(
-        "can be read in ways that fit about equally and play differently. "
-        f"Say which is right: {listed((f'`{choice}`' for choice in choices), 'or')}."
-    )
 
 
 def _as_typed(value: object) -> str:

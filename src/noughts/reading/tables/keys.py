@@ -1,15 +1,20 @@
 """The ways in which people write a board, a move, or both in one key."""
 
+import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from noughts.game.board import Board
 from noughts.reading.options import Reading
+from noughts.reading.tables.limits import ITEMS
 
-BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "EMPTY", "BLANK"])
+BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "NAN", "EMPTY", "BLANK"])
 _USUAL = BLANKS | {"X", "O", "-1", *map(str, range(17))}
 _LONGEST_KEY = 600
 
@@ -17,11 +22,20 @@ _NUMPY = re.compile(r"NP\.\w+|ARRAY|TENSOR|,\s*DTYPE=[\w.]+")
 _BRACKETS = re.compile(r"[][(){}]")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,:|]+)""")
 _WHOLE = re.compile(r"\+?(-?\d{1,18})(?:\.0*)?")
+_BYTES = re.compile(r"""\bb('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_MOVER = re.compile(r"[\s_-]*(?<![A-Z])(X|O|TRUE|FALSE)(?![A-Z])[\s_-]*")
+# A mover or a move that comes before the board, as in `(1, (0, 0, ...))` or `X:X...O....`.
+_BOARD_LAST = re.compile(
+    r"""[(\[]('[XO]'|-?\d+|\(\d+, ?\d+\)), ?([(\[].*|'[^']{4,}'.*)"""
+    r"""|([XO])[:|_]([^:|]*(?:[:|].{1,6})?)""",
+    re.S,
+)
 
 
 class Key(NamedTuple):
     cells: tuple[str, ...]  # a symbol per square
-    move: tuple[int, ...]  # nothing, a square, or a row and a column
+    move: tuple[int, ...]  # nothing, a square, or a row and a column, perhaps after a mover
+    mover: str = ""  # whose turn the key says it is
 
 
 @lru_cache(maxsize=4096)
@@ -46,23 +60,40 @@ class Keys:
 
     board: Board
     reading: Reading
+    most_items: int = ITEMS
 
     @cached_property
     def _alphabet(self) -> frozenset[str]:
         return _USUAL | {symbol(mark) for mark in self.reading.marks or ()}
 
     def read(self, key: object) -> Key | None:
-        text, squares = str(key).upper(), self.board.squares
+        text = str(key)
         if len(text) > _LONGEST_KEY:
             return None
+        if "\\x" in text:
+            text = _BYTES.sub(lambda found: _from_bytes(found[0], self.board.squares), text)
+        text = _NUMPY.sub("", text.upper())
         if self.reading.base3 and (index := self._from_index(text)):
             return index
+        if (parts := _BOARD_LAST.fullmatch(text)) and (
+            found := self._split(parts[2] or parts[4] or "")
+        ):
+            before = _key(found.cells, (parts[1] or parts[3]).strip("'"))
+            return before and Key(
+                found.cells, before.move + found.move, before.mover or found.mover
+            )
+        return self._split(text)
+
+    def _split(self, text: str) -> Key | None:
+        squares = self.board.squares
         for words in _splits(text, squares):
-            cells = tuple(map(symbol, words[:squares]))
-            if len(cells) == squares and self._alphabet.issuperset(cells):
-                move = whole_numbers(" ".join(words[squares:]))
-                if move is not None and len(move) <= 2:
-                    return Key(cells, move)
+            cells = tuple(map(symbol, words[:squares])) if len(words) >= squares else ()
+            if (
+                cells
+                and self._alphabet.issuperset(cells)
+                and (key := _key(cells, " ".join(words[squares:])))
+            ):
+                return key
         return None
 
     def _from_index(self, text: str) -> Key | None:
@@ -73,13 +104,33 @@ class Keys:
         return Key(digits if self.reading.base3 == "low-first" else digits[::-1], numbers[1:])
 
 
+def _key(cells: tuple[str, ...], rest: str) -> Key | None:
+    """A board with whatever stands beside it, if that is no more than a mover and a move."""
+    mover = _MOVER.search(rest)
+    move = whole_numbers(_MOVER.sub(" ", rest, count=1) if mover else rest)
+    return None if move is None or len(move) > 3 else Key(cells, move, mover[1] if mover else "")
+
+
+def _from_bytes(literal: str, squares: int) -> str:
+    """The cells of an array's `tobytes()`, which are small numbers or else characters."""
+    with suppress(ValueError, SyntaxError, TypeError):
+        data = ast.literal_eval(literal)
+        width = len(data) // squares
+        cells = np.frombuffer(data, f"<i{width}").reshape(squares).tolist()
+        if max(map(abs, cells)) >= 128:
+            return str(np.frombuffer(data, f"<f{width}").tolist())
+        return str([chr(cell) if cell >= ord(" ") else cell for cell in cells])
+    return literal
+
+
 def _splits(text: str, squares: int) -> Iterator[list[str]]:
     """Each way to cut a key into a word per square, followed by the words of any move."""
     if len(text) == squares:
         yield list(text)
-    if len(text.split()) == 1 and len(text.strip()) == squares:  # padded, not blank at its ends
-        yield list(text.strip())
-    bare = _BRACKETS.sub("", _NUMPY.sub("", text)).replace("\\N", "\n")
+    ends_in_move = text[squares : squares + 1] in "-_" and text[squares + 1 :].isdigit()
+    if len(text.split()) == 1 and len(text.strip()) == squares and not ends_in_move:
+        yield list(text.strip())  # padded, not blank at its ends
+    bare = _BRACKETS.sub("", text).replace("\\N", "\n")
     if "'" in bare or '"' in bare:
         words = ["".join(groups) for groups in _WORD.findall(bare)]
         yield words
@@ -90,6 +141,9 @@ def _splits(text: str, squares: int) -> Iterator[list[str]]:
         return
     yield re.split(r"[,;|/:\n]", bare)
     yield re.findall(r"[^\s,:|]+", bare)
+    rows = bare.split()
+    if len(rows) > 1 and len(rows) * len(rows[0]) == squares and len(set(map(len, rows))) == 1:
+        yield list("".join(rows))
     joined = re.sub(r"[|/\n]", "", bare)
     for cell in ("-1|[01]", "."):
         if run := re.fullmatch(rf"((?:{cell}){{{squares}}})(\D.*|\d{{0,2}})", joined):

@@ -1,7 +1,7 @@
 """Finding the table in maps, lists and arrays, however it was wrapped."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import compress, islice, product
 from typing import Any
 
@@ -9,45 +9,97 @@ import numpy as np
 
 from noughts.reading.tables.columns import Listing, from_rows, from_text
 from noughts.reading.tables.keys import Keys, whole_numbers
+from noughts.reading.tables.limits import check_items
+from noughts.reading.tables.pickles.calls import MODEL_LIBRARIES, Name, needs_its_library
+from noughts.reading.tables.refusals import OddLayoutError
 from noughts.support.errors import InputError
 
 _DEEPEST = 3
 _SAMPLE = 200
-_PLAYED_BY = re.compile(r"(?i)q|q?_?(table|values?)|policy")
+_FEW_PARTS = 8
+# Among several tables, the one that an agent plays by is known by its name, the surest first.
+_PLAYED_BY = (
+    re.compile(r"(?i)q|q?_?(table|values?)|policy"),
+    re.compile(
+        r"(?i)_*(q|v|(q|v|states?|action)_?(table|val(ue)?s?|dict|map|matrix|function)|estimat\w+)"
+    ),
+)
+_BOOKKEEPING = re.compile(r"(?i)_*n|.*(visit|count|history|trace|memory|buffer|returns).*")
+_SEAT = re.compile(r"[xo012-]|first|second")
 
 
 def find_table(data: Any, keys: Keys, depth: int = 0) -> Listing | None:
+    if isinstance(data, Name) and depth == 0:
+        raise needs_its_library(data)
     if isinstance(data, str):
         return None if depth else from_text(data, keys)
     if hasattr(data, "columns") and hasattr(data, "to_csv"):  # a pandas DataFrame
         return from_text(data.to_csv(), keys)
-    if isinstance(data, Mapping):
-        return _from_map(data, keys, depth) if depth <= _DEEPEST else None
     if isinstance(data, np.ndarray):
         return _from_array(data, keys) if data.ndim else None
-    return _from_list(data, keys) if isinstance(data, list | tuple) and data else None
-
-
-def _from_map(data: Mapping[Any, Any], keys: Keys, depth: int) -> Listing | None:
-    if any(keys.read(key) for key in islice(data, _SAMPLE)):
-        return Listing(list(data.items()))
-    if len(data) > _SAMPLE:
+    if depth > _DEEPEST + 1 or not isinstance(data, Mapping | list | tuple) or not data:
         return None
-    if listing := _from_columns(data, keys):
+    if not isinstance(data, Mapping):
+        return _from_list(data, keys, depth)
+    if _has_boards(data, keys):
+        return Listing(list(data.items()))
+    return _from_members(data, keys, depth) if len(data) <= _SAMPLE else None
+
+
+def _has_boards(data: Any, keys: Keys) -> bool:
+    return isinstance(data, Mapping) and any(keys.read(key) for key in islice(data, _SAMPLE))
+
+
+def _from_members(data: Mapping[Any, Any], keys: Keys, depth: int) -> Listing | None:
+    """The table among settings and logs, such as the attributes of an agent."""
+    members = {str(name): member for name, member in data.items()}
+    for pattern in _PLAYED_BY:
+        named = {
+            n: m for n, m in members.items() if pattern.fullmatch(n) and isinstance(m, Mapping)
+        }
+        if listing := _one_table(named, keys, depth):
+            return listing
+    if listing := _from_columns(data, keys) or _one_table(members, keys, depth):
         return listing
+    for member in members.values():
+        if isinstance(member, Name) and member.library in MODEL_LIBRARIES:
+            raise needs_its_library(member)
+    return None
+
+
+def _one_table(members: Mapping[str, Any], keys: Keys, depth: int) -> Listing | None:
     tables = {
-        str(name): table
-        for name, inner in data.items()
+        name: table
+        for name, inner in members.items()
         if (table := find_table(inner, keys, depth + 1))
     }
-    if sorted(name.upper() for name in tables) == ["O", "X"]:
+    if _are_seats(tables):
         return Listing([pair for table in tables.values() for pair in table.pairs])
-    if len(tables) == keys.board.squares and all(map(whole_numbers, tables)):
+    moves = keys.board.columns if keys.board.gravity else keys.board.squares
+    if len(tables) == moves and all(map(whole_numbers, tables)):
         return _from_moves(tables)
-    names = [name for name in tables if _PLAYED_BY.fullmatch(name)] or list(tables)
+    names = [name for name in tables if _PLAYED_BY[0].fullmatch(name)]
+    names = names or [name for name in tables if not _BOOKKEEPING.fullmatch(name)] or list(tables)
     if len(names) > 1:
-        raise InputError(f"has several tables: {', '.join(names)[:80]}. Save one of them alone.")
-    return tables[names[0]] if names else None
+        raise OddLayoutError(
+            f"has several tables: {', '.join(names)[:80]}. Save one of them alone."
+        )
+    if not names:
+        return None
+    table = tables[names[0]]
+    return table._replace(member=f"{names[0]}.{table.member}".rstrip("."))
+
+
+def _are_seats(tables: Mapping[str, Listing]) -> bool:
+    """Whether they are a table for each player. Those of double Q-learning share their boards."""
+    if len(tables) != 2:
+        return False
+    one, other = (name.lower() for name in tables)
+    if {one, other} == {"x", "o"}:
+        return True
+    alike = _SEAT.sub("", one) == _SEAT.sub("", other)
+    ours, theirs = ({str(key) for key, _ in table.pairs} for table in tables.values())
+    return alike and ours.isdisjoint(theirs)
 
 
 def _from_moves(columns: Mapping[str, Listing]) -> Listing:
@@ -71,7 +123,15 @@ def _from_columns(data: Mapping[Any, Any], keys: Keys) -> Listing | None:
     columns = {name: column for name, column in columns.items() if len(column) == longest}
     if len(columns) < 2 or not longest:
         return None
+    check_items(sum(map(_items, columns.values())), keys.most_items)
     return from_rows(list(columns), list(zip(*map(_as_list, columns.values()), strict=True)), keys)
+
+
+def _items(data: Any) -> int:
+    """How many Python objects it would be as lists."""
+    if not isinstance(data, np.ndarray):
+        return len(data)
+    return max(len(data), data.size * (data.dtype.itemsize if data.dtype.names else 1))
 
 
 def _as_list(column: Any) -> Any:
@@ -80,15 +140,32 @@ def _as_list(column: Any) -> Any:
     return (np.char.decode(column, "latin-1") if column.dtype.kind == "S" else column).tolist()
 
 
-def _from_list(data: Any, keys: Keys) -> Listing | None:
+def _from_list(data: Any, keys: Keys, depth: int) -> Listing | None:
+    parts = {str(place): part for place, part in enumerate(data[:_FEW_PARTS])}
+    is_short = len(data) <= _FEW_PARTS  # such as `(table, epsilon)`, or a table for each player
+    if is_short and any(_has_boards(part, keys) for part in data):
+        return _one_table(parts, keys, depth)
+    return _from_records(data, keys) or (_one_table(parts, keys, depth) if is_short else None)
+
+
+def _from_records(data: Any, keys: Keys) -> Listing | None:
     if all(isinstance(record, Mapping) for record in data):
         header = list(dict.fromkeys(name for record in data[:_SAMPLE] for name in record))
-        return from_rows(header, [[record.get(name) for name in header] for record in data], keys)
+        check_items(len(header) * len(data), keys.most_items)
+        return _if_rows(header, data, keys, lambda part: [[r.get(n) for n in header] for r in part])
     if len(data) == 3**keys.board.squares and not _starts_with_board(data[0], keys):
         return _by_index(list(enumerate(data)), keys)
     if all(isinstance(row, list | tuple) and len(row) == len(data[0]) for row in data):
-        return from_rows(None, data, keys)
+        return _if_rows(None, data, keys, list)
     return None
+
+
+def _if_rows(header: Any, data: Any, keys: Keys, as_rows: Callable[[Any], Any]) -> Listing | None:
+    """A sample comes first, since a long log that holds no boards would take long to unpack."""
+    if len(data) > _SAMPLE and not from_rows(header, as_rows(data[:_SAMPLE]), keys):
+        return None
+    check_items(_items(data), keys.most_items)
+    return from_rows(header, as_rows(data), keys)
 
 
 def _starts_with_board(row: Any, keys: Keys) -> bool:
@@ -102,11 +179,12 @@ def _from_array(array: Any, keys: Keys) -> Listing | None:
     squares = keys.board.squares
     has_axes = array.shape[:squares] == (3,) * squares
     if array.dtype.names:
-        return from_rows(array.dtype.names, array.ravel().tolist(), keys)
+        return _if_rows(array.dtype.names, array.ravel(), keys, _as_list)
     if not has_axes and (len(array) != 3**squares or array[0].size > squares):
         is_rows = array.ndim == 2 and len(array) and array.shape[1] <= 2 * squares + 1
-        is_rows = is_rows and from_rows(None, array[:_SAMPLE].tolist(), keys)
-        return from_rows(None, array.tolist(), keys) if is_rows else None
+        return _if_rows(None, array, keys, _as_list) if is_rows else None
+    if not 0 < array.size <= 3**squares * squares:
+        return None
     rows = array.reshape(3**squares, -1)
     # An array has a row for every board. One value all along it means that it was never visited.
     visited = (rows != rows[:, :1]).any(axis=1) & (rows == rows).any(axis=1)

@@ -1,109 +1,212 @@
-"""A table file as Python data: JSON, delimited text, or numpy arrays. Never a pickle."""
+"""A table file as Python data. Its kind is told from its bytes, whatever it is called."""
 
+import ast
+import bz2
+import gzip
+import io
 import json
-import math
+import lzma
+import re
 import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
+from noughts.game.graph import Graph
+from noughts.reading.tables.limits import FILE_MB, UNPACKED_MB, check_bytes, check_items, most_items
+from noughts.reading.tables.pickles import unpickle
+from noughts.reading.tables.pickles.arrays import size_of
+from noughts.reading.tables.pickles.calls import needs_its_library
 from noughts.support.errors import InputError
-from noughts.support.files import read_text
+from noughts.support.files import decode
 
-LIMIT_MB = 256
-_PICKLE_SUFFIXES = (".pkl", ".pickle", ".p", ".joblib", ".pt", ".pth")
-_PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"(dp0\n")
-_NPY, _ZIP = b"\x93NUMPY", b"PK"
+_NPY, _ZIP, _LZ4 = b"\x93NUMPY", b"PK", b"\x04\x22\x4d\x18"
+# Protocols 0 and 1 have no signature, so they are known by their first steps.
+_PICKLE = re.compile(
+    rb"\x80[\x02-\x05]|\(*(\([dl](p\d+\r?\n|[VS(])|[}\]](q[\0\1]|\()|[ci][\w.]+\r?\n[\w.]+\r?\n[pq(])"
+    rb"|[IFL][-\d.e]+L?\r?\n\."
+)
+_PACKED: dict[tuple[bytes, ...], Callable[[bytes, int], bytes]] = {
+    (b"\x1f\x8b",): lambda data, most: gzip.open(io.BytesIO(data)).read(most),  # noqa: SIM115
+    (b"BZh",): lambda data, most: bz2.open(io.BytesIO(data)).read(most),  # noqa: SIM115
+    (b"\xfd7zXZ", b"]\0\0"): lambda data, most: lzma.LZMADecompressor(
+        memlimit=FILE_MB << 20
+    ).decompress(data, most),
+    (b"x\x01", b"x^", b"x\x9c", b"x\xda"): lambda data, most: _inflate(data, most),
+}
+# OpenSpiel's tables list every order of the moves, and so are larger than any table of boards.
+_BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
+_LITERAL_COST = 8  # Python's parser takes that much more time and memory than JSON's
+_MOST_MEMBERS = 20_000
 
 
-def load(path: Path) -> Any:
-    """What the file holds. Delimited text is returned as it is."""
+def load(path: Path, graph: Graph | None = None) -> Any:
+    """What the file holds. Delimited text is returned as it is. A larger game has wider limits."""
     try:
-        with path.open("rb") as file:
-            start = file.read(8)
+        check_bytes(path.stat().st_size)
+        return _parse(_unpacked(path.read_bytes()), path.name.lower(), most_items(graph))
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
-    if start.startswith(_PICKLE_STARTS) or path.suffix.lower() in _PICKLE_SUFFIXES:
-        raise _pickle(path, "pickle.load(open(FILE, 'rb'))")
+    except InputError as error:
+        raise InputError(f"{path} {error}") from None
+
+
+def loading_code(path: Path) -> str:
+    """The statements with which a user's own reader would load this file as `table`."""
+    with path.open("rb") as file:
+        start = file.read(200)
     if start.startswith((_NPY, _ZIP)):
-        return _arrays(path, zipped=start.startswith(_ZIP))
-    text = read_text(path, LIMIT_MB)
-    if not text.strip():
-        raise InputError(f"{path} is empty. Save the table again.")
-    if "\0" in text:
-        raise InputError(f"{path} is not a table, or is damaged. Give JSON, CSV, .npy or .npz.")
-    suffix = path.suffix.lower()
-    looks_like_json = text.lstrip()[0] in "[{" and suffix not in (".csv", ".tsv")
-    return _json(path, text) if looks_like_json or suffix == ".json" else text
+        item = ".item()" if b"|O" in start and b"()" in start else ""
+        return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
+    if path.suffix == ".joblib" or any(map(start.startswith, _PACKED)):
+        return "import joblib; table = joblib.load(path)"
+    if _PICKLE.match(start):
+        return "import pickle; table = pickle.load(open(path, 'rb'))"
+    if start.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"{", b"[")):
+        return "import json; table = json.load(open(path))"
+    return "import csv; table = {row[0]: row[1:] for row in csv.reader(open(path))}"
 
 
-def _pickle(path: Path, loading: str) -> InputError:
-    return InputError(
-        f"{path} holds a pickle, which can run code and so is never loaded. If you trust it, "
-        f"convert it in Python: table = {loading}; text = lambda d: {{str(k): text(v) for k, v "
-        "in d.items()} if isinstance(d, dict) else d; json.dump(text(table), open('table.json', "
-        "'w'), default=lambda v: v.tolist())"
-    )
+def _unpacked(data: bytes) -> bytes:
+    if data.startswith(_LZ4):
+        raise InputError("is compressed with LZ4. Save it with gzip, or with no compression.")
+    for signatures, unpack in _PACKED.items():
+        if data.startswith(signatures):
+            try:
+                data = unpack(data, (UNPACKED_MB << 20) + 1)
+            except (OSError, EOFError, zlib.error, lzma.LZMAError):
+                raise _damaged() from None
+            check_bytes(len(data), UNPACKED_MB)
+            break
+    return data
 
 
-def _too_large(path: Path) -> InputError:
-    return InputError(f"{path} unpacks to over the limit of {LIMIT_MB} MB. Is it the right file?")
+def _inflate(data: bytes, most: int) -> bytes:
+    stream = zlib.decompressobj()
+    found = stream.decompress(data, most)
+    if len(found) < most and not stream.eof:
+        raise EOFError
+    return found
 
 
-def _json(path: Path, text: str) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found = dict(pairs)
-        for key, value in pairs if len(found) < len(pairs) else ():
-            if found[key] is not value and found[key] != value:
-                raise InputError(f"{path} has {key[:60]!r} twice, with different values. Keep one.")
-        return found
+def _damaged() -> InputError:
+    return InputError("is truncated or damaged. Save or copy it again.")
 
+
+def _parse(data: bytes, name: str, most: int) -> Any:
+    if _PICKLE.match(data):
+        return unpickle(data, most)
+    if not data.startswith((_NPY, _ZIP)):
+        return _text(data, name, most)
     try:
-        return json.loads(text, object_pairs_hook=unique)
-    except InputError:
-        raise
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply for a table. Check the file.") from None
-    except ValueError as error:
-        raise InputError(
-            f"{path} is truncated or is not valid JSON ({error}). Save it again with json.dump."
-        ) from None
-
-
-def _arrays(path: Path, zipped: bool) -> Any:
-    try:
-        if not zipped:
-            with path.open("rb") as file:
-                return _array(path, file)
-        with zipfile.ZipFile(path) as archive:
-            return _members(path, archive)
+        return _archive(data, most) if data.startswith(_ZIP) else _array(data, most)
     except InputError:
         raise
     except Exception:  # zipfile, zlib and numpy have many ways to say "damaged"
-        raise InputError(f"{path} is truncated or damaged. Save or copy it again.") from None
+        raise _damaged() from None
 
 
-def _members(path: Path, archive: zipfile.ZipFile) -> dict[str, Any]:
-    if sum(member.file_size for member in archive.infolist()) > LIMIT_MB << 20:
-        raise _too_large(path)
-    arrays = {}
-    for name in archive.namelist():
-        if not name.endswith(".npy"):
-            raise InputError(f"{path} is an archive, but not an .npz. Save it as CSV or JSON.")
-        with archive.open(name) as file:
-            arrays[name.removesuffix(".npy")] = _array(path, file)
-    return arrays
+def _archive(data: bytes, most: int) -> Any:
+    """An .npz, a table that was zipped, or what `torch.save` makes of one."""
+    check_items(data.count(b"PK\1\2"), _MOST_MEMBERS)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [m for m in archive.infolist() if not re.search("/$|^__MACOSX", m.filename)]
+        check_bytes(sum(member.file_size for member in members))
+
+        def read(member: zipfile.ZipInfo) -> bytes:
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError("is zipped in an unusual way. Unzip it first.")
+            with archive.open(member) as file:  # the size that it claims may be a lie
+                return file.read(member.file_size)
+
+        if all(member.filename.endswith(".npy") for member in members):
+            return _arrays(members, read, most)
+        if any(member.filename == "policy.pth" for member in members):
+            raise needs_its_library("Stable-Baselines3")
+        inner = [member for member in members if member.filename.endswith("/data.pkl")] or members
+        check_bytes(inner[0].file_size, UNPACKED_MB)
+        if len(inner) > 1 or (content := read(inner[0])).startswith(_ZIP):
+            raise InputError("is an archive of other files. Unzip it, and name the table.")
+        return _parse(content, inner[0].filename.lower(), most)
 
 
-def _array(path: Path, file: IO[bytes]) -> Any:
+def _arrays(
+    members: list[zipfile.ZipInfo], read: Callable[[zipfile.ZipInfo], bytes], most: int
+) -> dict[str, Any]:
+    """Those that are pickles share the limit, in proportion to their sizes."""
+    contents = {member.filename.removesuffix(".npy"): read(member) for member in members}
+    pickled = sum(len(data) for data in contents.values() if b"|O" in data[:200]) or 1
+    return {
+        name: _array(data, min(most, most * len(data) // pickled))
+        for name, data in contents.items()
+    }
+
+
+def _array(data: bytes, most: int) -> Any:
     """The header comes first, since a small file may claim any size."""
-    npy = np.lib.format
-    old = npy.read_magic(file) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
+    npy, file = np.lib.format, io.BytesIO(data)
+    read = (
+        npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    )
+    shape, fortran, dtype = read(file)
     if dtype.hasobject:
-        raise _pickle(path, "numpy.load(FILE, allow_pickle=True).item()")
-    if math.prod(shape) * max(dtype.itemsize, 8) > LIMIT_MB << 20:
-        raise _too_large(path)
-    file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+        return unpickle(file.read(), most)
+    check_bytes(size_of(shape) * max(dtype.itemsize, 8))
+    flat = np.frombuffer(data, dtype, int(np.prod(shape)), file.tell())
+    return flat.reshape(shape, order="F" if fortran else "C")
+
+
+def _text(data: bytes, name: str, most: int) -> Any:
+    items = data.count(b",") + 2 * (data.count(b"[") + data.count(b"{"))
+    check_items(items, most * (_HISTORY_ALLOWANCE if _BY_HISTORY.match(data) else 1))
+    text = decode(data)
+    if not text or text.isspace():
+        raise InputError("is empty. Save the table again.")
+    if "\0" in text:
+        raise InputError("is not a table, or is damaged. Give JSON, CSV, a pickle, .npy or .npz.")
+    if name.endswith(".json") or (
+        re.match(r"\s*[\[{]", text) and not name.endswith(("csv", "tsv"))
+    ):
+        return _structured(text, small=items * _LITERAL_COST <= most, most=most)
+    return text
+
+
+def _structured(text: str, small: bool, most: int) -> Any:
+    """JSON, a JSON value on each line, or what Python prints for a dict or a list."""
+    try:
+        return json.loads(text, object_pairs_hook=_unique)
+    except InputError:
+        raise
+    except RecursionError:
+        raise InputError("is nested too deeply for a table. Check the file.") from None
+    except ValueError as error:
+        problem = error
+    check_items(text.count("\n"), most)
+    with suppress(json.JSONDecodeError, RecursionError):
+        lines = [line for line in text.split("\n") if line.strip()]
+        return _joined(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
+    if small and len(text) < most:
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return ast.literal_eval(re.sub(r"\b(np\.\w+|array)\(", "(", text.strip()))
+    raise InputError(
+        f"is truncated or is not valid JSON ({problem}). Save it again with json.dump."
+    )
+
+
+def _joined(lines: list[Any]) -> Any:
+    """Lines with one key each are parts of one map. Any others are rows."""
+    if all(isinstance(line, dict) and len(line) == 1 for line in lines):
+        return _unique([pair for line in lines for pair in line.items()])
+    return lines
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for key, value in pairs if len(found) < len(pairs) else ():
+        if found[key] is not value and found[key] != value:
+            raise InputError(f"has {key[:60]!r} twice, with different values. Keep one.")
+    return found
