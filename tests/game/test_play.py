@@ -9,6 +9,7 @@ import pytest
 from noughts.cli.play import play
 from noughts.game.agent import rated_agent
 from noughts.players.catalog import player
+from noughts.players.live import as_live
 
 from helpers import COMMAND, noughts
 
@@ -20,7 +21,7 @@ def session(monkeypatch, capsys):
     def run(agent, answers, seed=1):
         typed = "".join(f"{answer}\n" for answer in answers).encode()
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
-        play(agent, seed)
+        play(as_live(agent), seed)
         return capsys.readouterr().out
 
     return run

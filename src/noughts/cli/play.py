@@ -6,11 +6,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TypeVar
 
+import numpy as np
+
 from noughts.cli.boards import side_by_side
-from noughts.game.agent import Agent
+from noughts.game import rules
 from noughts.game.board import Board
-from noughts.judging.matches import draw_move
+from noughts.judging.large.matches import draw_squares
+from noughts.players.live import LiveAgent
 from noughts.randomness import Rng, below, stream
+from noughts.support.arrays import Boards
 
 Answer = TypeVar("Answer")
 
@@ -20,11 +24,13 @@ _YES_OR_NO = dict.fromkeys(("y", "yes", "yeah", "ok"), True) | dict.fromkeys(("n
 _QUIT = ("q", "quit", "exit")
 
 
-def play(agent: Agent, seed: int | None) -> None:
+def play(agent: LiveAgent, seed: int | None) -> None:
     rng = stream(secrets.randbits(64) if seed is None else seed, "play")
     sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError, KeyboardInterrupt):
-        print(f"Welcome to noughts! You are playing {agent.name}, on {agent.graph.board}.")
+        print(f"Welcome to noughts! You are playing {agent.name}, on {agent.board}.")
+        if agent.board.misere:
+            print("Whoever completes a line loses.")
         print("Type q to leave.")
         name = _read("What is your name? ") or "Player"
         mark = _ask(f"Hello, {name}. Will you be X or O? ", _MARKS, "Type X or O.")
@@ -35,30 +41,32 @@ def play(agent: Agent, seed: int | None) -> None:
     print("\nThanks for playing.")
 
 
-def _game(agent: Agent, name: str, mark: str, rng: Rng) -> None:
-    graph, other = agent.graph, "O" if mark == "X" else "X"
-    # The graph's first player is whoever starts. The marks are only how the two are drawn.
+def _game(agent: LiveAgent, name: str, mark: str, rng: Rng) -> None:
+    board, other = agent.board, "O" if mark == "X" else "X"
+    # The game's first player is whoever starts. The marks are only how the two are drawn.
     side = 1 if _wins_toss(agent.name, name, rng) else -1
-    position, marks = 0, [" "] * graph.board.squares
-    while moves := graph.moves(position):
-        if graph.turn[position] == side:
-            print(_drawing(marks, graph.board))
-            square = _ask_square(name, mark, marks)
-            move = next(move for move in moves if graph.square[move] == square)
+    position, marks = np.zeros((1, board.squares), dtype=np.int8), [" "] * board.squares
+    while rules.legal_squares(board, position).any():
+        if rules.turns(position)[0] == side:
+            print(_drawing(marks, board))
+            square = _ask_move(f"{name}, where will you put your {mark}? ", board, position)
             marks[square] = mark
         else:
-            move = draw_move(graph, agent.policy, position, rng)
-            marks[graph.square[move]] = other
-            print(f"{agent.name} plays {other} on square {graph.square[move] + 1}.")
-        position = int(graph.child[move])
+            (square,) = draw_squares(agent, position, rng)
+            if square < 0:
+                print(f"{agent.name} makes no legal move, and forfeits. You win, {name}!")
+                return
+            marks[square] = other
+            print(f"{agent.name} plays {other} {_place(square, board)}.")
+        position = rules.after(position, np.array([square]))
 
-    print(_drawing(marks, graph.board))
+    print(_drawing(marks, board))
     endings = {
         1: f"Congratulations, {name}, you win!",
         0: f"It's a draw, {name}.",
         -1: f"{agent.name} wins. Better luck next time, {name}.",
     }
-    print(endings[side * int(graph.result[position])])
+    print(endings[side * int(rules.results(board, position)[0])])
 
 
 def _wins_toss(opponent: str, name: str, rng: Rng) -> bool:
@@ -68,12 +76,22 @@ def _wins_toss(opponent: str, name: str, rng: Rng) -> bool:
     return coin == call
 
 
-def _ask_square(name: str, mark: str, marks: list[str]) -> int:
-    squares = {str(square + 1): square for square in range(len(marks))}
-    prompt = f"{name}, where will you put your {mark}? "
-    while marks[square := _ask(prompt, squares, f"Type a number from 1 to {len(marks)}.")] != " ":
-        print(f"Square {square + 1} is taken. Choose a free one.")
-    return square
+def _place(square: int, board: Board) -> str:
+    return f"in column {square % board.columns + 1}" if board.gravity else f"on square {square + 1}"
+
+
+def _ask_move(prompt: str, board: Board, position: Boards) -> int:
+    """The square of a move that is typed as a square or, with gravity, as a column."""
+    if board.gravity:
+        (squares,) = rules.landing_squares(board, position)
+        refusal = "Column {} is full. Choose another."
+    else:
+        squares = np.where(rules.legal_squares(board, position)[0], range(board.squares), -1)
+        refusal = "Square {} is taken. Choose a free one."
+    numbers = {str(index + 1): index for index in range(len(squares))}
+    while squares[index := _ask(prompt, numbers, f"Type a number from 1 to {len(squares)}.")] < 0:
+        print(refusal.format(index + 1))
+    return int(squares[index])
 
 
 def _ask(prompt: str, answers: Mapping[str, Answer], help_text: str) -> Answer:
@@ -92,8 +110,8 @@ def _read(prompt: str) -> str:
 
 
 def _drawing(marks: list[str], board: Board) -> str:
-    """The board, and beside it the key to its squares."""
-    key = [str(square + 1) for square in range(board.squares)]
+    """The board, with the key to its squares beside it, or to its columns below."""
+    key = [str(n + 1) for n in range(board.columns if board.gravity else board.squares)]
     width = len(key[-1])
 
     def grid(cells: list[str]) -> list[str]:
@@ -101,4 +119,7 @@ def _drawing(marks: list[str], board: Board) -> str:
         lines = ["|".join(f" {cell:>{width}} " for cell in row) for row in board.in_rows(cells)]
         return [f"  {text}" for line in lines for text in (rule, line)][1:]
 
+    if board.gravity:
+        numbers = " ".join(f" {number:>{width}} " for number in key)
+        return "\n".join(["", *grid(marks), f"  {numbers}", ""])
     return "\n".join(["", *side_by_side([grid(marks), grid(key)]), ""])

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from noughts.compiled import compiled, kernel
+from noughts.compiled import compiled
 from noughts.game.board import Board, o_shift
 from noughts.game.graph import Graph
 from noughts.support.arrays import Ints
+
+_PIECE = 11  # bits of a code that are looked up at once
+_PIECE_MASK = (1 << _PIECE) - 1
 
 
 def symmetries(board: Board) -> Ints:
@@ -21,12 +24,15 @@ def symmetries(board: Board) -> Ints:
 
 def transform(codes: Ints, symmetry: Ints) -> Ints:
     """The codes of the positions after one symmetry."""
-    return _transformed(codes, _octet_images(symmetry))
+    moved = np.zeros_like(codes)
+    for piece, images in enumerate(_piece_images(symmetry)):
+        moved |= images[codes >> _PIECE * piece & _PIECE_MASK]
+    return moved
 
 
 def canonical_positions(graph: Graph) -> Ints:
     """Per position: the one with the lowest code among its images, which stands for them all."""
-    return _lowest_images(graph, np.array([_octet_images(s) for s in symmetries(graph.board)]))
+    return _lowest_images(graph, np.array([_piece_images(s) for s in symmetries(graph.board)]))
 
 
 def afterstates(graph: Graph, symmetry: bool) -> Ints:
@@ -44,31 +50,14 @@ def canonical_moves(graph: Graph) -> Ints:
     return lowest
 
 
-def _octet_images(symmetry: Ints) -> Ints:
-    """For each byte of a code and each of its 256 values: the bits that they turn into."""
+def _piece_images(symmetry: Ints) -> Ints:
+    """For each piece of a code and each value of it: the bits that it turns into."""
     squares, shift = len(symmetry), o_shift(len(symmetry))
-    bit_images = np.zeros(8 * -(-2 * shift // 8), dtype=np.int64)
-    bit_images[:squares] = 1 << symmetry
-    bit_images[shift : shift + squares] = 1 << symmetry + shift
-    bits = np.arange(256) >> np.arange(8)[:, None] & 1
-    images: Ints = bit_images.reshape(-1, 8) @ bits
+    bit_images = np.zeros((-(-(shift + squares) // _PIECE), _PIECE), dtype=np.int64)
+    bit_images.flat[:squares] = 1 << symmetry
+    bit_images.flat[shift : shift + squares] = 1 << symmetry + shift
+    images: Ints = bit_images @ (np.arange(1 << _PIECE) >> np.arange(_PIECE)[:, None] & 1)
     return images
-
-
-@kernel
-def _image(code: int, images: Ints) -> int:
-    image = 0
-    for octet in range(len(images)):
-        image |= images[octet, code >> 8 * octet & 255]
-    return image
-
-
-@compiled
-def _transformed(codes: Ints, images: Ints) -> Ints:
-    moved = np.empty(len(codes), dtype=np.int64)
-    for index in range(len(codes)):
-        moved[index] = _image(codes[index], images)
-    return moved
 
 
 @compiled
@@ -83,7 +72,10 @@ def _lowest_images(graph: Graph, images: Ints) -> Ints:
         for position in range(start, stop):
             lowest = code = graph.code[position]
             for symmetry in range(1, len(images)):
-                lowest = min(lowest, _image(code, images[symmetry]))
+                image = 0
+                for piece in range(images.shape[1]):
+                    image |= images[symmetry, piece, code >> _PIECE * piece & _PIECE_MASK]
+                lowest = min(lowest, image)
             if lowest == code:
                 codes[classes], positions[classes] = code, position
                 classes += 1

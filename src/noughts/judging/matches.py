@@ -6,6 +6,7 @@ import numpy as np
 
 from noughts.compiled import compiled, kernel
 from noughts.game.agent import Agent, forfeit_chance
+from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.judging.odds import endings
 from noughts.randomness import Rng, stream, uniform
@@ -58,9 +59,10 @@ def _play(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng, counts: Ints
         counts[opening, plies, 1 - result] += 1
 
 
-def outcome(chances: Floats, counts: Ints) -> dict[str, Any]:
+def outcome(chances: Floats | None, counts: Ints) -> dict[str, Any]:
     """Exact and simulated results side by side, summed over all axes but the last."""
-    p_x, p_draw, p_o = chances.reshape(-1, 3).sum(axis=0).tolist()
+    shares = [None] * 3 if chances is None else chances.reshape(-1, 3).sum(axis=0).tolist()
+    p_x, p_draw, p_o = shares
     x_wins, draws, o_wins = counts.reshape(-1, 3).sum(axis=0).tolist()
     return {
         **{"p_x": p_x, "p_draw": p_draw, "p_o": p_o},
@@ -81,15 +83,29 @@ def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, 
 def _seating(x: Agent, o: Agent, games: int, rng: Rng) -> dict[str, Any]:
     chances = exact(x.graph, x.policy, o.policy)
     counts = simulate(x.graph, x.policy, o.policy, games, rng)
-    lengths = np.flatnonzero(chances.sum(axis=(0, 2))).tolist()
-    openings = np.flatnonzero(chances[:-1].sum(axis=(1, 2))).tolist()
+    openings = x.graph.square[x.graph.moves(0)]
+    return seating_record(x.name, o.name, x.graph.board, openings, chances, counts)
+
+
+def seating_record(
+    x: str, o: str, board: Board, openings: Ints, chances: Floats | None, counts: Ints
+) -> dict[str, Any]:
+    """Results in all, by length and by opening. `openings` has the square of each row."""
+
+    def part(index: Any) -> dict[str, Any]:
+        return outcome(None if chances is None else chances[index], counts[index])
+
+    def opening(square: int) -> dict[str, int]:
+        column = {"column": square % board.columns + 1} if board.gravity else {}
+        return {"square": square + 1, **column}
+
+    seen = counts if chances is None else chances
+    lengths = np.flatnonzero(seen.sum(axis=(0, 2))).tolist()
+    rows = np.flatnonzero(seen[:-1].sum(axis=(1, 2))).tolist()
     return {
-        "x": x.name,
-        "o": o.name,
-        **outcome(chances, counts),
-        "lengths": [{"plies": n, **outcome(chances[:, n], counts[:, n])} for n in lengths],
-        "openings": [
-            {"square": int(x.graph.square[m]) + 1, **outcome(chances[m], counts[m])}
-            for m in openings
-        ],
+        "x": x,
+        "o": o,
+        **part(...),
+        "lengths": [{"plies": n, **part(np.s_[:, n])} for n in lengths],
+        "openings": [opening(int(openings[row])) | part(row) for row in rows],
     }

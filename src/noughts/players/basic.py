@@ -20,7 +20,7 @@ def random(graph: Graph) -> Floats:
 def heuristic(graph: Graph) -> Floats:
     """Win now; else block; else any. Under misère, any square that completes no line."""
     x, o = graph.masks()
-    return _per_move(graph, *_tactics(graph.board, x, o))
+    return _per_move(graph, *tactics(graph.board, x, o))
 
 
 def perfect(graph: Graph) -> Floats:
@@ -28,7 +28,7 @@ def perfect(graph: Graph) -> Floats:
     return move_values(graph).astype(np.float64)
 
 
-def _tactics(board: Board, x: Masks, o: Masks) -> tuple[Masks, Masks]:
+def tactics(board: Board, x: Masks, o: Masks) -> tuple[Masks, Masks]:
     """Per position: the squares that it likes best, and those that it likes next."""
     mine, theirs = rules.movers_first(x, o)
     if board.misere:

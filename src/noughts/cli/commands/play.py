@@ -23,10 +23,11 @@ def play(
     """Play against an agent in the terminal."""
     from noughts.cli.play import play as play_against
     from noughts.fields import Seed, checked
+    from noughts.players.live import as_live
     from noughts.reading.names import load_agent, playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
     agent = load_agent(opponent, board, reading)
     for note in playing_notes(agent):
         print(note)
-    play_against(agent, start)
+    play_against(as_live(agent), start)

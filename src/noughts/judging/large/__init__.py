@@ -1,0 +1,1 @@
+"""Proofs and matches in games that are too large to list."""
