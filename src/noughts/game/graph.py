@@ -19,7 +19,8 @@ class Graph(NamedTuple):
     """Positions sorted by ply and then by code, so that a move always leads to a later one.
 
     Position 0 is the empty board. The moves of position p are `first[p]` up to `first[p + 1]`,
-    in the order of their squares, and a finished game has none.
+    in the order of their squares, and a finished game has none. A subgraph, of the positions that
+    one agent can reach, has only the moves that may be played, and no codes.
     """
 
     shape: Ints  # rows, columns, line
@@ -34,9 +35,7 @@ class Graph(NamedTuple):
 
     @property
     def board(self) -> Board:
-        rows, columns, line = self.shape.tolist()
-        gravity, misere = self.variant.tolist()
-        return Board(rows=rows, columns=columns, line=line, gravity=gravity, misere=misere)
+        return _board(*self.shape.tolist(), *self.variant.tolist())
 
     @property
     def playable(self) -> Bools:
@@ -60,7 +59,8 @@ class Graph(NamedTuple):
         """The moves of all these positions, one position after another."""
         counts = self.first[positions + 1] - self.first[positions]
         offsets = np.repeat(self.first[positions] - (np.cumsum(counts) - counts), counts)
-        return offsets + np.arange(len(offsets))
+        moves: Ints = offsets + np.arange(len(offsets))
+        return moves
 
     def per_move(self, per_position: NDArray[Scalar]) -> NDArray[Scalar]:
         """Each position's entry, repeated for each of its moves."""
@@ -116,6 +116,11 @@ class Graph(NamedTuple):
         return moves
 
 
+@lru_cache
+def _board(rows: int, columns: int, line: int, gravity: bool, misere: bool) -> Board:
+    return Board(rows=rows, columns=columns, line=line, gravity=gravity, misere=misere)
+
+
 @lru_cache(maxsize=2)
 def graph_of(board: Board = STANDARD) -> Graph:
     """The graph of a board, built the first time that it is asked for."""
@@ -124,7 +129,8 @@ def graph_of(board: Board = STANDARD) -> Graph:
 
 def build_graph(board: Board) -> Graph:
     check_listable(board)
-    codes, results, links = [], [], []
+    codes, results = [], []
+    links: list[Links] = []
     layer = empty_board()
     while len(layer.x):
         codes.append(codes_of(board, *layer))

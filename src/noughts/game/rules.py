@@ -92,7 +92,8 @@ def open_squares(board: Board, taken: Masks) -> Masks:
     if not board.gravity:
         return free
     bottom_row = everywhere ^ everywhere >> board.columns
-    return free & (taken >> np.uint64(board.columns) | np.uint64(bottom_row))
+    supported: Masks = taken >> np.uint64(board.columns) | np.uint64(bottom_row)
+    return free & supported
 
 
 def has_line(board: Board, marks: Masks) -> Bools:

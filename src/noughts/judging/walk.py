@@ -33,6 +33,9 @@ class Walker:
     At each ply, `ask` until no position is `waiting`, and then `advance`.
     """
 
+    waiting: Ints  # the positions of this ply that the agent has still to be asked about
+    _chances: list[Floats]
+
     def __init__(self, board: Board, side: int) -> None:
         self.board, self.side = board, side
         self._arrive(empty_board(), 0)
@@ -61,7 +64,7 @@ class Walker:
         self.result = rules.result(self.board, *layer)
         self.moves = rules.open_squares(self.board, layer.x | layer.o) * (self.result == 0)
         self.forfeit = np.zeros(len(layer.x))
-        self.waiting: Ints = np.flatnonzero(self.moves if (-1) ** plies == self.side else [])
+        self.waiting = np.flatnonzero(self.moves if (-1) ** plies == self.side else [])
         self._chances = [np.empty(0)]
 
 

@@ -41,7 +41,7 @@ def cpu2(graph: Graph) -> Floats:
 
 def _look(graph: Graph) -> _Moves:
     mine, theirs = map(graph.per_move, rules.movers_first(*graph.masks()))
-    bit = 1 << graph.square.astype(np.uint64)
+    bit = np.uint64(1) << graph.square.astype(np.uint64)
 
     lines = np.array(graph.board.lines(), dtype=np.uint64)[:, None]
     is_open = (lines & bit != 0) & (lines & theirs == 0)

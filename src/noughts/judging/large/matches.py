@@ -57,9 +57,9 @@ def _play(x: LiveAgent, o: LiveAgent, games: int, rng: Rng, counts: Ints) -> Non
         if plies == 0:
             openings = squares
         moved = squares >= 0
-        np.add.at(counts, (openings[~moved], plies, 1 + (-1) ** plies), 1)
+        np.add.at(counts[:, plies, 0 if plies % 2 else 2], openings[~moved], 1)
         boards, plies = rules.after(boards[moved], squares[moved]), plies + 1
         over = ~rules.legal_squares(board, boards).any(axis=1)
         results = rules.results(board, boards[over])
-        np.add.at(counts, (openings[moved][over], plies, 1 - results), 1)
+        np.add.at(counts[:, plies], (openings[moved][over], 1 - results), 1)
         boards, openings = boards[~over], openings[moved][~over]
