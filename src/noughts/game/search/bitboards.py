@@ -3,7 +3,8 @@
 import numpy as np
 
 from noughts.compiled import kernel
-from noughts.game.search.shape import DIRECTIONS, Bits, Shape
+from noughts.game.search.shape import Bits, ByDirection, Shape
+from noughts.support.arrays import Masks
 
 # numba would turn a sum of signed and unsigned words into a float, so constants are unsigned.
 NONE, ONE = Bits(0), Bits(1)
@@ -62,44 +63,41 @@ def below(shape: Shape, bits: Bits) -> Bits:
 
 
 @kernel
-def line_starts(shape: Shape, bits: Bits, direction: int) -> Bits:
-    """The first square of each line in this direction that lies within `bits`."""
-    found = bits & shape.starts[direction]
-    for _ in range(1, shape.line):
-        bits >>= shape.steps[direction]
-        found &= bits
-    return found
-
-
-@kernel
-def _whole_lines(shape: Shape, starts: Bits, direction: int) -> Bits:
-    for _ in range(1, shape.line):
-        starts |= starts << shape.steps[direction]
-    return starts
+def line_starts(shape: Shape, bits: Bits) -> ByDirection:
+    """The first square of each line that lies within `bits`."""
+    a = b = c = d = bits
+    strides, i = shape.strides, 0
+    while strides[i, 0]:
+        a &= a >> strides[i, 0]
+        b &= b >> strides[i, 1]
+        c &= c >> strides[i, 2]
+        d &= d >> strides[i, 3]
+        i += 1
+    return a & shape.starts[0], b & shape.starts[1], c & shape.starts[2], d & shape.starts[3]
 
 
 @kernel
 def on_lines(shape: Shape, bits: Bits) -> Bits:
     """The squares of all lines that lie within `bits`."""
-    found = NONE
-    for direction in range(DIRECTIONS):
-        found |= _whole_lines(shape, line_starts(shape, bits, direction), direction)
-    return found
+    a, b, c, d = line_starts(shape, bits)
+    strides, i = shape.strides, 0
+    while strides[i, 0]:
+        a |= a << strides[i, 0]
+        b |= b << strides[i, 1]
+        c |= c << strides[i, 2]
+        d |= d << strides[i, 3]
+        i += 1
+    return a | b | c | d
 
 
 @kernel
-def threats(shape: Shape, marks: Bits, empty: Bits) -> Bits:
-    """The empty squares, playable or not, on which one more mark would complete a line."""
+def threats(lines: Masks, marks: Bits) -> Bits:
+    """The squares, empty or not, on which one more mark would complete one of these lines."""
     found = NONE
-    for direction in range(DIRECTIONS):
-        one_gap_at_most = shape.starts[direction]
-        no_gap, shifted = one_gap_at_most & marks, marks
-        for _ in range(1, shape.line):
-            shifted >>= shape.steps[direction]
-            one_gap_at_most = one_gap_at_most & shifted | no_gap
-            no_gap &= shifted
-        found |= _whole_lines(shape, one_gap_at_most, direction)
-    return found & empty
+    for i in range(len(lines)):
+        gaps = lines[i] & ~marks
+        found |= NONE if gaps & gaps - ONE else gaps
+    return found
 
 
 @kernel
@@ -116,9 +114,3 @@ def safe_moves(shape: Shape, empty: Bits, dangers: Bits) -> Bits:
         return NONE
     moves = blocks or moves
     return moves & ~(dangers << shape.columns) if shape.gravity else moves
-
-
-@kernel
-def dangers_to(shape: Shape, mover: Bits, other: Bits) -> Bits:
-    """The squares whose line would lose the game for the mover."""
-    return threats(shape, mover if shape.misere else other, empty_squares(shape, mover | other))

@@ -14,19 +14,14 @@ from noughts.game.search.bitboards import (
     first,
     line_starts,
     playable,
-    safe_moves,
 )
-from noughts.game.search.shape import DIRECTIONS, Bits, Shape
+from noughts.game.search.shape import Bits, Shape
 
 
 @kernel
 def upper_bound(shape: Shape, mover: Bits, other: Bits, dangers: Bits) -> int:
     """The most that a mover who can't win at once can get: 1 if nothing more is known."""
     empty = empty_squares(shape, mover | other)
-    if not empty:
-        return 0
-    if not safe_moves(shape, empty, dangers):
-        return -1
     if shape.gravity:
         return _against_following_up(shape, mover, other, empty, dangers)
     return 0 if not shape.misere and _can_be_blocked(shape, mover, other) else 1
@@ -61,15 +56,14 @@ def _against_following_up(
     else:
         hoped, feared = mover | empty & ~answers | spare, other | answers & ~spare
     hoped &= ~above(shape, dangers & feared)
-    bound = 0
-    for direction in range(DIRECTIONS):
-        certain = line_starts(shape, feared, direction)
-        # A line straight above another is completed after it (Allis's aftereven).
-        if line_starts(shape, hoped, direction) & ~above(shape, certain):
-            return 1
-        if certain:
-            bound = -1
-    return bound
+    a, b, c, d = line_starts(shape, hoped)
+    sure_a, sure_b, sure_c, sure_d = line_starts(shape, feared)
+    if not sure_a | sure_b | sure_c | sure_d:
+        return 1 if a | b | c | d else 0
+    # A line straight above another is completed after it (Allis's aftereven).
+    in_time = a & ~above(shape, sure_a) | b & ~above(shape, sure_b)
+    in_time |= c & ~above(shape, sure_c) | d & ~above(shape, sure_d)
+    return 1 if in_time else -1
 
 
 @kernel

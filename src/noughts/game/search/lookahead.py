@@ -9,7 +9,6 @@ from noughts.game.search.bitboards import (
     NONE,
     ONE,
     count,
-    dangers_to,
     empty_squares,
     on_lines,
     playable,
@@ -97,10 +96,10 @@ def _glance(shape: Shape, mover: Bits, other: Bits, depth: int) -> tuple[Bits, f
         ours, theirs = _prospects(shape, mover, other), _prospects(shape, other, mover)
         return NONE, line_worth * (ours - theirs) / (2 * (ours + theirs) + 1)
     moves = playable(shape, empty)
-    if not shape.misere and threats(shape, mover, moves):
+    if not shape.misere and threats(shape.lines, mover) & moves:
         return NONE, float(haste)
     if not shape.misere and depth > 1:
-        moves = safe_moves(shape, empty, dangers_to(shape, mover, other))
+        moves = safe_moves(shape, empty, threats(shape.lines, other) & empty)
         if not moves:
             return NONE, 1.0 - haste
     return moves, -np.inf

@@ -11,8 +11,8 @@ from noughts.support.arrays import Ints, Masks
 
 # A set of squares (a bitboard): bit 0 is the top left square, and the rows follow one another.
 Bits: TypeAlias = np.uint64
-
-DIRECTIONS = 4
+# One set for each direction in which a line can run.
+ByDirection: TypeAlias = tuple[Bits, Bits, Bits, Bits]
 
 
 class Shape(NamedTuple):
@@ -24,11 +24,11 @@ class Shape(NamedTuple):
     everywhere: Bits
     floor: Bits  # the squares that need no mark under them: without gravity, all
     even_rows: Bits  # the top row, and every second one below it
-    steps: tuple[int, ...]  # per direction: how many bits lie between neighbours
     starts: tuple[Bits, ...]  # per direction: the squares at which a line can start
+    strides: Masks  # per direction: shifts that grow a square into a line. Zeros end the rows
     lines: Masks
-    lines_through: Masks  # a row for each square, which a zero ends
-    images: Masks  # per symmetry but the identity, and per square: where it goes
+    lines_through: Masks  # a row for each square, filled up with zeros
+    images: Masks  # per symmetry but the identity, and per byte of a set: that byte's image
     centre_first: Ints  # the squares, those on the most lines first
 
 
@@ -40,11 +40,11 @@ def shape_of(board: Board) -> Shape:
     starts: dict[int, int] = {}
     for first, second, *_ in board.line_squares():
         starts[second - first] = starts.get(second - first, 0) | 1 << first
-    unused = [0] * (DIRECTIONS - len(starts))  # one type for all boards, so one compilation
+    unused = [0] * (4 - len(starts))  # one type for all boards, so one compilation
 
     lines = board.lines()
     through = [[line for line in lines if line >> square & 1] for square in range(board.squares)]
-    width = max(map(len, through)) + 1
+    width = max(map(len, through)) // 16 * 16 + 16
 
     return Shape(
         squares=board.squares,
@@ -55,10 +55,22 @@ def shape_of(board: Board) -> Shape:
         everywhere=Bits(sum(rows)),
         floor=Bits(rows[-1] if gravity else sum(rows)),
         even_rows=Bits(sum(rows[::2])),
-        steps=(*starts, *unused),
         starts=tuple(map(Bits, [*starts.values(), *unused])),
+        strides=np.outer([*_doublings(board.line), 0], [*starts, *unused]).astype(Bits),
         lines=np.array(lines, dtype=Bits),
         lines_through=np.array([row + [0] * (width - len(row)) for row in through], dtype=Bits),
-        images=Bits(1) << np.ascontiguousarray(symmetries(board)[1:], dtype=Bits),
+        images=_images(board),
         centre_first=np.argsort([-len(row) for row in through], kind="stable"),
     )
+
+
+def _doublings(line: int) -> list[int]:
+    """How much a run of one square grows each time that it doubles, up to the line's length."""
+    return [min(1 << i, line - (1 << i)) for i in range((line - 1).bit_length())]
+
+
+def _images(board: Board) -> Masks:
+    moved = symmetries(board)[1:].astype(Bits)
+    bits = np.pad(Bits(1) << moved, ((0, 0), (0, 64 - board.squares))).reshape(-1, 8, 8)
+    in_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
+    return bits @ in_byte

@@ -7,14 +7,7 @@ A full table forgets the entries that were cheapest to find, which costs only ti
 import numpy as np
 
 from noughts.compiled import kernel
-from noughts.game.search.bitboards import (
-    NONE,
-    count,
-    empty_squares,
-    first,
-    on_lines,
-    square_of,
-)
+from noughts.game.search.bitboards import NONE, count
 from noughts.game.search.shape import Bits, Shape
 from noughts.support.arrays import Records
 
@@ -30,18 +23,20 @@ _FACTS, _WORK_SHIFT = Bits(0b1111), 4
 # A bit each for: draws at least, wins, loses, draws at most.
 _REACHED, _MISSED = (Bits(0b0001), Bits(0b0011)), (Bits(0b1100), Bits(0b1000))
 
+_OCTET = Bits(255)
 _ODD, _OTHER_ODD = Bits(0x9E3779B97F4A7C15), Bits(0xD6E8FEB86659FD93)
 
 
 @kernel
-def key_of(shape: Shape, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
-    """Two words that only positions of the same value share. The board must not be full."""
-    if 4 * count(mover | other) <= shape.squares:  # later, a search seldom meets two images
+def key_of(shape: Shape, empty: Bits, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
+    """Two words that only positions of the same value share. The board must not be full.
+
+    `mover` and `other` are the squares of each side's open lines. A mark on none of its side's
+    is only in the way, so whose it is doesn't matter.
+    """
+    mover, other = mover | empty, other | empty
+    if 4 * count(empty) >= 3 * shape.squares:  # later, a search seldom meets two images
         mover, other = _lowest_image(shape, mover, other)
-    empty = empty_squares(shape, mover | other)
-    # A mark on no open line of its side is only in the way, and whose it is doesn't matter.
-    mover = on_lines(shape, mover | empty) | empty
-    other = on_lines(shape, other | empty) | empty
     # Given `other`, each step can be undone, so stirring loses nothing.
     stirred = other * _ODD
     return other, (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
@@ -59,10 +54,10 @@ def _lowest_image(shape: Shape, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
 
 @kernel
 def _image(shape: Shape, bits: Bits, symmetry: int) -> Bits:
-    image = NONE
+    image, octet = NONE, 0
     while bits:
-        image |= shape.images[symmetry, square_of(first(bits))]
-        bits ^= first(bits)
+        image |= shape.images[symmetry, octet, bits & _OCTET]
+        bits, octet = bits >> 8, octet + 1
     return image
 
 

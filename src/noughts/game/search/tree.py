@@ -8,13 +8,14 @@ import numpy as np
 
 from noughts.compiled import kernel
 from noughts.game.search.bitboards import (
+    NONE,
     count,
-    dangers_to,
     empty_squares,
     first,
     on_lines,
     playable,
     safe_moves,
+    square_of,
     threats,
 )
 from noughts.game.search.cutoffs import upper_bound
@@ -27,9 +28,10 @@ from noughts.support.arrays import Records
 TASK = np.dtype([("mover", Bits), ("other", Bits), ("low", np.int64), ("high", np.int64)])
 # The stack holds the line of play, and under each of its nodes the siblings not yet tried.
 NODE = np.dtype(
-    [(name, Bits) for name in ("mover", "other", "dangers", "key", "stirred")]
-    + [(name, np.int32) for name in ("need", "parent", "promise", "is_open")]
-    + [("opened_at", np.int64)]
+    [(name, Bits) for name in ("mover", "other", "mover_threats", "other_threats", "moves")]
+    + [("key", Bits), ("stirred", Bits)]  # zeros, if the node isn't worth a place in the table
+    + [("opened_at", np.int64)]  # the count of nodes then, or zero if it has yet to be opened
+    + [("promise", np.int32), ("parent", np.int16), ("need", np.int16)]
 )
 PROGRESS = np.dtype([(name, np.int64) for name in ("task", "height", "nodes", "give_up_at")])
 
@@ -45,37 +47,53 @@ def advance(
     pause_at: int,
 ) -> None:
     """Work on the tasks, giving each `budget` nodes, until `pause_at` nodes in all."""
-    state = progress[0]
+    state, root = progress[0], stack[0]
     while state["task"] < len(tasks) and state["nodes"] < pause_at:
         task = tasks[state["task"]]
-        if not state["height"]:
+        if not state["give_up_at"]:
             state["give_up_at"] = state["nodes"] + budget
             state["nodes"] += 1
-            _settle_at_a_glance(shape, task)
-            _ask(shape, task, stack, state)
-        stop_at = min(pause_at, state["give_up_at"])
-        while task["low"] < task["high"] and state["nodes"] < stop_at:
-            reached = _step(shape, table, stack, state)
-            if not state["height"]:
-                if reached:
-                    task["low"] = stack[0]["need"]
-                else:
-                    task["high"] = stack[0]["need"] - 1
-                _ask(shape, task, stack, state)
+            _start(shape, task, root)
         if task["low"] == task["high"] or state["nodes"] >= state["give_up_at"]:
-            state["task"] += 1
-            state["height"] = 0
+            state["task"], state["height"], state["give_up_at"] = state["task"] + 1, 0, 0
+            continue
+        if not state["height"]:
+            # It is cheapest to begin with whether X wins.
+            o_to_move = count(root["mover"] | root["other"]) & 1
+            root["need"] = task["low"] + 1 if o_to_move else task["high"]
+            root["opened_at"], state["height"] = 0, 1
+
+        node = stack[state["height"] - 1]
+        reached = False  # if it is open and back on top, none of its moves was good enough
+        if not node["opened_at"]:
+            state["nodes"] += 1
+            node["opened_at"] = state["nodes"]
+            reached, missed = recall(table, node["key"], node["stirred"], node["need"])
+            if not (reached or missed):
+                reached = _open(shape, table, stack, state)
+                if not reached:
+                    continue
+        reached = _close(table, stack, state, reached)
+        if not state["height"] and reached:
+            task["low"] = root["need"]
+        elif not state["height"]:
+            task["high"] = root["need"] - 1
 
 
 @kernel
-def _settle_at_a_glance(shape: Shape, task: Records) -> None:
-    """The search itself never meets a finished game, or a mover who can win at once."""
-    empty = empty_squares(shape, task["mover"] | task["other"])
-    if on_lines(shape, task["other"]):
+def _start(shape: Shape, task: Records, root: Records) -> None:
+    """Settle what the search never meets: a finished game, or a mover who can win at once."""
+    mover, other = task["mover"], task["other"]
+    empty = empty_squares(shape, mover | other)
+    root["mover"], root["mover_threats"] = mover, threats(shape.lines, mover) & empty
+    root["other"], root["other_threats"] = other, threats(shape.lines, other) & empty
+    root["moves"] = safe_moves(shape, empty, _dangers(shape, root))
+    root["key"], root["stirred"], root["parent"] = NONE, NONE, -1
+    if on_lines(shape, other):
         value = 1 if shape.misere else -1
     elif not empty:
         value = 0
-    elif not shape.misere and threats(shape, task["mover"], playable(shape, empty)):
+    elif not shape.misere and root["mover_threats"] & playable(shape, empty):
         value = 1
     else:
         return
@@ -83,39 +101,8 @@ def _settle_at_a_glance(shape: Shape, task: Records) -> None:
 
 
 @kernel
-def _ask(shape: Shape, task: Records, stack: Records, state: Records) -> None:
-    """Put the next question on the stack. It is cheapest to begin with whether X wins."""
-    mover, other, root = task["mover"], task["other"], stack[0]
-    root["mover"], root["other"], root["dangers"] = mover, other, dangers_to(shape, mover, other)
-    root["key"], root["stirred"] = key_of(shape, mover, other)
-    root["need"] = task["low"] + 1 if count(mover | other) & 1 else task["high"]
-    root["parent"], root["is_open"] = -1, False
-    state["height"] = 1
-
-
-@kernel
-def _step(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
-    """Open or close the top node. If that empties the stack, this is the root's answer."""
-    top = state["height"] - 1
-    node = stack[top]
-    if node["is_open"]:  # and back on top, so none of its moves was good enough
-        reached = False
-    else:
-        node["is_open"], node["opened_at"] = True, state["nodes"]
-        state["nodes"] += 1
-        reached, missed = recall(table, node["key"], node["stirred"], node["need"])
-        if not (reached or missed):
-            reached = _open(shape, table, stack, state)
-            if not reached:
-                return False
-    while True:
-        nodes = state["nodes"] - node["opened_at"]
-        remember(table, node["key"], node["stirred"], node["need"], reached, nodes)
-        state["height"] = top
-        if reached or node["parent"] < 0:
-            return reached
-        top, reached = node["parent"], True
-        node = stack[top]
+def _dangers(shape: Shape, node: Records) -> Bits:
+    return node["mover_threats"] if shape.misere else node["other_threats"]
 
 
 @kernel
@@ -123,41 +110,67 @@ def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
     """Whether the top node plainly gets what it needs. If not, stack the moves that might."""
     start = stop = state["height"]
     node = stack[start - 1]
-    mover, other, need = node["mover"], node["other"], node["need"]
+    mover, other, need, moves = node["mover"], node["other"], node["need"], node["moves"]
     empty = empty_squares(shape, mover | other)
-    # One side or the other is trying to win, and that takes a line.
-    if not on_lines(shape, (mover if bool(need) != shape.misere else other) | empty):
+    if empty == moves == first(empty):  # the last move, and it draws
         return not need
-    moves = safe_moves(shape, empty, node["dangers"])
     if not shape.gravity:
         moves = undominated(shape, mover, other, moves)
 
     # The cheapest ways to an answer come first: cut-offs, then the table, and only then search.
     while moves:
-        child, moved = stack[stop], mover | first(moves)
-        moves ^= first(moves)
-        child["mover"], child["other"] = other, moved
-        child["dangers"] = dangers_to(shape, other, moved)
-        if -upper_bound(shape, other, moved, child["dangers"]) >= need:
+        child, move = stack[stop], first(moves)
+        moves ^= move
+        made = threats(shape.lines_through[square_of(move)], mover | move)
+        child["mover"], child["mover_threats"] = other, node["other_threats"] & ~move
+        child["other"] = mover | move
+        child["other_threats"] = (node["mover_threats"] | made) & (empty ^ move)
+        dangers = _dangers(shape, child)
+        child["moves"] = safe_moves(shape, empty ^ move, dangers)
+        if not child["moves"] or -upper_bound(shape, other, mover | move, dangers) >= need:
             return True
         stop += 1
-    if count(empty) == 1:
-        return False
+
+    # One side or the other is trying to win, and that takes a line.
+    own_lines, wants_a_line = on_lines(shape, mover | empty), bool(need) != shape.misere
+    if wants_a_line and not own_lines:
+        return not need
     for i in range(start, stop):
-        stack[i]["key"], stack[i]["stirred"] = key_of(shape, other, stack[i]["other"])
+        child, left = stack[i], empty & ~stack[i]["other"]
+        child["key"] = child["stirred"] = NONE
+        if child["moves"] != first(child["moves"]):  # a forced move is as quick to play again
+            other_lines = on_lines(shape, other | left)
+            if not (need or wants_a_line or other_lines):
+                return True
+            child["key"], child["stirred"] = key_of(shape, left, other_lines, own_lines)
     for i in range(start, stop):
         if recall(table, stack[i]["key"], stack[i]["stirred"], 1 - need)[1]:
             return True
 
     for i in range(start, stop):
         child = stack[i]
-        child["need"], child["parent"], child["is_open"] = 1 - need, start - 1, False
-        child["promise"] = promise(
-            shape, mover, other, child["other"] ^ mover, child["dangers"], need
-        )
-        _sort_in(stack, start, i)
+        child["need"], child["parent"], child["opened_at"] = 1 - need, start - 1, 0
+        if stop - start > 1:
+            move = child["other"] ^ mover
+            child["promise"] = promise(shape, mover, other, move, child["other_threats"], need)
+            _sort_in(stack, start, i)
     state["height"] = stop
     return False
+
+
+@kernel
+def _close(table: Records, stack: Records, state: Records, reached: bool) -> bool:
+    """Take the top node off, and its parent too if that is settled. Gives the last one's answer."""
+    top = state["height"] - 1
+    while True:
+        node = stack[top]
+        if node["key"]:
+            nodes = state["nodes"] - node["opened_at"]
+            remember(table, node["key"], node["stirred"], node["need"], reached, nodes)
+        if reached or node["parent"] < 0:
+            state["height"] = top
+            return reached
+        top, reached = node["parent"], True
 
 
 @kernel
