@@ -1,67 +1,51 @@
-# Regenerates results/ from config.yaml. Each stage is a target, with a file in workflow/rules/.
+# Regenerates results/ from config.yaml. Each target has a file in workflow/rules/.
+#
+# Every rule calls a function, through a `Keyed`:
+#
+#     TRAIN = Keyed(train, "label", after=[GRAPH], seed=23)   the function, with its settings
+#     TRAIN / "0.npz"                  a path in results/cache/train/label-<key>/
+#     TRAIN.call(input, output, log)   train(seed=23, **input, **output)
+#
+# The key covers the settings, the code and what comes before, so a path that exists is up to date.
+# What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
-from noughts.support.locations import CACHE, LOGS
-from noughts.pipeline.job import RUN, Job, by_key
-from noughts.pipeline.needs import Needs
-from noughts.pipeline.plan import Plan
+from noughts.pipeline import needs
+from noughts.pipeline.config import load_settings
+from noughts.pipeline.keyed import Keyed
+from noughts.pipeline.needs import is_quick, minutes
+from noughts.pipeline.stopping import refusing_bad_input
+from noughts.support.locations import CACHE
 
-plan = Plan(workflow)
-settings = plan.settings
-needs = Needs(settings.board)
+with refusing_bad_input():
+    settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
+
+board = settings.board
+LARGE = needs.is_large(board)  # then a job gets a process, where otherwise it is a thread
+MEMORY_MB = needs.memory_mb(board)
+ONE_PROOF = needs.seconds(board)
 
 
 wildcard_constraints:
     episodes=r"\d+",
     games=r"\d+",
+    first=r"\d+",
+    last=r"\d+",
 
 
-include: "workflow/rules/graph.smk"
+include: "workflow/rules/common.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/agents.smk"
 include: "workflow/rules/tournament.smk"
+include: "workflow/rules/runs.smk"
 include: "workflow/rules/study.smk"
+include: "workflow/rules/sweep.smk"
 include: "workflow/rules/site.smk"
-include: "workflow/rules/summary.smk"
-
-
-plan.renew_unsealed_results()
-
-
-def results(*stages):
-    checkpoints = lambda _: CHECKPOINTS.of_latest_run(workflow.dryrun)
-    trains = {"training", "site"} & set(stages)
-    return [*plan.published_files(*stages), *SUMMARY.values(), *([checkpoints] if trains else [])]
+include: "workflow/rules/publish.smk"
 
 
 rule all:
     default_target: True
     input:
-        results(*plan.default_stages),
-
-
-rule simulation:
-    input:
-        results("simulation"),
-
-
-rule training:
-    input:
-        results("training"),
-
-
-rule tournament:
-    input:
-        results("tournament", "agents"),
-
-
-rule study:
-    input:
-        results("study"),
-
-
-if settings.board.is_standard:
-
-    rule site:
-        input:
-            results("site"),
+        [STAGES[stage] for stage in DEFAULT],
+        published,

@@ -38,11 +38,13 @@ def test_cache_keys_follow_every_import():
                 named |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
             elif isinstance(node, ast.Import):
                 named |= {alias.name for alias in node.names}
-        assert named & MODULES.keys() - {"noughts"} <= imported_by(module), module
+        assert module == "noughts" or named & MODULES.keys() - {"noughts"} <= imported_by(module), (
+            module
+        )
 
 
 def test_training_stands_on_no_figure_judge_or_other_learner():
-    used = imported_by("noughts.pipeline.stages.training", "noughts.learning.methods.monte_carlo")
+    used = imported_by("noughts.pipeline.jobs.training", "noughts.learning.methods.monte_carlo")
     assert not [
         name for name in used if any(w in name for w in ("report", "judg", "reading", "bounds"))
     ]

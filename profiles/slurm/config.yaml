@@ -2,7 +2,7 @@
 executor: slurm
 jobs: 200
 latency-wait: 60
-slurm-no-account: true
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
-seconds-between-status-checks: 5
+# The plugin backs off to asking every 180 s, and trusts squeue only if Slurm remembers a finished
+# job for three times this long. Any less, and it could miss a job's end and wait for ever.
+slurm-init-seconds-before-status-checks: 70

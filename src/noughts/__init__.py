@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from noughts.api.agents import load as load
     from noughts.api.agents import odds as odds
     from noughts.api.agents import verify as verify
+    from noughts.api.solving import Solution as Solution
+    from noughts.api.solving import solve as solve
+    from noughts.api.sweeping import sweep as sweep
     from noughts.api.training import train as train
     from noughts.game.agent import Agent as Agent
     from noughts.judging.odds import Odds as Odds
@@ -22,8 +25,11 @@ _HOMES = {
     "Odds": "judging.odds",
     "SeatVerdict": "judging.verdict",
     "Verdict": "judging.verdict",
+    "Solution": "api.solving",
+    "solve": "api.solving",
     "load": "api.agents",
     "odds": "api.agents",
+    "sweep": "api.sweeping",
     "train": "api.training",
     "verify": "api.agents",
 }

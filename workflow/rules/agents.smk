@@ -1,62 +1,79 @@
-READ = {
-    (name, number): plan.cached(
-        "own_agents.read_agent",
-        board=settings.board,
-        spec=spec,
-        reading=agent.reading,
-        opponents=settings.opponents,
-        key_also=agent.fingerprint(spec),
-    )
-    for name, agent in settings.agents.items()
-    for number, spec in agent.series.items()
-}
-# Of a series, it is the last snapshot that joins the tournament.
-OWN_POLICIES = {name: job.file("policy.npz") for (name, _), job in READ.items()}
+from noughts.pipeline.jobs.agents import leave_out, read_agent
+from noughts.pipeline.jobs.figures import agents_figures
+from noughts.pipeline.jobs.tables import agents_tables
+from noughts.support.errors import InputError
+
+LABELS, SNAPSHOTS = [], []  # a single agent is a series of one
+LAST_SNAPSHOTS = {}  # these join the tournament
+for name, agent in settings.agents.items():
+    for episodes, spec in agent.series.items():
+        files = agent.files(spec)
+        snapshot = files[0].name if files else spec
+        LAST_SNAPSHOTS[name] = Keyed(
+            read_agent,
+            snapshot,
+            files=files,
+            board=board,
+            spec=spec,
+            options=agent.reading,
+            opponents=settings.opponents,
+        )
+        LABELS.append({"agent": name, "snapshot": snapshot, "episodes": episodes})
+        SNAPSHOTS.append(LAST_SNAPSHOTS[name])
+
+READ = {keyed.name: keyed for keyed in SNAPSHOTS}
+AGENTS_TABLES = Keyed(agents_tables, board.name, after=SNAPSHOTS, labels=LABELS)
+AGENTS_FIGURES = keyed_figures(agents_figures, AGENTS_TABLES)
 
 
 rule read_agent:
-    """Read, prove and evaluate one of a user's files."""
+    """Read, prove and evaluate one of a user's files. Their code runs in a process of its own."""
     output:
-        policy=f"{CACHE}/read_agent/{{key}}/policy.npz",
-        record=f"{CACHE}/read_agent/{{key}}/record.json",
+        policy=f"{CACHE}/read_agent/{{agent}}/policy.npz",
+        record=f"{CACHE}/read_agent/{{agent}}/record.json",
     log:
-        f"{LOGS}/read_agent/{{key}}/job.log",
-    localrule: needs.is_tiny()
+        f"{CACHE}/read_agent/{{agent}}/job.log",
+    localrule: not LARGE
     resources:
-        **needs.of(),
-    params:
-        job=by_key(READ.values()),
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(10 * ONE_PROOF),
+    run:
+        keyed = READ[wildcards.agent]
+        try:
+            keyed.call(input, output, log, process=LARGE or keyed.megabytes_read > 20)
+        except InputError as error:
+            leave_out(error, **output)
 
 
-if settings.agents:
-
-    rule agents_tables:
-        input:
-            records=[job.file("record.json") for job in READ.values()],
-        output:
-            **plan.tables("agent_checkpoints", "agent_opponents"),
-        log:
-            plan.log("agents_tables"),
-        localrule: True
-        params:
-            job=Job("tables.agents", labels=list(READ)),
-        shell:
-            RUN
+rule agents_tables:
+    input:
+        records=[keyed / "record.json" for keyed in SNAPSHOTS],
+    output:
+        checkpoints=AGENTS_TABLES / "tables/agent_checkpoints.csv",
+        opponents=AGENTS_TABLES / "tables/agent_opponents.csv",
+        errors=AGENTS_TABLES / "tables/agent_errors.csv",
+    log:
+        AGENTS_TABLES / "job.log",
+    localrule: True
+    run:
+        AGENTS_TABLES.call(input, output, log)
 
 
-if len(READ) > len(settings.agents):
+rule agents_figures:
+    input:
+        checkpoints=rules.agents_tables.output.checkpoints,
+    output:
+        snapshots=in_each_format(AGENTS_FIGURES, "agent_snapshots"),
+    log:
+        AGENTS_FIGURES / "job.log",
+    localrule: True
+    run:
+        AGENTS_FIGURES.call(input, output, log)
 
-    rule agents_figures:
-        input:
-            **plan.tables("agent_checkpoints"),
-        output:
-            **plan.figures("agent_snapshots"),
-        log:
-            plan.log("agents_figures"),
-        localrule: True
-        params:
-            job=Job("figures.agents"),
-        shell:
-            RUN
+
+rule agents:
+    input:
+        rules.agents_tables.input,
+        rules.agents_tables.output if SNAPSHOTS else [],
+        rules.agents_figures.output if len(SNAPSHOTS) > len(settings.agents) else [],
+        published,

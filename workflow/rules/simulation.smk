@@ -1,65 +1,74 @@
-SIMULATE = plan.cached("simulation.simulate", seed=settings.seed, key_also=[BUILD_GRAPH])
-REPLAY = plan.cached("simulation.replay", key_also=[BUILD_GRAPH])
+from noughts.pipeline.jobs.figures import simulation_figures
+from noughts.pipeline.jobs.simulation import replay, simulate
+from noughts.pipeline.jobs.tables import simulation_tables
+
+SIMULATE = Keyed(simulate, f"{board.name}-seed{settings.seed}", after=[GRAPH], seed=settings.seed)
+REPLAY = Keyed(replay, board.name, after=[GRAPH])
+SIMULATION_TABLES = Keyed(
+    simulation_tables, SIMULATE.label, after=[SIMULATE, REPLAY], of=settings.random_games
+)
+SIMULATION_FIGURES = keyed_figures(simulation_figures, SIMULATION_TABLES)
+SIMULATION_SECONDS = needs.seconds(board, games=max(settings.random_games))
 
 
 rule simulate:
     """Play both variations of random game, at one size."""
     input:
-        graph=GRAPH,
+        graph=GRAPH_FILE,
     output:
-        runs=SIMULATE.file("{games}.json"),
+        runs=SIMULATE / "{games}.json",
     log:
-        SIMULATE.log("{games}"),
-    localrule: needs.is_tiny(max(settings.random_games))
+        SIMULATE / "{games}.log",
+    localrule: is_quick(SIMULATION_SECONDS)
     resources:
-        **needs.of(max(settings.random_games)),
-    params:
-        job=SIMULATE,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(SIMULATION_SECONDS),
+    run:
+        SIMULATE.call(input, output, log, process=LARGE, games=int(wildcards.games))
 
 
 rule replay:
     """Replay the post's own games with R's generator."""
     input:
-        graph=GRAPH,
+        graph=GRAPH_FILE,
     output:
-        runs=REPLAY.file("runs.json"),
+        runs=REPLAY / "runs.json",
     log:
-        REPLAY.log(),
-    localrule: needs.is_tiny()
-    resources:
-        **needs.of(),
-    params:
-        job=REPLAY,
-    shell:
-        RUN
+        REPLAY / "job.log",
+    localrule: True
+    run:
+        REPLAY.call(input, output, log)
 
 
 rule simulation_tables:
     input:
         runs=expand(rules.simulate.output.runs, games=settings.random_games)
-        + plan.on_standard_board(rules.replay.output.runs),
+        + on_3x3(rules.replay.output.runs),
     output:
-        **plan.tables("random_games", "convergence"),
+        random_games=SIMULATION_TABLES / "tables/random_games.csv",
+        convergence=SIMULATION_TABLES / "tables/convergence.csv",
     log:
-        plan.log("simulation_tables"),
+        SIMULATION_TABLES / "job.log",
     localrule: True
-    params:
-        job=Job("tables.simulation"),
-    shell:
-        RUN
+    run:
+        SIMULATION_TABLES.call(input, output, log)
 
 
 rule simulation_figures:
     input:
         **rules.simulation_tables.output,
     output:
-        **plan.figures("random_games", "convergence"),
+        bars=in_each_format(SIMULATION_FIGURES, "random_games"),
+        running=in_each_format(SIMULATION_FIGURES, "convergence"),
     log:
-        plan.log("simulation_figures"),
+        SIMULATION_FIGURES / "job.log",
     localrule: True
-    params:
-        job=Job("figures.simulation"),
-    shell:
-        RUN
+    run:
+        SIMULATION_FIGURES.call(input, output, log)
+
+
+rule simulation:
+    input:
+        rules.simulation_tables.output,
+        rules.simulation_figures.output,
+        published,

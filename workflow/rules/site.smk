@@ -1,63 +1,38 @@
-from noughts.support.digests import templates_digest
+from noughts.pipeline.jobs.site import site_page
+from noughts.support.sources import PACKAGE
 
-PACK_CHECKPOINTS = plan.cached("packing.pack_checkpoints", key_also=[TRAIN, settings.schedule])
-PACK_GAME = plan.cached("packing.pack_game", opponents=settings.opponents, key_also=[BUILD_GRAPH])
-
-
-rule pack_checkpoints:
-    """Write out every checkpoint's moves and ratings for the page."""
-    input:
-        graph=GRAPH,
-        checkpoints=ancient(CHECKPOINTS.files(settings.schedule)),
-    output:
-        moves=PACK_CHECKPOINTS.file("moves.json"),
-    log:
-        PACK_CHECKPOINTS.log(),
-    localrule: needs.is_tiny()
-    resources:
-        **needs.of(),
-    params:
-        job=PACK_CHECKPOINTS,
-    shell:
-        RUN
-
-
-rule pack_game:
-    """Write out the game for the page, and each fixed player's moves, proof and odds."""
-    input:
-        graph=GRAPH,
-    output:
-        game=PACK_GAME.file("game.json"),
-        players=PACK_GAME.file("players.json"),
-    log:
-        PACK_GAME.log(),
-    localrule: needs.is_tiny()
-    resources:
-        **needs.of(),
-    params:
-        job=PACK_GAME,
-    shell:
-        RUN
+SITE = Keyed(
+    site_page,
+    RUN,
+    after=[TRAINING_TABLES],
+    files=sorted(PACKAGE.glob("reporting/templates/site/**/*.*")),
+    of=[learner.explanation, learner.rating_meaning, learner.trained_against],
+    name=settings.learner,
+    learner=learner,
+    seed=settings.seed,
+)
 
 
 rule site_page:
     """Make the page on which a person plays the checkpoints."""
     input:
-        **plan.tables("checkpoints", "opponents"),
-        **rules.pack_checkpoints.output,
-        **rules.pack_game.output,
+        graph=GRAPH_FILE,
+        saved=ancient(CHECKPOINTS),
+        checkpoints=rules.training_tables.output.checkpoints,
+        opponents=rules.training_tables.output.opponents,
     output:
-        index=plan.file("site/index.html"),
+        index=SITE / "site/index.html",
     log:
-        plan.log("site_page"),
+        SITE / "job.log",
     localrule: True
-    params:
-        job=Job(
-            "site.page",
-            name=settings.learner,
-            learner=settings.learners[settings.learner],
-            seed=settings.seed,
-            key_also=[templates_digest("site/*")],
-        ),
-    shell:
-        RUN
+    resources:
+        mem_mb=MEMORY_MB,
+    run:
+        SITE.call(input, output, log, process=LARGE)
+
+
+rule site:
+    input:
+        rules.training.input,
+        rules.site_page.output,
+        published,

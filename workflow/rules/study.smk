@@ -1,87 +1,83 @@
-from noughts.learning.grids import fine_grid
-from noughts.pipeline.batches import batch_files, batch_size
+from noughts.pipeline.jobs.figures import study_figures
+from noughts.pipeline.jobs.replication import claims
+from noughts.pipeline.jobs.tables import runs_tables
+from noughts.replication.published import SUBOPTIMAL
 
+STUDY_SEEDS = range(1, settings.study.seeds + 1)
 STUDIED = {
-    name: plan.cached(
-        "study.seeds",
-        learner=settings.learners[name],
-        episodes=settings.study.episodes,
-        key_also=[BUILD_GRAPH],
-    )
+    name: keyed_runs(settings.learners[name], settings.study.episodes)
     for name in settings.study.learners
 }
-FOLDERS = dict.fromkeys(job.folder for job in STUDIED.values())  # equal learners share one
-BATCH = batch_size(settings.study.seeds)
-FACTS = plan.cached("facts.facts", key_also=[BUILD_GRAPH])
-
-
-rule seeds:
-    """Train, prove and evaluate one learner on a batch of seeds."""
-    input:
-        graph=GRAPH,
-    output:
-        batch=f"{CACHE}/seeds/{{key}}/{{first}}-{{last}}.npz",
-    log:
-        f"{LOGS}/seeds/{{key}}/{{first}}-{{last}}.log",
-    resources:
-        **needs.of(
-            BATCH * settings.study.episodes,
-            judgements=BATCH * len(fine_grid(settings.study.episodes)),
-        ),
-    params:
-        job=by_key(STUDIED.values()),
-    shell:
-        RUN
-
-
-rule facts:
-    """Compute the exact values that the study and the claims are measured against."""
-    input:
-        graph=GRAPH,
-    output:
-        found=FACTS.file("facts.json"),
-    log:
-        FACTS.log(),
-    localrule: needs.is_tiny()
-    resources:
-        **needs.of(),
-    params:
-        job=FACTS,
-    shell:
-        RUN
+AS_BUILT = {name: runs for name, runs in STUDIED.items() if settings.is_as_built(name)}
+STUDY_TABLES = Keyed(
+    runs_tables,
+    f"study-{board.name}-{settings.study.seeds}-seeds",
+    after=STUDIED.values(),
+    groups=[(name, settings.learners[name], {}, runs.name) for name, runs in STUDIED.items()],
+    seeds=STUDY_SEEDS,
+    coarse=PUBLISHED_CHECKPOINTS,
+)
+STUDY_FIGURES = keyed_figures(
+    study_figures, STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
+)
+CLAIMS = Keyed(
+    claims,
+    STUDY_TABLES.label,
+    after=[REPLAY, *AS_BUILT.values()],
+    folders={name: runs.name for name, runs in AS_BUILT.items()},
+    seeds=STUDY_SEEDS,
+)
 
 
 rule study_tables:
     input:
-        batches=[f for folder in FOLDERS for f in batch_files(folder, settings.study.seeds)],
-        facts=rules.facts.output.found,
-        replay=plan.on_standard_board(rules.replay.output.runs),
+        graph=GRAPH_FILE,
+        batches=batches_of(STUDIED.values(), STUDY_SEEDS),
     output:
-        **plan.tables("study", "study_runs", "study_curves", *plan.on_standard_board("claims")),
+        summary=STUDY_TABLES / "tables/study.csv",
+        runs=STUDY_TABLES / "tables/study_runs.csv",
+        curves=STUDY_TABLES / "tables/study_curves.csv",
     log:
-        plan.log("study_tables"),
+        STUDY_TABLES / "job.log",
     localrule: True
-    params:
-        job=Job(
-            "study_tables.study_tables",
-            learners={name: settings.learners[name] for name in STUDIED},
-            keys={name: job.key for name, job in STUDIED.items()},
-            as_built=[name for name in STUDIED if settings.is_as_built(name)],
-            seeds=settings.study.seeds,
-        ),
-    shell:
-        RUN
+    run:
+        STUDY_TABLES.call(input, output, log, process=LARGE)
 
 
 rule study_figures:
     input:
-        **plan.tables("study", "study_curves"),
+        summary=rules.study_tables.output.summary,
+        curves=rules.study_tables.output.curves,
     output:
-        **plan.figures("study_band", "study_share", "study_ablations", "study_trade_off"),
+        band=in_each_format(STUDY_FIGURES, "study_band"),
+        share=in_each_format(STUDY_FIGURES, "study_share"),
+        ablations=in_each_format(STUDY_FIGURES, "study_ablations"),
+        trade_off=in_each_format(STUDY_FIGURES, "study_trade_off"),
     log:
-        plan.log("study_figures"),
+        STUDY_FIGURES / "job.log",
     localrule: True
-    params:
-        job=Job("figures.study", board=settings.board),
-    shell:
-        RUN
+    run:
+        STUDY_FIGURES.call(input, output, log)
+
+
+rule claims:
+    """Judge what the write-ups claim, from exact values and from the unchanged learners' runs."""
+    input:
+        graph=GRAPH_FILE,
+        batches=batches_of(AS_BUILT.values(), STUDY_SEEDS),
+        replay=rules.replay.output.runs,
+    output:
+        table=CLAIMS / "tables/claims.csv",
+    log:
+        CLAIMS / "job.log",
+    localrule: True
+    run:
+        CLAIMS.call(input, output, log)
+
+
+rule study:
+    input:
+        rules.study_tables.output,
+        rules.study_figures.output,
+        on_3x3(rules.claims.output.table),
+        published,

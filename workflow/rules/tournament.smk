@@ -1,77 +1,87 @@
-ENTERED = CHECKPOINTS.files([settings.episodes] if settings.enters_trained else [])
-ROUND_ROBIN = plan.cached(
-    "tournament.round_robin",
+from noughts.pipeline.jobs.figures import tournament_figures
+from noughts.pipeline.jobs.replication import two_bots_match
+from noughts.pipeline.jobs.tables import tournament_tables
+from noughts.pipeline.jobs.tournament import round_robin
+
+ENTERED = CHECKPOINTS[-1:] if settings.enters_trained else []
+ROUND_ROBIN = Keyed(
+    round_robin,
+    SIMULATE.label,
+    after=[GRAPH, *LAST_SNAPSHOTS.values()],
+    of=ENTERED,
     players=settings.tournament_players,
-    own_names=list(OWN_POLICIES),
+    own_names=list(LAST_SNAPSHOTS),
     games=settings.tournament.games,
     seed=settings.seed,
-    key_also=[BUILD_GRAPH, ENTERED, OWN_POLICIES],
 )
+TWO_BOTS = Keyed(two_bots_match, SIMULATE.label, after=[GRAPH], seed=settings.seed)
+TOURNAMENT_TABLES = Keyed(tournament_tables, SIMULATE.label, after=[ROUND_ROBIN])
+TOURNAMENT_FIGURES = keyed_figures(tournament_figures, TOURNAMENT_TABLES)
 PAIRINGS = len(settings.tournament_players) ** 2
-TOURNAMENT_GAMES = PAIRINGS * settings.tournament.games
-TWO_BOTS = plan.cached("tournament.two_bots", seed=settings.seed, key_also=[BUILD_GRAPH])
+TOURNAMENT_SECONDS = PAIRINGS * needs.seconds(board, games=settings.tournament.games)
 
 
 rule round_robin:
     """Prove every player, and play it against every other in both seats."""
     input:
-        graph=GRAPH,
+        graph=GRAPH_FILE,
         checkpoint=ancient(ENTERED),
-        own_policies=ancient(list(OWN_POLICIES.values())),
+        own_policies=[keyed / "policy.npz" for keyed in LAST_SNAPSHOTS.values()],
     output:
-        results=ROUND_ROBIN.file("results.json"),
+        results=ROUND_ROBIN / "results.json",
     log:
-        ROUND_ROBIN.log(),
-    localrule: needs.is_tiny(TOURNAMENT_GAMES)
+        ROUND_ROBIN / "job.log",
+    localrule: is_quick(TOURNAMENT_SECONDS)
     resources:
-        **needs.of(TOURNAMENT_GAMES, judgements=PAIRINGS),
-    params:
-        job=ROUND_ROBIN,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(TOURNAMENT_SECONDS),
+    run:
+        ROUND_ROBIN.call(input, output, log, process=LARGE)
 
 
 rule two_bots:
     """Play the published 10,000-game match, and the same with the hunter of cpu2."""
     input:
-        graph=GRAPH,
+        graph=GRAPH_FILE,
     output:
-        sheets=TWO_BOTS.file("sheets.json"),
+        table=TWO_BOTS / "tables/two_bots.csv",
     log:
-        TWO_BOTS.log(),
-    localrule: needs.is_tiny()
-    resources:
-        **needs.of(),
-    params:
-        job=TWO_BOTS,
-    shell:
-        RUN
+        TWO_BOTS / "job.log",
+    localrule: True
+    run:
+        TWO_BOTS.call(input, output, log)
 
 
 rule tournament_tables:
     input:
         results=rules.round_robin.output.results,
-        sheets=plan.on_standard_board(rules.two_bots.output.sheets),
     output:
-        **plan.tables("tournament", "players", *plan.on_standard_board("two_bots")),
+        tournament=TOURNAMENT_TABLES / "tables/tournament.csv",
+        players=TOURNAMENT_TABLES / "tables/players.csv",
     log:
-        plan.log("tournament_tables"),
+        TOURNAMENT_TABLES / "job.log",
     localrule: True
-    params:
-        job=Job("tables.tournament"),
-    shell:
-        RUN
+    run:
+        TOURNAMENT_TABLES.call(input, output, log)
 
 
 rule tournament_figures:
     input:
-        **plan.tables("tournament", "players"),
+        pairings=rules.tournament_tables.output.tournament,
+        players=rules.tournament_tables.output.players,
     output:
-        **plan.figures("tournament"),
+        heat_map=in_each_format(TOURNAMENT_FIGURES, "tournament"),
     log:
-        plan.log("tournament_figures"),
+        TOURNAMENT_FIGURES / "job.log",
     localrule: True
-    params:
-        job=Job("figures.tournament"),
-    shell:
-        RUN
+    run:
+        TOURNAMENT_FIGURES.call(input, output, log)
+
+
+rule tournament:
+    input:
+        rules.agents.input,
+        rules.tournament_tables.output,
+        rules.tournament_figures.output,
+        on_3x3(rules.two_bots.output.table),
+        published,

@@ -1,87 +1,108 @@
-from noughts.pipeline.chain import Checkpoints
+from noughts.learning.saved import saved_checkpoints
+from noughts.pipeline.jobs.figures import training_figures
+from noughts.pipeline.jobs.judging import ceilings, evaluate, verify
+from noughts.pipeline.jobs.tables import training_tables
+from noughts.pipeline.jobs.training import train
+from noughts.pipeline.labels import learner_label
+from noughts.replication.published import SUBOPTIMAL
 
-TRAIN = plan.cached(
-    "training.train",
-    learner=settings.learners[settings.learner],
-    seed=settings.seed,
-    key_also=[BUILD_GRAPH],
+learner = settings.trained
+RUN = f"{learner_label(learner)}-{board.name}-seed{settings.seed}"
+TRAIN = Keyed(train, RUN, after=[GRAPH], files=learner.sources, learner=learner, seed=settings.seed)
+VERIFY = Keyed(verify, RUN, after=[TRAIN])
+EVALUATE = Keyed(evaluate, RUN, after=[TRAIN], opponents=settings.opponents)
+CEILINGS = Keyed(ceilings, board.name, after=[GRAPH], opponents=settings.opponents)
+TRAINING_TABLES = Keyed(
+    training_tables, RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
 )
-VERIFY = plan.cached("judging.verify", key_also=[TRAIN])
-EVALUATE = plan.cached("judging.evaluate", opponents=settings.opponents, key_also=[TRAIN])
-CEILINGS = plan.cached("judging.ceilings", opponents=settings.opponents, key_also=[BUILD_GRAPH])
-CHECKPOINTS = Checkpoints(TRAIN, settings.schedule)
+TRAINING_FIGURES = keyed_figures(
+    training_figures,
+    TRAINING_TABLES,
+    board=board,
+    learner=settings.learner,
+    rating_meaning=learner.rating_meaning,
+    published=SUBOPTIMAL if settings.trains_as_published else None,
+)
+CHECKPOINTS = expand(TRAIN / "{episodes}.npz", episodes=settings.schedule)
+TRAINING_SECONDS = needs.seconds(board, games=settings.episodes, learner=learner)
+
+
+def nearest_checkpoint_below(wildcards):
+    """One that is cached or planned. A finished one doesn't wait for a new one below it."""
+    episodes = int(wildcards.episodes)
+    cached = set(saved_checkpoints(TRAIN.folder))
+    usable = cached if episodes in cached else cached | set(settings.schedule)
+    below = sorted(count for count in usable if count < episodes)
+    return [TRAIN / f"{count}.npz" for count in below[-1:]]
 
 
 rule train:
-    """Train up to one checkpoint, from the nearest one below it."""
+    """Train up to one checkpoint."""
     input:
-        graph=GRAPH,
-        previous=ancient(CHECKPOINTS.before),
+        graph=GRAPH_FILE,
+        previous=ancient(nearest_checkpoint_below),
     output:
-        checkpoint=CHECKPOINTS.pattern,
+        checkpoint=TRAIN / "{episodes}.npz",
     log:
-        TRAIN.log("{episodes}"),
+        TRAIN / "{episodes}.log",
     priority: 1  # the chain of checkpoints is the longest path
-    localrule: needs.is_tiny(settings.episodes)
+    localrule: is_quick(TRAINING_SECONDS)
     resources:
-        **needs.of(settings.episodes),
-    params:
-        job=TRAIN,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(TRAINING_SECONDS),
+    run:
+        apart = LARGE or bool(learner.source)
+        TRAIN.call(input, output, log, process=apart, episodes=int(wildcards.episodes))
 
 
 rule verify:
     """Prove one checkpoint unbeatable, or find how it loses."""
     input:
-        graph=GRAPH,
-        checkpoint=ancient(CHECKPOINTS.pattern),
+        graph=GRAPH_FILE,
+        checkpoint=ancient(TRAIN / "{episodes}.npz"),
     output:
-        proof=VERIFY.file("{episodes}.json"),
+        proof=VERIFY / "{episodes}.json",
     log:
-        VERIFY.log("{episodes}"),
-    localrule: needs.is_tiny()
+        VERIFY / "{episodes}.log",
+    localrule: not LARGE
     resources:
-        **needs.of(),
-    params:
-        job=VERIFY,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(ONE_PROOF),
+    run:
+        VERIFY.call(input, output, log, process=LARGE)
 
 
 rule evaluate:
     """Compute one checkpoint's exact odds against each opponent."""
     input:
-        graph=GRAPH,
-        checkpoint=ancient(CHECKPOINTS.pattern),
+        graph=GRAPH_FILE,
+        checkpoint=ancient(TRAIN / "{episodes}.npz"),
     output:
-        odds=EVALUATE.file("{episodes}.json"),
+        odds=EVALUATE / "{episodes}.json",
     log:
-        EVALUATE.log("{episodes}"),
-    localrule: needs.is_tiny()
+        EVALUATE / "{episodes}.log",
+    localrule: not LARGE
     resources:
-        **needs.of(),
-    params:
-        job=EVALUATE,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(ONE_PROOF * len(settings.opponents)),
+    run:
+        EVALUATE.call(input, output, log, process=LARGE)
 
 
 rule ceilings:
     """Compute how often a player that never gives up value can beat each opponent."""
     input:
-        graph=GRAPH,
+        graph=GRAPH_FILE,
     output:
-        rows=CEILINGS.file("ceilings.json"),
+        rows=CEILINGS / "ceilings.json",
     log:
-        CEILINGS.log(),
-    localrule: needs.is_tiny()
+        CEILINGS / "job.log",
+    localrule: not LARGE
     resources:
-        **needs.of(),
-    params:
-        job=CEILINGS,
-    shell:
-        RUN
+        mem_mb=MEMORY_MB,
+        runtime=minutes(ONE_PROOF * len(settings.opponents)),
+    run:
+        CEILINGS.call(input, output, log, process=LARGE)
 
 
 rule training_tables:
@@ -90,31 +111,33 @@ rule training_tables:
         odds=expand(rules.evaluate.output.odds, episodes=settings.schedule),
         ceilings=rules.ceilings.output.rows,
     output:
-        **plan.tables("checkpoints", "opponents", "openings"),
+        checkpoints=TRAINING_TABLES / "tables/checkpoints.csv",
+        opponents=TRAINING_TABLES / "tables/opponents.csv",
+        openings=TRAINING_TABLES / "tables/openings.csv",
     log:
-        plan.log("training_tables"),
+        TRAINING_TABLES / "job.log",
     localrule: True
-    params:
-        job=Job("tables.training"),
-    shell:
-        RUN
+    run:
+        TRAINING_TABLES.call(input, output, log)
 
 
 rule training_figures:
     input:
         **rules.training_tables.output,
     output:
-        **plan.figures("suboptimal", "odds", "openings"),
+        suboptimal=in_each_format(TRAINING_FIGURES, "suboptimal"),
+        odds=in_each_format(TRAINING_FIGURES, "odds"),
+        ratings=in_each_format(TRAINING_FIGURES, "openings"),
     log:
-        plan.log("training_figures"),
+        TRAINING_FIGURES / "job.log",
     localrule: True
-    params:
-        job=Job(
-            "figures.training",
-            board=settings.board,
-            learner=settings.learner,
-            rating_meaning=settings.learners[settings.learner].rating_meaning,
-            as_published=settings.trains_as_published,
-        ),
-    shell:
-        RUN
+    run:
+        TRAINING_FIGURES.call(input, output, log)
+
+
+rule training:
+    input:
+        CHECKPOINTS,
+        rules.training_tables.output,
+        rules.training_figures.output,
+        published,

@@ -3,12 +3,15 @@
 import os
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
+from typing import NoReturn
 
 from noughts.cli import commands
 from noughts.cli.app import app
-from noughts.support.errors import InputError
+from noughts.support.errors import InputError, os_problem
 
 BAD_INPUT, CRASHED = 2, 3
 
@@ -17,15 +20,32 @@ for _module in iter_modules(commands.__path__):
 
 
 def main() -> None:
+    """Never exits with 0 or 1 by accident: a script takes those to mean safe and beatable."""
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+    if sys.stdout is None:
+        _refuse("standard output is closed. Send it to /dev/null if you don't want it.")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="noughts")
+        try:
+            app(prog_name="noughts")
+        finally:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _refuse(str(error))
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except Exception:  # Python would exit with 1, which a script takes to mean "beatable"
+        pass
+    except OSError as error:
+        _refuse(os_problem(error))
+    except Exception:
         traceback.print_exc()
         sys.exit(CRASHED)
+    finally:  # or Python would try again at exit to write what couldn't be written
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _refuse(message: str) -> NoReturn:
+    with suppress(OSError):
+        print(f"error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -3,23 +3,26 @@
 import argparse
 import contextlib
 import io
-import json
 import re
+import shutil
+import sys
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any
 
 from noughts.cli import commands
 from noughts.cli.progress import RunDisplay
-from noughts.game.board import STANDARD
-from noughts.pipeline.config import load_settings, merge, parse_override, read_config
-from noughts.pipeline.output import findings_file
-from noughts.pipeline.plan import TARGETS
+from noughts.pipeline.config import frozen, load_settings, merge, parse_override, read_config
 from noughts.pipeline.settings import Settings
+from noughts.pipeline.stopping import stop_on_signals
+from noughts.pipeline.targets import TARGETS
 from noughts.support.errors import InputError, unknown
+from noughts.support.locations import CACHE
+from noughts.support.sources import PACKAGE
 
-_PACKAGE = Path(__file__).parent.parent
 _TARGETS = (*TARGETS, "all")
+_PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page)")
+_SNAKEMAKES_OWN = Path(".snakemake")
 _INTERRUPTED = 130
 _NO_SLURM = (
     "Slurm needs the `slurm` extra. In the checkout, run `./run uv sync --frozen --inexact "
@@ -28,28 +31,53 @@ _NO_SLURM = (
 
 
 def run_pipeline(arguments: list[str]) -> int:
+    stop_on_signals()
     overrides, for_snakemake = _split_settings(arguments)
-    settings = load_settings(overrides=overrides)
+    given = frozen(overrides)
+    settings = load_settings(overrides=given)
 
     from snakemake.cli import args_to_api
 
     parser, options = _snakemake_options(for_snakemake)
-    if "site" in options.targets and not settings.board.is_standard:
-        raise InputError(f"the page exists only for {STANDARD}. Leave out the target `site`.")
-    # Snakemake reads text as YAML, and JSON is the YAML that it can't misread.
-    options.config = [f"{key}={_as_yaml(value)}" for key, value in overrides.items()]
+    options.targets = [_target(word, settings) for word in options.targets]
+    options.config = [f"{key}={value}" for key, value in given.items()]
     if options.executor in (None, "local"):
         # Only a cluster needs its submissions limited, and the limiter is costly: each finished
         # job adds a timer that wakes the scheduler every second for the rest of the run.
         options.max_jobs_per_timespan = None
+    had_records = _SNAKEMAKES_OWN.exists()
     talkative = options.dryrun or options.verbose or options.printshellcmds
     with RunDisplay(passive=talkative) as display:
         succeeded = args_to_api(options, parser)
+    if options.dryrun and not had_records:
+        shutil.rmtree(_SNAKEMAKES_OWN, ignore_errors=True)
     if display.interrupted:
         return _INTERRUPTED
-    if succeeded and display.started and not options.dryrun:
-        _show_findings(settings.folder, display.jobs)
+    publishes = not options.targets or not all(
+        Path(t).is_relative_to(CACHE) for t in options.targets
+    )
+    if succeeded and display.started and publishes and not options.dryrun:
+        succeeded = _show_findings(settings.folder, display.jobs)
     return 0 if succeeded else 1
+
+
+def _target(word: str, settings: Settings) -> str:
+    """A target as the Snakefile spells it."""
+    if "=" in word and not Path(word).is_relative_to(CACHE) and not Path(word).suffix[1:].isalpha():
+        raise InputError(f"{word} is not a target. Write --config {word}.")
+    if word == "sweep" and not settings.sweep:
+        raise InputError(
+            "the config has no `sweep`. Add one, as in sweep: {vary: {epsilon: [0, 1]}}."
+        )
+    if part := _PART_OF_TARGET.fullmatch(word):
+        return part[1]  # on its own, such a rule would write only to the cache
+    if word in _TARGETS or Path(word).is_relative_to(CACHE):
+        return word
+    if (path := Path(word).resolve()).parent == settings.folder.resolve() and path.suffix:
+        return "all"  # README.md and the like are about every target
+    if path.is_relative_to(settings.folder.resolve()) and path.suffix:
+        return str(settings.folder / path.relative_to(settings.folder.resolve()))
+    raise unknown("target", word, _TARGETS)
 
 
 def _split_settings(arguments: list[str]) -> tuple[dict[str, Any], list[str]]:
@@ -74,16 +102,12 @@ def _check_mix_ups(words: list[str]) -> None:
             raise InputError(f"{name} is a setting. Write --config {name.replace('-', '_')}=VALUE.")
 
 
-def _as_yaml(value: Any) -> str:
-    return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
-
-
 def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     from snakemake.cli import parse_args
     from snakemake.exceptions import CliException
 
-    installed = _PACKAGE / "_workflow"
-    home = installed if installed.is_dir() else _PACKAGE.parent.parent
+    installed = PACKAGE / "_workflow"
+    home = installed if installed.is_dir() else PACKAGE.parent.parent
     ours = ["--snakefile", home / "Snakefile", "--workflow-profile", home / "profiles/default"]
     # An installed package has no profiles/ in the working folder, so offer its own.
     words = [home / w if w == "profiles/slurm" and not Path(w).exists() else w for w in arguments]
@@ -105,18 +129,20 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
             raise InputError(f"--{option} must be at least 1, not {number}.")
     if options.directory:
         raise InputError("--directory isn't supported. Change to that folder and run there.")
-    for target in options.targets:
-        if "=" in target:
-            raise InputError(f"{target} is not a target. Write --config {target}.")
-        if target not in _TARGETS and not re.search(r"[/._]", target):  # a file, or a stage's rule
-            raise unknown("target", target, _TARGETS)
     return parser, options
 
 
-def _show_findings(folder: Path, jobs: int) -> None:
-    findings = findings_file(folder)
+def _show_findings(folder: Path, jobs: int) -> bool:
+    """False if an agent had to be left out."""
+    from noughts.pipeline.jobs.summary import FAILED
+
+    findings = (folder / "findings.txt").read_text("utf-8").splitlines()
+    failures = [line for line in findings if line.startswith(FAILED)]
     print("Everything was up to date.\n" if jobs == 0 else "")
-    if findings.is_file():
-        for line in findings.read_text("utf-8").splitlines():
+    for line in findings:
+        if line not in failures:
             print(f"- {line}")
-        print(f"\nThe results are in {folder}/. Start with {folder / 'README.md'}.")
+    print(f"\nThe results are in {folder}/. Start with {folder / 'README.md'}.", flush=True)
+    for line in failures:
+        print(f"error: {line}", file=sys.stderr)
+    return not failures

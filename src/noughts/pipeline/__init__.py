@@ -1,1 +1,1 @@
-"""What the Snakemake rules stand on: settings, the cache and the jobs."""
+"""What the Snakemake rules stand on: settings, keyed folders, the jobs and publishing."""

@@ -1,28 +1,23 @@
-"""How a study's seeds are shared out among jobs."""
+"""How the seeds of a study or a sweep are shared out among jobs."""
 
 from pathlib import Path
 
-_SMALLEST_BATCH = 50  # about ten seconds of work, beside a second to start the job
-_MOST_BATCHES = 20
+_SECONDS = 10  # of work in a job, where that is possible: enough to be worth sending to a cluster
+_MOST_SEEDS, _MOST_BATCHES = 50, 20  # the second wins
 
 
-def batch_size(seeds: int) -> int:
-    return max(_SMALLEST_BATCH, -(-seeds // _MOST_BATCHES))
+def batch_size(seeds: int, seconds_each: float) -> int:
+    return max(min(_MOST_SEEDS, int(_SECONDS / seconds_each)), -(-seeds // _MOST_BATCHES))
 
 
-def batch_files(folder: Path, seeds: int) -> list[str]:
-    """Files that cover seeds 1 to `seeds`: those already in `folder`, and new ones for the rest."""
-    size = batch_size(seeds)
-    done = dict(sorted(_seed_range(file) for file in folder.glob("[0-9]*-*.npz")))
-    files, first = [], 1
-    while first <= seeds:
-        next_done = min((start for start in done if start > first), default=seeds + 1)
-        last = done.get(first, min(first + size - 1, next_done - 1, seeds))
+def batch_files(folder: Path, seeds: range, size: int) -> list[str]:
+    """Files that cover the seeds: those already in `folder`, and new ones for the rest."""
+    done = [tuple(map(int, file.stem.split("-"))) for file in folder.glob("[0-9]*-*.npz")]
+    files, seed = [], seeds.start
+    while seed < seeds.stop:
+        next_done = min((first for first, _ in done if first > seed), default=seeds.stop)
+        new = seed, min(seed + size, next_done, seeds.stop) - 1
+        first, last = min((span for span in done if span[0] <= seed <= span[1]), default=new)
         files.append(str(folder / f"{first}-{last}.npz"))
-        first = last + 1
+        seed = last + 1
     return files
-
-
-def _seed_range(file: Path) -> tuple[int, int]:
-    first, last = file.stem.split("-")
-    return int(first), int(last)

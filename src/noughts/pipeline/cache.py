@@ -1,70 +1,58 @@
-"""Seals, which say what can be trusted, and the lock. docs/reference/cache.md explains both.
+"""Looking after the cache: the lock, damaged files, and the note of what is in use."""
 
-A job that has finished leaves a seal: an empty file named after the fingerprint of what it
-wrote. Output that is truncated, edited, swapped or checked out from git matches no seal.
-"""
-
+import fcntl
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from errno import EACCES, EAGAIN
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from noughts.support.digests import digest, file_digest
+from noughts.support.checksums import is_intact
+from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.locations import CACHE
+from noughts.support.files import write_text
+from noughts.support.locations import CACHE, LATEST_RUN
 
-_SEALS = CACHE / "seals"
-
-
-def file_seal(path: Path) -> Path:
-    """The seal of a cached file, whose path already says how it was made."""
-    return _SEALS / digest(_contents([path]))
+_IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
 
 
-def job_seal(key: str, inputs: Sequence[Path], outputs: Sequence[Path]) -> Path:
-    """The seal of a job's published files, whose paths say nothing of the kind."""
-    read = [path for path in inputs if not path.is_relative_to(CACHE)]
-    return _SEALS / digest(key, inputs, _contents([*read, *outputs]))
-
-
-def stamp(seal: Path) -> None:
-    seal.parent.mkdir(parents=True, exist_ok=True)
-    seal.touch()
-
-
-def sweep(folder: Path) -> None:
-    """Remove the files that no job vouches for, so that they are rebuilt."""
-    for path in folder.glob("*"):
-        if path.is_file() and not file_seal(path).exists():
-            path.unlink(missing_ok=True)
-
-
-def newer_than(files: Iterable[Path]) -> Path:
-    """A file that Snakemake will see as newer than these, even if they come from the future."""
-    marker = CACHE / "outdated"
-    marker.touch()
-    now = marker.stat().st_mtime
-    for path in files:
-        if path.exists() and path.stat().st_mtime >= now:
-            os.utime(path, (now - 2, now - 2))
-    return marker
-
-
-def lock() -> BaseFileLock:
+def lock() -> None:
     """Claim this folder. The system drops the claim when the process ends, however it ends."""
     try:
         CACHE.mkdir(parents=True, exist_ok=True)
-        claim = FileLock(CACHE / "lock", timeout=0)
-        claim.acquire()
-    except Timeout:
-        raise InputError(
-            "another run is already working in this folder. Wait for it to finish, or stop it."
-        ) from None
+        claim = os.open(CACHE / "lock", os.O_WRONLY | os.O_CREAT, 0o666)
     except OSError as error:
         raise InputError(f"can't write to {CACHE}: {error.strerror}. Try another folder.") from None
-    return claim
+    try:
+        fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:  # some clusters' filesystems have no locks, and we do without
+        if error.errno in (EAGAIN, EACCES):
+            raise InputError(
+                "another run is already working in this folder. Wait for it to finish, or stop it."
+            ) from None
 
 
-def _contents(paths: Iterable[Path]) -> dict[str, str | None]:
-    return {os.fspath(path): file_digest(path) if path.is_file() else None for path in paths}
+def remove_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
+    """Remove what is unfinished, edited or swapped, so that Snakemake makes it again."""
+    for path in list(folder.rglob("*")):
+        if path.suffix in (".sha256", ".log") or not path.is_file() or is_intact(path):
+            continue
+        if path.suffix == ".partial" or is_output(str(path)):
+            path.unlink()
+
+
+def note_in_use(output: Path, folders: Iterable[Path]) -> None:
+    update(_IN_USE / digest(output), "".join(f"{folder}\n" for folder in sorted(set(folders))))
+
+
+def unused_folders() -> list[Path]:
+    """Those that neither the last run into any output nor `checkpoint:N` stands on."""
+    used = {Path(line) for note in _IN_USE.glob("*") for line in note.read_text().splitlines()}
+    if LATEST_RUN.is_file():
+        used.add(CACHE / "train" / LATEST_RUN.read_text())
+    return sorted(set(CACHE.glob("*/*/")) - used)
+
+
+def update(path: Path, text: str) -> None:
+    """A run that has nothing to do leaves no trace."""
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write_text(path, text)

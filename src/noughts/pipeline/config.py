@@ -1,9 +1,12 @@
 """Settings from config files and the command line, later ones laid over earlier ones."""
 
+import json
 import re
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import quote, unquote
 
 import yaml
 from pydantic import ValidationError
@@ -15,16 +18,42 @@ from noughts.support.errors import InputError
 from noughts.support.files import read_text
 from noughts.support.locations import CONFIG
 
-_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "\u2018": "'", "\u2019": "'"})
+# A word processor curls the quotes around a value. Those inside one, as in a file's name, stay.
+_QUOTED = re.compile(
+    r"""(?<![^\s\[{,:])(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'"""
+    r"""|["“”](?P<double>.{0,500}?)["“”]|['\u2018\u2019](?P<single>.{0,500}?)['\u2018\u2019])"""
+    r"(?= *(?:[,\]}:#]|$))",
+    re.M,
+)
+_MOST_VALUES = 200_000
+_RESOLVED = "noughts_settings"  # the key under which `noughts run` hands its settings to Snakemake
 
 
 def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] = {}) -> Settings:
     """The defaults, then config.yaml if there is one, then `files`, then `overrides`."""
-    layers = [read_config(path) for path in ([CONFIG] if CONFIG.exists() else []) + list(files)]
+    if _RESOLVED in overrides:
+        given = json.loads(unquote(overrides[_RESOLVED]))
+    else:
+        given = merge(*map(read_config, [*_own_config(), *files]), overrides)
     try:
-        return Settings.model_validate(merge(*layers, overrides))
+        return Settings.model_validate(given)
     except ValidationError as error:
         raise explain(error) from None
+
+
+def frozen(overrides: Mapping[str, Any], replacing: Iterable[str] = ()) -> dict[str, str]:
+    """config.yaml and `overrides` as one override, in letters that no shell or parser changes.
+
+    Jobs on a cluster get it too, so an edit to config.yaml doesn't reach a run under way.
+    """
+    if _RESOLVED in overrides:
+        return dict(overrides)
+    given = merge(*map(read_config, _own_config()), dict.fromkeys(replacing), overrides)
+    return {_RESOLVED: quote(json.dumps(given, default=str), safe="")}
+
+
+def _own_config() -> list[Path]:
+    return [CONFIG] if CONFIG.exists() else []
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,19 +96,41 @@ class _Loader(yaml.SafeLoader):
         for start, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        @cache
+        def size(part: yaml.Node | tuple[yaml.Node, yaml.Node]) -> int:
+            inner = part if isinstance(part, tuple) else part.value
+            return 1 if isinstance(inner, str) else 1 + sum(map(size, inner))
+
+        if size(node) > _MOST_VALUES:
+            problem = f"with its aliases it holds over {_MOST_VALUES:,} values. Use fewer"
+            raise yaml.MarkedYAMLError(problem=problem)
+        return super().construct_document(node)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, TypeError):
+            problem = f"that is no {node.tag.rpartition(':')[2]}. Remove the !! tag"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(
+                    problem="a name can't be in brackets. Quote it", problem_mark=key.start_mark
+                )
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(
                     problem=f"{key.value} is set twice. Keep one", problem_mark=key.start_mark
                 )
-            seen.add(str(key.value))
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
 def _parse(text: str, source: str) -> Any:
-    text = text.translate(_TYPOGRAPHY).expandtabs(4)
+    text = _QUOTED.sub(_straightened, text.replace("\u00a0", " ").expandtabs(4))
     try:
         _refuse_split_numbers(text)
         return yaml.load(text, _Loader)
@@ -92,6 +143,13 @@ def _parse(text: str, source: str) -> Any:
         raise InputError(f"{source}{place}: {problem}.") from None
     except (yaml.YAMLError, RecursionError, ValueError):
         raise InputError(f"{source} is not YAML text. `noughts init` writes an example.") from None
+
+
+def _straightened(quoted: re.Match[str]) -> str:
+    if quoted.lastgroup is None:
+        return quoted[0]
+    mark = '"' if quoted.lastgroup == "double" else "'"
+    return mark + quoted[quoted.lastgroup] + mark
 
 
 def _refuse_split_numbers(text: str) -> None:

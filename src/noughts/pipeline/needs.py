@@ -1,32 +1,39 @@
-"""The memory and time that rules declare, so that a scheduler can place their jobs."""
+"""The memory and time that rules declare, so that a scheduler can place their jobs.
 
-import os
+These are generous estimates, from the figures in docs/reference/performance.md.
+"""
+
 from math import ceil
 
 from noughts.game.board import Board
-
-_SMALLEST_MB, _LARGEST_MB = 500, 4000
-_TINY_SQUARES = 12
-_TINY_GAMES = 10**7
-
-
-def machine_memory_mb() -> int:
-    """What local jobs may share, so that many cores don't start more large jobs than fit."""
-    return max(_LARGEST_MB, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20)
+from noughts.game.size import estimated_positions
+from noughts.learning.grids import fine_grid
+from noughts.learning.method import Method
 
 
-class Needs:
-    """Generous estimates, from the figures in docs/reference/performance.md."""
+def is_large(board: Board) -> bool:
+    """Whether its jobs need so much memory that each should have a process to itself."""
+    return estimated_positions(board) > 500_000
 
-    def __init__(self, board: Board) -> None:
-        self._small_board = board.squares <= _TINY_SQUARES
-        self._scale = 3.0 ** (board.squares - 16)  # the graph's size, beside that of 4×4
 
-    def is_tiny(self, games: int = 0) -> bool:
-        """Whether a job would be over sooner than a cluster could start it."""
-        return self._small_board and games <= _TINY_GAMES
+def memory_mb(board: Board) -> int:
+    return ceil(500 + 350e-6 * estimated_positions(board))
 
-    def of(self, games: int = 0, judgements: int = 1) -> dict[str, int]:
-        seconds = games * (1e-6 if self._small_board else 1e-5) + judgements * 20 * self._scale
-        memory = _SMALLEST_MB + (_LARGEST_MB - _SMALLEST_MB) * self._scale
-        return {"mem_mb": ceil(memory), "runtime": ceil(5 + seconds / 30)}
+
+def seconds(board: Board, games: int = 0, proofs: int = 1, learner: Method | None = None) -> float:
+    per_game = (learner.seconds_per_game if learner else 3e-7) * (10 if is_large(board) else 1)
+    return games * per_game + proofs * 5e-7 * estimated_positions(board)
+
+
+def seconds_per_seed(board: Board, learner: Method, episodes: int) -> float:
+    return seconds(board, episodes, len(fine_grid(episodes)) // 10 + 1, learner)
+
+
+def minutes(seconds: float) -> int:
+    """A time limit with room to spare."""
+    return ceil(5 + 10 * seconds / 60)
+
+
+def is_quick(seconds: float) -> bool:
+    """Whether a job would be over sooner than a cluster could start it."""
+    return seconds < 3.1

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
+from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.reading.names import source_file
 from noughts.reading.options import Reading
-from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
 
 _MOST_SNAPSHOTS = 500
-_IMPORT = re.compile(r"^\s*(?:from|import)\s(.*)", re.M)
+_PATTERN_OF_CODE = re.compile(r"(?!cmd:)([^*]*/)?([^*/]*\*.*)\.py(:[^:/]*)")
 _NUMBER = re.compile(
     r"(\d{1,3}(?:[_,]\d{3})+(?!\d)|\d+(?:\.\d+)?(?:e[+-]?\d\d?(?!\d))?)([km](?![a-z]))?"
 )
@@ -31,7 +31,7 @@ class OwnAgent(Reading):
     @classmethod
     def _from_shorthand(cls, given: Any) -> Any:
         if isinstance(given, str | list):
-            is_one = isinstance(given, str) and "*" not in given
+            is_one = isinstance(given, str) and ("*" not in given or given.startswith("cmd:"))
             given = {"file" if is_one else "snapshots": given}
         if isinstance(given, dict) and isinstance(given.get("snapshots"), str | list):
             given = given | {"snapshots": _numbered(given["snapshots"])}
@@ -41,36 +41,46 @@ class OwnAgent(Reading):
     def _check_files(self) -> Self:
         if (self.file is None) == (self.snapshots is None):
             raise InputError("give either `file` or `snapshots`.")
-        for path in [*map(source_file, self.series.values()), *self.depends_on]:
+        for path in (path for spec in self.series.values() for path in self.files(spec)):
             if not path.is_file():
                 raise InputError(f"there is no file {path}. Paths start from the working folder.")
+            path.open("rb").close()  # one that can't be read is better found now
         return self
 
     @property
     def series(self) -> dict[int, str]:
         """Each file under its number, in order. A single agent is a series of one."""
-        return dict(sorted(self.snapshots.items())) if self.snapshots else {1: str(self.file)}
+        specs = sorted(self.snapshots.items()) if self.snapshots else [(1, str(self.file))]
+        # A run changes what `checkpoint:N` means, so the file is settled before it starts.
+        return {
+            number: str(find_checkpoint(spec)) if spec.startswith(CHECKPOINT) else spec
+            for number, spec in specs
+        }
 
     @property
     def reading(self) -> dict[str, Any]:
         return self.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
 
-    def fingerprint(self, spec: str) -> list[str]:
-        """The contents that one of its files stands on. A function may import its neighbours."""
-        source = source_file(spec)
-        sources = _local_code(source.parent) if source.suffix == ".py" else [source]
-        return [file_digest(path) for path in [*sources, *self.depends_on] if path.is_file()]
+    def files(self, spec: str) -> list[Path]:
+        """What one of its snapshots stands on, short of what that imports."""
+        return [source_file(spec), *self.depends_on]
 
 
-def _local_code(folder: Path) -> list[Path]:
-    """The Python files of a folder, and of the packages in it that they import."""
-    files = sorted(folder.glob("*.py"))
-    packages = {path.name: path for path in folder.glob("*/")}
-    for file in files:  # which grows meanwhile
-        imports = _IMPORT.findall(file.read_text("utf-8", "replace")) if file.is_file() else []
-        for name in sorted(packages.keys() & set(re.findall(r"\w+", " ".join(imports)))):
-            files += sorted(packages.pop(name).rglob("*.py"))
-    return files
+def one_for_each_file(name: str, given: Any) -> dict[str, Any]:
+    """A pattern of Python files, such as `subs/*.py:move`, is many agents and not a series."""
+    options = given if isinstance(given, dict) else {"file": given}
+    pattern = _PATTERN_OF_CODE.fullmatch(str(options.get("file")))
+    if not pattern:
+        return {name: given}
+    start, rest, member = pattern.groups(default="")
+    files = sorted(glob.glob(f"{start}{rest}.py"))  # noqa: PTH207
+    if not files:
+        raise InputError(f"{name}: no file matches {start}{rest}.py. Check the pattern.")
+    group = "" if "*" in name else f"{name}/"
+    return {
+        group + file.removeprefix(start).removesuffix(".py"): options | {"file": file + member}
+        for file in files
+    }
 
 
 def _numbered(files: str | list[Any]) -> dict[int, str]:

@@ -7,10 +7,12 @@ from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, mod
 
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
+from noughts.game.size import check_listable
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.grids import checkpoint_schedule
-from noughts.learning.learner import Learner
-from noughts.pipeline.own_agents import OwnAgent
+from noughts.learning.method import Method
+from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
+from noughts.pipeline.sweep import Cell, Sweep
 from noughts.players.catalog import (
     HUNTER,
     OPPONENTS,
@@ -21,9 +23,11 @@ from noughts.players.catalog import (
     split_hunters,
 )
 from noughts.replication import published
+from noughts.reporting.look import Look
 from noughts.support.errors import InputError, unknown
 from noughts.support.locations import RESULTS
 
+_NETWORKS = ("alphazero", "dqn")
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 _ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))
 Names = Annotated[tuple[Name, ...], Field(min_length=1, max_length=32), AS_LIST, _ONCE_EACH]
@@ -40,7 +44,11 @@ class Tournament(Section):
 
 
 class Study(Section):
-    learners: Names = Field(tuple(presets()), description="Names from `learners`.")
+    # Networks take minutes where tables take seconds, so they are studied only on request.
+    learners: Names = Field(
+        tuple(name for name, built in presets().items() if built["method"] not in _NETWORKS),
+        description="Names from `learners`.",
+    )
     seeds: Whole = Field(100, ge=1, le=10_000, description="Each runs on seeds 1 to this.")
     episodes: Games = Field(published.CHECKPOINTS[-1], description="Games in each run.")
 
@@ -66,7 +74,7 @@ class Settings(Section):
     random_games: Annotated[
         tuple[Games, ...], Field(min_length=1, max_length=12), AS_LIST, _ASCENDING
     ] = Field((100, 10_000, 1_000_000), description="The sizes of the random-game simulations.")
-    board: Board = Field(Board(), description="The game, on up to 16 squares.")
+    board: Board = Field(Board(), description="The game: a size such as 4x5x4+gravity, or these.")
     output: Path = Field(
         RESULTS, description="The folder for tables, figures and pages. All share one cache."
     )
@@ -74,13 +82,18 @@ class Settings(Section):
     study: Study = Field(
         Study(), description="Many seeds of many learners. It ignores `seed` and `episodes`."
     )
+    sweep: Sweep | None = Field(
+        None,
+        description="A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.",
+    )
+    figures: Look = Field(Look(), description="How the figures are drawn.")
     agents: dict[Name, OwnAgent] = Field(
         {},
-        max_length=16,
+        max_length=100,
         description="Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the "
         "tournament.",
     )
-    learners: dict[Name, SerializeAsAny[Learner]] = Field(
+    learners: dict[Name, SerializeAsAny[Method]] = Field(
         {},
         validate_default=True,
         description="Change these or add your own. A built-in learner keeps any setting that you "
@@ -96,14 +109,21 @@ class Settings(Section):
             given = {Path(str(file)).name: file for file in files}
             if len(given) < len(files):
                 raise InputError("two files share a name. Name them, as in {a: x/q.json, b: ...}.")
-        for name in given if isinstance(given, dict) else ():
+        if not isinstance(given, dict):
+            return given or {}
+        agents = [
+            one for name in given for one in one_for_each_file(str(name), given[name]).items()
+        ]
+        if len(dict(agents)) < len(agents):
+            raise InputError("two agents come to have one name. Rename one.")
+        for name, _ in agents:
             if name in (*PLAYERS, TRAINED) or str(name).startswith(HUNTER):
                 raise InputError(f"the name {name} is a built-in player's. Choose another.")
-        return given or {}
+        return dict(agents)
 
     @field_validator("learners", mode="before")
     @classmethod
-    def _add_presets(cls, given: Any) -> dict[str, Learner]:
+    def _add_presets(cls, given: Any) -> dict[str, Method]:
         if not isinstance(given, dict | None):
             raise InputError("must map names to settings, as in {published: {symmetry: true}}.")
         learners, built_in = {}, presets()
@@ -122,6 +142,9 @@ class Settings(Section):
         for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
+        check_listable(self.board, "The pipeline")
+        for cell in self.sweep_cells:
+            self._check_players("sweep: opponent_mix", cell.learner.opponents)
         self._check_players("opponents", self.opponents)
         self._check_players("tournament.players", self.tournament_players, TRAINED, *self.agents)
         for name, learner in self.learners.items():
@@ -139,8 +162,26 @@ class Settings(Section):
     @property
     def folder(self) -> Path:
         """`output`, spelt one way however it was typed."""
-        folder = self.output.expanduser().resolve()
+        try:
+            folder = self.output.expanduser().resolve()
+        except (RuntimeError, ValueError):
+            problem = f"{str(self.output)[:80]!r} leads to no folder"
+            raise InputError(f"output: {problem}. Write its path in full.") from None
         return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+
+    @property
+    def trained(self) -> Method:
+        return self.learners[self.learner]
+
+    @property
+    def swept(self) -> str:
+        return (self.sweep and self.sweep.learner) or self.learner
+
+    @property
+    def sweep_cells(self) -> list[Cell]:
+        if self.swept not in self.learners:
+            raise InputError(f"sweep.learner: {unknown('learner', self.swept, self.learners)}")
+        return self.sweep.cells(self.learners[self.swept]) if self.sweep else []
 
     @property
     def schedule(self) -> list[int]:
@@ -169,7 +210,7 @@ class Settings(Section):
         return unchanged and self.board.is_standard
 
 
-def _learner(preset: dict[str, Any], changes: Any) -> Learner:
+def _learner(preset: dict[str, Any], changes: Any) -> Method:
     if not isinstance(changes, dict):
         raise InputError("must be a group of settings, such as {symmetry: true}.")
     same_method = changes.get("method", preset.get("method")) == preset.get("method")

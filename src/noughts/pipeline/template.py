@@ -1,14 +1,13 @@
 """Settings written out as a commented config.yaml, so that each default lives in one place."""
 
-import json
-import re
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+import yaml
 from pydantic import BaseModel
+from yaml.representer import SafeRepresenter
 
-from noughts.learning.learner import Learner
+from noughts.learning.method import Method
 from noughts.pipeline.settings import Settings
 
 _HEADER = """\
@@ -20,6 +19,7 @@ _INDENT = "  "
 
 def config_text(settings: Settings) -> str:
     blocks = [_HEADER]
+    plain = settings.model_dump(mode="json", exclude={"agents"}) | {"agents": _agents(settings)}
     for key, field in Settings.model_fields.items():
         value = getattr(settings, key)
         if key == "learners":
@@ -27,19 +27,27 @@ def config_text(settings: Settings) -> str:
         elif isinstance(value, BaseModel):
             body = [f"{key}:", *_indented(_commented(value))]
         else:
-            body = _wrapped(key, settings.model_dump(mode="json", exclude_none=True)[key])
+            body = _wrapped(key, plain[key])
         blocks.append("\n".join([f"# {field.description}", *body, ""]))
     return "\n".join(blocks)
 
 
-def _learners(learners: dict[str, Learner]) -> Iterator[str]:
+def _agents(settings: Settings) -> dict[str, Any]:
+    agents = settings.agents.items()
+    return {name: agent.model_dump(mode="json", exclude_defaults=True) for name, agent in agents}
+
+
+def _learners(learners: dict[str, Method]) -> Iterator[str]:
     """The first learner of each method in full, and the others by what they change."""
     explained = set()
     for name, learner in learners.items():
         if learner.method in explained:
-            yield from _wrapped(name, learner.model_dump(exclude_defaults=True))
+            yield from _wrapped(name, learner.model_dump(mode="json", exclude_defaults=True))
         else:
-            yield from [f"{_flow(name)}:", *_indented(_commented(learner))]
+            yield from [
+                _wrapped(name, None)[0].removesuffix(" null"),
+                *_indented(_commented(learner)),
+            ]
             explained.add(learner.method)
 
 
@@ -53,22 +61,12 @@ def _commented(section: BaseModel) -> Iterator[str]:
 
 
 def _wrapped(key: str, value: Any) -> list[str]:
-    # Lines break only after the comma between two items, never inside a name.
-    line = f"{_flow(key)}: {_flow(value)}".replace(" ", "\0").replace("\n", " ")
-    lines = textwrap.wrap(
-        line, 94, subsequent_indent=_INDENT, break_long_words=False, break_on_hyphens=False
-    )
-    return [line.replace("\0", " ") for line in lines]
-
-
-def _flow(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ",\n".join(f"{_flow(k)}: {_flow(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ",\n".join(map(_flow, value)) + "]"
-    if isinstance(value, str) and value.lower() != "null":
-        return value if re.fullmatch(r"[a-z][\w./:-]*\w", value) else json.dumps(value)
-    return json.dumps(value)
+    """One setting, on as few lines as it fits."""
+    node = SafeRepresenter(default_flow_style=True, sort_keys=False).represent_data({key: value})
+    assert isinstance(node, yaml.MappingNode)
+    node.flow_style = False
+    text: str = yaml.serialize(node, width=90, allow_unicode=True)
+    return text.split("\n")[:-1]
 
 
 def _indented(lines: Iterator[str]) -> list[str]:

@@ -13,8 +13,3 @@ def digest(*values: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def templates_digest(pattern: str) -> str:
-    files = sorted((Path(__file__).parents[1] / "reporting/templates").glob(pattern))
-    return digest({file.name: file_digest(file) for file in files})

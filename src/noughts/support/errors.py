@@ -1,5 +1,6 @@
 """The one kind of error that is the user's to fix."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,3 +15,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), known, n=1)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return InputError(f"unknown {kind} {name[:80]!r}.{guess} Choose from: {', '.join(known)}.")
+
+
+def os_problem(error: OSError) -> str:
+    """What the system refused, as a message."""
+    name = str(error.filename or "")
+    name = f"{name[:80]}...: " if len(name) > 200 else name and f"{name}: "
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    fix = "Make room on the disk" if is_full else "Check the path"
+    return f"{name}{error.strerror or error}. {fix}, and try again."

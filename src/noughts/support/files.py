@@ -1,6 +1,7 @@
 """Reading what people saved, and writing so that no reader sees half a file."""
 
 import codecs
+import json
 import os
 import secrets
 import zipfile
@@ -46,6 +47,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # the name that people know
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -63,3 +66,12 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
             member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as file:
                 np.save(file, array, allow_pickle=False)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    """A file that we wrote ourselves."""
+    return json.loads(path.read_text("utf-8"))

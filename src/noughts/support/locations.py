@@ -5,5 +5,4 @@ from pathlib import Path
 CONFIG = Path("config.yaml")
 RESULTS = Path("results")
 CACHE = RESULTS / "cache"
-LOGS = RESULTS / "logs"
 LATEST_RUN = CACHE / "latest-run"  # holds the name of the folder that `checkpoint:N` reads

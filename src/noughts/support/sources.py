@@ -1,12 +1,14 @@
 """Our own source files, each read once, and which of them a module stands on."""
 
 import re
+import time
 from functools import cache
 from pathlib import Path
 
 from noughts.support.digests import digest
 
 PACKAGE = Path(__file__).parent.parent
+STARTED_NS = time.time_ns()  # near enough the moment at which Python began to read our code
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
 
 

@@ -1,0 +1,78 @@
+"""The runs in the cache, for people to see and to remove."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from noughts.game.board import Board
+from noughts.learning.checkpoint import checkpoint_header
+from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
+from noughts.pipeline.cache import lock, unused_folders
+from noughts.pipeline.labels import settings_label
+from noughts.support.errors import InputError
+from noughts.support.files import read_json
+from noughts.support.locations import CACHE
+from noughts.support.wording import count
+
+_STUDIED = CACHE / "seeds"
+_HEADER = ["run", "learner", "seed", "board", "size", "checkpoints"]
+
+
+def show_runs() -> None:
+    trained = [row for folder in sorted(TRAINING_RUNS.glob("*/")) if (row := _trained(folder))]
+    studied = [row for folder in sorted(_STUDIED.glob("*/")) if (row := _studied(folder))]
+    if not trained and not studied:
+        print(f"{CACHE}/ holds no runs. `noughts run training` makes one.")
+        return
+    rows = [_HEADER, *trained, *studied]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(f"\nThe cache holds {_size([CACHE])}, of which {_size(unused_folders())} is unused.")
+    if trained:
+        example = f"checkpoint:{trained[0][-1].split()[-1]}@{trained[0][0].rstrip('*')}"
+        print(f"Name a checkpoint as {example}. Without the @ it is of the latest run, marked *.")
+
+
+def remove_runs(names: list[str], unused: bool) -> None:
+    runs = [*TRAINING_RUNS.glob("*/"), *_STUDIED.glob("*/")]
+    folders = {find_run(name.rstrip("*"), runs) for name in names}
+    if CACHE.is_dir():
+        lock()
+    folders |= set(unused_folders() if unused else [])
+    size = _size(folders)
+    for folder in folders:
+        shutil.rmtree(folder)
+    print(f"Removed {count(len(folders), 'folder')} of {CACHE}/, {size} in all.")
+
+
+def _trained(folder: Path) -> list[str] | None:
+    saved = saved_checkpoints(folder)
+    if not saved:
+        return None
+    name = run_id(folder) + "*" * (folder.name == latest_run())
+    try:
+        header = checkpoint_header(saved[min(saved)])
+        about = [settings_label(header["learner"]), header["seed"], Board(**header["board"]).name]
+    except InputError:
+        about = ["(damaged)", "", ""]
+    return [name, *map(str, about), _size([folder]), " ".join(map(str, saved))]
+
+
+def _studied(folder: Path) -> list[str] | None:
+    """The runs of a study or a sweep keep their measures, but no checkpoints."""
+    seeds = [int(seed) for file in folder.glob("[0-9]*-*.npz") for seed in file.stem.split("-")]
+    if not seeds or not (folder / "settings.json").is_file():
+        return None
+    recipe = read_json(folder / "settings.json")
+    board = Path(recipe["after"][0]).name.rpartition("-")[0]
+    about = [settings_label(recipe["settings"]["learner"]), f"{min(seeds)}-{max(seeds)}", board]
+    kept = f"none: measures up to {recipe['settings']['episodes']:,} games"
+    return [run_id(folder), *about, _size([folder]), kept]
+
+
+def _size(folders: Iterable[Path]) -> str:
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+    return decimal(sum(path.stat().st_size for path in files))

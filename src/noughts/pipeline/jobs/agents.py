@@ -1,0 +1,36 @@
+"""Read, prove and evaluate one of a user's files."""
+
+from pathlib import Path
+from typing import Any
+
+from noughts.game.board import Board
+from noughts.judging.records import proof_record
+from noughts.judging.verdict import judge
+from noughts.pipeline.jobs.judging import odds_rows
+from noughts.reading.names import load_agent
+from noughts.reading.options import flags_as_settings, make_reading
+from noughts.support.files import write_arrays, write_json
+
+
+def read_agent(
+    board: Board,
+    spec: str,
+    options: dict[str, Any],
+    opponents: list[str],
+    policy: Path,
+    record: Path,
+) -> str:
+    agent = load_agent(spec, board, make_reading(options))
+    read_as = flags_as_settings(" ".join([*judge(agent, opponents=()).caveats, *agent.notes]))
+    rows = odds_rows(agent, opponents)
+    odds = [row for row in rows if row["seat"] in agent.seats or len(agent.seats) == 2]
+    proof = proof_record(agent) | {"seats": " ".join(agent.seats), "read_as": read_as}
+    write_arrays(policy, {"policy": agent.policy, "known": agent.known})
+    write_json(record, {"proof": proof, "odds": odds})
+    return read_as
+
+
+def leave_out(error: Exception, policy: str, record: str) -> None:
+    """What stands in for an agent that failed. It has no checksum, so the next run tries again."""
+    write_arrays(Path(policy), {})
+    write_json(Path(record), {"error": flags_as_settings(str(error))})

@@ -1,0 +1,47 @@
+"""Prove and evaluate one checkpoint."""
+
+from pathlib import Path
+from typing import Any
+
+from noughts.game.agent import Agent
+from noughts.judging.odds import odds_by_seat
+from noughts.judging.records import proof_record
+from noughts.judging.verdict import ceiling
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.pipeline.jobs.graph import map_graph
+from noughts.players.catalog import player
+from noughts.support.files import write_json
+
+
+def verify(graph: Path, checkpoint: Path, proof: Path) -> None:
+    run = load_checkpoint(checkpoint, map_graph(graph))
+    agent, openings = run.agent(checkpoint.name), run.graph.moves(0)
+    record = {"episodes": run.episodes, **proof_record(agent), "games_played": run.played}
+    record["opening"] = agent.ratings[openings].tolist()
+    record["opening_squares"] = (run.graph.square[openings] + 1).tolist()
+    write_json(proof, record)
+
+
+def evaluate(graph: Path, opponents: list[str], checkpoint: Path, odds: Path) -> None:
+    run = load_checkpoint(checkpoint, map_graph(graph))
+    rows = odds_rows(run.agent(checkpoint.name), opponents)
+    write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
+
+
+def odds_rows(agent: Agent, opponents: list[str]) -> list[dict[str, Any]]:
+    graph, policy = agent.graph, agent.policy
+    return [
+        {"opponent": name, "seat": seat, **chances._asdict()}
+        for name in opponents
+        for seat, chances in odds_by_seat(graph, policy, player(name, graph).policy).items()
+    ]
+
+
+def ceilings(graph: Path, opponents: list[str], rows: Path) -> None:
+    game = map_graph(graph)
+    found = [
+        {"opponent": name, "seat": seat, "ceiling": chance}
+        for name in opponents
+        for seat, chance in ceiling(game, player(name, game).policy).items()
+    ]
+    write_json(rows, found)

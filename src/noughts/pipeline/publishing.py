@@ -1,0 +1,129 @@
+"""The last step: copying results into `output`, where nothing but our own files is touched.
+
+A mapping of `files` leads from a name in the output folder to the file in the cache.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from noughts.support.digests import file_digest
+from noughts.support.errors import InputError
+from noughts.support.files import replacing, write_text
+from noughts.support.locations import CACHE
+
+MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
+_FILES = "\n## Files\n\n"
+_RECORD = ".noughts-files"  # what we wrote here, as `sha256sum` prints it
+_WRITTEN_BY_VERSION_1 = re.compile(
+    r"README\.md|settings\.yaml|site/index\.html"
+    r"|tables/(random_games|convergence|(agent_)?(checkpoints|opponents)|openings|tournament"
+    r"|players|two_bots|study(_runs|_curves)?|claims)\.csv"
+    r"|figures/(random_games|convergence|suboptimal|odds|openings|tournament|agent_snapshots"
+    r"|study_(band|share|ablations|trade_off))\.png"
+)
+
+
+def check_output(folder: Path) -> None:
+    if folder.is_relative_to(CACHE):
+        raise InputError(f"output: {folder} is inside the cache. Choose another folder.")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"output: {nearest} is not a folder that can be written. Choose another.")
+
+
+def signed(readme: str, names: Collection[str]) -> str:
+    """An output folder's README, marked as ours, with the names of the files that go with it."""
+    files = ",\n".join(f"`{name}`" for name in names)
+    return f"{MARKER}\n{readme}{_FILES}{files}.\n"
+
+
+def is_published(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> bool:
+    """Whether `publish` would change nothing. A file in its way is an error."""
+    ours = _our_files(folder)
+    return not _to_copy(folder, files, ours) and ours.keys() <= {*files, *kept}
+
+
+def publish(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> None:
+    """Copy the files that differ, and remove those of ours that are neither these nor `kept`."""
+    ours = _our_files(folder)
+    copies = _to_copy(folder, files, ours)
+    new = {name: file_digest(source) for name, source in files.items()}
+    _record(folder, [*ours.items(), *new.items()])  # both, in case we are stopped halfway
+    # The README goes first and comes back last, so that it never vouches for a mix of two runs.
+    if "README.md" in copies:
+        (folder / "README.md").unlink(missing_ok=True)
+    for name in ours.keys() - {*files, *kept}:
+        (folder / name).unlink()
+        del ours[name]
+    for name in sorted(copies, key=lambda name: name == "README.md"):
+        with replacing(folder / name) as temporary:
+            shutil.copyfile(files[name], temporary)
+    _record(folder, list((ours | new).items()))
+
+
+def _to_copy(folder: Path, files: Mapping[str, Path], ours: Mapping[str, str]) -> list[str]:
+    names = []
+    for name, source in files.items():
+        path = folder / name
+        if source.is_file() and path.is_file() and file_digest(source) == file_digest(path):
+            continue
+        in_the_way = [path] if os.path.lexists(path) and name not in ours else []
+        in_the_way += [up for up in path.parents if os.path.lexists(up) and not up.is_dir()]
+        if in_the_way:
+            raise InputError(
+                f"output: a run would replace {in_the_way[0]}, which noughts didn't write or which "
+                "has been edited since. Move it away, or choose another `output`."
+            )
+        names.append(name)
+    return names
+
+
+def _our_files(folder: Path) -> dict[str, str]:
+    """The digest of each file here that is as we wrote it, or as git has since restored it."""
+    record = folder / _RECORD
+    if not record.is_file():
+        return {name: file_digest(folder / name) for name in _inherited(folder)}
+    lines = record.read_text("utf-8", "replace").splitlines()
+    ours = {}
+    for name in dict.fromkeys(line.partition("  ")[2] for line in lines):
+        if _is_plain_file(folder, name):
+            found = file_digest(folder / name)
+            if f"{found}  {name}" in lines or _is_committed(folder / name):
+                ours[name] = found
+    return ours
+
+
+def _inherited(folder: Path) -> set[str]:
+    """Results that came with no record, from git or from version 1. Their README vouches."""
+    readme = folder / "README.md"
+    text = readme.read_text("utf-8", "replace") if readme.is_file() else ""
+    if not text.startswith(MARKER):
+        return set()
+    if _FILES in text:
+        names = {readme.name, *re.findall("`(.+?)`", text.rpartition(_FILES)[2])}
+    else:
+        found = [path.relative_to(folder).as_posix() for path in folder.glob("*/*")]
+        names = set(filter(_WRITTEN_BY_VERSION_1.fullmatch, [readme.name, "settings.yaml", *found]))
+    return {name for name in names if _is_plain_file(folder, name)}
+
+
+def _is_plain_file(folder: Path, name: str) -> bool:
+    path = folder / name
+    is_inside = not Path(name).is_absolute() and ".." not in Path(name).parts
+    return is_inside and path.is_file() and not path.is_symlink()
+
+
+def _is_committed(path: Path) -> bool:
+    """Then replacing it loses nothing."""
+    command = ["git", "-C", str(path.parent), "show", f"HEAD:./{path.name}"]
+    shown = subprocess.run(command, capture_output=True) if shutil.which("git") else None
+    return shown is not None and shown.returncode == 0 and shown.stdout == path.read_bytes()
+
+
+def _record(folder: Path, files: list[tuple[str, str]]) -> None:
+    lines = [f"{found}  {name}\n" for name, found in sorted(set(files))]
+    write_text(folder / _RECORD, "".join(lines))

@@ -1,1 +1,0 @@
-"""The jobs that compute: each reads files, calls the library and writes to the cache."""

@@ -1,0 +1,63 @@
+"""The `sweep` setting: a learner's settings varied over a grid, each cell on many seeds."""
+
+from itertools import product
+from math import prod
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from noughts.fields import AS_LIST, Games, Name, Section, Whole
+from noughts.learning.catalog import make_learner
+from noughts.learning.method import Method
+from noughts.support.errors import InputError
+
+_LIMITS = {"cells": 500, "runs": 100_000, "games": 10**12}
+_ONE_MAPPING = BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
+_Values = Annotated[tuple[Any, ...], Field(min_length=1), AS_LIST, _ONE_MAPPING]
+
+
+class Cell(NamedTuple):
+    varied: dict[str, Any]
+    learner: Method
+
+
+class Sweep(Section):
+    learner: Name | None = Field(None, description="From `learners`. By default, `learner`.")
+    vary: dict[str, _Values] = Field({}, description="Its settings, each with a list of values.")
+    seeds: Whole = Field(20, ge=1, le=10_000, description="Runs in each cell,")
+    first_seed: Whole = Field(1, ge=0, le=10**15, description="on this seed and those after it.")
+    episodes: Games = Field(100_000, description="Games in each run.")
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if not self.vary:
+            raise InputError("say what to `vary`, as in vary: {epsilon: [0.1, 0.3]}.")
+        if "method" in self.vary:
+            raise InputError("vary: `method` can't be varied. List learners in the study instead.")
+        cells = prod(map(len, self.vary.values()))
+        sizes = cells, cells * self.seeds, cells * self.seeds * self.episodes
+        for size, (unit, limit) in zip(sizes, _LIMITS.items(), strict=True):
+            if size > limit:
+                raise InputError(
+                    f"that is {size:,} {unit}, and the limit is {limit:,}. "
+                    "Use fewer values, seeds or episodes."
+                )
+        return self
+
+    @property
+    def seed_range(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seeds)
+
+    def cells(self, learner: Method) -> list[Cell]:
+        """Each combination once, with its values as the learner reads them."""
+        cells: list[Cell] = []
+        for values in product(*self.vary.values()):
+            changes = dict(zip(self.vary, values, strict=True))
+            try:
+                changed = make_learner(learner.model_dump() | changes)
+            except InputError as error:
+                raise InputError(f"sweep.vary: {error}") from None
+            read = changed.model_dump(mode="json")
+            if (cell := Cell({name: read[name] for name in self.vary}, changed)) not in cells:
+                cells.append(cell)
+        return cells

@@ -1,0 +1,39 @@
+from noughts.pipeline.jobs.graph import graph
+
+GRAPH = Keyed(graph, board.name, board=board)
+GRAPH_FILE = ancient(GRAPH / "graph.bin")
+
+
+rule graph:
+    """Enumerate the positions, for every later job to map into memory."""
+    output:
+        arrays=GRAPH / "graph.bin",
+    log:
+        GRAPH / "job.log",
+    localrule: not LARGE
+    resources:
+        mem_mb=MEMORY_MB,
+        runtime=minutes(ONE_PROOF),
+    run:
+        GRAPH.call(input, output, log, process=LARGE)
+
+
+def keyed_figures(function, tables, **more):
+    """Figures stand on their tables and on the `figures` setting."""
+    look = settings.figures
+    style = [look.style] if look.style else []
+    return Keyed(function, tables.label, after=[tables], files=style, look=look, **more)
+
+
+def in_each_format(keyed, name):
+    return [keyed / f"figures/{name}.{suffix}" for suffix in settings.figures.formats]
+
+
+def on_3x3(*files):
+    """The write-ups are about the standard board alone."""
+    return list(files) if board.is_standard else []
+
+
+def published(wildcards):
+    """Every target has this input, which brings in the last step. See publish.smk."""
+    return pending_publication()

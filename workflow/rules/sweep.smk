@@ -1,0 +1,47 @@
+from noughts.pipeline.jobs.figures import sweep_figures
+from noughts.pipeline.jobs.tables import runs_tables
+
+if sweep := settings.sweep:
+    CELLS = [(cell, keyed_runs(cell.learner, sweep.episodes)) for cell in settings.sweep_cells]
+    SWEEP_TABLES = Keyed(
+        runs_tables,
+        f"sweep-{settings.swept}-{'-'.join(sweep.vary)}",
+        after=[runs for _, runs in CELLS],
+        groups=[(settings.swept, cell.learner, cell.varied, runs.name) for cell, runs in CELLS],
+        seeds=sweep.seed_range,
+        coarse=PUBLISHED_CHECKPOINTS,
+    )
+    SWEEP_FIGURES = keyed_figures(sweep_figures, SWEEP_TABLES)
+
+    rule sweep_tables:
+        input:
+            graph=GRAPH_FILE,
+            batches=batches_of([runs for _, runs in CELLS], sweep.seed_range),
+        output:
+            summary=SWEEP_TABLES / "tables/sweep.csv",
+            runs=SWEEP_TABLES / "tables/sweep_runs.csv",
+            curves=SWEEP_TABLES / "tables/sweep_curves.csv",
+        log:
+            SWEEP_TABLES / "job.log",
+        localrule: True
+        run:
+            SWEEP_TABLES.call(input, output, log, process=LARGE)
+
+    rule sweep_figures:
+        input:
+            summary=rules.sweep_tables.output.summary,
+            curves=rules.sweep_tables.output.curves,
+        output:
+            cells=in_each_format(SWEEP_FIGURES, "sweep"),
+            lines=in_each_format(SWEEP_FIGURES, "sweep_curves"),
+        log:
+            SWEEP_FIGURES / "job.log",
+        localrule: True
+        run:
+            SWEEP_FIGURES.call(input, output, log)
+
+    rule sweep:
+        input:
+            rules.sweep_tables.output,
+            rules.sweep_figures.output,
+            published,
