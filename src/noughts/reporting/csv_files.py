@@ -26,7 +26,13 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(_TEXT, str),
+        keep_default_na=False,
+        na_values="",
+        float_precision="round_trip",
+    )
     for column in table.columns.intersection(_TEXT):
         table[column] = table[column].fillna("")
     for column in [*table.columns.intersection(_NAMES), *varied(table)]:

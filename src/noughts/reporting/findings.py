@@ -34,10 +34,11 @@ def after(checkpoints: pd.DataFrame) -> str:
 
 
 def safety(checkpoints: pd.DataFrame) -> str:
+    state = goal(checkpoints)
     if lasting(checkpoints, "secures_value") is not None:
-        return f"proved {goal(checkpoints)} {_from_when(checkpoints, 'secures_value', goal(checkpoints))}"
+        return f"proved {state} {_from_when(checkpoints, 'secures_value', state)}"
     ending = f"{_short_of_goal(checkpoints)} {after(checkpoints).lower()}"
-    return ending + _slips(checkpoints, "secures_value", goal(checkpoints))
+    return ending + _slips(checkpoints, "secures_value", state)
 
 
 def training(checkpoints: pd.DataFrame, learner: str) -> str:

@@ -26,6 +26,7 @@ MEASURES = {
     "first_unbeatable_published": "is first unbeatable at an earlier published checkpoint",
     "relapses_published": "relapses at fewer published checkpoints",
 }
+DEFAULT_MEASURE = "stays_unbeatable"
 _AFTER_SETTINGS = ("method", "seed", "episodes")
 _OURS = {*MEASURES, *_AFTER_SETTINGS, "learner", "seeds", "first_seed", "censored", "repairs"}
 
@@ -52,6 +53,6 @@ def spelt(value: Any) -> str:
     return plain if isinstance(plain, str) else json.dumps(plain, default=str).replace('"', "")
 
 
-def cell_name(row: Mapping[Any, Any] | pd.Series, settings: list[str]) -> str:
+def cell_name(row: Mapping[Any, Any] | pd.Series, settings: list[str], joint: str = ",") -> str:
     """As `noughts compare` takes it: `epsilon=0.1,step_size=0.5`."""
-    return ",".join(f"{setting}={spelt(row[setting])}" for setting in settings)
+    return joint.join(f"{setting}={spelt(row[setting])}" for setting in settings)

@@ -10,7 +10,7 @@ from noughts.game.graph import Graph
 from noughts.game.solver import minimax
 from noughts.judging.records import BEST_PLAY
 from noughts.judging.verdict import ceiling
-from noughts.learning.learner import Learner
+from noughts.learning.method import Method
 from noughts.players.catalog import player
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
@@ -22,7 +22,7 @@ class Group(NamedTuple):
     """One learner's runs, shape (seeds, grid). In a sweep, `varied` holds the cell's settings."""
 
     name: str
-    learner: Learner
+    learner: Method
     runs: Records
     varied: Mapping[str, Any] = {}
 
@@ -54,7 +54,8 @@ def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequen
         }
         measures = _measures(runs, yardsticks["ceilings"]["random"], coarse)
         summary = _summary(runs, measures, yardsticks["ceilings"])
-        summaries.append(labels | about | summary | {"repairs": getattr(learner, "repairs", False)})
+        about = {key: fact for key, fact in about.items() if key not in labels}
+        summaries.append(labels | about | summary | {"repairs": learner.repairs})
         runs_tables.append(_labelled(labels, {"seed": runs["seed"][:, 0], **measures}))
         curves_tables.append(_labelled(labels, _curves(runs)))
     return Results(

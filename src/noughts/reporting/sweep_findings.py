@@ -22,7 +22,7 @@ def ranked(sweep: pd.DataFrame) -> pd.DataFrame:
 
 def title(sweep: pd.DataFrame) -> str:
     best, column = ranked(sweep).iloc[0], measure(sweep)
-    who = f"{best['learner']} with {cell_name(best, varied(sweep))}"
+    who = f"{best['learner']} with {cell_name(best, varied(sweep), ', ')}"
     if column == GAMES:
         text = f"{who} stays {goal(sweep)} from a median of {count(best[GAMES], 'game')}"
     else:

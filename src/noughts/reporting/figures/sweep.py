@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 
 from noughts.reporting import study_findings
 from noughts.reporting import sweep_findings as say
@@ -116,9 +117,11 @@ def _heat_map(sweep: pd.DataFrame, down: str, along: str) -> Figure:
     note = f"{study_findings.intervals(sweep) if has_intervals else seeds}. {_FLATTERED}"
     figure = style.Chart(say.title(sweep), note, height=1.5 + height * len(rows))
     axes, palette = figure.subplots(), colormaps["viridis"].with_extremes(bad=style.FAINT)
-    least, most = grid.min(), grid.max() + 1
-    scale = LogNorm(least, most) if 0 < 10 * least < most else Normalize(least, most)
-    image = axes.imshow(grid, cmap=palette, norm=scale, aspect="auto", interpolation="none")
+    # From 0, or over at least a tenfold, so that colour doesn't make much of a small difference.
+    least, most = grid.min(), max(1, grid.max())
+    scale = LogNorm(least, most) if 0 < 10 * least < most else Normalize(0, 1.2 * most)
+    edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
+    image = axes.pcolormesh(*edges, grid, cmap=palette, norm=scale, ec="white", lw=0.5)
     for _, row in table.iterrows() if has_text else ():
         is_dark = pd.notna(row[column]) and scale(row[column]) < 0.55
         place = columns.index(row[along]), rows.index(row[down])
@@ -128,13 +131,12 @@ def _heat_map(sweep: pd.DataFrame, down: str, along: str) -> Figure:
         places = _spread(list(range(len(values))), _MOST_ROWS)
         axis.set_ticks(places, [textwrap.fill(values[place], 18) for place in places])
     axes.tick_params(axis="x", rotation=90 if 0.09 * min(18, max(map(len, columns))) > width else 0)
-    axes.set(xlabel=along, ylabel=down)
+    axes.set(xlabel=along, ylabel=down, ylim=(len(rows) - 0.5, -0.5))
     axes.spines[:].set_visible(False)
     label = study.games_label(sweep) if column == say.GAMES else _LEFT
     label += "\n(grey: not yet)" if np.ma.is_masked(grid) else ""
-    ticks = np.unique(scale.inverse(np.linspace(0, 1, 4)).round())
     bar = figure.colorbar(image, location="bottom", aspect=5 * style.room(), label=label)
-    bar.set_ticks(ticks.tolist(), labels=[short(float(f"{tick:.3g}")) for tick in ticks])
+    bar.formatter = FuncFormatter(lambda number, _: short(number))
     bar.minorticks_off()
     return figure
 

@@ -1,0 +1,1 @@
+"""Whether one learner beats another: finding their runs, the statistics, and the words."""
