@@ -22,9 +22,11 @@ def frames(line: list[int], fatal: FatalMove | None, board: Board) -> Iterator[F
         marks[square - 1] = mark = "OX"[ply % 2]
         if fatal and ply == fatal.ply:
             yield Frame(f"{ply}. fatal", marks, [square], "fatal")
-            yield Frame("better: *", before, fatal.better, "better")
+            if fatal.better:
+                yield Frame("better: *", before, fatal.better, "better")
         else:
             yield Frame(f"{ply}. {mark} {typed[ply - 1]}", marks, [square], "played")
     if fatal and fatal.forfeit:
         yield Frame(f"{fatal.ply}. illegal", marks, [fatal.square] if fatal.square else [], "fatal")
-        yield Frame("better: *", marks, fatal.better, "better")
+        if fatal.better:
+            yield Frame("better: *", marks, fatal.better, "better")

@@ -32,30 +32,37 @@ class FatalMove:
 
 @dataclass(frozen=True)
 class SeatVerdict:
-    unbeatable: bool
-    secures_value: bool
-    suboptimal: int
-    blunders: int
-    missed_wins: int
-    no_opinion: int  # positions that it can reach and knows nothing about
+    """Where the game is not listed, None stands for whatever is undecided or wasn't counted."""
+
+    unbeatable: bool | None
+    secures_value: bool | None
+    suboptimal: int | None
+    blunders: int | None
+    missed_wins: int | None
+    no_opinion: int | None  # positions that it can reach and knows nothing about
     losing_line: list[int] | None
     fatal_move: FatalMove | None
     odds: dict[str, Odds]
     ceilings: dict[str, float]
-    slow_wins: int = 0
-    forfeits: int = 0
+    slow_wins: int | None = 0
+    forfeits: int | None = 0
     causes: dict[str, int] = field(default_factory=dict)  # the positions that show each
     losing_columns: list[int] | None = None  # with gravity
+    # These four tell how far the walk of a game that is not listed got.
+    shortest: bool = True  # whether the losing line is known to be as short as any
+    safe_plies: int | None = None  # no game of up to this length is a loss
+    positions_walked: int | None = None
+    stopped_by: str | None = None  # if undecided: budget, memory, interrupt or erratic
 
 
 @dataclass(frozen=True)
 class Verdict:
     agent: str
-    unbeatable: bool
-    secures_value: bool
-    perfect: bool
-    best_play: str
-    positions_known: int
+    unbeatable: bool | None  # None if undecided
+    secures_value: bool | None
+    perfect: bool | None
+    best_play: str | None
+    positions_known: int | None
     notes: list[str]
     seats: dict[str, SeatVerdict]
     board: str = "3x3x3"
@@ -63,8 +70,8 @@ class Verdict:
     other_readings: list[dict[str, Any]] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        """Whether the agent is unbeatable, so that `assert verify(agent)` can fail."""
-        return self.unbeatable
+        """Whether the agent is proved unbeatable, so that `assert verify(agent)` can fail."""
+        return self.unbeatable is True
 
     def __repr__(self) -> str:
         """Short, since it is what pytest shows when that assertion fails."""
@@ -84,10 +91,15 @@ class Verdict:
             seat["odds"] = {name: odds._asdict() for name, odds in seat["odds"].items()}
             if not Board.model_validate(self.board).gravity:
                 del seat["losing_columns"]
+            if seat["positions_walked"] is None:
+                for key in ("shortest", "safe_plies", "positions_walked", "stopped_by"):
+                    del seat[key]
         return plain
 
 
 def _ending(found: SeatVerdict) -> str:
+    if found.unbeatable is None:
+        return f"undecided, with no loss within {found.safe_plies} plies"
     if found.fatal_move and found.fatal_move.forfeit:
         return f"forfeits after {found.losing_line}"
     return "unbeatable" if found.unbeatable else f"loses by {found.losing_line}"

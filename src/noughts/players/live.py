@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,17 +22,25 @@ LIVE_PLAYERS = ("random", "heuristic", "perfect")
 _SECONDS_TO_SOLVE = 60
 
 
+class Remarks(NamedTuple):
+    """What has been seen of an agent while it was asked."""
+
+    notes: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # caveats that matter only where no loss was found
+    erratic: bool = False  # whether it goes by more than the board, so that no walk proves it
+
+
 @dataclass(frozen=True)
 class LiveAgent:
-    """An agent on any board. Where `Agent` holds every answer, this one still has to be asked."""
+    """An agent on any board. Where `Agent` holds every answer, this one has still to be asked."""
 
     name: str
     board: Board
-    answer: Answer = field(repr=False)
+    answer: Answer = field(repr=False)  # every move that it may make
+    glance: Answer = field(repr=False)  # asked afresh and once, so it may show only some of them
     seats: tuple[str, ...] = ("X", "O")
-    # These are called last, since how an agent behaves shows only as it is asked.
-    notes: Callable[[], tuple[str, ...]] = tuple
-    caveats: Callable[[], tuple[str, ...]] = tuple
+    remarks: Callable[[], Remarks] = field(default=Remarks, repr=False)
 
 
 def is_live_player(name: str) -> bool:
@@ -47,7 +56,8 @@ def live_player(name: str, board: Board) -> LiveAgent:
         rate = partial(_solved, Solver(board), board)
     else:
         rate = partial({"random": _alike, "heuristic": _tactical}[name], board)
-    return LiveAgent(name, board, partial(_best_rated, board, rate))
+    answer = partial(_best_rated, board, rate)
+    return LiveAgent(name, board, answer, answer)
 
 
 def as_live(agent: Agent) -> LiveAgent:
@@ -63,13 +73,15 @@ def as_live(agent: Agent) -> LiveAgent:
         chances[rows, graph.square[moves]] = agent.policy[moves]
         return chances
 
-    return LiveAgent(
-        agent.name, graph.board, answer, agent.seats, lambda: agent.notes, lambda: agent.caveats
-    )
+    remarks = partial(Remarks, agent.notes, agent.caveats)
+    return LiveAgent(agent.name, graph.board, answer, answer, agent.seats, remarks)
 
 
 def _best_rated(board: Board, rate: Callable[[Boards], Floats], boards: Boards) -> Floats:
-    ratings = np.where(rules.legal_squares(board, boards), rate(boards), -np.inf)
+    # Games played side by side share many boards, and a search is slow.
+    rows = np.ascontiguousarray(boards).view(f"V{board.squares}")[:, 0]
+    _, distinct, which = np.unique(rows, return_index=True, return_inverse=True)
+    ratings = np.where(rules.legal_squares(board, boards), rate(boards[distinct])[which], -np.inf)
     best = ratings == ratings.max(axis=1, keepdims=True)
     chances: Floats = best / best.sum(axis=1, keepdims=True)
     return chances

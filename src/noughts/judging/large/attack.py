@@ -13,7 +13,7 @@ from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import Solver
 from noughts.judging.large.pacing import Paced
 from noughts.judging.walk import legal_chances
-from noughts.support.arrays import Boards, Bools, Floats
+from noughts.support.arrays import Boards, Floats
 
 Line = list[int]  # squares, counted from 1
 
@@ -61,11 +61,12 @@ class Attack:
         noise = 10 ** rng.uniform(-2, 0.5, (games, 1))
         while len(boards):
             if (-1) ** lines.shape[1] == self._side:
-                options, forfeits = self._ask(boards)
+                chances, forfeits = legal_chances(board, self._answer, boards)
                 if forfeits.any():
                     yield lines[forfeits.argmax()].tolist()
                     return
                 # Of the moves that the agent may make, it is dealt the worst.
+                options = chances > 0
                 choosing = (options.sum(axis=1) > 1).any()
                 appeal = -self._scores(boards, effort, noise, rng) if choosing else 0.0
             else:
@@ -77,12 +78,6 @@ class Attack:
             yield lines[lost.argmax()].tolist() if lost.any() else None
             going = rules.legal_squares(board, boards).any(axis=1)
             boards, lines, noise = boards[going], lines[going], noise[going]
-
-    def _ask(self, boards: Boards) -> tuple[Bools, Bools]:
-        """Per board: the squares that the agent may play, and whether it may forfeit."""
-        distinct, which = np.unique(boards, axis=0, return_inverse=True)
-        chances, forfeit = legal_chances(self._board, self._answer, distinct)
-        return chances[which] > 0, forfeit[which] > 0
 
     def _scores(
         self, boards: Boards, effort: _Effort, noise: Floats, rng: np.random.Generator

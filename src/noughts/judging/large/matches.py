@@ -5,22 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from noughts.compiled import compiled
 from noughts.game import rules
 from noughts.judging.matches import seating_record
 from noughts.judging.walk import BATCH, legal_chances
 from noughts.players.live import LiveAgent
 from noughts.randomness import Rng, stream, uniform
-from noughts.support.arrays import Boards, Ints
+from noughts.support.arrays import Boards, Floats, Ints
 
 
 def draw_squares(agent: LiveAgent, boards: Boards, rng: Rng) -> Ints:
     """Per board: a square drawn with the agent's chances, or -1 for a forfeit."""
-    distinct, which = np.unique(boards, axis=0, return_inverse=True)
-    chances, forfeit = legal_chances(agent.board, agent.answer, distinct)
-    totals = np.column_stack([chances, forfeit]).cumsum(axis=1)[which]
-    draws = np.array([uniform(rng) for _ in boards]) * totals[:, -1]
+    # Each game gets an answer of its own, since one glance at a random agent shows one move.
+    totals = np.column_stack(legal_chances(agent.board, agent.glance, boards)).cumsum(axis=1)
+    draws = _uniforms(len(boards), rng) * totals[:, -1]
     squares = (totals <= draws[:, None]).sum(axis=1)
     return np.where(squares < agent.board.squares, squares, -1)
+
+
+@compiled
+def _uniforms(count: int, rng: Rng) -> Floats:
+    return np.array([uniform(rng) for _ in range(count)])
 
 
 def stat_sheet(

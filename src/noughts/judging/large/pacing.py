@@ -18,9 +18,9 @@ class OutOfTimeError(Exception):
 class Paced:
     """An `Answer` that passes boards on in batches that each take a fraction of a second."""
 
-    def __init__(self, answer: Answer, seconds: float) -> None:
-        self._answer, self._deadline = answer, monotonic() + seconds
-        self.batch, self.asked = 1, 0
+    def __init__(self, answer: Answer, deadline: float) -> None:
+        self._answer, self._deadline = answer, deadline
+        self.batch, self.asked, self.per_second = 1, 0, 0.0
 
     @property
     def seconds_left(self) -> float:
@@ -38,7 +38,8 @@ class Paced:
             start = monotonic()
             answers.append(self._answer(now))
             self.asked += len(now)
-            fitting = len(now) * _SECONDS_A_BATCH / max(monotonic() - start, 1e-6)
+            self.per_second = len(now) / max(monotonic() - start, 1e-6)
+            fitting = self.per_second * _SECONDS_A_BATCH
             # A quick answer may be luck, so a batch is never more than twice any before it.
             self.batch = max(1, int(min(fitting, max(self.batch, 2 * len(now)), BATCH)))
         return np.concatenate(answers)

@@ -18,8 +18,9 @@ from noughts.judging.walk import legal_chances
 from noughts.players.live import LiveAgent
 from noughts.support.arrays import Boards
 
-_QUICK_BATCH = 1024  # an agent that answers so many at once is quick enough to be walked
-_REPLAYS = 200  # an agent that draws its moves at random may need many tries to repeat one
+_QUICK = 5000  # answers a second, from which a walk has a chance of finishing
+_EVEN_SECONDS = 1.0  # most agents lose to the first few guided games
+_REPLAYS, _SECONDS_TO_REPLAY = 5000, 5.0  # a move drawn at random may take many tries to repeat
 _POSITIONS_TO_SHORTEN = 100_000
 _SECONDS_TO_SHORTEN = 3.0
 
@@ -56,24 +57,25 @@ class Prover:
 
     def __init__(self, agent: LiveAgent, solver: Solver, seconds: float, memory: int) -> None:
         self._board, self._memory = agent.board, memory
-        self.answer = Paced(agent.answer, seconds)
-        self._unpaced = agent.answer
+        deadline = monotonic() + seconds
+        self._answer, self._glance = Paced(agent.answer, deadline), Paced(agent.glance, deadline)
+        self._agent = agent
         self.findings = {seat: Finding() for seat in agent.seats}
         self._reaches = {seat: Reach(agent.board, seat) for seat in agent.seats}
         self._tasks: list[_Task] = []
-        head_start = min(2.0, seconds / 10)  # most agents lose to the first few guided games
         for seat in agent.seats:
-            attack = Attack(agent.board, self.answer, SEATS[seat], solver)
+            attack = Attack(agent.board, self._glance, SEATS[seat], solver)
             self._tasks += [
                 _Task(seat, attack.guided(), 0.0),
-                _Task(seat, None, head_start),
-                _Task(seat, attack.broad(), 2 * head_start),
+                _Task(seat, None, 0.0),
+                _Task(seat, attack.broad(), _EVEN_SECONDS),
             ]
 
     def run(self, watch: Callable[[Progress], None]) -> None:
         try:
             while tasks := list(filter(self._is_open, self._tasks)):
-                watch(Progress(self.answer.seconds_left, self.answer.asked, self.findings))
+                asked = self._answer.asked + self._glance.asked
+                watch(Progress(self._answer.seconds_left, asked, self.findings))
                 self._take_turn(min(tasks, key=lambda task: task.spent))
             for seat, found in self.findings.items():
                 if found.losing_line is not None:
@@ -87,11 +89,12 @@ class Prover:
         return found.worst_result is None and not found.erratic and (walkable or bool(task.steps))
 
     def _take_turn(self, task: _Task) -> None:
-        self.answer.check_time()
+        self._answer.check_time()
         start, weight = monotonic(), 1.0
         if task.steps is None:
             self._walk(task.seat)
-            weight = 10.0 if self.answer.batch >= _QUICK_BATCH else 0.5
+            if task.spent > _EVEN_SECONDS:
+                weight = 10.0 if self._answer.per_second >= _QUICK else 0.5
         elif (line := next(task.steps)) is not None:
             self._record_loss(task.seat, line, shortest=False)
         task.spent += (monotonic() - start) / weight
@@ -110,7 +113,7 @@ class Prover:
             if sum(each.bytes_needed() for each in self._reaches.values()) > self._memory:
                 self._free_memory()
                 return
-            reach.step(self.answer, self.answer.batch)
+            reach.step(self._answer, self._answer.batch)
             found.safe_plies, found.positions = reach.safe_plies, reach.positions
             if not reach.decided:
                 return
@@ -151,10 +154,11 @@ class Prover:
 
     def _may_play(self, boards: Boards, square: int | None) -> bool:
         """No square stands for a forfeit."""
+        stop = monotonic() + _SECONDS_TO_REPLAY
         for _ in range(_REPLAYS):
-            chances, forfeit = legal_chances(self._board, self._unpaced, boards)
+            chances, forfeit = legal_chances(self._board, self._agent.glance, boards)
             if forfeit[0] if square is None else chances[0, square - 1]:
                 return True
-            if not self.answer.seconds_left:
+            if monotonic() > stop:
                 break
         return False

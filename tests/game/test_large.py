@@ -1,0 +1,169 @@
+"""Proofs and matches that list no game, checked on games small enough for the referee."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from variants import SMALL_BOARDS, answer_of, board_of, fallible
+
+from noughts.game import rules
+from noughts.game.graph import build_graph
+from noughts.judging import sentences
+from noughts.judging.large import matches
+from noughts.judging.large.verdict import Interrupted, judge_live
+from noughts.judging.matches import stat_sheet
+from noughts.players.catalog import player
+from noughts.players.live import LiveAgent, Remarks, as_live, live_player
+
+from referee import Referee, after, mover
+
+pytestmark = pytest.mark.xdist_group("search")
+CONNECT_FOUR = board_of("connect4")
+
+
+def live(board, answer, seats="XO"):
+    return LiveAgent("bot", board, answer, answer, tuple(seats))
+
+
+def replayed(referee, agent, seat, line):
+    """The last board of a game, in which every move must be legal, and the agent's its own."""
+    text = referee.empty
+    for square in line:
+        assert square - 1 in (agent if mover(text) == seat else referee.free)(text)
+        text = after(text, square - 1)
+    return text
+
+
+def mirror(boards):
+    """O takes the square opposite. On one row, that stops any line that crosses the middle."""
+    unanswered = (boards[:, ::-1] == 1) & (boards == 0)
+    return unanswered.astype(float)
+
+
+@pytest.mark.parametrize("slips", [0, 0.05])
+@pytest.mark.parametrize("board", SMALL_BOARDS, ids=lambda board: board.name)
+def test_the_verdict_is_the_referees(board, slips):
+    referee = Referee(**board.model_dump())
+    agent = fallible(referee, 2, slips)
+    verdict = judge_live(live(board, answer_of(agent)), 60, 100)
+    for seat, found in verdict.seats.items():
+        line, reached = referee.losing_line(agent, seat), referee.reached(agent, seat)
+        worst = min(referee.value(text, seat) for text in reached if not referee.free(text))
+        assert found.unbeatable == (line is None)
+        assert found.secures_value == (worst >= referee.value(referee.empty, seat))
+        if line is None:
+            pair = (agent, referee.free) if seat == "X" else (referee.free, agent)
+            odds = referee.odds(*pair)[:: 1 if seat == "X" else -1]
+            assert (found.positions_walked, found.odds) == (
+                len(reached),
+                {"random": pytest.approx(odds)},
+            )
+            continue
+        end = replayed(referee, agent, seat, found.losing_line)
+        assert referee.winner(end) not in (seat, None)
+        assert found.losing_line == line or not found.shortest
+        if fatal := found.fatal_move:
+            before = replayed(referee, agent, seat, found.losing_line[: fatal.ply - 1])
+            values = [
+                referee.value(after(before, s - 1), seat) for s in (fatal.square, *fatal.better)
+            ]
+            assert values[0] == -1 < min(values[1:])
+
+
+def test_a_searching_player_is_beaten_at_connect_four():
+    bot, referee = live_player("search:4", CONNECT_FOUR), Referee(6, 7, 4, gravity=True)
+    verdict = judge_live(bot, 100, 1)  # too little memory to get there by walking
+
+    def moves(text):
+        return np.flatnonzero(bot.answer(np.int8([["O.X".index(c) - 1 for c in text]]))).tolist()
+
+    for seat, found in verdict.seats.items():
+        assert referee.winner(replayed(referee, moves, seat, found.losing_line)) not in (seat, None)
+        assert found.losing_columns == [(square - 1) % 7 + 1 for square in found.losing_line]
+        assert "may not be the shortest" in sentences.loss(found, CONNECT_FOUR)[0]
+    assert (verdict.unbeatable, verdict.best_play) == (False, "X wins")
+
+
+@pytest.mark.parametrize(("megabytes", "stop"), [(1000, "budget"), (0, "memory")])
+def test_undecided_never_reads_as_safe(megabytes, stop):
+    verdict = judge_live(live(board_of("1x64x40"), mirror, "O"), 0.3, megabytes)
+    found = verdict.to_dict()["seats"]["O"]
+    assert not verdict
+    assert (verdict.unbeatable, found["unbeatable"], found["secures_value"]) == (None, None, None)
+    assert found["stopped_by"] == stop
+    assert "undecided" in sentences.headline(verdict)
+    assert "unbeatable" not in sentences.headline(verdict) + repr(verdict)
+
+
+def test_a_slow_agent_is_not_handed_more_than_the_budget_allows():
+    def slow(boards):
+        asked.append(len(boards))
+        time.sleep(0.05 * len(boards))
+        return mirror(boards)
+
+    asked = []
+    assert judge_live(live(board_of("1x64x40"), slow, "O"), 0.5, 100).unbeatable is None
+    assert sum(asked) <= 10 + 4
+
+
+def test_ctrl_c_keeps_what_is_known():
+    def interrupt(progress):
+        if progress.findings["O"].safe_plies == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(Interrupted, match="undecided, with no loss within 3 plies"):
+        judge_live(live(board_of("1x64x40"), mirror, "O"), 5, 100, interrupt)
+
+
+def test_a_loss_that_does_not_replay_is_neither_shown_nor_forgotten():
+    board = board_of("1x8x5")
+
+    def once(boards):
+        calls.append(boards)
+        return mirror(boards) * (len(calls) > 1)
+
+    calls = []
+    (found,) = judge_live(live(board, once, "O"), 30, 100).seats.values()
+    assert (found.unbeatable, found.losing_line, found.stopped_by) == (None, None, "erratic")
+    assert judge_live(live(board, mirror, "O"), 60, 100)
+    erratic = replace(live(board, mirror, "O"), remarks=lambda: Remarks(erratic=True))
+    assert judge_live(erratic, 60, 100).unbeatable is None
+
+
+def first_column(boards):
+    """It forfeits once that is full."""
+    return np.eye(boards.shape[1])[rules.landing_squares(CONNECT_FOUR, boards)[:, 0]] * (
+        boards[:, :1] == 0
+    )
+
+
+def test_a_forfeit_is_a_loss():
+    (found,) = judge_live(live(CONNECT_FOUR, first_column, "X"), 30, 100).seats.values()
+    assert (found.losing_columns, found.shortest) == ([1] * 6, True)
+    assert (found.fatal_move.forfeit, found.fatal_move.ply) == (True, 7)
+
+
+@pytest.mark.parametrize("name", ["3x3x3+misere", "3x4x3+gravity"])
+def test_live_players_are_the_listed_ones(name):
+    graph = build_graph(board_of(name))
+    boards = graph.boards(np.flatnonzero(graph.playable))
+    for name in ("random", "heuristic", "perfect"):
+        listed = as_live(player(name, graph))
+        assert (live_player(name, graph.board).answer(boards) == listed.answer(boards)).all()
+
+
+def test_both_kinds_of_match_follow_the_exact_odds_forfeits_included():
+    graph = build_graph(board_of("3x4x3+gravity"))
+    careful, careless = player("heuristic", graph), player("random", graph)
+    careless = replace(careless, policy=0.9 * careless.policy)
+    listed = stat_sheet(careless, careful, 20_000, 1)
+    sampled = matches.stat_sheet(as_live(careless), as_live(careful), 20_000, 1, lambda games: None)
+    for exact, seating in zip(listed["seatings"], sampled["seatings"], strict=True):
+        assert exact["p_x"] + exact["p_draw"] + exact["p_o"] == pytest.approx(1)
+        assert (seating["games"], seating["p_x"]) == (10_000, None)
+        for key in ("lengths", "openings"):
+            odds = {next(iter(part.values())): (part["p_x"], part["p_o"]) for part in exact[key]}
+            for part in [*exact[key], *seating[key]]:
+                shares = part["x_wins"] / 10_000, part["o_wins"] / 10_000
+                assert shares == pytest.approx(odds[next(iter(part.values()))], abs=0.015)
