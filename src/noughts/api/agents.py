@@ -1,40 +1,32 @@
 """Loading and judging an agent."""
 
 import os
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from noughts.fields import checked
 from noughts.game.agent import Agent
-from noughts.game.board import STANDARD, Board
-from noughts.game.graph import graph_of
+from noughts.game.board import Board
+from noughts.judging.mistakes import header
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import Verdict, judge
-from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.names import load_agent
-from noughts.reading.options import make_reading
-from noughts.reading.reader import check_options, read_object
-from noughts.support.errors import InputError
+from noughts.reading.options import Reading, make_reading
+from noughts.reading.positions import parse_positions
+from noughts.reading.reviewing import reviewed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def load(agent: Any, *, name: str | None = None, board: str | None = None, **options: Any) -> Agent:
-    """An agent from a name, a path, a table in memory, a function or an OpenSpiel policy.
+    """An agent from a name, a path, a table in memory, a function, a class or an OpenSpiel policy.
 
     `board` is a size such as "3x4x3". The `options` are those of `noughts verify`, such as
     `seat="X"` or `count_from=1`. A function is asked now, so later changes to it don't count.
     """
-    shape, reading = checked("board", Board | None, board), make_reading(options)
-    if isinstance(agent, str | os.PathLike):
-        loaded = load_agent(os.fsdecode(agent), shape, reading)
-    elif isinstance(agent, Agent):
-        check_options(agent.name, reading, {"seat"})
-        if shape not in (None, agent.graph.board):
-            raise InputError(f"{agent.name} plays on {agent.graph.board}, not on {shape}.")
-        loaded = seated(agent, chosen_seats(reading, agent.seats))
-    else:
-        called = name or getattr(agent, "__name__", f"the {type(agent).__name__}")
-        loaded = read_object(called, agent, graph_of(shape or STANDARD), reading)
-    return replace(loaded, name=name or loaded.name)
+    source, reading = _with_reading(agent, options)
+    return load_agent(source, board, reading, name=name)
 
 
 def verify(agent: Any, **options: Any) -> Verdict:
@@ -51,3 +43,35 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
     theirs = load(opponent, board=ours.graph.board.name)
     by_seat = odds_by_seat(ours.graph, ours.policy, theirs.policy)
     return by_seat if len(ours.seats) == 2 else {seat: by_seat[seat] for seat in ours.seats}
+
+
+def mistakes(
+    agent: Any, *, at: str | Iterable[str] | None = None, board: str | None = None, **options: Any
+) -> "pd.DataFrame":
+    """Every wrong move that the agent can come to make, as `noughts mistakes` lists them.
+
+    With positions `at`, the rows are the moves that it may make there, right or wrong.
+    """
+    import pandas as pd
+
+    name = options.pop("name", None)
+    source, reading = _with_reading(agent, options)
+    texts = [at] if isinstance(at, str) else at
+    found = reviewed(
+        source,
+        checked("board", Board | None, board),
+        reading,
+        None if texts is None else lambda shape: parse_positions(map(str, texts), shape).boards,
+        name=name,
+    )
+    table = pd.DataFrame(
+        [row.record(found.board) for row in found.rows], columns=header(found.board)
+    )
+    return table.astype({column: "Int64" for column in table if str(column).startswith("played")})
+
+
+def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
+    """A reader that is given as a function runs in place, as any other callable does."""
+    if callable(options.get("reader")):
+        agent = options.pop("reader")(os.fsdecode(agent))
+    return agent, make_reading(options)

@@ -81,7 +81,7 @@ def variants(values: Floats, legal: Bools, reading: Reading) -> Iterator[Variant
 
 def _could_be_weights(values: Floats) -> bool:
     """Probabilities, or counts such as beads and visits."""
-    numbers = np.nan_to_num(values, nan=0.0, posinf=-1.0)
+    numbers = np.nan_to_num(values, nan=0.0, posinf=-1.0, neginf=-1.0)
     totals = numbers.sum(axis=1)
     are_probabilities = np.all((abs(totals - 1) < _NEARLY * values.shape[1]) | (totals == 0))
     return bool((numbers >= 0).all() and (are_probabilities or (numbers % 1 == 0).all()))

@@ -1,27 +1,34 @@
 """From what a user types as AGENT to the agent."""
 
 import os
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from noughts.fields import checked, whole_number
 from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
-from noughts.learning.catalog import make_learner, presets
+from noughts.game.size import check_listable
 from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
-from noughts.learning.training import Training
 from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
 from noughts.reading.choice import chosen_seats, seated
-from noughts.reading.options import Reading
-from noughts.reading.reader import check_options, read_file
+from noughts.reading.code.asking import Code
+from noughts.reading.code.calling.sources import is_player
+from noughts.reading.code.child import Progress
+from noughts.reading.code.functions import code_agent
+from noughts.reading.code.opening import in_child, in_place
+from noughts.reading.options import Reading, check_options
+from noughts.reading.reader import read_object
+from noughts.reading.specs import COMMAND, code_source, command_files, split_member
+from noughts.reading.tables.sources import load
+from noughts.support.arrays import Boards
 from noughts.support.errors import InputError, unknown
 from noughts.support.locations import CACHE, LATEST_RUN
-from noughts.support.wording import count
 
 _CHECKPOINT = "checkpoint:"
-_FUNCTION = re.compile(r"(.+\.py):([^:/\\]*)", re.S)
 _OTHER_SEAT = {"X": "O", "O": "X"}
 
 
@@ -30,7 +37,7 @@ def load_pair(
 ) -> tuple[Agent, Agent]:
     """Two agents on one board: the one given, or else that of a checkpoint among them.
 
-    The `reading` is for those that are tables or functions, if either is.
+    The `reading` is for those that are tables or code, if either is.
     """
     outside = _is_outside(first), _is_outside(second)
     readings = [reading if wanted or not any(outside) else None for wanted in outside]
@@ -42,23 +49,64 @@ def load_pair(
 
 
 def load_agent(
-    spec: str, board: Board | str | None = None, reading: Reading | None = None
+    source: Any,
+    board: Board | str | None = None,
+    reading: Reading | None = None,
+    *,
+    name: str | None = None,
+    progress: Progress | None = None,
+    also: Boards | None = None,
 ) -> Agent:
-    """Without a `board`, a checkpoint plays on its own and anything else on the standard one."""
+    """An agent over the whole game, from anything that `noughts.load` takes.
+
+    Without a `board`, a checkpoint plays on its own and anything else on the standard one.
+    Code is asked about what it can reach, and `also` about these boards.
+    """
     board, reading = checked("board", Board | None, board), reading or Reading()
-    hunters, name = split_hunters(spec)
-    if _is_outside(name):
-        # The seat is the hunter's, so its prey has the other.
-        seat = _OTHER_SEAT.get(str(reading.seat), reading.seat) if hunters % 2 else reading.seat
-        graph, as_prey = graph_of(board or STANDARD), reading.model_copy(update={"seat": seat})
-        agent = read_file(name, source_file(name), _split_function(name)[1], graph, as_prey)
-    else:
-        check_options(name, reading, {"seat"})
-        agent = _load_ours(name, board)
+    check_listable(board or STANDARD)
+    hunters, prey = split_hunters(source) if isinstance(source, str) else (0, source)
+    # The seat is the hunter's, so its prey has the other.
+    seat = _OTHER_SEAT.get(str(reading.seat), reading.seat) if hunters % 2 else reading.seat
+    with opened(prey, board, reading.model_copy(update={"seat": seat}), name, progress) as found:
+        agent = found if isinstance(found, Agent) else code_agent(found, also)
     if hunters:
-        about_prey = (f"About {name}:", *agent.notes) if agent.notes else ()
+        about_prey = (f"About {prey}:", *agent.notes) if agent.notes else ()
         agent = replace(hunt(agent, hunters), notes=about_prey)
-    return seated(agent, chosen_seats(reading, agent.seats))
+    return seated(replace(agent, name=name or agent.name), chosen_seats(reading, agent.seats))
+
+
+@contextmanager
+def opened(
+    source: Any,
+    board: Board | None,
+    reading: Reading,
+    name: str | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Code | Agent]:
+    """Code, which needs no graph and runs until the block ends; or else a whole agent."""
+    source = os.fsdecode(source) if isinstance(source, os.PathLike) else source
+    shape = board or STANDARD
+    if isinstance(source, Agent):
+        check_options(source.name, reading, {"seat"})
+        if board not in (None, source.graph.board):
+            raise InputError(f"{source.name} plays on {source.graph.board}, not on {board}.")
+        yield source
+    elif not isinstance(source, str):
+        name = name or getattr(source, "__name__", f"the {type(source).__name__}")
+        if is_player(source):
+            with in_place(name, source, shape, reading) as code:
+                yield code
+        else:
+            yield read_object(name, source, graph_of(shape), reading)
+    elif is_ours(source, reading):
+        check_options(source, reading, {"seat"})
+        yield _load_ours(source, board)
+    elif named := code_source(source, reading):
+        with in_child(named, shape, reading, progress) as found:
+            yield found
+    else:
+        graph, path = graph_of(shape), source_file(source)
+        yield read_object(source, load(path, graph), graph, reading, path)
 
 
 def playing_notes(agent: Agent) -> list[str]:
@@ -78,25 +126,34 @@ def source_file(spec: str) -> Path:
     name = split_hunters(spec)[1]
     if name.startswith(_CHECKPOINT):
         return _latest_checkpoint(name)
-    return Path(os.path.expanduser(_split_function(name)[0]))  # noqa: PTH111 (Path's raises)
+    return command_files(name)[0] if name.startswith(COMMAND) else split_member(name)[0]
 
 
-def _split_function(name: str) -> tuple[str, str | None]:
-    found = _FUNCTION.fullmatch(name)
-    return (found[1], found[2]) if found else (name, None)
+def named_files(spec: str, reading: Reading) -> list[Path]:
+    """The agent's file, or a command's files and program; and the reader's file."""
+    name = split_hunters(spec)[1]
+    files = command_files(name) if name.startswith(COMMAND) else [source_file(spec)]
+    return [*files, split_member(reading.reader)[0]] if reading.reader else files
+
+
+def is_ours(source: Any, reading: Reading) -> bool:
+    """Whether this is a built-in player, a checkpoint, or an agent that is already loaded."""
+    if isinstance(source, str | os.PathLike):
+        return not (reading.reader or _is_outside(os.fsdecode(source)))
+    return isinstance(source, Agent)
 
 
 def _is_outside(spec: str) -> bool:
-    """Whether an agent is someone's table or function. One that is nothing at all is refused."""
+    """Whether an agent is someone's table or code. One that is nothing at all is refused."""
     name = split_hunters(spec)[1]
     if name in PLAYERS or name.startswith(_CHECKPOINT):
         return False
+    if name.startswith(COMMAND):
+        return True
     if name == TRAINED:
         raise InputError(f"only the tournament has {name}. Write {_CHECKPOINT}EPISODES.")
     path = source_file(name)
     try:
-        if path.suffix == ".py" and path.is_file() and not _split_function(name)[1]:
-            raise InputError(f"{path} is a Python file. Name its function, as in {path}:move.")
         if not (path.suffix or path.is_file() or len(path.parts) > 1):
             raise unknown("agent", name, [*PLAYERS, f"{HUNTER}NAME", f"{_CHECKPOINT}N", "a file"])
         if path.exists() and not path.is_file():
@@ -112,19 +169,11 @@ def _load_ours(name: str, board: Board | None) -> Agent:
     if name in PLAYERS:
         return player(name, graph_of(board or STANDARD))
     training = load_checkpoint(source_file(name))
-    agent = replace(training.agent(name), notes=(_origin(training),))
+    agent = training.agent(name)
+    agent = replace(agent, notes=(training.origin, *agent.notes))
     if board not in (None, agent.graph.board):
         raise InputError(f"{name} was trained on {agent.graph.board}, not on {board}.")
     return agent
-
-
-def _origin(training: Training) -> str:
-    """`checkpoint:N` follows the latest run, so say which that was."""
-    same = (name for name, built in presets().items() if make_learner(built) == training.learner)
-    learner = next(same, f"a changed {training.learner.method} learner")
-    return (
-        f"Trained as {learner}, from seed {training.seed}, for {count(training.episodes, 'game')}."
-    )
 
 
 def _latest_checkpoint(name: str) -> Path:

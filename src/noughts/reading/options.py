@@ -142,6 +142,17 @@ def make_reading(options: Mapping[str, Any], spell: Callable[[str], str] = str) 
         raise InputError(shown + colon + problem) from None
 
 
+def check_options(name: str, reading: Reading, meaningful: set[str]) -> None:
+    """An option that is silently ignored would look as if it had been obeyed.
+
+    Limits are another matter: whatever runs no code keeps within them.
+    """
+    harmless = {"time_limit", "memory_limit"}
+    for option in reading.model_dump(exclude_defaults=True, exclude=meaningful | harmless):
+        typed = "--no-mask" if option == "mask" and not reading.mask else flag(option)
+        raise InputError(f"{typed} doesn't apply to {name}. Leave it out.")
+
+
 def flag(name: str) -> str:
     """An option as it is typed on the command line."""
     return "--" + name.replace("_", "-")

@@ -2,59 +2,50 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from noughts.game.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
-from noughts.game.policy import greedy
 from noughts.reading.choice import chosen_seats
-from noughts.reading.code.scripts import contained, failure
+from noughts.reading.code.calling.failures import contained, failure
+from noughts.reading.code.histories import History, replayed
 from noughts.reading.options import Reading
-from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
-from noughts.support.wording import count
 
 # From the squares played so far to the probability of each next one, all counted from 0.
-Lookup: TypeAlias = Callable[[tuple[int, ...]], Mapping[int, float]]
+Policy: TypeAlias = Callable[[History], Mapping[int, float]]
 
 _HISTORY = re.compile(r"(\d(, \d){0,8})?")
+_FIRST_TURNS = {"X": "", "O": "0"}  # a history that a policy for each seat must have
 _TOLERANCE = 1e-4  # networks work in single precision
 
 
 def is_policy(source: Any) -> bool:
     """A policy object, or the map from histories that a tabular policy's `to_dict` gives."""
     if isinstance(source, Mapping):
-        return "" in source and all(_HISTORY.fullmatch(str(key)) for key in source)
+        is_one = "" in source or all(str(square) in source for square in range(9))
+        return is_one and all(_HISTORY.fullmatch(str(key)) for key in source)
     return hasattr(source, "action_probabilities")
 
 
 def policy_agent(name: str, source: Any, graph: Graph, reading: Reading) -> Agent:
     if not graph.board.is_standard:
         raise InputError(f"{name} plays OpenSpiel's 3×3 game. Leave out --board.")
-    lookup, seats = _lookup(source), chosen_seats(reading)
-    weights, disputed = np.zeros(len(graph.child)), set[int]()
-    with contained():
-        for seat in seats:
-            weights += _replay(name, lookup, graph, SEATS[seat], disputed)
-    parent = graph.parent(np.arange(len(weights)))
-    totals = np.bincount(parent, weights, len(graph.code))
-    known = totals > 0
-    policy = np.divide(weights, totals[parent], out=greedy(graph, weights), where=known[parent])
-    notes = ["Read as an OpenSpiel policy, by replaying every game that it can play."]
-    if disputed:
-        notes.append(
-            f"On {count(len(disputed), 'board')} its choice depends on the order of the earlier "
-            "moves, and it is taken to play a mix of those choices. The verdict, the counts and "
-            "the odds against random are still exact. Other odds are those of the mix, and it may "
-            "reach the end of the losing game only in another order."
-        )
-    return Agent(name, graph, policy, policy, known, seats, tuple(notes))
+    # A tabular policy knows its histories, whether it is an object or a map.
+    table = source if isinstance(source, Mapping) else getattr(source, "state_lookup", None)
+    covered = tuple(seat for seat in SEATS if table is None or _FIRST_TURNS[seat] in table)
+    lookup, seats = partial(_chances, name, _policy(source)), chosen_seats(reading, covered)
+    with nullcontext() if isinstance(source, Mapping) else contained():
+        agent = replayed(name, graph, lookup, seats)
+    read_as = "Read as an OpenSpiel policy, by replaying every game that it can play."
+    return replace(agent, notes=(read_as, *agent.notes))
 
 
-def _lookup(source: Any) -> Lookup:
+def _policy(source: Any) -> Policy:
     if isinstance(source, Mapping):
         return lambda history: dict(source[", ".join(map(str, history))])
     try:
@@ -63,7 +54,7 @@ def _lookup(source: Any) -> Lookup:
         raise InputError("this needs OpenSpiel. Install noughts[openspiel].") from None
     game = pyspiel.load_game("tic_tac_toe")
 
-    def ask(history: tuple[int, ...]) -> Mapping[int, float]:
+    def ask(history: History) -> Mapping[int, float]:
         state = game.new_initial_state()
         for square in history:
             state.apply_action(square)
@@ -72,34 +63,9 @@ def _lookup(source: Any) -> Lookup:
     return ask
 
 
-def _replay(name: str, lookup: Lookup, graph: Graph, side: int, disputed: set[int]) -> Floats:
-    """Per move: its probability, summed over histories in proportion to the policy's own part
-    in reaching them. Positions whose histories disagree are added to `disputed`."""
-    first, square, child, turn = (
-        array.tolist() for array in (graph.first, graph.square, graph.child, graph.turn)
-    )
-    weights, seen = [0.0] * len(child), dict[int, list[float]]()
-    waiting: list[tuple[tuple[int, ...], int, float]] = [((), 0, 1.0)]
-    while waiting:
-        history, position, reach = waiting.pop()
-        moves = range(first[position], first[position + 1])
-        if turn[position] != side:
-            waiting += [((*history, square[move]), child[move], reach) for move in moves]
-        elif moves:
-            chances = _chances(name, lookup, history, square[moves.start : moves.stop])
-            earlier = seen.setdefault(position, chances)
-            if earlier != chances and not np.allclose(earlier, chances, rtol=1e-9, atol=0):
-                disputed.add(position)
-            for move, chance in zip(moves, chances, strict=True):
-                if chance > 0:
-                    weights[move] += reach * chance
-                    waiting.append(((*history, square[move]), child[move], reach * chance))
-    return np.array(weights)
-
-
-def _chances(name: str, lookup: Lookup, history: tuple[int, ...], free: list[int]) -> list[float]:
+def _chances(name: str, policy: Policy, history: History, free: list[int]) -> list[float]:
     try:
-        given = {int(action): float(chance) for action, chance in lookup(history).items()}
+        given = {int(action): float(chance) for action, chance in policy(history).items()}
     except Exception as error:
         raise InputError(
             f"{name} {failure(error)} after the actions {list(history)}. "

@@ -1,0 +1,56 @@
+"""`noughts grade`."""
+
+import csv
+import os
+import re
+import sys
+from contextlib import closing
+from itertools import count
+from typing import Annotated
+
+import typer
+
+from noughts.cli.app import app
+from noughts.cli.options import BoardText, with_reading_options
+from noughts.reading.options import Reading
+
+
+@app.command()
+@with_reading_options
+def grade(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The submissions.")],
+    function: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The function or class in each .py file.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="How many at once (one for each core).")
+    ] = None,
+    board: BoardText = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Judge many agents, and print a row of CSV for each: agent,verdict,caveat,...
+
+    The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
+    """
+    from noughts.fields import checked
+    from noughts.game.board import Board
+    from noughts.reading.grading import COLUMNS, Graded, expanded, graded
+
+    shape, specs, done = checked("board", Board | None, board), expanded(files), count(1)
+
+    def finished(result: Graded) -> None:
+        sys.stderr.write(f"[{next(done)}/{len(specs)}] {result.spec}: {result.outcome}\n")
+
+    table = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")
+    table.writeheader()
+    cores = jobs or os.cpu_count() or 1
+    with closing(graded(specs, shape, reading, cores, function, finished)) as results:
+        for result in results:
+            table.writerow({key: _as_text(cell) for key, cell in result.record().items()})
+            sys.stdout.flush()
+
+
+def _as_text(cell: object) -> str:
+    """A spreadsheet would run a name or a message that starts like a formula."""
+    return re.sub(r"^(\s*'*[=+\-@])", r"'\1", str(cell))

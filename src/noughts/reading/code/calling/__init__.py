@@ -1,0 +1,1 @@
+"""What runs beside the user's code, in a child process or in ours. It needs numpy alone."""

@@ -1,0 +1,71 @@
+"""What a function's parameters are for, and which method of a class chooses the move."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+_MOVE = r"(best_?|next_?|ai_?|computer_?|comp_?|bot_?|my_?)?(move|action)"
+# The names that people give to what chooses a move, the likeliest first.
+_CHOOSERS = (
+    rf"((get|choose|select|pick|find|decide|compute)_?)?{_MOVE}",
+    r"act|choose|decide|policy|predict|(my_?)?agent",
+    rf"make_?{_MOVE}|play|minimax|__call__",
+)
+_ROLES = {
+    "configuration": r"conf|config|configuration|cfg",
+    "moves": r"(valid|legal|available|avail|possible|free|empty)_?(moves|actions|squares|cells|"
+    r"positions|spots)?|moves|actions",
+    "theirs": r"(opp|opponent|other|enemy|human|their|user)s?(_?\w+)?",
+    "mark": r"(\w+_)?(ai|my|computer|bot|current|cur)?(player|mark|marker|symbol|letter|side|piece|"
+    r"sign|token|colou?r|turn)(_?(id|num|number))?|me|who|ai|computer|bot",
+    "unknown": r"(max_?)?depth|alpha|beta|(is_?)?max\w*|eps|epsilon|model|net|q|q_?table",
+}
+
+
+def required(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # some built-in callables have no signature
+        return ["board"]
+    needed = [
+        p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
+    ]
+    takes_any = [p.name for p in parameters if p.kind <= p.VAR_POSITIONAL]
+    return needed or takes_any[:1]
+
+
+def role_of(name: str) -> str | None:
+    return next((role for role, names in _ROLES.items() if re.fullmatch(names, name.lower())), None)
+
+
+def roles(names: list[str]) -> list[str] | None:
+    """What to pass for each parameter, or None if that can't be told."""
+    found = [role_of(name) for name in names]
+    if len(names) == 1:
+        return ["board"]
+    if len(names) == 3 and found.count("mark") == 2 and "player" in names:
+        found[names.index("player")] = "theirs"  # beside `computer`, that is the human
+    unnamed = iter(["board", "mark"] if len(names) == 2 else ["board"])
+    filled = [role or next(unnamed, "unknown") for role in found]
+    is_clear = "board" in filled and "unknown" not in filled and len(set(filled)) == len(filled)
+    if is_clear:
+        return filled
+    return ["board", "mark"] if len(names) == 2 else None
+
+
+def likeliest(names: Iterable[str]) -> list[str]:
+    """Those of some functions or methods that sound most like choosing a move, or else all."""
+    names = list(names)
+    for pattern in _CHOOSERS:
+        if found := [n for n in names if re.fullmatch(pattern, n.rpartition(".")[2].lower())]:
+            return found
+    return names
+
+
+def choosers(owner: Any) -> list[str]:
+    """The methods of a class or an object that could be the one that chooses."""
+    kind = owner if isinstance(owner, type) else type(owner)
+    methods = dict(inspect.getmembers(kind, inspect.isroutine))
+    own = [name for name in methods if not name.startswith("_") or name == "__call__"]
+    return likeliest(name for name in own if not inspect.isbuiltin(methods[name]))
