@@ -14,8 +14,6 @@ from noughts.support.errors import InputError, unknown
 
 MOST_SQUARES = 64
 VARIANTS = ("gravity", "misere")
-O_SHIFT = 16
-X_MASK = (1 << O_SHIFT) - 1
 
 # A side is the sign of the result that it wants.
 SEATS = {"X": 1, "O": -1}
