@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from noughts.api.agents import load as load
     from noughts.api.agents import odds as odds
     from noughts.api.agents import verify as verify
+    from noughts.api.comparing import compare as compare
     from noughts.api.solving import Solution as Solution
     from noughts.api.solving import solve as solve
     from noughts.api.sweeping import sweep as sweep
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from noughts.judging.verdict import FatalMove as FatalMove
     from noughts.judging.verdict import SeatVerdict as SeatVerdict
     from noughts.judging.verdict import Verdict as Verdict
+    from noughts.reporting.study import Results as Results
     from noughts.support.errors import InputError as InputError
 
 _HOMES = {
@@ -23,10 +25,12 @@ _HOMES = {
     "FatalMove": "judging.verdict",
     "InputError": "support.errors",
     "Odds": "judging.odds",
+    "Results": "reporting.study",
     "SeatVerdict": "judging.verdict",
     "Verdict": "judging.verdict",
     "Solution": "api.solving",
     "solve": "api.solving",
+    "compare": "api.comparing",
     "load": "api.agents",
     "odds": "api.agents",
     "sweep": "api.sweeping",

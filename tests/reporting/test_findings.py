@@ -51,6 +51,13 @@ def test_an_opening_names_its_real_square_and_the_games_really_played():
     assert findings.opening(openings.assign(played=True), checkpoints).endswith("with any move")
 
 
+def test_a_series_whose_last_snapshot_failed_is_not_called_safe_as_a_whole():
+    judged = tables.checkpoints(proofs("0011")).assign(agent="run", snapshot="q_30", seats="XO")
+    found = {"agent_checkpoints": judged, "agent_errors": pd.DataFrame({"agent": ["run"]})}
+    (line,) = summary.headlines(found, RUN)
+    assert line.endswith("in q_30, the last snapshot that could be judged.")
+
+
 @pytest.mark.parametrize(
     ("wins", "games", "sentence"),
     [

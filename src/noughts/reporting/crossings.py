@@ -38,10 +38,10 @@ def central(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def band(values: Ints) -> Ints:
+def band(values: Ints) -> Floats:
     """At each point of the grid: the low end of the central 95%, the median and the high end."""
     levels = CENTRAL[0], 0.5, CENTRAL[1]
-    rows: Ints = np.quantile(values, levels, axis=0, method="inverted_cdf")
+    rows: Floats = np.quantile(values, levels, axis=0, method="inverted_cdf")
     return rows
 
 

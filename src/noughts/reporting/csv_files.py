@@ -2,16 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import pandas as pd
-from pydantic import PlainValidator
 
 from noughts.reporting.measures import spelt, varied
 from noughts.support.files import write_text
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
-_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot"]
+_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error"]
 _TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
 _FORMULA_START = r"('*[=+\-@])"
 
@@ -26,13 +25,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(_TEXT, str),
-        keep_default_na=False,
-        na_values="",
-        float_precision="round_trip",
-    )
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
     for column in table.columns.intersection(_TEXT):
         table[column] = table[column].fillna("")
     for column in [*table.columns.intersection(_NAMES), *varied(table)]:
@@ -47,6 +40,3 @@ def _as_text(label: Any) -> str:
 
 def _six_places(number: Any) -> str:
     return f"{round(number, 6) + 0.0:.6f}"  # adding 0.0 turns -0.0 into 0.0
-
-
-Table = Annotated[pd.DataFrame, PlainValidator(read_table)]

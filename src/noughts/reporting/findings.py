@@ -1,5 +1,7 @@
 """What the tables show, in sentences that stay true under any settings."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -35,7 +37,7 @@ def after(checkpoints: pd.DataFrame) -> str:
 
 def safety(checkpoints: pd.DataFrame) -> str:
     state = goal(checkpoints)
-    if lasting(checkpoints, "secures_value") is not None:
+    if checkpoints["secures_value"].iloc[-1]:
         return f"proved {state} {_from_when(checkpoints, 'secures_value', state)}"
     ending = f"{_short_of_goal(checkpoints)} {after(checkpoints).lower()}"
     return ending + _slips(checkpoints, "secures_value", state)
@@ -63,7 +65,8 @@ def training(checkpoints: pd.DataFrame, learner: str) -> str:
 
 
 def _from_when(checkpoints: pd.DataFrame, column: str, state: str) -> str:
-    start = games_played(checkpoints)[lasting(checkpoints, column)]
+    is_kept = checkpoints[column][::-1].cummin()[::-1].to_numpy(bool)
+    start = games_played(checkpoints)[is_kept].iloc[0]
     is_last = start == games_played(checkpoints).iloc[-1]  # so there is no "from then on"
     when = f"at {count(start, 'game')}" if is_last else f"from {count(start, 'game')} on"
     return when + _slips(checkpoints, column, state)
@@ -79,13 +82,21 @@ def _slips(checkpoints: pd.DataFrame, column: str, state: str) -> str:
     return f" (it was {state} at {games[reached][0]:,}, and slipped{how_often} at {slips[-1]:,})"
 
 
-def own_agent(snapshots: pd.DataFrame) -> str:
-    last, relapses = snapshots.iloc[-1], snapshots["snapshot"][snapshots["relapse"]]
-    state = goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)
+def standing(snapshots: pd.DataFrame) -> str:
+    """Of the last of a user's snapshots."""
+    last = snapshots.iloc[-1]
     seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
+    return (goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)) + seats
+
+
+def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
+    """`failed` names the agents of which some snapshot couldn't be judged, perhaps the last."""
+    last, relapses = snapshots.iloc[-1], snapshots["snapshot"][snapshots["relapse"]]
     faults = count(last["suboptimal"], "sub-optimal position")
-    sentence = f"{last['agent']} is {state}{seats}, with {faults}"
-    if len(snapshots) > 1:
+    sentence = f"{last['agent']} is {standing(snapshots)}, with {faults}"
+    if last["agent"] in failed:
+        sentence += f", in {last['snapshot']}, the last snapshot that could be judged"
+    elif len(snapshots) > 1:
         sentence += f", in the last of {len(snapshots)} snapshots"
     return sentence + (f". It relapsed at {listed(relapses)}." if len(relapses) else ".")
 

@@ -39,7 +39,7 @@ def read_style(path: Path) -> dict[str, Any]:
     """A style file's settings. matplotlib's own reader would pass over a line that is wrong."""
     from matplotlib import RcParams
 
-    style = RcParams()
+    style: Any = RcParams()  # which checks each value
     for number, line in enumerate(read_text(path, limit_mb=1).splitlines(), start=1):
         key, colon, value = (part.strip() for part in _COMMENT.sub(r"\1", line).partition(":"))
         if not key and not colon:

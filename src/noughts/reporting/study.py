@@ -34,6 +34,9 @@ class Results(NamedTuple):
     runs: pd.DataFrame
     curves: pd.DataFrame
 
+    def _repr_html_(self) -> str:
+        return self.summary.to_html(max_rows=40, max_cols=16, notebook=True)
+
 
 def yardsticks(graph: Graph) -> dict[str, Any]:
     """What every run is measured against."""

@@ -26,7 +26,7 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines.append(findings.odds(found["opponents"], found["checkpoints"]))
     if "agent_checkpoints" in found:
         by_agent = found["agent_checkpoints"].groupby("agent", sort=False)
-        lines += [findings.own_agent(snapshots) for _, snapshots in by_agent]
+        lines += [findings.own_agent(snapshots, _failed(found)) for _, snapshots in by_agent]
     if "players" in found:
         lines.append(findings.tournament(found["players"]))
     if "study" in found:
@@ -45,6 +45,7 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         run=run,
         figure=partial(_figure, run["formats"]),
         training=partial(_training, found, run),
+        failed=_failed(found),
         measures=measures,
         say=findings,
         say_of_study=study_findings,
@@ -63,6 +64,10 @@ def as_markdown_text(value: object) -> str:
 def _training(found: Tables, run: dict[str, Any]) -> str:
     owed = " It owes the starts of some of its games to the solver." if run.get("repairs") else ""
     return findings.training(found["checkpoints"], run["learner"]) + owed
+
+
+def _failed(found: Tables) -> set[str]:
+    return set(found["agent_errors"]["agent"]) if "agent_errors" in found else set()
 
 
 def _figure(formats: list[str], name: str, description: str) -> Markup:

@@ -111,7 +111,10 @@ def _not_found(name: str, contenders: list[Contender]) -> InputError:
     if _as_folder(f"{name}/tables"):
         return InputError(f"{name} is no learner. To name the folder, write {name}/ with a slash.")
     if "=" in name and not cells:
-        return InputError(f"{name[:200]} names a cell, but there is no sweep. Run one first.")
+        return InputError(
+            f"{name[:200]} names a cell, but there is no sweep there. Run one, "
+            "or name its folder, as in FOLDER/CELL."
+        )
     if "=" not in name and learners:
         return unknown("learner", name, learners)
     some = "; ".join(cells[:_MOST_NAMED]) + ("; and more" if cells[_MOST_NAMED:] else "")

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -117,7 +118,7 @@ def trade_off(study: pd.DataFrame) -> Figure:
             axes.plot(
                 wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=style.scaled(1)
             )
-            look = {"mec": "white", "mew": style.scaled(0.6), "ms": style.scaled(8)}
+            look: dict[str, Any] = {"mec": "white", "mew": style.scaled(0.6), "ms": style.scaled(8)}
             axes.plot(wins, games, marker, color=colour, label=row["learner"], **look)
     games_or_never(columns[0], "y", study)
     for axes, name in zip(columns, YARDSTICKS, strict=True):

@@ -125,8 +125,8 @@ def _heat_map(sweep: pd.DataFrame, down: str, along: str) -> Figure:
     for _, row in table.iterrows() if has_text else ():
         is_dark = pd.notna(row[column]) and scale(row[column]) < 0.55
         place = columns.index(row[along]), rows.index(row[down])
-        look = {"color": "white" if is_dark else style.INK, "size": "small", "in_layout": False}
-        axes.text(*place, _cell_text(row, column, has_intervals), ha="center", va="center", **look)
+        text = axes.text(*place, _cell_text(row, column, has_intervals), ha="center", va="center")
+        text.set(color="white" if is_dark else style.INK, size="small", in_layout=False)
     for axis, values in ((axes.xaxis, columns), (axes.yaxis, rows)):
         places = _spread(list(range(len(values))), _MOST_ROWS)
         axis.set_ticks(places, [textwrap.fill(values[place], 18) for place in places])

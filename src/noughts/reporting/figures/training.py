@@ -44,12 +44,16 @@ def suboptimal(
 def snapshots(table: pd.DataFrame) -> Figure:
     """The same curve for each series of a user's own snapshots."""
     series = [rows for _, rows in table.groupby("agent", sort=False) if len(rows) > 1]
+    if not series:
+        figure = style.Chart("No series has two snapshots that could be judged", "", height=0.6)
+        figure.text(0.5, 0.2, "nothing to draw", ha="center", color=style.MUTED)
+        return figure
     across = style.fitting(min(len(series), 2), each=3.2)
-    safe = sum(rows["secures_value"].iloc[-1] for rows in series)
+    safe, last = sum(rows["secures_value"].iloc[-1] for rows in series), series[0].iloc[-1]
     figure = style.Chart(
-        findings.own_agent(series[0])
+        f"{last['agent']} is {findings.standing(series[0])} in {last['snapshot']}"
         if len(series) == 1
-        else f"Of {len(series)} series, {safe} ended {findings.goal(table)}",
+        else f"Of {len(series)} series, {safe} ended {findings.goal(table)} in the last snapshot judged",
         "Each dot is an exhaustive proof of one snapshot, in the seats that it plays.",
         height=min(3.3, 0.6 * style.room()) * style.rows_for(len(series), across),
     )
