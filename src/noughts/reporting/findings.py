@@ -65,8 +65,7 @@ def training(checkpoints: pd.DataFrame, learner: str) -> str:
 
 
 def _from_when(checkpoints: pd.DataFrame, column: str, state: str) -> str:
-    is_kept = checkpoints[column][::-1].cummin()[::-1].to_numpy(bool)
-    start = games_played(checkpoints)[is_kept].iloc[0]
+    start = games_played(checkpoints).to_dict()[lasting(checkpoints, column)]
     is_last = start == games_played(checkpoints).iloc[-1]  # so there is no "from then on"
     when = f"at {count(start, 'game')}" if is_last else f"from {count(start, 'game')} on"
     return when + _slips(checkpoints, column, state)

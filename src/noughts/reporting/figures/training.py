@@ -53,7 +53,7 @@ def snapshots(table: pd.DataFrame) -> Figure:
     figure = style.Chart(
         f"{last['agent']} is {findings.standing(series[0])} in {last['snapshot']}"
         if len(series) == 1
-        else f"Of {len(series)} series, {safe} ended {findings.goal(table)} in the last snapshot judged",
+        else f"Of {len(series)} series, {safe} are {findings.goal(table)} when last judged",
         "Each dot is an exhaustive proof of one snapshot, in the seats that it plays.",
         height=min(3.3, 0.6 * style.room()) * style.rows_for(len(series), across),
     )
