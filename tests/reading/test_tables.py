@@ -1,5 +1,6 @@
 """Real tables, the options, exports, and files that must be refused."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -29,6 +30,7 @@ REAL = {
     "spaces.json": {"X": (1, 0, 0.976562), "O": (9, 7, 0.850617)},
     "dashes-x-only.json": {"X": (35, 6, 0.971354)},
     "position-values.json": {"X": (3, 8, 0.976562)},
+    "policy_p1": {"X": (8, 6, 0.940104)},
 }
 SMALL = {".........": {"0": -0.5, "8": -0.5}, "X...O....": {"1": 0.5, "8": 0.5}}
 
@@ -131,21 +133,23 @@ def npy(array):
     return file.getvalue()
 
 
-def npz(member):
+def npz(**members):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("q.npy", member)
+        for name, member in members.items():
+            archive.writestr(f"{name}.npy", member)
     return file.getvalue()
 
 
 HUGE = npy(np.zeros(9)).replace(b"(9,), }" + b" " * 11, b"(900000000000,), }")
+MANY_ROWS = npy(np.zeros((300_000, 9), np.int8))
 BAD = {
     "empty": (b" \n", "empty"),
     "truncated JSON": (json.dumps(SMALL)[:-9], "truncated"),
     "truncated CSV": ("board,square,value\n.........,1,0.5\n.........,2", "truncated"),
     "CSV cut in a board": ("board,square,value\n.........,1,0.5\n....", "truncated"),
     "truncated array": (npy(np.zeros((50, 9)))[:-9], "truncated"),
-    "truncated archive": (npz(npy(np.zeros(9)))[:-9], "truncated"),
+    "truncated archive": (npz(q=npy(np.zeros(9)))[:-9], "truncated"),
     "prose": ("Dear reader,\nthis is no table.\n", "not a table"),
     "other JSON": ('{"name": "x", "sizes": [1, 2], "more": {"a": null}}', "not a table"),
     "other CSV": ("name,age\nAda,36\n", "not a table"),
@@ -170,7 +174,11 @@ BAD = {
     "thousands": ('.........,0,"1,234"\n.........,1,0.5\n', "thousands"),
     "impossible": ('{"XXXXXXXX.": {"8": 1}}', "no legal move"),
     "array that claims to be huge": (HUGE, "256 MB"),
-    "zipped array that does": (npz(HUGE), "256 MB"),
+    "arrays of very many rows": (npz(keys=MANY_ROWS, values=MANY_ROWS), "4,000,000 items"),
+    "very many lists": ("[" + "[]," * 2_000_000 + "[]]", "4,000,000 items"),
+    "very many rows": (gzip.compress(b".........;1;0\n" * 1_100_000), "4,000,000 items"),
+    "gzip that unpacks to much": (gzip.compress(bytes(1 << 20)) * 100, "64 MB"),
+    "zipped array that does": (npz(q=HUGE), "256 MB"),
 }
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from noughts.game.symmetry import canonical_positions
 from noughts.reading.tables.candidate import Candidate
 from noughts.reading.tables.layouts import EXPORTED, in_columns, place
+from noughts.reading.tables.refusals import OddLayoutError
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 
@@ -54,7 +55,7 @@ def _check_values(table: Candidate) -> None:
     last = np.zeros(target.max() + 1)
     last[target[explained]] = value[explained]
     if (clashing := explained & (last[target] != value)).any():
-        raise InputError(
+        raise OddLayoutError(
             f"has an entry for {_key(table, clashing)} twice, with different values. Keep one."
         )
 

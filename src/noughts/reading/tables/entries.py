@@ -116,6 +116,12 @@ def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
                 f"has many keys that are no board, such as {shown(others[0])}. Write all boards "
                 "one way, or add --board for another size, --marks or --base3."
             )
+    if len({bool(key.mover) for key in read.values()}) > 1:
+        longer = next(text for text, key in read.items() if key.mover)
+        raise OddLayoutError(
+            f"has more than {keys.board.squares} squares in keys such as {shown(longer)}. "
+            "Leave out any that is only padding, or add --board."
+        )
     held = []
     for text, (_, answer) in zip(texts, listing.pairs, strict=True):
         try:
@@ -144,7 +150,7 @@ def _from_record(answer: Any) -> Any:
 def _with_numbered_movers(held: list[_Held], board: Board) -> list[_Held]:
     """The first number beside a board is its mover, if it is only ever one of two."""
     firsts = {one.key.move[:1] for one in held}
-    if () in firsts or not any(firsts <= {(1,), (other,)} for other in (-1, 0, 2)):
+    if not held or () in firsts or not any(firsts <= {(1,), (other,)} for other in (-1, 0, 2)):
         return held
     could_be_rows = board.rows <= 2 and len(held[0].key.move) == 2
     could_be_moves = (-1,) not in firsts and (len(held) < 3 * _A_FEW or board.columns <= 2)

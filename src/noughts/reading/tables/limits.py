@@ -14,12 +14,16 @@ def most_items(graph: Graph | None) -> int:
     return ITEMS if graph is None else max(ITEMS, _ITEMS_PER_MOVE * len(graph.child))
 
 
-def check_items(items: float, most: int) -> None:
+def too_many_items(most: int) -> InputError:
+    return InputError(
+        f"holds over the limit of {most:,} items. Save the table alone, without any logs, "
+        "or add --board if it is for a larger board."
+    )
+
+
+def check_items(items: int, most: int) -> None:
     if items > most:
-        raise InputError(
-            f"holds over the limit of {most:,} items. Save the table alone, without any logs, "
-            "or add --board if it is for a larger board."
-        )
+        raise too_many_items(most)
 
 
 def check_bytes(size: int, limit_mb: int = FILE_MB) -> None:

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,19 +25,16 @@ from noughts.reading.tables.pickles.calls import needs_its_library
 from noughts.support.errors import InputError
 from noughts.support.files import decode
 
-_NPY, _ZIP, _LZ4 = b"\x93NUMPY", b"PK", b"\x04\x22\x4d\x18"
+_NPY, _ZIP, _GZIP, _LZ4 = b"\x93NUMPY", b"PK", b"\x1f\x8b", b"\x04\x22\x4d\x18"
 # Protocols 0 and 1 have no signature, so they are known by their first steps.
 _PICKLE = re.compile(
     rb"\x80[\x02-\x05]|\(*(\([dl](p\d+\r?\n|[VS(])|[}\]](q[\0\1]|\()|[ci][\w.]+\r?\n[\w.]+\r?\n[pq(])"
     rb"|[IFL][-\d.e]+L?\r?\n\."
 )
-_PACKED: dict[tuple[bytes, ...], Callable[[bytes, int], bytes]] = {
-    (b"\x1f\x8b",): lambda data, most: gzip.open(io.BytesIO(data)).read(most),  # noqa: SIM115
-    (b"BZh",): lambda data, most: bz2.open(io.BytesIO(data)).read(most),  # noqa: SIM115
-    (b"\xfd7zXZ", b"]\0\0"): lambda data, most: lzma.LZMADecompressor(
-        memlimit=FILE_MB << 20
-    ).decompress(data, most),
-    (b"x\x01", b"x^", b"x\x9c", b"x\xda"): lambda data, most: _inflate(data, most),
+_STREAMS: dict[tuple[bytes, ...], Callable[[], Any]] = {
+    (b"BZh",): bz2.BZ2Decompressor,
+    (b"\xfd7zXZ", b"]\0\0"): partial(lzma.LZMADecompressor, memlimit=FILE_MB << 20),
+    (b"x\x01", b"x^", b"x\x9c", b"x\xda"): zlib.decompressobj,  # joblib's default
 }
 # OpenSpiel's tables list every order of the moves, and so are larger than any table of boards.
 _BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
@@ -62,7 +60,7 @@ def loading_code(path: Path) -> str:
     if start.startswith((_NPY, _ZIP)):
         item = ".item()" if b"|O" in start and b"()" in start else ""
         return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
-    if path.suffix == ".joblib" or any(map(start.startswith, _PACKED)):
+    if path.suffix == ".joblib" or any(map(start.startswith, (_GZIP, *_STREAMS))):
         return "import joblib; table = joblib.load(path)"
     if _PICKLE.match(start):
         return "import pickle; table = pickle.load(open(path, 'rb'))"
@@ -74,23 +72,22 @@ def loading_code(path: Path) -> str:
 def _unpacked(data: bytes) -> bytes:
     if data.startswith(_LZ4):
         raise InputError("is compressed with LZ4. Save it with gzip, or with no compression.")
-    for signatures, unpack in _PACKED.items():
-        if data.startswith(signatures):
-            try:
-                data = unpack(data, (UNPACKED_MB << 20) + 1)
-            except (OSError, EOFError, zlib.error, lzma.LZMAError):
-                raise _damaged() from None
-            check_bytes(len(data), UNPACKED_MB)
-            break
+    most = (UNPACKED_MB << 20) + 1
+    stream = next((make() for starts, make in _STREAMS.items() if data.startswith(starts)), None)
+    if not (stream or data.startswith(_GZIP)):
+        return data
+    try:  # a gzip file that was appended to holds several streams
+        data = (
+            stream.decompress(data, most)
+            if stream
+            else gzip.GzipFile(fileobj=io.BytesIO(data)).read(most)
+        )
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        raise _damaged() from None
+    check_bytes(len(data), UNPACKED_MB)
+    if stream and (not stream.eof or stream.unused_data):
+        raise _damaged()
     return data
-
-
-def _inflate(data: bytes, most: int) -> bytes:
-    stream = zlib.decompressobj()
-    found = stream.decompress(data, most)
-    if len(found) < most and not stream.eof:
-        raise EOFError
-    return found
 
 
 def _damaged() -> InputError:

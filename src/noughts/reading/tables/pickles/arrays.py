@@ -49,6 +49,12 @@ def from_bytes(data: Any, dtype: np.dtype[Any], shape: Any, fortran: bool) -> ND
     return flat.reshape(shape, order="F" if fortran else "C")
 
 
+def scalar(data: bytes | str, type_call: Call) -> Any:
+    """As a number or a string of Python's own."""
+    dtype = dtype_of(type_call)
+    return None if dtype.kind in "mM" else from_bytes(data, dtype, (), False).item()
+
+
 def from_objects(items: list[Any], shape: Any) -> Any:
     """Nested lists, or the one object that `numpy.save` wraps in an array with no axes."""
     return np.fromiter(items, object, len(items)).reshape(shape).tolist()

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from noughts.reading.tables.limits import check_items
-from noughts.reading.tables.pickles.arrays import dtype_of, from_bytes, from_objects, size_of
+from noughts.reading.tables.pickles.arrays import (
+    dtype_of,
+    from_bytes,
+    from_objects,
+    scalar,
+    size_of,
+)
 from noughts.reading.tables.pickles.calls import DICT, LIST, MODEL_LIBRARIES, Call, Name
 from noughts.support.errors import InputError
 
@@ -33,6 +39,9 @@ class Contents:
             return thing
         if kind is str or kind is bytes:
             self._count(1 + len(thing) // _CHARACTERS_PER_ITEM)
+            return thing
+        if kind is tuple and _SIMPLE.issuperset(map(type, thing)):
+            self._count(1 + len(thing))
             return thing
         if id(thing) in self.done:
             found, items = self.done[id(thing)]
@@ -71,10 +80,11 @@ class Contents:
         arguments, state = call.arguments, call.state
         match maker.library, maker.name:
             case "numpy", "scalar":
-                dtype, data = dtype_of(arguments[0]), self.of(arguments[1])
-                return data if dtype.hasobject else from_bytes(data, dtype, (), False).item()
+                return scalar(self.of(arguments[1]), arguments[0])
             case "numpy", "_frombuffer":
-                return self._array(arguments[2], arguments[1], arguments[3] == "F", arguments[0])
+                data, dtype, shape, order, *axes = arguments
+                array = self._array(shape, dtype, order == "F", data)
+                return array.transpose(axes[0]) if axes else array
             case "numpy", "_reconstruct" if len(state) <= 5:  # more is a masked array
                 return self._array(*state[-4:])
             case _, "NumpyArrayWrapper":
@@ -115,6 +125,7 @@ class Contents:
     def _map(self, pairs: list[Any]) -> dict[str, Any]:
         """Keys become text, since a file can choose numbers and tuples whose hashes collide."""
         keys = [key if type(key) is str else str(_as_key(key)) for key in pairs[::2]]
+        self._count(sum(map(len, keys)) // _CHARACTERS_PER_ITEM)
         found = dict(zip(keys, pairs[1::2], strict=True))
         if len(found) < len(keys):
             twice = next(

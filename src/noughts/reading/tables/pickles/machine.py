@@ -3,87 +3,42 @@
 Nothing is hashed here either: a dict is kept as a list of its keys and values.
 """
 
-import codecs
 import math
 import pickle as op
 import struct
+from functools import lru_cache
 from typing import Any
 
-from noughts.reading.tables.limits import check_items
-from noughts.reading.tables.pickles.arrays import dtype_of, size_of
+from noughts.reading.tables.limits import too_many_items
+from noughts.reading.tables.pickles.arrays import dtype_of, scalar, size_of
 from noughts.reading.tables.pickles.calls import DICT, LIST, Call, Name, needs_its_library
-
-_BYTE, _SHORT, _INT, _UINT, _LONG, _DOUBLE = map(
-    struct.Struct, ("<B", "<H", "<i", "<I", "<Q", ">d")
+from noughts.reading.tables.pickles.steps import (
+    BYTE,
+    CONSTANTS,
+    FIXED,
+    LINES,
+    SIZED,
+    TUPLES,
+    UINT,
+    has_more_steps,
+    text,
 )
-_LONGEST_NUMBER = 400  # bytes or digits. Printing a number takes time by the square of its length.
-_DEAR = 3  # what a step that builds something counts for, against one that only pushes
 
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogatepass")
-
-
-def _old_text(data: bytes) -> str | bytes:
-    """Python 2 had one type for text and bytes."""
-    return data if b"\0" in data else data.decode("latin-1")
-
-
-def _quoted(line: bytes) -> str | bytes:
-    return _old_text(codecs.escape_decode(line[1:-1])[0])
-
-
-def _binary_number(data: bytes) -> float:
-    return int.from_bytes(data, "little", signed=True) if len(data) < _LONGEST_NUMBER else math.nan
-
-
-def _decimal_number(line: bytes) -> float:
-    return int(line.rstrip(b"L")) if len(line) < _LONGEST_NUMBER else math.nan
-
-
-def _by_code(table: dict[bytes, Any]) -> dict[int, Any]:
-    return {code[0]: meaning for code, meaning in table.items()}
-
-
-# The steps that push a value, by how it is written: not at all, in a fixed width, after its
-# length, or on a line.
-_CONSTANTS = _by_code({op.NONE: None, op.NEWTRUE: True, op.NEWFALSE: False, op.EMPTY_TUPLE: ()})
-_FIXED = _by_code({op.BININT: _INT, op.BININT2: _SHORT, op.BINFLOAT: _DOUBLE})
-_SIZED = _by_code(
-    {
-        op.SHORT_BINUNICODE: (_BYTE, _text),
-        op.BINUNICODE: (_UINT, _text),
-        op.BINUNICODE8: (_LONG, _text),
-        op.SHORT_BINBYTES: (_BYTE, bytes),
-        op.BINBYTES: (_UINT, bytes),
-        op.BINBYTES8: (_LONG, bytes),
-        op.BYTEARRAY8: (_LONG, bytes),
-        op.SHORT_BINSTRING: (_BYTE, _old_text),
-        op.BINSTRING: (_UINT, _old_text),
-        op.LONG1: (_BYTE, _binary_number),
-        op.LONG4: (_UINT, _binary_number),
-    }
-)
-_LINES = _by_code(
-    {
-        op.INT: _decimal_number,
-        op.LONG: _decimal_number,
-        op.FLOAT: float,
-        op.STRING: _quoted,
-        op.UNICODE: lambda line: line.decode("raw-unicode-escape"),
-    }
-)
-_TUPLES = _by_code({op.TUPLE1: 1, op.TUPLE2: 2, op.TUPLE3: 3})
-_SMALL, _MEMOIZE, _GET, _MARK, _STOP = op.BININT1 + op.MEMOIZE + op.BINGET + op.MARK + op.STOP
+_SMALL, _MEMOIZE, _GET, _LONG_PUT = op.BININT1 + op.MEMOIZE + op.BINGET + op.LONG_BINPUT
+_BYTES, _REDUCE, _MARK, _STOP = op.SHORT_BINBYTES + op.REDUCE + op.MARK + op.STOP
 
 
 class Machine:
     def __init__(self, data: bytes, most_items: int) -> None:
         self.data, self.at = data, 0
-        self.steps, self.most_steps = 0, most_items
+        self.most_steps, self.allowance = most_items, iter(range(most_items))
+        # Boards made of numpy's numbers have the same few over and over, ten to an entry.
+        self.scalar = lru_cache(maxsize=64)(scalar)
 
     def run_all(self) -> list[Any]:
         """Each of the pickles that were dumped into the file, one after another."""
+        if has_more_steps(self.data, self.most_steps):
+            raise too_many_items(self.most_steps)
         found, end = [self.run()], len(self.data.rstrip())
         while self.at < end:
             found.append(self.run())
@@ -95,11 +50,9 @@ class Machine:
         stack: list[Any] = []
         marks: list[int] = []
         memo: dict[int, Any] = {}
-        while (code := data[at]) != _STOP:
+        for _ in self.allowance:
+            code = data[at]
             at += 1
-            self.steps += 1
-            if self.steps > self.most_steps:
-                check_items(self.steps, self.most_steps)
             if code == _SMALL:
                 stack.append(data[at])
                 at += 1
@@ -108,37 +61,45 @@ class Machine:
                 at += 1
             elif code == _MEMOIZE:
                 memo[len(memo)] = stack[-1]
-            elif code in _FIXED:
-                stack += _FIXED[code].unpack_from(data, at)
-                at += _FIXED[code].size
-            elif code in _TUPLES:
-                stack[-_TUPLES[code] :] = [tuple(stack[-_TUPLES[code] :])]
+            elif code in TUPLES:
+                stack[-TUPLES[code] :] = [tuple(stack[-TUPLES[code] :])]
+            elif code == _LONG_PUT:
+                memo[UINT.unpack_from(data, at)[0]] = stack[-1]
+                at += UINT.size
+            elif code == _BYTES:
+                start, at = at + 1, at + 1 + data[at]
+                stack.append(data[start:at])
+            elif code == _REDUCE:
+                stack[-2:] = [self._called(stack[-2], stack[-1])]
+            elif code in FIXED:
+                stack += FIXED[code].unpack_from(data, at)
+                at += FIXED[code].size
             elif code == _MARK:
                 marks.append(len(stack))
-            elif code in _CONSTANTS:
-                stack.append(_CONSTANTS[code])
+            elif code in CONSTANTS:
+                stack.append(CONSTANTS[code])
+            elif code == _STOP:
+                self.at = at
+                return stack.pop()
             else:
                 self.at = at
-                self.steps += _DEAR - 1
                 self._step(data[at - 1 : at], stack, marks, memo)
                 at = self.at
-        self.at = at + 1
-        self.steps += _DEAR
-        return stack.pop()
+        raise too_many_items(self.most_steps)
 
     def _step(self, code: bytes, stack: list[Any], marks: list[int], memo: dict[int, Any]) -> None:
-        if code[0] in _SIZED:
-            length, convert = _SIZED[code[0]]
+        if code[0] in SIZED:
+            length, convert = SIZED[code[0]]
             return stack.append(convert(self._take(self._number(length))))
-        if code[0] in _LINES:
-            return stack.append(_LINES[code[0]](self._line()))
+        if code[0] in LINES:
+            return stack.append(LINES[code[0]](self._line()))
         match code:
-            case op.LONG_BINPUT | op.BINPUT | op.PUT:
+            case op.BINPUT | op.PUT:
                 memo[self._slot(code)] = stack[-1]
             case op.LONG_BINGET | op.GET:
                 stack.append(memo[self._slot(code)])
-            case op.REDUCE | op.NEWOBJ:
-                stack[-2:] = [Call(stack[-2], _arguments(stack[-1]))]
+            case op.NEWOBJ:
+                stack[-2:] = [self._called(stack[-2], stack[-1])]
             case op.EMPTY_DICT:
                 stack.append(Call(DICT))
             case op.EMPTY_LIST | op.EMPTY_SET:
@@ -162,7 +123,7 @@ class Machine:
             case op.STACK_GLOBAL:
                 stack[-2:] = [Name(stack[-2][:200] + "", stack[-1][:200] + "")]
             case op.NEWOBJ_EX:
-                stack[-3:] = [Call(stack[-3], _arguments(stack[-2]))]
+                stack[-3:] = [self._called(stack[-3], stack[-2])]
             case op.PERSID | op.BINPERSID:  # how PyTorch refers to its weights
                 raise needs_its_library("PyTorch's tensors")
             case _:
@@ -193,6 +154,14 @@ class Machine:
             case _:
                 raise ValueError("not a step of any protocol")
 
+    def _called(self, maker: Any, arguments: Any) -> Any:
+        if type(arguments) is not tuple:
+            raise TypeError("arguments come in a tuple")
+        is_scalar = type(maker) is Name and maker.name == "scalar" and maker.library == "numpy"
+        if is_scalar and type(arguments[0]) is Call and type(arguments[1]) is bytes:
+            return self.scalar(arguments[1], arguments[0])
+        return Call(maker, arguments)
+
     def _joblib_array(self, stack: list[Any]) -> None:
         """joblib describes an array in the pickle, and writes its bytes straight after that."""
         call = stack[-1]
@@ -206,7 +175,7 @@ class Machine:
             call.state = (self.run(),)
             return
         if about.get("numpy_array_alignment_bytes"):
-            self._take(self._number(_BYTE))
+            self._take(self._number(BYTE))
         data = self._take(math.prod(shape) * dtype.itemsize)
         call.state = (shape, about["dtype"], about["order"] == "F", data)
 
@@ -228,13 +197,7 @@ class Machine:
     def _slot(self, code: bytes) -> int:
         if code in (op.PUT, op.GET):
             return int(self._line()[:10])
-        return self._number(_BYTE if code == op.BINPUT else _UINT)
+        return self._number(BYTE if code == op.BINPUT else UINT)
 
     def _name(self) -> Name:
-        return Name(_text(self._line()), _text(self._line()))
-
-
-def _arguments(arguments: Any) -> tuple[Any, ...]:
-    if not isinstance(arguments, tuple):
-        raise TypeError("arguments come in a tuple")
-    return arguments
+        return Name(text(self._line())[:200], text(self._line())[:200])
