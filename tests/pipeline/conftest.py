@@ -1,11 +1,13 @@
 import os
 import re
 import shutil
+import subprocess
+import time
 
 import pytest
 from filelock import FileLock
 
-from helpers import ROOT, noughts
+from helpers import COMMAND, ROOT, noughts, rows
 
 SMALL = """\
 episodes: 200
@@ -26,14 +28,38 @@ class Project:
         self.env = {}
 
     def run(self, *arguments):
-        shutil.rmtree(self.results / "logs", ignore_errors=True)
+        for log in self.results.glob("cache/**/*.log") if "--dry-run" not in arguments else []:
+            log.unlink()
         done = noughts("run", *arguments, cwd=self.folder, env=self.env)
         assert done.returncode == 0, done.stderr
         return done
 
-    def run_tables(self, *settings):
-        """Only as far as the training's tables, which saves drawing figures."""
-        return self.run("training_tables", *(["--config", *settings] if settings else []))
+    def train(self, *settings):
+        return self.run("training", *(["--config", *settings] if settings else []))
+
+    def start(self, *arguments):
+        command, env = [*COMMAND, "run", *arguments], os.environ | self.env
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=env, start_new_session=True, **pipes)
+
+    def wait_for(self, pattern, run):
+        while not list(self.folder.glob(pattern)):
+            assert run.poll() is None, run.stderr.read()
+            time.sleep(0.01)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    def table(self, name, output="results"):
+        return rows(self.folder / output / f"tables/{name}.csv")
+
+    def snapshot(self):
+        """Every file with its time, but for Snakemake's own logs."""
+        files = [p for p in self.folder.rglob("*") if p.is_file() and ".snakemake" not in p.parts]
+        return {path: path.stat().st_mtime_ns for path in files}
 
     def would_run(self, *arguments):
         done = self.run(*arguments, "--dry-run")
@@ -41,7 +67,7 @@ class Project:
 
     def logged(self, pattern):
         """The pairs of numbers that the last run's jobs logged."""
-        text = "".join(log.read_text() for log in self.results.glob("logs/**/*.log"))
+        text = "".join(log.read_text() for log in self.results.glob("cache/**/*.log"))
         return sorted((int(start), int(stop)) for start, stop in re.findall(pattern, text))
 
     def trained(self):
@@ -56,7 +82,7 @@ class Project:
 
     def own_source(self, file):
         """A source file, in a copy of the code that only this project uses."""
-        checkout = self.folder / "checkout"
+        checkout = self.folder / "checkout{x}"
         if not checkout.exists():
             for part in ("src", "workflow", "profiles"):
                 shutil.copytree(ROOT / part, checkout / part)

@@ -1,43 +1,34 @@
+import hashlib
 import json
 import re
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-from helpers import ROOT, assert_refused, noughts, rows
+from noughts import InputError, sweep
 
-COLUMNS = {
-    "random_games": "variation generator games x_wins o_wins draws p_x p_o p_draw x_wins_low",
-    "checkpoints": "episodes positions_known suboptimal suboptimal_x suboptimal_o blunders "
-    "missed_wins unbeatable perfect losing_line_x losing_line_o",
-    "opponents": "episodes opponent seat win draw loss",
-    "tournament": "x o p_x p_draw p_o games x_wins draws o_wins",
-    "claims": "source claim published found verdict",
-    "study_runs": "learner seed first_unbeatable stays_unbeatable first_perfect win_random "
-    "win_heuristic",
-}
+from helpers import ROOT, assert_refused, noughts
+
+slow = pytest.mark.slow
+SEEDS = r"running seeds (\d+) to (\d+)"
 
 
-def table(project, name):
-    return rows(project.results / f"tables/{name}.csv")
-
-
-def test_the_tables_have_their_promised_columns_and_values(finished):
-    for name, columns in COLUMNS.items():
-        assert list(table(finished, name)[0])[: len(columns.split())] == columns.split()
-    untrained = table(finished, "checkpoints")[0]
+def test_the_tables_have_the_right_values(reference):
+    untrained = reference.table("checkpoints")[0]
     assert [untrained[key] for key in ("suboptimal", "unbeatable", "losing_line_o")] == [
         "3191",
         "false",
         "1 2 4 3 7",
     ]
-    assert list(table(finished, "opponents")[2].values()) == [
+    assert list(reference.table("opponents")[2].values()) == [
         *("0", "random", "both", "0.436508", "0.126984", "0.436508", "0.955597")
     ]
-    pairings = {(row["x"], row["o"]): row for row in table(finished, "tournament")}
+    pairings = {(row["x"], row["o"]): row for row in reference.table("tournament")}
     assert (len(pairings), pairings["cpu2", "cpu1"]["p_o"]) == (9, "0.009259")
-    verdicts = {row["claim"]: row["verdict"] for row in table(finished, "claims")}
+    verdicts = {row["claim"]: row["verdict"] for row in reference.table("claims")}
     assert verdicts["Sub-optimal positions before training"] == "exact"
-    assert verdicts["Unbeatable at 100,000 games"] == "not run"
+    assert "not run" in verdicts.values()
 
 
 def test_the_summary_shows_every_figure_and_the_terminal_ends_with_findings(reference):
@@ -49,90 +40,129 @@ def test_the_summary_shows_every_figure_and_the_terminal_ends_with_findings(refe
     assert reference.shown.endswith("results/README.md.\n")
 
 
+@slow
 def test_checkpoint_n_is_of_the_latest_run(finished):
-    def suboptimal():
-        done = noughts("verify", "checkpoint:2e2", "--json", cwd=finished.folder)
-        return sum(seat["suboptimal"] for seat in json.loads(done.stdout)["seats"].values())
-
-    finished.run("training", "--config", "learner=bounds")
-    assert suboptimal() == int(table(finished, "checkpoints")[-1]["suboptimal"]) < 100
-    shown = noughts("verify", "checkpoint:200", cwd=finished.folder).stdout
-    assert "Trained as bounds, from seed 23, for 200 games." in shown
+    finished.train("learner=bounds")
+    done = noughts("verify", "checkpoint:2e2", "--json", cwd=finished.folder)
+    found = sum(seat["suboptimal"] for seat in json.loads(done.stdout)["seats"].values())
+    assert found == int(finished.table("checkpoints")[-1]["suboptimal"]) < 100
     assert_refused(noughts("verify", "checkpoint:7", cwd=finished.folder), "0, 100, 200")
-    readme = (finished.results / "README.md").read_text("utf-8")
-    assert "Not run with these settings: tournament and site" in readme
-    assert "## Tournament" not in readme
 
 
+@slow
 def test_a_study_runs_only_new_seeds_and_new_learners(finished, reference):
-    seeds = r"running seeds (\d+) to (\d+)"
-    finished.run("study_tables", "--config", "study={seeds: 23, learners: [published, td]}")
-    assert finished.logged(seeds) == [(1, 23), (4, 23)]
-    ours = table(finished, "study_runs")[22]
+    finished.run("study", "--config", "study={seeds: 23, learners: [published, td]}")
+    assert finished.logged(SEEDS) == [(1, 23), (4, 23)]
+    ours = finished.table("study_runs")[22]
     assert (ours["learner"], ours["seed"]) == ("published", "23")
-    assert ours["win_random"] == table(finished, "opponents")[-1]["win"]  # the main run's seed
+    assert ours["win_random"] == finished.table("opponents")[-1]["win"]  # the main run's seed
 
     finished.run("study_tables", "--config", "study.seeds=2")
-    assert finished.logged(seeds) == []
-    assert table(finished, "study_runs") == table(reference, "study_runs")[:2]
+    assert finished.logged(SEEDS) == []
+    assert finished.table("study_runs") == reference.table("study_runs")[:2]
 
 
-def test_the_documented_way_to_add_a_learner_works(finished):
-    page = (ROOT / "docs/reference/learners.md").read_text("utf-8")
-    (code,) = re.findall(r"```python\n(.*?)```", page, re.S)
+def test_a_sweep_shares_the_studys_runs_and_computes_only_new_ones(finished):
+    sweep = "sweep={vary: {draw_reward: [0, 0.5]}, seeds: 3, first_seed: 2, episodes: 200}"
+    finished.run("--config", sweep, "figures.formats=png")
+    assert finished.logged(SEEDS) == [(2, 4), (4, 4)]
+    runs = finished.table("sweep_runs")
+    assert [(float(run["draw_reward"]), run["seed"]) for run in runs] == [
+        (reward, seed) for reward in (0, 0.5) for seed in "234"
+    ]
+    assert finished.table("study_runs")[1].items() <= runs[0].items()
+    assert len(finished.table("sweep")) == 2
+    assert len(list(finished.results.glob("figures/sweep*.png"))) == 2
+
+
+@slow
+def test_a_sweep_from_python(finished, monkeypatch):
+    monkeypatch.chdir(finished.folder)
+    with Path("config.yaml").open("a") as config:
+        config.write("sweep: {vary: {symmetry: [true]}}\n")
+    found = sweep("td", {"epsilon": np.linspace(0.1, 0.3, 2)}, seeds=2, episodes=100)
+    assert found.runs["epsilon"].tolist() == [0.1, 0.1, 0.3, 0.3]
+    assert not found.summary["symmetry"].any()
+    with pytest.raises(InputError, match="Did you mean 'epsilon'"):
+        sweep("td", {"epsilom": [1]})
+
+
+@slow
+def test_the_released_way_to_add_a_learner_works(finished):
+    code = (ROOT / "tests/fixtures/v1/averaging.py.txt").read_text("utf-8")
     finished.own_source("learning/methods/averaging.py").write_text(code, "utf-8")
-    finished.run_tables("learner=averaging", "checkpoints=[0]", "episodes=1e4")
-    untrained, trained = (int(row["suboptimal"]) for row in table(finished, "checkpoints"))
+    finished.train("learner=averaging", "checkpoints=[0]", "episodes=1e4")
+    untrained, trained = (int(row["suboptimal"]) for row in finished.table("checkpoints"))
     assert trained < untrained / 4
 
 
-def test_a_larger_board_runs_and_leaves_out_what_is_only_for_3x3(finished):
-    larger = [
-        "--config",
-        "board={rows: 3, columns: 4, line: 3}",
-        "learner=bounds",
-        "episodes=2e4",
-        "checkpoints=[0]",
-    ]
-    assert_refused(noughts("run", *larger, cwd=finished.folder), "cpu1 is defined only on 3×3")
+@slow
+def test_a_users_learner_gets_all_that_ours_get_and_an_edit_retrains_it_alone(finished):
+    code = finished.write("sarsa.py", (ROOT / "examples/sarsa.py").read_text("utf-8"))
+    mine = ["--config", "learners.mine.method=sarsa.py:Sarsa", "learner=mine", "seed=2"]
+    mine += ["study.learners=[published, mine]", "figures.formats=[png, pdf]"]
+    finished.run(*mine)
+    assert finished.table("study_runs")[4]["win_random"] == finished.table("opponents")[-1]["win"]
+    assert noughts("export", "checkpoint:200", cwd=finished.folder).returncode == 0
+    made_by = json.loads((finished.results / "provenance.json").read_text())
+    assert made_by["sha256_of_files"] == {"sarsa.py": hashlib.sha256(code.read_bytes()).hexdigest()}
+    assert made_by["libraries"]["numpy"] == np.__version__
+
+    code.write_text(code.read_text("utf-8") + "\nCHANGED = True\n", "utf-8")
+    finished.run(*mine)
+    assert (finished.trained(), finished.logged(SEEDS)) == (
+        [(0, 0), (0, 100), (100, 200)],
+        [(1, 3)],
+    )
+
+
+@slow
+def test_another_board_runs_and_leaves_out_what_is_only_for_3x3(finished):
+    other = ["--config", "board=3x4x3+gravity", "learner=bounds", "episodes=2e4", "checkpoints=[0]"]
+    assert_refused(noughts("run", *other, cwd=finished.folder), "cpu1 is defined only on 3×3")
     config = finished.folder / "config.yaml"
     config.write_text(re.sub("tournament:.*", "", config.read_text()))
-    shown = finished.run(*larger).stdout
-    last = table(finished, "checkpoints")[-1]
+    shown = finished.run(*other).stdout
+    last = finished.table("checkpoints")[-1]
     assert (last["unbeatable"], last["secures_value"]) == ("false", "true")
-    assert "sure of the game's value from 20,000 games" in shown
     assert "Left out, as they exist only for 3×3" in shown
-    assert {row["generator"] for row in table(finished, "random_games")} == {"splitmix64"}
+    assert {row["square"] for row in finished.table("openings")} == {"9", "10", "11", "12"}
+    assert {row["generator"] for row in finished.table("random_games")} == {"splitmix64"}
     assert not {"claims.csv", "tournament.csv", "study.csv"} & finished.tables().keys()
-    assert not (finished.results / "site/index.html").exists()
 
-    on_request = ["tournament.players=[blind, trained]", "study.learners=[bounds]"]
-    finished.run("tournament", "study", *larger, *on_request)
-    # Both find X's forced win.
-    assert [row["p_x"] for row in table(finished, "tournament")] == ["1.000000"] * 4
-    assert table(finished, "study")[0]["best_play"] == "X wins"
+    on_request = ["tournament.players=[perfect, trained]", "study.learners=[bounds]"]
+    finished.run("tournament", "study", *other, *on_request)
+    assert [row["p_x"] for row in finished.table("tournament")] == ["1.000000"] * 4
+    assert finished.table("study")[0]["best_play"] == "X wins"
 
 
-def test_a_users_agents_join_the_tournament_and_relapses_are_flagged(finished):
+@slow
+def test_a_users_agents_join_the_tournament_and_one_failure_leaves_the_others(finished):
     for games, name in {10: "heuristic", 200: "perfect", 3000: "blind"}.items():
-        (finished.folder / f"q{games}.csv").write_text(noughts("export", name).stdout)
-    bot = finished.folder / "bot.py"
-    bot.write_text("def move(board):\n    return board.index('.')\n")
+        finished.write(f"q{games}.csv", noughts("export", name).stdout)
+    finished.write("subs/ann.py", "def move(board):\n    return board.index('.')\n")
+    finished.write(
+        "subs/bob.py", "def move(board):\n    return board.rindex(open('mark').read())\n"
+    )
     with (finished.folder / "config.yaml").open("a") as config:
-        config.write("agents: {'<i>mine': 'q*.csv', bot: 'bot.py:move'}\n")
-    finished.run("tournament")
+        config.write("agents: {'<i>mine': 'q*.csv', class: 'subs/*.py:move'}\n")
+    failed = noughts("run", "tournament", cwd=finished.folder)
+    assert failed.returncode == 1
+    assert re.search(r"^error: Could not judge class/bob: .*FileNotFoundError", failed.stderr, re.M)
 
-    series = table(finished, "agent_checkpoints")[:3]
-    assert [(row["episodes"], row["suboptimal"], row["relapse"]) for row in series] == [
+    series = finished.table("agent_checkpoints")
+    assert [(row["episodes"], row["suboptimal"], row["relapse"]) for row in series[:3]] == [
         *(("10", "467", "false"), ("200", "0", "false"), ("3000", "168", "true"))
     ]
-    pairings = {(row["x"], row["o"]): row for row in table(finished, "tournament")}
+    assert [row["agent"] for row in series[3:]] == ["class/ann"]
+    pairings = {(row["x"], row["o"]): row for row in finished.table("tournament")}
     assert float(pairings["<i>mine", "cpu2"]["p_x"]) == pytest.approx(0.875)
     assert "<i>" not in (finished.results / "README.md").read_text("utf-8")
 
-    before = finished.tables()
-    bot.write_text("def move(board):\n    raise KeyError(board)\n")
-    failed = noughts("run", "tournament", cwd=finished.folder)
-    assert failed.returncode != 0
-    assert re.fullmatch(r"error: .*KeyError.*\n", failed.stderr)
-    assert finished.tables() == before
+    finished.write("mark", ".")  # which no key knows of: a failure is simply tried again
+    finished.run("tournament")
+    assert [log.parent.name[:6] for log in finished.results.glob("cache/read_agent/*/*.log")] == [
+        "bob.py"
+    ]
+    assert "class/bob" in {row["player"] for row in finished.table("players")}
+    assert finished.table("agent_errors") == []

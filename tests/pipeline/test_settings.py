@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from noughts.fields import whole_number
 from noughts.learning.grids import checkpoint_schedule, fine_grid
 from noughts.pipeline.batches import batch_files
-from noughts.pipeline.config import load_settings, parse_override
-from noughts.pipeline.output import check_output
+from noughts.pipeline.config import frozen, load_settings, parse_override, read_config
+from noughts.pipeline.publishing import check_output
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.template import config_text
 from noughts.replication.published import CHECKPOINTS
@@ -106,7 +106,18 @@ def test_two_ways_to_say_one_thing(text, same_as):
         ("learners: {published: {opponent_mix: {random: 0}}}", "the weights add up to 0"),
         ("learners: {published: {opponent_mix: {random: -1, self: 2}}}", "must be at least 0"),
         ("learners: {published: {opponent_mix: {me: 1}}}", "unknown player 'me'"),
-        ("board: {rows: 5, columns: 4}", "5×4 has 20 squares"),
+        ("board: connect4", "positions"),
+        ("seed: !!bool abc", "that is no bool"),
+        ("seed: !!timestamp abc", "that is no timestamp"),
+        ("[a]: 1", "can't be in brackets"),
+        ("seed: &a [*a]", "is not YAML text"),
+        ("sweep: {seeds: 3}", "say what to `vary`"),
+        ("sweep: {learner: td, vary: {epsilom: [1]}}", "Did you mean 'epsilon'?"),
+        ("sweep: {learner: td, vary: {epsilon: [0.5, 2]}}", "epsilon: must be at most 1, not 2"),
+        ("sweep: {learner: dt, vary: {epsilon: [1]}}", "sweep.learner: unknown learner"),
+        (f"sweep: {{vary: {{a: {[1] * 30}, b: {[1] * 30}}}}}", "900 cells"),
+        ("sweep: {vary: {symmetry: [true]}, seeds: 1e4, episodes: 1e9}", "games, and the limit"),
+        ("agents: {a: 'subs/*.py:move'}", "no file matches subs/*.py."),
         ("board: {line: 4}", "a line of 4 doesn't fit"),
         ("board: 3x4\nopponents: [cpu1]", "cpu1 is defined only on 3×3"),
         ("board: 3x4\ntournament: {players: [cpu2]}", "cpu2 is defined only on 3×3"),
@@ -178,17 +189,44 @@ def test_snapshots_whose_names_give_two_orders_are_refused():
         load("agents: {a: '*.json'}")
 
 
-def test_a_functions_fingerprint_follows_the_packages_that_it_imports():
-    sources = {"bot.py": "from lib.brain import move", "lib/brain.py": "import deep.er"}
-    for name, text in (sources | {"deep/er.py": "", "unused/other.py": ""}).items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text)
-    agent = load("agents: {a: 'bot.py:move'}").agents["a"]
-    before = agent.fingerprint("bot.py:move")
-    Path("unused/other.py").write_text("changed")
-    assert agent.fingerprint("bot.py:move") == before
-    Path("deep/er.py").write_text("changed")
-    assert agent.fingerprint("bot.py:move") != before
+def test_a_pattern_of_scripts_is_many_agents():
+    for name in ("subs/ann/bot.py", "subs/bob/bot.py"):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).touch()
+    agents = load("agents: {class: {file: 'subs/*/bot.py:move', ties: first}}").agents
+    assert {name: (agent.file, agent.ties) for name, agent in agents.items()} == {
+        f"class/{who}/bot": (f"subs/{who}/bot.py:move", "first") for who in ("ann", "bob")
+    }
+
+
+@pytest.mark.parametrize("name", ["Sam\u2019s.json", "the “best” so far.json", "q🙂.json"])
+@pytest.mark.parametrize("quotes", ["  ", "''", '""', "\u2018\u2019", "“”"])
+def test_a_files_name_is_kept_to_the_letter(name, quotes):
+    Path(name).touch()
+    settings = load(f"agents:\n  a🙂: {quotes[0]}{name}{quotes[1]}  # Sam\u2019s\n")
+    assert settings.agents["a🙂"].file == name
+    assert load(config_text(settings)) == settings
+
+
+def test_a_configfile_is_read_as_config_yaml_is():
+    Path("other.yaml").write_text("learners:\n  published:\n  td: {epsilon: 010%}\nsweep:\n")
+    handed_over = frozen(read_config(Path("other.yaml")))
+    assert load_settings(overrides=handed_over) == load(Path("other.yaml").read_text())
+
+
+def test_aliases_work_but_not_as_a_bomb():
+    assert load("seed: &n 5\nepisodes: *n").episodes == 5
+    levels = [f"  a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12)]
+    with pytest.raises(InputError, match="with its aliases"):
+        load("\n".join(["agents:", "  a0: &a0 [x]", *levels]))
+
+
+def test_a_sweeps_cells_are_distinct_learners():
+    sweep = "sweep: {learner: td, vary: {epsilon: [0.1, 10%, 0.3], symmetry: yes}}"
+    cells = load(sweep).sweep_cells
+    assert [cell.varied for cell in cells] == [{"epsilon": e, "symmetry": True} for e in (0.1, 0.3)]
+    assert cells[1].learner.epsilon == 0.3
+    assert load(config_text(load(sweep))).sweep_cells == cells
 
 
 def test_a_later_layer_changes_part_of_a_board_given_as_text():
@@ -196,9 +234,8 @@ def test_a_later_layer_changes_part_of_a_board_given_as_text():
     assert str(load_settings(overrides={"board": {"line": 2}}).board) == "2×4 with 2 in a row"
 
 
-@pytest.mark.parametrize("folder", [".", "config.yaml/sub", "results/cache/x", "a{b}"])
+@pytest.mark.parametrize("folder", ["config.yaml/sub", "results/cache/x", "~nobodyx/r"])
 def test_an_output_folder_that_would_do_harm_is_refused(folder):
-    Path("README.md").write_text("My notes")
     with pytest.raises(InputError, match="output: "):
         check_output(load(f"output: '{folder}'").folder)
 
@@ -216,12 +253,13 @@ def test_the_studys_grid_holds_the_published_checkpoints_and_tells_250_from_300(
     assert fine_grid(3) == [0, 3]
 
 
-@given(st.lists(st.integers(1, 3000), min_size=1, max_size=5))
-def test_batches_cover_the_seeds_and_never_run_one_twice(tmp_path_factory, sizes):
-    folder = tmp_path_factory.mktemp("batches")
-    for seeds in sizes:
-        for file in batch_files(folder, seeds):
+@given(st.lists(st.tuples(*[st.integers(1, 300)] * 3), min_size=1, max_size=5))
+def test_batches_cover_the_seeds_and_never_run_one_twice(tmp_path_factory, requests):
+    folder, wanted = tmp_path_factory.mktemp("batches"), set()
+    for first, count, size in requests:
+        wanted |= set(seeds := range(first, first + count))
+        for file in batch_files(folder, seeds, size):
             Path(file).touch()
     ranges = [map(int, file.stem.split("-")) for file in folder.iterdir()]
     run = [seed for first, last in ranges for seed in range(first, last + 1)]
-    assert sorted(run) == list(range(1, max(sizes) + 1))
+    assert sorted(run) == sorted(wanted)

@@ -1,5 +1,7 @@
 """The `noughts` command."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -21,6 +23,9 @@ for _module in iter_modules(commands.__path__):
 
 def main() -> None:
     """Never exits with 0 or 1 by accident: a script takes those to mean safe and beatable."""
+    # Most of a short command is importing, and a fifth of that is looking for garbage in it.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     if sys.stdout is None:
         _refuse("standard output is closed. Send it to /dev/null if you don't want it.")

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
-from noughts.reading.names import source_file
+from noughts.reading.names import named_files
 from noughts.reading.options import Reading
 from noughts.support.errors import InputError
 
@@ -63,7 +63,7 @@ class OwnAgent(Reading):
 
     def files(self, spec: str) -> list[Path]:
         """What one of its snapshots stands on, short of what that imports."""
-        return [source_file(spec), *self.depends_on]
+        return [*named_files(spec, Reading(**self.reading)), *self.depends_on]
 
 
 def one_for_each_file(name: str, given: Any) -> dict[str, Any]:

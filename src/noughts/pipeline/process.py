@@ -1,6 +1,7 @@
 """A job in a process of its own, for users' code and for jobs that need gigabytes."""
 
 import fcntl
+import gc
 import os
 import pickle
 import resource
@@ -40,6 +41,7 @@ def call_in_process(function: Callable[..., Any], arguments: dict[str, Any], log
 
 
 def _serve() -> None:
+    gc.set_threshold(200_000)  # as in the command itself
     function, arguments = pickle.load(sys.stdin.buffer)
     lifeline, reply = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -87,9 +87,7 @@ class Trial:
             return ""
         if all(isinstance(answer, list) and len(answer) in (2, 3) for answer in answers):
             for text, part in _PARTS.items():
-                parts = [
-                    [*answer, None][part] if part == 2 else answer[part] for answer in answers
-                ]
+                parts = [[*answer, None][part] if part == 2 else answer[part] for answer in answers]
                 if any(not self._faults(form, parts)[0].any() for form in self.formats):
                     call = about["called"], about["place"], self.form, len(about["roles"])
                     return wrappers.for_answer(*call, text)
