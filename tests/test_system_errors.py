@@ -19,7 +19,7 @@ def shell(line, folder):
         ("noughts verify perfect >&-", "standard output is closed"),
         ("noughts export random >/dev/full", "No space left"),
         ("noughts --version >/dev/full", "No space left"),
-        (f"noughts run --config agents={'a' * 300}.json", "agents: "),
+        (f"noughts run --config output={'a' * 300}", "too long"),
         (f"noughts run --config agents.a={'a' * 300}.json", "too long"),
     ],
 )

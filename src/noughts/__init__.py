@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from noughts.api.agents import load as load
+    from noughts.api.agents import mistakes as mistakes
     from noughts.api.agents import odds as odds
     from noughts.api.agents import verify as verify
     from noughts.api.comparing import compare as compare
@@ -32,6 +33,7 @@ _HOMES = {
     "solve": "api.solving",
     "compare": "api.comparing",
     "load": "api.agents",
+    "mistakes": "api.agents",
     "odds": "api.agents",
     "sweep": "api.sweeping",
     "train": "api.training",

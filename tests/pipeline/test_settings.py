@@ -106,7 +106,7 @@ def test_two_ways_to_say_one_thing(text, same_as):
         ("learners: {published: {opponent_mix: {random: 0}}}", "the weights add up to 0"),
         ("learners: {published: {opponent_mix: {random: -1, self: 2}}}", "must be at least 0"),
         ("learners: {published: {opponent_mix: {me: 1}}}", "unknown player 'me'"),
-        ("board: connect4", "positions"),
+        ("board: connect4", "needs every position"),
         ("seed: !!bool abc", "that is no bool"),
         ("seed: !!timestamp abc", "that is no timestamp"),
         ("[a]: 1", "can't be in brackets"),

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from noughts.fields import checked, whole_number
+from noughts.fields import checked
 from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.game.size import check_listable
 from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
+from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
 from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.code.asking import Code
@@ -26,9 +27,7 @@ from noughts.reading.specs import COMMAND, code_source, command_files, split_mem
 from noughts.reading.tables.sources import load
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError, unknown
-from noughts.support.locations import CACHE, LATEST_RUN
 
-_CHECKPOINT = "checkpoint:"
 _OTHER_SEAT = {"X": "O", "O": "X"}
 
 
@@ -124,8 +123,8 @@ def playing_notes(agent: Agent) -> list[str]:
 def source_file(spec: str) -> Path:
     """The file behind an agent such as `table.json` or `file.py:function`. It may not exist."""
     name = split_hunters(spec)[1]
-    if name.startswith(_CHECKPOINT):
-        return _latest_checkpoint(name)
+    if name.startswith(CHECKPOINT):
+        return find_checkpoint(name)
     return command_files(name)[0] if name.startswith(COMMAND) else split_member(name)[0]
 
 
@@ -146,16 +145,16 @@ def is_ours(source: Any, reading: Reading) -> bool:
 def _is_outside(spec: str) -> bool:
     """Whether an agent is someone's table or code. One that is nothing at all is refused."""
     name = split_hunters(spec)[1]
-    if name in PLAYERS or name.startswith(_CHECKPOINT):
+    if name in PLAYERS or name.startswith(CHECKPOINT):
         return False
     if name.startswith(COMMAND):
         return True
     if name == TRAINED:
-        raise InputError(f"only the tournament has {name}. Write {_CHECKPOINT}EPISODES.")
+        raise InputError(f"only the tournament has {name}. Write {CHECKPOINT}EPISODES.")
     path = source_file(name)
     try:
         if not (path.suffix or path.is_file() or len(path.parts) > 1):
-            raise unknown("agent", name, [*PLAYERS, f"{HUNTER}NAME", f"{_CHECKPOINT}N", "a file"])
+            raise unknown("agent", name, [*PLAYERS, f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"])
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a regular file. Give the path of one.")
         return not is_checkpoint(path)
@@ -174,18 +173,3 @@ def _load_ours(name: str, board: Board | None) -> Agent:
     if board not in (None, agent.graph.board):
         raise InputError(f"{name} was trained on {agent.graph.board}, not on {board}.")
     return agent
-
-
-def _latest_checkpoint(name: str) -> Path:
-    try:
-        episodes = whole_number(name.removeprefix(_CHECKPOINT))
-    except InputError as error:
-        raise InputError(f"the N of {_CHECKPOINT}N {error}") from None
-    key = LATEST_RUN.read_text("utf-8", "replace") if LATEST_RUN.is_file() else "none"
-    saved = {int(file.stem): file for file in (CACHE / "train" / key).glob("[0-9]*.npz")}
-    if not saved:
-        raise InputError("no agent has been trained in this folder. Run `noughts run training`.")
-    if episodes not in saved:
-        counts = ", ".join(map(str, sorted(saved)))
-        raise InputError(f"the latest run has no checkpoint at {episodes}. Choose from: {counts}.")
-    return saved[episodes]
