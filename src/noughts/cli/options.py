@@ -10,7 +10,7 @@ import typer
 from noughts.reading.options import Reading, flag, make_reading
 
 AGENT_HELP = (
-    "A player's name, hunter:NAME, checkpoint:EPISODES, a checkpoint file, a table file, "
+    "A player's name, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, a table file, "
     "file.py:function, file.py:Class, file.onnx or 'cmd:PROGRAM'."
 )
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]

@@ -34,7 +34,7 @@ class Mistake(NamedTuple):
         played = [self.played] if self.played else []
         row = self._asdict() | {"right": _text(self.right), "reached_by": _text(self.reached_by)}
         if board.gravity:
-            row["played_column"] = (columns_of(played, board) or [None])[0]
+            row["played_column"] = next(iter(columns_of(played, board) or []), None)
             row["right_columns"] = _text(sorted(columns_of(self.right, board) or []))
             row["reached_by_columns"] = _text(columns_of(self.reached_by or [], board))
         return row

@@ -131,6 +131,8 @@ def source_file(spec: str) -> Path:
 def named_files(spec: str, reading: Reading) -> list[Path]:
     """The agent's file, or a command's files and program; and the reader's file."""
     name = split_hunters(spec)[1]
+    if name in PLAYERS:
+        return []
     files = command_files(name) if name.startswith(COMMAND) else [source_file(spec)]
     return [*files, split_member(reading.reader)[0]] if reading.reader else files
 

@@ -107,7 +107,8 @@ class Child:
         self._process, self._channel, self._clock = process, channel, clock
         self._selector, self._reading, self._progress = selector, reading, progress
         self._answers, self._last_words = 0, b""
-        self._family, self._counted = [psutil.Process(process.pid)], 0.0
+        self._family = [psutil.Process(process.pid)]
+        self._looked = self._counted = 0.0
         assert process.stderr
         selector.register(channel, selectors.EVENT_READ)
         selector.register(process.stderr, selectors.EVENT_READ)
@@ -139,8 +140,7 @@ class Child:
         return f" It wrote {telling[-1].strip()[:200]!r}." if lines else ""
 
     def _receive(self, seconds: float) -> bytearray:
-        reply, place = bytearray(), 0
-        since = looked = time.monotonic()
+        reply, place, since = bytearray(), 0, time.monotonic()
         while not reply.endswith(b"\n"):
             for key, _ in self._selector.select(_TICK):
                 data = b""
@@ -154,12 +154,13 @@ class Child:
                     reply += data
                 else:
                     raise self._crashed()
-            if (now := time.monotonic()) - looked >= _TICK and not reply.endswith(b"\n"):
-                looked = now
+            if (now := time.monotonic()) - self._looked >= _TICK:
+                self._looked = now
+                self._watch()
                 if place != (place := self._place()):
                     since = now
-                self._check(now - since > seconds)
-        self._watch()
+                if not reply.endswith(b"\n"):
+                    self._check(is_late=now - since > seconds)
         return reply
 
     def _check(self, is_late: bool) -> None:
@@ -168,7 +169,6 @@ class Child:
         if is_late:
             what = f"timed out after {self._reading.time_limit:g} s"
             raise self._stopped(what, "If it is only slow, raise --time-limit.")
-        self._watch()
 
     def _watch(self) -> None:
         if self._progress:

@@ -51,8 +51,7 @@ class Moves(NamedTuple):
 
     def faults(self, found: Floats) -> Bools:
         """Per row: whether these chances risk an illegal move, or none."""
-        risky: Bools = ((found > 0) & ~self.legal).any(axis=1) | ~found.any(axis=1)
-        return risky
+        return np.asarray(((found > 0) & ~self.legal).any(axis=1) | ~found.any(axis=1))
 
 
 def legal_moves(board: Board, boards: Boards) -> Bools:

@@ -34,15 +34,15 @@ def code_agent(code: Code, also: Boards | None = None) -> Agent:
         code.sampler.forget()
         agent = _walked(code, graph, code.reading, also)
     value = minimax(graph)
-    is_safe = any(prove(graph, value, agent.policy, s, False).secures_value for s in code.seats)
-    others = tuple(_alternatives(code, graph, is_safe))
+    safe = [prove(graph, value, agent.policy, seat, False).secures_value for seat in code.seats]
+    others = tuple(_alternatives(code, graph, any(safe)))
     agent = replace(agent, notes=code.notes, caveats=code.caveats, alternatives=others)
     if code.sampler.unexplained and remembers(code):
         return _beside_its_games(replace(agent, notes=agent.notes[:1]), code, is_known=True)
-    if code.sampler.varied and is_safe:
+    if code.sampler.partial and all(safe):
         sampled = "Its random moves were sampled, so a rare losing one may have been missed."
         return replace(agent, caveats=(*agent.caveats, sampled))
-    if code.calls.changed and is_safe and not code.sampler.drew:
+    if code.calls.changed and any(safe) and not code.sampler.drew:
         return _beside_its_games(agent, code, is_known=False)
     return agent
 

@@ -70,7 +70,7 @@ class _Player:
         self.sampled_all &= self.is_random
         sample = answers[:1], {0: answers[1:]} if answers[1:] else {}
         chances = self.code.weigh(turns[-1:], sample, self.code.reading).chances
-        if tried := self.code.fouls(turns[-1:], chances):
+        if self.code.reading.forfeits and (tried := self.code.fouls(turns[-1:], chances)):
             self.fouls[int(self.graph.locate(turns[-1:])[0])] = tried[0]
         found: list[float] = chances[0, legal].tolist()
         if len(answers) == 1:

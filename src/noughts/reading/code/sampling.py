@@ -30,6 +30,7 @@ class Sampler:
     positions: int = 0
     drew: bool = False  # whether it has drawn from a random generator that we watch
     varied: bool = False  # whether its move has differed between calls
+    partial: bool = False  # whether a position where it varied has legal moves that weren't seen
     hurried: bool = False  # whether a random position got fewer than SAMPLES calls
     unexplained: list[Boards] = field(default_factory=list)  # where it varied without drawing
     _memory: dict[bytes, tuple[Any, list[Any] | None]] = field(default_factory=dict)
@@ -85,6 +86,8 @@ class Sampler:
             pending = pending[calls < (2 if is_trusted and not chancy.any() else wanted)]
         self.drew |= bool(draws.any())
         self.varied |= bool(later)
+        unseen = legal_moves(self.calls.board, boards[varies]) & ~seen[varies, :-1]
+        self.partial |= bool(unseen.any())
         if not self.is_erratic:
             self.unexplained += list(boards[varies & ~draws][:8])
         return first, later

@@ -15,8 +15,6 @@ from noughts.reading.code.calling.replies import FAILED, MOST_ITEMS, Reply, as_d
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 
-_WATCHED = 2000  # boards in a batch, up to which generators are looked at after every call
-
 
 class Target(NamedTuple):
     """A function or an object; or a class, with the name of a method if the user gave one."""
@@ -41,7 +39,7 @@ class Callee:
         self.clock: MutableSequence[int] | memoryview = [0]  # the place of the board in hand
         self.errors: dict[str, BaseException] = {}
         self._functions: dict[tuple[Form, int], Callable[..., Any]] = {}
-        self._generators: list[Callable[[], Any]] = []
+        self._generators = watching.Generators()
         self._pid = os.getpid()
         function = self._function(Form(), 1)
         self.parameters = signatures.required(function)
@@ -68,24 +66,18 @@ class Callee:
         side = int(forms.sides(boards[:1])[0])
         is_new = (form, side) not in self._functions
         function = self._function(form, side)
-        if not self._generators or (is_new and not afresh and self.target.method):
-            self._generators = watching.generators()
+        if not self._generators.states or (is_new and not afresh and self.target.method):
+            self._generators.find()
+        before, states = watching.variables(function), self._generators.all()
         arguments = self._arguments(boards, form, side)
-        before, states = watching.variables(function), self._states()
-        answers, drew = [], []
         calls = self._all_at_once if self.batch else self._one_by_one
-        if self.batch or len(boards) > _WATCHED:
-            answers = list(calls(function, arguments, boards, form))
-            drew = list(range(len(boards))) if self._states() != states else []
-        else:
-            for place, answer in enumerate(calls(function, arguments, boards, form)):
-                answers.append(answer)
-                if states != (states := self._states()):
-                    drew.append(place)
-        return Reply(answers, drew, watching.variables(function) != before)
-
-    def _states(self) -> list[Any]:
-        return [state() for state in self._generators]
+        answers, drew = self._generators.watch(calls(function, arguments, boards, form))
+        changed = watching.variables(function) != before
+        if self._generators.any_moved(states) and (afresh or self.batch or len(boards) == 1):
+            drew = list(range(len(boards)))
+        elif self._generators.has_news:  # ask again, now watching that one after each call
+            return self.ask(boards, form)
+        return Reply(answers, drew, changed)
 
     def _one_by_one(
         self, function: Callable[..., Any], columns: list[Any], boards: Boards, form: Form

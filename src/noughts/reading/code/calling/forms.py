@@ -1,6 +1,8 @@
 """The forms in which code may want a board: text, lists, arrays, planes or Kaggle's objects."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +49,7 @@ class Struct(dict[str, Any]):
         return self[name]
 
 
+@cache
 def mark_value(text: str) -> Any:
     for number in (int, float):
         with suppress(ValueError):
@@ -89,14 +92,14 @@ def shaped(boards: Boards, form: Form, game: Game) -> Any:
     lists = marked.tolist()
     if form.receives in ("array", "grid"):
         return np.array(lists)
-    make = {
+    makers: dict[str, Callable[[list[Any]], Any]] = {
         "text": lambda board: "".join(map(str, board)),
         "tuple": tuple,
         "dict": lambda board: dict(enumerate(board, start=1)),
         "padded": lambda board: [" ", *board],
         "kaggle": _observation,
-    }.get(form.receives)
-    return list(map(make, lists)) if make else lists
+    }
+    return list(map(makers[form.receives], lists)) if form.receives in makers else lists
 
 
 def legal_moves(boards: Boards, form: Form, game: Game) -> list[list[Any]]:

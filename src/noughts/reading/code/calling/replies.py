@@ -1,5 +1,6 @@
 """Whatever code returns, as plain data of a bounded size."""
 
+import math
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
@@ -26,11 +27,13 @@ def as_data(answer: Any, depth: int = 0) -> Any:
     """The answer in what JSON can hold, within limits: it might be an endless generator."""
     if answer is None or type(answer) is float:
         return answer
+    if type(answer) is list and len(answer) <= MOST_ITEMS and set(map(type, answer)) == {float}:
+        return answer.copy()
     if isinstance(answer, int):
         return int(answer) if abs(answer) < 2**63 else float("inf")
     if isinstance(answer, str):
         return str(answer[:_LONGEST_TEXT])
-    if depth > _DEEPEST or np.prod(getattr(answer, "shape", ())) > MOST_ITEMS:
+    if depth > _DEEPEST or math.prod(getattr(answer, "shape", ())) > MOST_ITEMS:
         raise AgentError("returned something far too large for a move")
     if hasattr(answer, "items"):
         return {str(as_data(k, depth + 1)): as_data(v, depth + 1) for k, v in _few(answer.items())}
@@ -56,9 +59,10 @@ def placed(board: Boards, after: Any, form: Form) -> dict[str, int] | None:
     marks = list(after.values() if isinstance(after, dict) else after)
     marks = [cell for row in marks for cell in (row if isinstance(row, list) else [row])]
     marks = marks[form.receives == "padded" :]
-    if len(marks) != board.size:
+    pair = forms.own_marks(form, 1)
+    if len(marks) != board.size or sum(map(marks.count, pair)) != np.count_nonzero(board) + 1:
         return None
     before = forms.cells(board, form)[0]
     new = [square for square, mark in enumerate(marks) if mark != before[square]]
-    is_move = len(new) == 1 and marks[new[0]] in forms.own_marks(form, 1)
+    is_move = len(new) == 1 and marks[new[0]] in pair
     return {PLACED: new[0]} if is_move else None

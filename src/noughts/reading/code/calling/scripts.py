@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import cache, reduce
 from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -39,7 +39,7 @@ class Script:
         self.stopped_at: int | None = None  # the line on which its game began
         try:
             self.tree = ast.parse(path.read_bytes(), str(self.file))
-            self._statements = list(self._compiled())
+            self._statements = list(self._each_statement())
         except OSError as error:
             raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
         except (SyntaxError, ValueError, RecursionError) as error:
@@ -62,7 +62,7 @@ class Script:
             problem = unknown("function", name, defined_in(self.tree) or ["none is defined"])
             raise InputError(f"{self.path}: {problem}") from None
 
-    def _compiled(self) -> Iterator[tuple[ast.stmt, CodeType | None]]:
+    def _each_statement(self) -> Iterator[tuple[ast.stmt, CodeType | None]]:
         """A statement at a time, so that those after a game loop can still run."""
         flags = 0
         for statement in self.tree.body:
@@ -125,7 +125,12 @@ def _is_library(path: str) -> bool:
 
 class _SourceLoader(machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
+        return _compiled(self.get_data(self.path), self.path)
+
+
+@cache
+def _compiled(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
 
 
 def ignore_bytecode() -> None:
