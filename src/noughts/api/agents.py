@@ -4,16 +4,18 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from noughts.api.solving import Seconds
 from noughts.fields import checked
 from noughts.game.agent import Agent
 from noughts.game.board import Board
 from noughts.judging.mistakes import header
 from noughts.judging.odds import Odds, odds_by_seat
-from noughts.judging.verdict import Verdict, judge
+from noughts.judging.verdict import Verdict
 from noughts.reading.names import load_agent
 from noughts.reading.options import Reading, make_reading
 from noughts.reading.positions import parse_positions
 from noughts.reading.reviewing import reviewed
+from noughts.reading.verifying import verified
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +31,25 @@ def load(agent: Any, *, name: str | None = None, board: str | None = None, **opt
     return load_agent(source, board, reading, name=name)
 
 
-def verify(agent: Any, **options: Any) -> Verdict:
-    """Prove an agent unbeatable, or find how to beat it. The arguments are those of `load`."""
-    return judge(load(agent, **options))
+def verify(
+    agent: Any,
+    *,
+    name: str | None = None,
+    board: str | None = None,
+    budget: float | None = None,
+    **options: Any,
+) -> Verdict:
+    """Prove an agent unbeatable, or find how to beat it. The arguments are those of `load`.
+
+    If `budget` seconds run out first, `unbeatable` is None and the verdict is false. The default
+    is no limit on up to 16 squares, and 300 on more.
+    """
+    source, reading = _with_reading(agent, options)
+    shape, seconds = (
+        checked("board", Board | None, board),
+        checked("budget", Seconds | None, budget),
+    )
+    return verified(source, shape, reading, seconds, name=name).verdict
 
 
 def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds]:

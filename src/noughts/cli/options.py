@@ -10,14 +10,26 @@ import typer
 from noughts.reading.options import Reading, flag, make_reading
 
 AGENT_HELP = (
-    "A player's name, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, a table file, "
-    "file.py:function, file.py:Class, file.onnx or 'cmd:PROGRAM'."
+    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
+    "a table file, file.py:function, file.py:Class, file.onnx or 'cmd:PROGRAM'."
 )
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 BoardText = Annotated[
     str | None,
-    typer.Option("--board", metavar="RxCxL", help="Rows, columns and line to win, as in 3x4x3."),
+    typer.Option(
+        "--board",
+        metavar="RxCxL",
+        help="Rows, columns and line to win, as in 3x4x3, 3x3x3+misere, 4x5x4+gravity or connect4.",
+    ),
+]
+Budget = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="Time for both seats, after which the verdict is undecided. By default 300 on over "
+        "16 squares, and no limit on fewer.",
+    ),
 ]
 _METAVARS = {"time_limit": "SECONDS", "memory_limit": "MB", "reader": "FILE:FUNCTION"}
 

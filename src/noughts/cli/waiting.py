@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
 from noughts.judging.large.prover import Finding, Progress
+from noughts.judging.sentences import plies
 
-_SECONDS_BETWEEN_LINES = 10  # where there is no terminal to redraw
+_SECONDS_BETWEEN_LINES = 5  # where there is no terminal to redraw
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def status_line() -> Iterator[Callable[[str], None]]:
     """Yields the function that sets its text. It goes to standard error."""
     console = Console(stderr=True, soft_wrap=True)
     if console.is_terminal:
-        with Live(console=console, transient=True, redirect_stdout=False) as live:
+        with Live(Group(), console=console, transient=True, redirect_stdout=False) as live:
             yield lambda text: live.update(Text(text))
         return
     due = monotonic() + _SECONDS_BETWEEN_LINES
@@ -32,12 +33,32 @@ def status_line() -> Iterator[Callable[[str], None]]:
     yield log
 
 
-def proof_status(progress: Progress) -> str:
+@contextmanager
+def following_proof(
+    name: str,
+) -> Iterator[tuple[Callable[[int], None], Callable[[Progress], None]]]:
+    """Yields one function for the count of code's answers, and one for a budgeted proof."""
+    with status_line() as show:
+        start, proof = monotonic(), ""
+
+        def progress(answers: int) -> None:
+            show(
+                proof or f"Asking {name[-40:]}: {answers:,} answers in {monotonic() - start:.0f} s"
+            )
+
+        def watch(standing: Progress) -> None:
+            nonlocal proof
+            show(proof := _proof_status(standing))
+
+        yield progress, watch
+
+
+def _proof_status(progress: Progress) -> str:
     seats = "; ".join(f"as {seat}, {_so_far(found)}" for seat, found in progress.findings.items())
     return f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
 
 
 def _so_far(found: Finding) -> str:
     if found.worst_result is None:
-        return f"no loss within {found.safe_plies} plies"
+        return f"no loss within {plies(found.safe_plies)}"
     return "beatable" if found.worst_result < 0 else "unbeatable"

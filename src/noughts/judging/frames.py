@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from noughts.game.board import Board
 from noughts.judging.verdict import FatalMove, columns_of
 
+_LONGEST_IN_FULL, _ENDING = 16, 3  # plies
+
 
 class Frame(NamedTuple):
     caption: str
@@ -15,7 +17,10 @@ class Frame(NamedTuple):
 
 
 def frames(line: list[int], fatal: FatalMove | None, board: Board) -> Iterator[Frame]:
-    """The board after each move. After the fatal move comes the board with the right ones."""
+    """The board after each move. After the fatal move comes the board with the right ones.
+
+    Of a long game there are only those two, and the ending.
+    """
     marks, typed = ["."] * board.squares, columns_of(line, board) or line
     for ply, square in enumerate(line, start=1):
         before, marks = marks, marks.copy()
@@ -24,7 +29,7 @@ def frames(line: list[int], fatal: FatalMove | None, board: Board) -> Iterator[F
             yield Frame(f"{ply}. fatal", marks, [square], "fatal")
             if fatal.better:
                 yield Frame("better: *", before, fatal.better, "better")
-        else:
+        elif len(line) <= _LONGEST_IN_FULL or ply > len(line) - _ENDING:
             yield Frame(f"{ply}. {mark} {typed[ply - 1]}", marks, [square], "played")
     if fatal and fatal.forfeit:
         yield Frame(f"{fatal.ply}. illegal", marks, [fatal.square] if fatal.square else [], "fatal")

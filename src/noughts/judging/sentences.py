@@ -36,8 +36,11 @@ def headline(verdict: Verdict) -> str:
     text = f"{verdict.agent} {', but '.join(filter(None, parts))}."
     if good and bad and not is_won_game(verdict):
         return f"{text} If it only ever plays {good[0]}, add --seat {good[0]}."
+    if verdict.positions_known is None and is_won_game(verdict):
+        beaten = [seat for seat, found in verdict.seats.items() if found.unbeatable is False]
+        text += f" It {_in_seats('can be beaten', beaten)}." * bool(beaten)
     if undecided:
-        return f"{text} No loss was found there, but one may exist."
+        return f"{text} A loss that wasn't found may still exist."
     return f"{text} It never gives up value." if verdict.perfect else text
 
 
@@ -61,8 +64,12 @@ def coverage(found: SeatVerdict) -> list[str]:
         return [f"The walk is complete: it can reach {positions}, and none is a loss."]
     if found.stopped_by == "erratic":
         return [_STOPS["erratic"]]
-    covered = [f"No loss within {safe} {'ply' if safe == 1 else 'plies'} ({positions} walked)."]
+    covered = [f"No loss within {plies(safe or 0)} ({positions} walked)."]
     return [*covered, _STOPS[found.stopped_by]] if found.stopped_by else covered
+
+
+def plies(number: int) -> str:
+    return f"{number} {'ply' if number == 1 else 'plies'}"
 
 
 def counts(found: SeatVerdict) -> list[str]:

@@ -41,6 +41,8 @@ class LiveAgent:
     glance: Answer = field(repr=False)  # asked afresh and once, so it may show only some of them
     seats: tuple[str, ...] = ("X", "O")
     remarks: Callable[[], Remarks] = field(default=Remarks, repr=False)
+    whole: Callable[[], Agent] | None = field(default=None, repr=False)  # in a listable game
+    is_listed: bool = False  # whether `whole` has nothing left to ask
 
 
 def is_live_player(name: str) -> bool:
@@ -74,7 +76,9 @@ def as_live(agent: Agent) -> LiveAgent:
         return chances
 
     remarks = partial(Remarks, agent.notes, agent.caveats)
-    return LiveAgent(agent.name, graph.board, answer, answer, agent.seats, remarks)
+    return LiveAgent(
+        agent.name, graph.board, answer, answer, agent.seats, remarks, lambda: agent, True
+    )
 
 
 def _best_rated(board: Board, rate: Callable[[Boards], Floats], boards: Boards) -> Floats:

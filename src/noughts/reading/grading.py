@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from noughts.game.agent import Agent
 from noughts.game.board import Board
-from noughts.judging.verdict import Verdict, judge
-from noughts.reading.names import load_agent
+from noughts.judging.sentences import coverage
+from noughts.judging.verdict import Verdict
 from noughts.reading.options import Reading
 from noughts.reading.specs import COMMAND, likely_members, split_member
+from noughts.reading.verifying import verified
 from noughts.support.errors import InputError
 
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
@@ -41,18 +42,28 @@ class Graded(NamedTuple):
         seats = self.verdict.seats.values()
         for seat, found in self.verdict.seats.items():
             line = " ".join(map(str, found.losing_line or []))
-            cells = _outcome(found.unbeatable), found.suboptimal, line
+            cells = _outcome(found.unbeatable), _cell(found.suboptimal), line
             row |= {
                 f"{key}_{seat.lower()}": cell for key, cell in zip(_BY_SEAT, cells, strict=True)
             }
         for kind in ("blunders", "missed_wins", "slow_wins", "forfeits"):
-            row[kind] = sum(getattr(found, kind) for found in seats)
+            counts = [getattr(found, kind) for found in seats]
+            row[kind] = "" if None in counts else sum(counts)
+        open_seats = [
+            f"As {seat}: {' '.join(coverage(found))}"
+            for seat, found in self.verdict.seats.items()
+            if found.unbeatable is None
+        ]
         return row | {
-            "caveat": " ".join(self.verdict.caveats),
-            "secures_value": str(self.verdict.secures_value).lower(),
+            "caveat": " ".join([*self.verdict.caveats, *open_seats]),
+            "secures_value": _cell(self.verdict.secures_value),
             "causes": "; ".join({cause: 0 for found in seats for cause in found.causes}),
             "read_as": " ".join(self.verdict.notes),
         }
+
+
+def _cell(value: int | None) -> str:
+    return "" if value is None else str(value).lower()
 
 
 def _outcome(unbeatable: bool | None) -> str:
@@ -77,18 +88,22 @@ def graded(
     jobs: int,
     function: str | None = None,
     finished: Callable[[Graded], None] = lambda _: None,
+    budget: float | None = None,
 ) -> Generator[Graded, None, None]:
     """In the order of `specs`. `finished` hears of each as it ends, from another thread."""
     leaving = threading.Event()
 
-    def carry_on(_: int) -> None:
+    def carry_on(_: object) -> None:
         if leaving.is_set():
             raise CancelledError
 
     def grade(spec: str) -> Graded:
         try:
-            agent = load_agent(_named(spec, function, reading), board, reading, progress=carry_on)
-            result = Graded(spec, agent, judge(agent, opponents=()))
+            named = _named(spec, function, reading)
+            verdict, agent = verified(
+                named, board, reading, budget, opponents=(), progress=carry_on, watch=carry_on
+            )
+            result = Graded(spec, agent, verdict)
         except InputError as error:
             result = Graded(spec, error=str(error))
         except CancelledError:

@@ -12,9 +12,11 @@ from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.game.size import check_listable
+from noughts.judging.walk import walk
 from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.players.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
+from noughts.players.live import SEARCH, LiveAgent, is_live_player, live_player
 from noughts.reading.choice import chosen_seats, seated
 from noughts.reading.code.asking import Code
 from noughts.reading.code.calling.sources import is_player
@@ -34,17 +36,20 @@ _OTHER_SEAT = {"X": "O", "O": "X"}
 def load_pair(
     first: str, second: str, board: Board | str | None = None, reading: Reading | None = None
 ) -> tuple[Agent, Agent]:
-    """Two agents on one board: the one given, or else that of a checkpoint among them.
-
-    The `reading` is for those that are tables or code, if either is.
-    """
-    outside = _is_outside(first), _is_outside(second)
-    readings = [reading if wanted or not any(outside) else None for wanted in outside]
-    if outside[0] or split_hunters(first)[1] in PLAYERS:
+    """Two agents on one board: the one given, or else that of a checkpoint among them."""
+    readings = pair_readings(first, second, reading or Reading())
+    prey = split_hunters(first)[1]
+    if _is_outside(first) or prey in PLAYERS or is_live_player(prey):
         later = load_agent(second, board, readings[1])
         return load_agent(first, later.graph.board, readings[0]), later
     earlier = load_agent(first, board, readings[0])
     return earlier, load_agent(second, earlier.graph.board, readings[1])
+
+
+def pair_readings(first: str, second: str, reading: Reading) -> list[Reading]:
+    """The `reading` is for those of two agents that are tables or code, if either is."""
+    outside = _is_outside(first), _is_outside(second)
+    return [reading if wanted or not any(outside) else Reading() for wanted in outside]
 
 
 def load_agent(
@@ -108,10 +113,11 @@ def opened(
         yield read_object(source, load(path, graph), graph, reading, path)
 
 
-def playing_notes(agent: Agent) -> list[str]:
+def playing_notes(agent: LiveAgent) -> list[str]:
     """What to know before watching an agent play in both seats."""
-    notes = [f"{agent.name}: {' '.join(agent.notes)}"] if agent.notes else []
-    if len(agent.seats) == 1:
+    about = agent.remarks().notes
+    notes = [f"{agent.name}: {' '.join(about)}"] if about else []
+    if len(agent.seats) == 1 and agent.is_listed:
         (seat,) = agent.seats
         notes.append(
             f"{agent.name} is an agent for {seat}. As {_OTHER_SEAT[seat]} it plays uniformly at "
@@ -147,7 +153,7 @@ def is_ours(source: Any, reading: Reading) -> bool:
 def _is_outside(spec: str) -> bool:
     """Whether an agent is someone's table or code. One that is nothing at all is refused."""
     name = split_hunters(spec)[1]
-    if name in PLAYERS or name.startswith(CHECKPOINT):
+    if name in PLAYERS or is_live_player(name) or name.startswith(CHECKPOINT):
         return False
     if name.startswith(COMMAND):
         return True
@@ -156,7 +162,11 @@ def _is_outside(spec: str) -> bool:
     path = source_file(name)
     try:
         if not (path.suffix or path.is_file() or len(path.parts) > 1):
-            raise unknown("agent", name, [*PLAYERS, f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"])
+            raise unknown(
+                "agent",
+                name,
+                [*PLAYERS, f"{SEARCH}N", f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"],
+            )
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a regular file. Give the path of one.")
         return not is_checkpoint(path)
@@ -169,6 +179,10 @@ def _is_outside(spec: str) -> bool:
 def _load_ours(name: str, board: Board | None) -> Agent:
     if name in PLAYERS:
         return player(name, graph_of(board or STANDARD))
+    if is_live_player(name):
+        graph = graph_of(board or STANDARD)
+        policy, asked, _ = walk(graph, live_player(name, graph.board).answer)
+        return Agent(name, graph, (policy > 0).astype(float), policy, asked)
     training = load_checkpoint(source_file(name))
     agent = training.agent(name)
     agent = replace(agent, notes=(training.origin, *agent.notes))

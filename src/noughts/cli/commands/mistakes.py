@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from noughts.cli.app import app
-from noughts.cli.asking import showing_progress
 from noughts.cli.options import AgentName, BoardText, with_reading_options
 from noughts.reading.options import Reading
 
@@ -33,21 +32,32 @@ def mistakes(
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
     import numpy as np
 
+    from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
     from noughts.judging.mistakes import header
     from noughts.reading.positions import parse_positions, read_positions
     from noughts.reading.reviewing import reviewed
+    from noughts.support.wording import count, percent
 
     def wanted(shape: Board) -> "Boards":
         listed = [read_positions(positions, shape).boards] if positions else []
         return np.concatenate([parse_positions(at or [], shape).boards, *listed])
 
     shape = checked("board", Board | None, board)
-    with showing_progress(agent) as progress:
+    with following_proof(agent) as (progress, _):
         found = reviewed(agent, shape, reading, wanted if at or positions else None, None, progress)
     for caveat in found.caveats:
         print(caveat, file=sys.stderr)
     table = csv.DictWriter(sys.stdout, header(found.board), lineterminator="\n")
     table.writeheader()
-    table.writerows(row.record(found.board) for row in found.rows)
+    seen, wrong = set(), set()
+    for row in found.rows:
+        table.writerow(row.record(found.board))
+        if positions:
+            sys.stdout.flush()  # the next may take the solver a while
+            seen.add(row.board)
+            wrong |= {row.board} if row.kind not in ("", "slow_win") else set()
+    if seen:
+        share, total = percent(len(wrong) / len(seen)), count(len(seen), "position")
+        print(f"It may give up value in {len(wrong):,} of {total} ({share}).", file=sys.stderr)

@@ -1,5 +1,6 @@
 """`noughts play`."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -23,11 +24,18 @@ def play(
     """Play against an agent in the terminal."""
     from noughts.cli.play import play as play_against
     from noughts.fields import Seed, checked
-    from noughts.players.live import as_live
+    from noughts.game.board import STANDARD, Board
+    from noughts.players.live import SEARCH, as_live
+    from noughts.reading.live import is_small, opened_live
     from noughts.reading.names import load_agent, playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
-    agent = load_agent(opponent, board, reading)
-    for note in playing_notes(agent):
-        print(note)
-    play_against(as_live(agent), start)
+    shape = checked("board", Board | None, board)
+    with (
+        nullcontext(as_live(load_agent(opponent, shape, reading)))
+        if is_small(shape) and not opponent.startswith(SEARCH)
+        else opened_live(opponent, shape or STANDARD, reading)
+    ) as agent:
+        for note in playing_notes(agent):
+            print(note)
+        play_against(agent, start)

@@ -6,10 +6,12 @@ from contextlib import suppress
 import typer
 
 from noughts.cli.app import app
-from noughts.cli.asking import showing_progress
-from noughts.cli.options import AgentName, AsJson, BoardText, with_reading_options
+from noughts.cli.options import AgentName, AsJson, BoardText, Budget, with_reading_options
 from noughts.cli.pages import HtmlFile, check_page, write_agent_page
 from noughts.reading.options import Reading
+
+_EXIT_CODES = {True: 0, False: 1, None: 4}
+_INTERRUPTED = 130
 
 
 @app.command()
@@ -19,27 +21,40 @@ def verify(
     as_json: AsJson = False,
     board: BoardText = None,
     html: HtmlFile = None,
+    budget: Budget = None,
     *,
     reading: Reading,
 ) -> None:
     """Prove an agent unbeatable, or show how to beat it.
 
-    Exits with 0 if it is unbeatable, 1 if it can be beaten, and 2 on bad input.
+    Exits with 0 if it is unbeatable, 1 if it can be beaten, 4 if that is undecided, and 2 on bad
+    input.
     """
+    from noughts.api.solving import Seconds
     from noughts.cli.show import show_verdict
-    from noughts.judging.verdict import judge
-    from noughts.reading.names import load_agent
+    from noughts.cli.waiting import following_proof
+    from noughts.fields import checked
+    from noughts.game.board import Board
+    from noughts.judging.large.verdict import Interrupted
+    from noughts.reading.verifying import verified
 
+    shape = checked("board", Board | None, board)
+    seconds = checked("--budget", Seconds | None, budget)
     if html:
         check_page(html, [agent])
-    with showing_progress(agent) as progress:
-        loaded = load_agent(agent, board, reading, progress=progress)
-    verdict = judge(loaded)
+    try:
+        with following_proof(agent) as (progress, watch):
+            verdict, loaded = verified(
+                agent, shape, reading, seconds, progress=progress, watch=watch
+            )
+        code = _EXIT_CODES[verdict.unbeatable]
+    except Interrupted as interruption:
+        verdict, loaded, code = interruption.verdict, None, _INTERRUPTED
     with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
         if as_json:
             print(json.dumps(verdict.to_dict(), indent=2))
         else:
             show_verdict(verdict)
     if html:
-        write_agent_page(html, loaded.graph.board, verdict, loaded)
-    raise typer.Exit(0 if verdict.unbeatable else 1)
+        write_agent_page(html, Board.model_validate(verdict.board), verdict, loaded)
+    raise typer.Exit(code)

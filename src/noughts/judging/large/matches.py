@@ -31,11 +31,11 @@ def _uniforms(count: int, rng: Rng) -> Floats:
 def stat_sheet(
     first: LiveAgent, second: LiveAgent, games: int, seed: int, watch: Callable[[int], None]
 ) -> dict[str, Any]:
-    """As on a listed board, with None for each exact share. `watch` hears of finished games."""
-    rng = stream(seed, "match")
+    """As on a listed board, with None for each exact share. `watch` hears how many are done."""
+    rng, half = stream(seed, "match"), (games + 1) // 2
     seatings = [
-        _seating(first, second, (games + 1) // 2, rng, watch),
-        _seating(second, first, games // 2, rng, watch),
+        _seating(first, second, half, rng, watch),
+        _seating(second, first, games - half, rng, lambda done: watch(half + done)),
     ]
     return {"players": [first.name, second.name], "games": games, "seatings": seatings}
 
@@ -48,8 +48,8 @@ def _seating(
     # Small rounds first, so that progress shows soon even if an agent is slow.
     while (done := int(counts.sum())) < games:
         now = min(max(8, done), games - done, BATCH)
+        watch(done)
         _play(x, o, now, rng, counts)
-        watch(now)
     return seating_record(x.name, o.name, x.board, np.arange(squares), None, counts)
 
 

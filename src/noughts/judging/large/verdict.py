@@ -11,9 +11,9 @@ from noughts.game.search.solver import UNKNOWN, Solver
 from noughts.judging.large.prover import Finding, Progress, Prover
 from noughts.judging.records import BEST_PLAY
 from noughts.judging.verdict import FatalMove, SeatVerdict, Verdict, columns_of
-from noughts.players.live import LiveAgent
+from noughts.players.live import LiveAgent, Remarks
+from noughts.support.arrays import Boards
 
-DEFAULT_BUDGET = 300.0  # seconds
 _NODES = 2_000_000  # for the solver, on the empty board and on each move of a losing game
 # Solving this one takes far longer than a proof should wait.
 _PUBLISHED_VALUES = {"6x7x4+gravity": 1}
@@ -28,6 +28,12 @@ class Interrupted(KeyboardInterrupt):
         self.verdict = verdict
 
 
+def warm_up(board: Board) -> None:
+    """Compile the searches, which happens once and is no part of any budget."""
+    rate_moves(board, _empty(board), 1)
+    Solver(board).values(_empty(board), 1)
+
+
 def judge_live(
     agent: LiveAgent,
     seconds: float,
@@ -35,40 +41,62 @@ def judge_live(
     watch: Callable[[Progress], None] = lambda progress: None,
 ) -> Verdict:
     board, solver = agent.board, Solver(agent.board)
-    empty = np.zeros((1, board.squares), dtype=np.int8)
-    rate_moves(board, empty, 1)  # compiling it is not part of the budget
-    value = _PUBLISHED_VALUES.get(board.name) or int(solver.values(empty, _NODES)[0])
-    prover, fatal_moves = Prover(agent, solver, seconds, megabytes << 20), {}
+    prover, value = Prover(agent, solver, seconds, megabytes << 20), UNKNOWN
+    fatal: dict[str, FatalMove | None] = {}
+
+    def verdict(stop: str) -> Verdict:
+        return _verdict(agent.name, board, agent.remarks(), prover.findings, value, fatal, stop)
+
     try:
+        value = _PUBLISHED_VALUES.get(board.name) or int(
+            solver.values(_empty(board), _NODES, seconds / 10)[0]
+        )
         prover.run(watch)
         for seat, found in prover.findings.items():
             if found.losing_line is not None:
-                fatal_moves[seat] = _fatal_move(solver, SEATS[seat], found.losing_line)
+                fatal[seat] = _fatal_move(solver, SEATS[seat], found.losing_line)
     except KeyboardInterrupt:
-        raise Interrupted(_verdict(agent, prover, value, fatal_moves, "interrupt")) from None
-    return _verdict(agent, prover, value, fatal_moves, "budget")
+        raise Interrupted(verdict("interrupt")) from None
+    return verdict("budget")
+
+
+def unasked_verdict(name: str, board: Board, seats: Iterable[str]) -> Verdict:
+    """For an agent that took the whole budget to start."""
+    findings = {seat: Finding() for seat in seats}
+    return _verdict(name, board, Remarks(), findings, UNKNOWN, {}, "budget")
+
+
+def _empty(board: Board) -> Boards:
+    return np.zeros((1, board.squares), dtype=np.int8)
 
 
 def _verdict(
-    agent: LiveAgent, prover: Prover, value: int, fatal: dict[str, FatalMove | None], stop: str
+    name: str,
+    board: Board,
+    remarks: Remarks,
+    findings: dict[str, Finding],
+    value: int,
+    fatal: dict[str, FatalMove | None],
+    stop: str,
 ) -> Verdict:
-    remarks, seats = agent.remarks(), {}
-    for seat, found in prover.findings.items():
+    seats = {}
+    for seat, found in findings.items():
         if remarks.erratic and found.losing_line is None:
             found = Finding(positions=found.positions, erratic=True)
         own_value = None if value == UNKNOWN else SEATS[seat] * value
-        seats[seat] = _seat(agent.board, found, own_value, fatal.get(seat), stop)
+        seats[seat] = _seat(board, found, own_value, fatal.get(seat), stop)
+    is_published = value != UNKNOWN and board.name in _PUBLISHED_VALUES
     claims_safety = any(found.losing_line is None for found in seats.values())
     return Verdict(
-        agent=agent.name,
+        agent=name,
         unbeatable=_all(found.unbeatable for found in seats.values()),
         secures_value=_all(found.secures_value for found in seats.values()),
         perfect=None,
         best_play=BEST_PLAY.get(value),
         positions_known=None,
-        notes=[*[_PUBLISHED] * (agent.board.name in _PUBLISHED_VALUES), *remarks.notes],
+        notes=[*[_PUBLISHED] * is_published, *remarks.notes],
         seats=seats,
-        board=agent.board.name,
+        board=board.name,
         caveats=[*remarks.caveats, *remarks.doubts * claims_safety],
     )
 
@@ -114,7 +142,7 @@ def _all(answers: Iterable[bool | None]) -> bool | None:
 def _fatal_move(solver: Solver, side: int, line: list[int]) -> FatalMove | None:
     """The last move that lost a position that was not lost, if the solver sees that far back."""
     board = solver.board
-    positions = [np.zeros((1, board.squares), dtype=np.int8)]
+    positions = [_empty(board)]
     for square in line:
         positions.append(rules.after(positions[-1], np.array([square - 1])))
     forfeit = bool(rules.legal_squares(board, positions[-1]).any())
