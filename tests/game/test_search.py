@@ -149,9 +149,12 @@ def test_endgames_on_large_boards_agree_with_plain_recursion(variant):
         ("6x4x4+gravity", 0),
         ("5x5x4", 0),
         ("5x5x5", 0),
+        ("5x6x4", 1),
+        ("8x8x4", 1),
+        ("connect4+misere", -1),
     ],
 )
-def test_published_values_of_empty_boards(text, value):
+def test_known_values_of_empty_boards(text, value):
     assert Solver(game(text)).values(empty(game(text))) == [value]
 
 

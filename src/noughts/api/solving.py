@@ -11,9 +11,10 @@ from pydantic import Field
 
 from noughts.fields import Real, Whole, checked
 from noughts.game.board import STANDARD, Board
-from noughts.game.search.solver import UNKNOWN, Solver
+from noughts.game.rules import legal_squares
+from noughts.game.search.solver import ILLEGAL, UNKNOWN, Solver
 from noughts.reading.positions import Positions, parse_positions, read_positions
-from noughts.support.arrays import Boards
+from noughts.support.arrays import Boards, Ints
 from noughts.support.errors import InputError
 
 Seconds = Annotated[Real, Field(gt=0)]
@@ -25,12 +26,13 @@ _QUICK_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Solution:
-    """A position's value and best moves. Each is None if the budget ran out before it was known."""
+    """A position's value and best moves. Squares and columns count from 1."""
 
     position: str
-    value: int | None  # for the side to move: 1 a win, 0 a draw, -1 a loss
-    best: list[int] | None  # every square that keeps the value, counted from 1
+    value: int | None  # for the side to move: 1 a win, 0 a draw, -1 a loss, None if not found
+    best: list[int]  # the squares that are proved to keep the value
     best_columns: list[int] | None  # the same moves as columns, where there is gravity
+    undecided: list[int]  # the squares that were not settled, and may be best too
 
 
 @overload
@@ -95,10 +97,9 @@ def solutions(
     solver, start, size = Solver(board), 0, 1
     while start < len(positions.written):
         batch, began = slice(start, start + size), time.monotonic()
-        found = _solve_batch(solver, positions.boards[batch], seconds, nodes, value_only)
-        for text, (value, best) in zip(positions.written[batch], found, strict=True):
-            columns = best and sorted((square - 1) % board.columns + 1 for square in best)
-            yield Solution(text, value, best, columns if board.gravity else None)
+        values, keeps = _solve_batch(solver, positions.boards[batch], seconds, nodes, value_only)
+        for row in zip(positions.written[batch], values.tolist(), keeps.tolist(), strict=True):
+            yield _solution(board, *row)
         start += size
         is_quick = seconds is None and time.monotonic() - began < _QUICK_SECONDS
         size = min(2 * size, _LARGEST_BATCH) if is_quick else 1
@@ -106,18 +107,24 @@ def solutions(
 
 def _solve_batch(
     solver: Solver, boards: Boards, seconds: float | None, nodes: int | None, value_only: bool
-) -> list[tuple[int | None, list[int] | None]]:
+) -> tuple[Ints, Ints]:
     spent = solver.seconds
     values = solver.values(boards, nodes, seconds)
-    keeps = np.full(boards.shape, UNKNOWN)
+    keeps = np.where(legal_squares(solver.board, boards), UNKNOWN, ILLEGAL)
     if not value_only:
         known = values != UNKNOWN
         left = seconds and seconds - (solver.seconds - spent)
         keeps[known] = solver.keeps_value(boards[known], values[known], nodes, left)
-    return [
-        (
-            None if value == UNKNOWN else value,
-            None if UNKNOWN in row else [square for square, kept in enumerate(row, 1) if kept == 1],
-        )
-        for value, row in zip(values.tolist(), keeps.tolist(), strict=True)
-    ]
+    return values, keeps
+
+
+def _solution(board: Board, position: str, value: int, keeps: list[int]) -> Solution:
+    best = [square for square, kept in enumerate(keeps, 1) if kept == 1]
+    columns = sorted((square - 1) % board.columns + 1 for square in best)
+    return Solution(
+        position=position,
+        value=None if value == UNKNOWN else value,
+        best=best,
+        best_columns=columns if board.gravity else None,
+        undecided=[square for square, kept in enumerate(keeps, 1) if kept == UNKNOWN],
+    )

@@ -2,6 +2,10 @@
 
 import csv
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +15,11 @@ from noughts.cli.app import app
 from noughts.cli.options import BoardText
 
 UNDECIDED = 4
+PATIENCE_SECONDS = 5
+HINT = (
+    "Still at work. The first run compiles the solver, and an opening on a large board can be out "
+    "of reach. Ctrl-C stops it; --value-only is quicker, and --budget SECONDS sets a limit."
+)
 
 
 @app.command()
@@ -53,20 +62,33 @@ def solve(
     sources = [parse_positions(typed or [""], game)] if typed or not file else []
     sources += [read_positions(file, game)] if file else []
 
-    moves = [] if value_only else ["best", "best_columns"] if game.gravity else ["best"]
+    shown = {"best": True, "best_columns": game.gravity, "undecided": any(limits)}
+    moves = [name for name in shown if shown[name] and not value_only]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["position", "value", *moves])
-    undecided = 0
-    for positions in sources:
-        for found in solutions(positions, game, *limits, value_only):
-            lists = [" ".join(map(str, getattr(found, name) or [])) for name in moves]
-            writer.writerow([found.position, found.value, *lists])
+    unfinished = 0
+    with _hint_if_slow(wanted=sys.stderr.isatty() and not any(limits)):
+        for found in chain(*(solutions(given, game, *limits, value_only) for given in sources)):
+            squares = [" ".join(map(str, getattr(found, name))) for name in moves]
+            writer.writerow([found.position, found.value, *squares])
             sys.stdout.flush()
-            undecided += found.value is None or not all(lists)
-    if undecided:
+            unfinished += found.value is None or bool(moves and found.undecided)
+    if unfinished:
+        raised = " or ".join(flag for flag, on in (("--budget", budget), ("--nodes", nodes)) if on)
         print(
-            f"The budget ran out on {count(undecided, 'position')}, and what is unknown is left "
-            f"blank. Raise {'--budget' if budget else '--nodes'} to search further.",
+            f"The budget ran out on {count(unfinished, 'position')}. "
+            f"Raise {raised} to search further.",
             file=sys.stderr,
         )
         raise typer.Exit(UNDECIDED)
+
+
+@contextmanager
+def _hint_if_slow(wanted: bool) -> Iterator[None]:
+    timer = threading.Timer(PATIENCE_SECONDS, print, [HINT], {"file": sys.stderr})
+    if wanted:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -3,6 +3,7 @@
 from noughts.compiled import kernel
 from noughts.game.search.bitboards import count, empty_squares, first, playable, square_of
 from noughts.game.search.shape import Bits, Shape
+from noughts.support.arrays import Records
 
 
 @kernel
@@ -28,31 +29,36 @@ def undominated(shape: Shape, mover: Bits, other: Bits, moves: Bits) -> Bits:
 
 
 @kernel
-def promise(shape: Shape, mover: Bits, other: Bits, move: Bits, made: Bits, need: int) -> int:
-    """How early to try a move, after which the other side has the dangers `made`.
-
-    The weights were tuned on the number of nodes.
-    """
-    ours = theirs = lines = 0
+def promise(shape: Shape, child: Records, move: Bits) -> int:
+    """How early to try the move that leads to this node. The weights were tuned on node counts."""
+    marks, blockers = child["other"] ^ move, child["mover"]
+    lines = builds = blocks = 0
     for line in shape.lines_through[square_of(move)]:
         if not line:
             break
         lines += 1
-        ours += (not line & other) << count(line & mover)
-        theirs += (not line & mover) << count(line & other)
-    if shape.misere:
-        return -ours - theirs
-    if not shape.gravity:
-        return 2 * ours + (theirs if need else 3 * theirs)
-    empty = empty_squares(shape, mover | other | move)
+        builds += (not line & blockers) << count(line & marks)
+        blocks += (not line & marks) << count(line & blockers)
+
+    empty, made = empty_squares(shape, marks | blockers | move), child["other_threats"]
     now = playable(shape, empty)
+    if not shape.gravity:
+        if shape.misere:
+            return -builds - blocks
+        needs_a_win = not child["need"]
+        return builds if needs_a_win else builds + blocks + 10 * count(made)
+
     # The rows that the mover gets if the board fills by following up.
     own_rows = ~shape.even_rows if count(empty) & 1 else shape.even_rows
+    if shape.misere:
+        shuts_own_column = count(made & move >> shape.columns)
+        return 2 * lines - builds - 2 * blocks + 10 * count(move & own_rows) - 20 * shuts_own_column
     return (
         4 * lines
-        + 8 * ours
-        + 20 * count(move & own_rows)
+        + 8 * builds
+        + 8 * count(move & own_rows)
         + 40 * count(made & ~now)
         + 20 * count(made & ~now & own_rows)
         + 50 * count(made & now)
+        + 60 * count(made & made >> shape.columns)
     )

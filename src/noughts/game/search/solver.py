@@ -16,6 +16,7 @@ UNKNOWN, ILLEGAL = -2, -3
 TABLE_MB = 256
 
 _NO_LIMIT = 1 << 62
+_FIRST_ROUND = 256
 _NODES_BETWEEN_PAUSES = 1 << 13  # a pause is when Python reads the clock and hears Ctrl-C
 
 
@@ -80,13 +81,19 @@ class Solver:
         tasks = np.zeros(len(boards), tree.TASK)
         tasks["mover"], tasks["other"] = rules.movers_first(*rules.to_masks(boards))
         tasks["low"], tasks["high"] = low, high
-        self._work_on(tasks, _NO_LIMIT if nodes is None else min(nodes, _NO_LIMIT), seconds)
+        most = _NO_LIMIT if nodes is None else min(max(nodes, 1), _NO_LIMIT)
+        give_up_at = math.inf if seconds is None else self.seconds + seconds
+        # Against the clock the budget grows in rounds, so that no hard task starves the easy ones.
+        budget = most if seconds is None else _FIRST_ROUND
+        while budget < most and self.seconds < give_up_at and any(tasks["low"] < tasks["high"]):
+            self._work_on(tasks, budget, give_up_at)
+            budget *= 4
+        self._work_on(tasks, most, give_up_at)
         return np.where(tasks["low"] == tasks["high"], tasks["low"], UNKNOWN).astype(np.int8)
 
-    def _work_on(self, tasks: Records, budget: int, seconds: float | None) -> None:
+    def _work_on(self, tasks: Records, budget: int, give_up_at: float) -> None:
         progress = np.zeros(1, tree.PROGRESS)
         progress["nodes"] = self.nodes
-        give_up_at = math.inf if seconds is None else self.seconds + seconds
         advance = partial(tree.advance, self._shape, self._stack, tasks, progress, budget)
         if not self.nodes:
             advance(self._table, 0)  # compiling is not part of the budget

@@ -28,7 +28,8 @@ from noughts.support.arrays import Records
 TASK = np.dtype([("mover", Bits), ("other", Bits), ("low", np.int64), ("high", np.int64)])
 # The stack holds the line of play, and under each of its nodes the siblings not yet tried.
 NODE = np.dtype(
-    [(name, Bits) for name in ("mover", "other", "mover_threats", "other_threats", "moves")]
+    [(name, Bits) for name in ("mover", "other", "mover_threats", "other_threats")]
+    + [("moves", Bits)]  # those that don't lose at once
     + [("key", Bits), ("stirred", Bits)]  # zeros, if the node isn't worth a place in the table
     + [("opened_at", np.int64)]  # the count of nodes then, or zero if it has yet to be opened
     + [("promise", np.int32), ("parent", np.int16), ("need", np.int16)]
@@ -106,6 +107,18 @@ def _dangers(shape: Shape, node: Records) -> Bits:
 
 
 @kernel
+def _play(shape: Shape, node: Records, move: Bits, child: Records) -> None:
+    moved = node["mover"] | move
+    empty = empty_squares(shape, moved | node["other"])
+    made = threats(shape.lines_through[square_of(move)], moved)
+    child["mover"], child["mover_threats"] = node["other"], node["other_threats"] & empty
+    child["other"], child["other_threats"] = moved, (node["mover_threats"] | made) & empty
+    child["moves"] = safe_moves(shape, empty, _dangers(shape, child))
+    child["need"], child["opened_at"] = 1 - node["need"], 0
+    child["key"] = child["stirred"] = NONE
+
+
+@kernel
 def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
     """Whether the top node plainly gets what it needs. If not, stack the moves that might."""
     start = stop = state["height"]
@@ -121,12 +134,8 @@ def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
     while moves:
         child, move = stack[stop], first(moves)
         moves ^= move
-        made = threats(shape.lines_through[square_of(move)], mover | move)
-        child["mover"], child["mover_threats"] = other, node["other_threats"] & ~move
-        child["other"] = mover | move
-        child["other_threats"] = (node["mover_threats"] | made) & (empty ^ move)
+        _play(shape, node, move, child)
         dangers = _dangers(shape, child)
-        child["moves"] = safe_moves(shape, empty ^ move, dangers)
         if not child["moves"] or -upper_bound(shape, other, mover | move, dangers) >= need:
             return True
         stop += 1
@@ -137,7 +146,6 @@ def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
         return not need
     for i in range(start, stop):
         child, left = stack[i], empty & ~stack[i]["other"]
-        child["key"] = child["stirred"] = NONE
         if child["moves"] != first(child["moves"]):  # a forced move is as quick to play again
             other_lines = on_lines(shape, other | left)
             if not (need or wants_a_line or other_lines):
@@ -149,10 +157,9 @@ def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
 
     for i in range(start, stop):
         child = stack[i]
-        child["need"], child["parent"], child["opened_at"] = 1 - need, start - 1, 0
+        child["parent"] = start - 1
         if stop - start > 1:
-            move = child["other"] ^ mover
-            child["promise"] = promise(shape, mover, other, move, child["other_threats"], need)
+            child["promise"] = promise(shape, child, child["other"] ^ mover)
             _sort_in(stack, start, i)
     state["height"] = stop
     return False
