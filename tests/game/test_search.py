@@ -79,10 +79,12 @@ class Referee:
         """One with `left` empty squares, or None if this game can't go on that long."""
         cells = (0,) * self.board.squares
         while cells.count(0) > left:
-            quiet = [s for s in self.moves(cells) if not self.completes(cells, s)]
-            if not quiet:
+            moves = self.moves(cells)
+            rng.shuffle(moves)
+            quiet = next((s for s in moves if not self.completes(cells, s)), None)
+            if quiet is None:
                 return None
-            cells = self.after(cells, rng.choice(quiet))
+            cells = self.after(cells, quiet)
         return cells
 
 
@@ -136,6 +138,24 @@ def test_endgames_on_large_boards_agree_with_plain_recursion(variant):
                 assert {s: v for s, v in enumerate(found) if v != ILLEGAL} == expected, board.name
                 seen += expected.values()
     assert min(map(seen.count, (-1, 0, 1))) > 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_middle_games_on_large_boards_agree_with_a_search_that_has_no_shortcuts(variant):
+    rng, seen = random.Random(variant), []
+    for _ in range(400):
+        board = random_board(rng, variant, 20, 64)
+        referee = Referee(board)
+        positions = [
+            referee.position(rng, rng.randint(8, 17 if board.gravity else 10)) for _ in range(5)
+        ]
+        if positions := list(filter(None, positions)):
+            boards = np.array(positions, dtype=np.int8)
+            expected = np.nan_to_num(np.sign(rate_moves(board, boards, 64)), nan=ILLEGAL)
+            assert (Solver(board).move_values(boards) == expected).all(), board.name
+            seen += expected.ravel().tolist()
+    assert min(map(seen.count, (-1, 0, 1))) > 200
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,9 @@ def solve(
 
 
 def _texts(positions: object) -> list[str]:
-    several = isinstance(positions, Iterable) and not isinstance(positions, str)
-    texts = list(positions) if several else [positions]  # type: ignore[call-overload]
+    if isinstance(positions, str) or not isinstance(positions, Iterable):
+        positions = [positions]
+    texts = list(positions)
     for text in texts:
         if not isinstance(text, str):
             raise InputError(

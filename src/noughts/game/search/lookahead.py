@@ -118,5 +118,5 @@ def _prospects(shape: Shape, marks: Bits, blockers: Bits) -> int:
 def _most_central(shape: Shape, moves: Bits) -> Bits:
     for square in shape.centre_first:
         if moves >> square & ONE:
-            return ONE << square
+            return Bits(ONE << square)
     return NONE

@@ -2,8 +2,7 @@
 
 from noughts.compiled import kernel
 from noughts.game.search.bitboards import count, empty_squares, first, playable, square_of
-from noughts.game.search.shape import Bits, Shape
-from noughts.support.arrays import Records
+from noughts.game.search.shape import Bits, Record, Shape
 
 
 @kernel
@@ -29,7 +28,7 @@ def undominated(shape: Shape, mover: Bits, other: Bits, moves: Bits) -> Bits:
 
 
 @kernel
-def promise(shape: Shape, child: Records, move: Bits) -> int:
+def promise(shape: Shape, child: Record, move: Bits) -> int:
     """How early to try the move that leads to this node. The weights were tuned on node counts."""
     marks, blockers = child["other"] ^ move, child["mover"]
     lines = builds = blocks = 0

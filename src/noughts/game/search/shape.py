@@ -1,7 +1,7 @@
 """A board's geometry, laid out for compiled code."""
 
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from noughts.support.arrays import Ints, Masks
 Bits: TypeAlias = np.uint64
 # One set for each direction in which a line can run.
 ByDirection: TypeAlias = tuple[Bits, Bits, Bits, Bits]
+Record: TypeAlias = Any  # one element of an array of `Records`
 
 
 class Shape(NamedTuple):
@@ -73,4 +74,4 @@ def _images(board: Board) -> Masks:
     moved = symmetries(board)[1:].astype(Bits)
     bits = np.pad(Bits(1) << moved, ((0, 0), (0, 64 - board.squares))).reshape(-1, 8, 8)
     in_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
-    return bits @ in_byte
+    return (bits @ in_byte).astype(Bits)

@@ -8,7 +8,7 @@ import numpy as np
 
 from noughts.compiled import kernel
 from noughts.game.search.bitboards import NONE, count
-from noughts.game.search.shape import Bits, Shape
+from noughts.game.search.shape import Bits, Record, Shape
 from noughts.support.arrays import Records
 
 ENTRY = np.dtype([("key", Bits), ("rest", Bits)])
@@ -62,14 +62,15 @@ def _image(shape: Shape, bits: Bits, symmetry: int) -> Bits:
 
 
 @kernel
-def _place(table: Records, stirred: Bits) -> int:
+def _place(table: Records, stirred: Bits) -> np.int64:
     """The first of the entries for a key. The table's length is a power of two."""
     return np.int64((stirred >> 32) * Bits(len(table) // WAYS) >> 32) * WAYS
 
 
 @kernel
-def _holds(entry: Records, key: Bits, stirred: Bits) -> bool:
-    return (entry["key"] == key) & (entry["rest"] & ~_SPARE == stirred << _SPARE_BITS)
+def _holds(entry: Record, key: Bits, stirred: Bits) -> bool:
+    holds: bool = (entry["key"] == key) & (entry["rest"] & ~_SPARE == stirred << _SPARE_BITS)
+    return holds
 
 
 @kernel

@@ -20,7 +20,7 @@ from noughts.game.search.bitboards import (
 )
 from noughts.game.search.cutoffs import upper_bound
 from noughts.game.search.ordering import promise, undominated
-from noughts.game.search.shape import Bits, Shape
+from noughts.game.search.shape import Bits, Record, Shape
 from noughts.game.search.table import key_of, recall, remember
 from noughts.support.arrays import Records
 
@@ -82,7 +82,7 @@ def advance(
 
 
 @kernel
-def _start(shape: Shape, task: Records, root: Records) -> None:
+def _start(shape: Shape, task: Record, root: Record) -> None:
     """Settle what the search never meets: a finished game, or a mover who can win at once."""
     mover, other = task["mover"], task["other"]
     empty = empty_squares(shape, mover | other)
@@ -102,12 +102,12 @@ def _start(shape: Shape, task: Records, root: Records) -> None:
 
 
 @kernel
-def _dangers(shape: Shape, node: Records) -> Bits:
+def _dangers(shape: Shape, node: Record) -> Bits:
     return node["mover_threats"] if shape.misere else node["other_threats"]
 
 
 @kernel
-def _play(shape: Shape, node: Records, move: Bits, child: Records) -> None:
+def _play(shape: Shape, node: Record, move: Bits, child: Record) -> None:
     moved = node["mover"] | move
     empty = empty_squares(shape, moved | node["other"])
     made = threats(shape.lines_through[square_of(move)], moved)
@@ -119,7 +119,7 @@ def _play(shape: Shape, node: Records, move: Bits, child: Records) -> None:
 
 
 @kernel
-def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
+def _open(shape: Shape, table: Records, stack: Records, state: Record) -> bool:
     """Whether the top node plainly gets what it needs. If not, stack the moves that might."""
     start = stop = state["height"]
     node = stack[start - 1]
@@ -166,7 +166,7 @@ def _open(shape: Shape, table: Records, stack: Records, state: Records) -> bool:
 
 
 @kernel
-def _close(table: Records, stack: Records, state: Records, reached: bool) -> bool:
+def _close(table: Records, stack: Records, state: Record, reached: bool) -> bool:
     """Take the top node off, and its parent too if that is settled. Gives the last one's answer."""
     top = state["height"] - 1
     while True:
