@@ -1,0 +1,1 @@
+"""What the network learners share: the layers, a replay, a model, and export to ONNX."""

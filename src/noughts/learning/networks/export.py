@@ -1,0 +1,54 @@
+"""A network as an ONNX file that says how to read it."""
+
+import numpy as np
+
+from noughts.learning.networks.model import Network
+from noughts.learning.training import Training
+from noughts.support.errors import InputError
+
+_OPSET, _IR_VERSION = 17, 8  # old enough for any current runtime
+
+
+def onnx_bytes(training: Training) -> bytes:
+    """The function `Network.rate`: single precision at both ends, and double in between."""
+    network, board = training.model, training.graph.board
+    if not isinstance(network, Network):
+        raise InputError(
+            f"only alphazero and dqn export to ONNX, and this is {training.learner.method}. "
+            "Export its ratings as CSV instead."
+        )
+    try:
+        from onnx import TensorProto, helper, numpy_helper
+    except ImportError:
+        raise InputError("writing ONNX needs the onnx package. Install noughts[onnx].") from None
+
+    *hidden, last = network.weights
+    constants = []
+    nodes = [
+        helper.make_node("Cast", ["board"], ["own"], to=TensorProto.DOUBLE),
+        helper.make_node("Neg", ["own"], ["other"]),
+        helper.make_node("Concat", ["own", "other"], ["sum0"], axis=1),
+    ]
+    for depth, layer in enumerate([*hidden, last[:, : board.squares]]):  # with no value head
+        inputs = [f"{name}{depth}" for name in ("units", "weights", "bias")]
+        constants.append(numpy_helper.from_array(layer[:-1].astype(np.float64), inputs[1]))
+        constants.append(numpy_helper.from_array(layer[-1].astype(np.float64), inputs[2]))
+        nodes.append(helper.make_node("Relu", [f"sum{depth}"], inputs[:1]))
+        nodes.append(helper.make_node("Gemm", inputs, [f"sum{depth + 1}"]))
+    nodes.append(helper.make_node("Cast", nodes[-1].output, ["ratings"], to=TensorProto.FLOAT))
+
+    given, answer = (
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["boards", board.squares])
+        for name in ("board", "ratings")
+    )
+    model = helper.make_model(
+        helper.make_graph(nodes, training.learner.method, [given], [answer], constants),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+        producer_name="noughts",
+        doc_string=training.origin,
+    )
+    reading = {"board": board.name, "marks": "1,-1,0", "view": "mover", "answers": "values"}
+    helper.set_model_props(model, {f"noughts.{key}": value for key, value in reading.items()})
+    serialised: bytes = model.SerializeToString()
+    return serialised

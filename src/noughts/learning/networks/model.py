@@ -1,0 +1,145 @@
+"""A network as a model: it plays some games, takes some steps of Adam, and goes round again."""
+
+from abc import abstractmethod
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from noughts.fields import Real, Whole
+from noughts.game.graph import Graph
+from noughts.game.rules import turns
+from noughts.learning.game import Game
+from noughts.learning.method import Model, StartsEvery, State, TakesStarts
+from noughts.learning.networks.layers import Matrix, adam, forward, gradients, new_weights
+from noughts.learning.networks.replay import Columns, Replay
+from noughts.learning.ratings import moves_of
+from noughts.randomness import Rng
+from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.errors import InputError
+
+_DIVERGED = 1e6  # while every weight is smaller, no output can overflow
+_BOARDS_AT_ONCE = 256  # so that the layers stay in the processor's cache
+
+LearningRate = Annotated[Real, Field(ge=0, description="Adam's step size.")]
+UpdateSteps = Annotated[Whole, Field(ge=1, le=10_000, description="Steps of Adam in an update.")]
+ReplaySize = Annotated[Whole, Field(ge=1, le=10**7, description="The latest moves that it keeps.")]
+
+
+class NetworkMethod(TakesStarts):
+    symmetry: bool = Field(True, description="Learn from rotations and reflections too.")
+    starts_every: StartsEvery = 20
+    width: Whole = Field(64, ge=1, le=2048, description="Units in each of two hidden layers.")
+    learning_rate: LearningRate = 0.005
+    update_every: Whole = Field(20, ge=1, le=10**6, description="Games between updates.")
+    update_steps: UpdateSteps = 20
+    batch_size: Whole = Field(128, ge=1, le=2**14, description="Moves in each step.")
+    replay_size: ReplaySize = 20_000
+
+    @property
+    def trained_against(self) -> str:
+        return "itself"
+
+    @property
+    def seconds_per_game(self) -> float:
+        samples = self.update_steps * self.batch_size / self.update_every
+        return 1e-4 + samples * 3e-6 * max(self.width / 64, 1) ** 2
+
+
+class Network(Model):
+    """Its first outputs rate the squares. A subclass says how it plays and what it minimises."""
+
+    notes = (
+        "This is the network alone, with no search. Its outputs are computed in double precision "
+        "and rounded to single, and the proof covers every move that then ties for the top.",
+    )
+
+    def __init__(self, settings: NetworkMethod, game: Game, rng: Rng, outputs: int) -> None:
+        self.game, self.rng, self._settings = game, rng, settings
+        self.weights = new_weights(game.squares, settings.width, outputs, rng)
+        self.moments = tuple(np.zeros((2, *layer.shape), layer.dtype) for layer in self.weights)
+        self.steps = 0
+        self.replay = Replay(
+            settings.replay_size, game.symmetries[: None if settings.symmetry else 1]
+        )
+
+    @abstractmethod
+    def play(self, starts: Ints) -> None:
+        """Play a game from each of these positions, and add its moves to the replay."""
+
+    @abstractmethod
+    def slope(self, batch: Columns, outputs: Matrix) -> Matrix:
+        """The derivative of each move's loss in each of the outputs for its `view`."""
+
+    def train(self, start: int, stop: int) -> None:
+        every = self._settings.update_every
+        while start < stop:
+            end = min(stop, start - start % every + every)
+            self.play(self.game.starts[np.arange(start, end) % len(self.game.starts)])
+            if end % every == 0:
+                for _ in range(self._settings.update_steps):
+                    self.learn(self.replay.sample(self._settings.batch_size, self.rng))
+                    if not self._is_sound():
+                        raise InputError(
+                            f"{self._settings.method} diverged after {end:,} games: its weights "
+                            f"are heading for NaN. Lower `learning_rate`, now "
+                            f"{self._settings.learning_rate:g}. Earlier checkpoints are kept."
+                        )
+            start = end
+
+    def learn(self, batch: Columns) -> None:
+        """One step down the batch's mean loss."""
+        layers = forward(self.weights, batch["view"])
+        slope = (self.slope(batch, layers[-1]) / len(layers[-1])).astype(np.float32)
+        self.steps += 1
+        found = gradients(self.weights, layers, slope)
+        for layer, gradient, moments in zip(self.weights, found, self.moments, strict=True):
+            adam(layer, gradient, moments, self.steps, self._settings.learning_rate)
+
+    def rate(self, boards: Boards) -> Floats:
+        # Rounded from double precision, the ratings are the same in whatever order a runtime adds.
+        precise = tuple(layer.astype(np.float64) for layer in self.weights)
+        views, ratings = movers_view(boards), np.empty(boards.shape, dtype=np.float32)
+        for start in range(0, len(boards), _BOARDS_AT_ONCE):
+            some = slice(start, start + _BOARDS_AT_ONCE)
+            ratings[some] = forward(precise, views[some])[-1][:, : self.game.squares]
+        return ratings.astype(np.float64)
+
+    def known(self) -> Bools:
+        return self.game.graph.playable & (self.steps > 0)
+
+    def state(self) -> State:
+        arrays = {name: array.copy() for name, array in self._arrays().items()}
+        return {**arrays, "steps": np.array(self.steps), **self.replay.state()}
+
+    def restore(self, state: State) -> None:
+        for name, array in self._arrays().items():
+            array[:] = state[name].reshape(array.shape)
+        self.steps = int(state["steps"])
+        self.replay.restore(state)
+        if not self._is_sound():
+            raise ValueError("impossible weights")
+
+    def _arrays(self) -> dict[str, Matrix]:
+        return named("weights", self.weights) | named("moments", self.moments)
+
+    def _is_sound(self) -> bool:
+        return all(np.abs(layer).max() < _DIVERGED for layer in self.weights)
+
+
+def named(name: str, layers: tuple[Matrix, ...]) -> dict[str, Matrix]:
+    return {f"{name}.{depth}": layer for depth, layer in enumerate(layers)}
+
+
+def movers_view(boards: Boards) -> Boards:
+    """The same boards with 1 for the marks of the side to move, and -1 for the other's."""
+    return (boards * turns(boards)[:, None]).astype(np.int8)
+
+
+def observe(graph: Graph, positions: Ints) -> tuple[Boards, Bools]:
+    """The mover's view of each position, and its legal squares."""
+    views = movers_view(graph.boards(positions))
+    legal = np.zeros(views.shape, dtype=np.bool_)
+    moves, rows = moves_of(graph, positions)
+    legal[rows, graph.square[moves]] = True
+    return views, legal
