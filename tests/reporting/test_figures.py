@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.text import Text
 
@@ -22,6 +23,7 @@ from noughts.support.errors import InputError
 
 from helpers import ROOT
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a layout that collapsed
 FORMATS = ("png", "pdf", "svg")
 
 
@@ -129,6 +131,25 @@ def test_every_figure_fits_its_width(width):
         partial(study.trade_off, learners),
     ):
         assert_text_fits(draw, Look(width=width, titles=width != 5.5))
+
+
+@pytest.mark.slow
+def test_long_names_and_a_lone_seed_fit_a_column(runs_of, results_of):
+    names = [f"a learner whose name uses up all of the sixty letters, no. {n}" for n in range(3)]
+    found = results_of([(name, runs_of([np.inf], episodes=5)) for name in names], "X wins")
+    players = table("players").head(3).assign(player=names)
+    pairings = pd.DataFrame(product(names, names), columns=["x", "o"]).assign(p_x=1.0, p_draw=0.0)
+    snapshots = table("checkpoints").assign(agent=names[0], snapshot="q.json", seats="X")
+    for draw in (
+        partial(study.band, found.summary, found.curves),
+        partial(study.share, found.summary, found.curves),
+        partial(study.ablations, found.summary),
+        partial(study.trade_off, found.summary),
+        partial(tournament.heat_map, pairings, players),
+        partial(training.snapshots, snapshots),
+        partial(training.snapshots, pd.DataFrame(columns=["agent", "episodes"])),
+    ):
+        assert_text_fits(draw, Look(width=3.3))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from noughts.reporting.crossings import central
 from noughts.reporting.intervals import CENTRAL, FEWEST_SEEDS, wilson
 from noughts.support.arrays import Floats
 
@@ -79,7 +78,7 @@ def _difference(a: Floats, b: Floats, paired: bool, limit: float) -> Estimate:
     the interval takes it to be whatever makes the interval widest."""
     whole = _medians(a), _medians(b)
     value = float(whole[0] - whole[1]) if np.isfinite(whole).all() else np.nan
-    if min(len(a), len(b)) < FEWEST_SEEDS:
+    if (fewer := min(len(a), len(b))) < FEWEST_SEEDS:
         return Estimate(value, -np.inf, np.inf)
 
     def least_and_most(a: Floats, b: Floats, axis: int) -> Floats:
@@ -98,7 +97,10 @@ def _difference(a: Floats, b: Floats, paired: bool, limit: float) -> Estimate:
             method="percentile",
             rng=np.random.default_rng(0),
         ).bootstrap_distribution
-    return Estimate(value, central(least)[0], central(most)[1])
+    # Hesterberg's expanded percentiles, since the plain ones cover only 90% with six seeds.
+    tail = stats.norm.cdf(np.sqrt(fewer / (fewer - 1)) * stats.t.ppf(CENTRAL[0], fewer - 1))
+    low = np.quantile(least, tail, method="inverted_cdf")
+    return Estimate(value, float(low), float(np.quantile(most, 1 - tail, method="inverted_cdf")))
 
 
 def _medians(values: Floats, axis: int = 0) -> Floats:

@@ -54,7 +54,8 @@ def _settings(look: Look) -> dict[Any, Any]:
         "figure.constrained_layout.use": False,
         "savefig.bbox": None,
     }
-    return defaults | style.settings(look.width) | own | keeping_the_width
+    font = own.get("font.size", style.font_size(look.width))
+    return defaults | style.settings(font) | own | keeping_the_width
 
 
 def _add_titles(chart: style.Chart) -> None:

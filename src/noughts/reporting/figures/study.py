@@ -52,7 +52,7 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
         say.reliability(study),
         f"The share of seeds proved {goal(study)}, from 0 to 100% in each row. The pale band "
         f"is its 95% Wilson interval. {_seeds(study)}.",
-        height=0.8 + min(0.42, 0.07 * style.room()) * len(study),
+        height=0.9 + min(0.42, 0.07 * style.room()) * len(study),
     )
     axes = figure.subplots()
     bases = -1.3 * np.arange(len(study))
@@ -64,7 +64,7 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
         axes.fill_between(games, *edges, color=colour, alpha=0.15, lw=0)
         axes.fill_between(games, base, height, color=colour, alpha=0.45, lw=0)
         axes.plot(games, height, color=colour, lw=style.scaled(1.2))
-    axes.set_yticks(bases + 0.5, study["learner"].tolist())
+    axes.set_yticks(bases + 0.5, list(map(style.cut, study["learner"])))
     axes.set_ylim(bases[-1] - 0.15, 1.1)
     style.log_axis(axes, "x", study["episodes"].iloc[0], GAMES_LABEL)
     as_rows(axes)
@@ -78,7 +78,7 @@ def ablations(study: pd.DataFrame) -> Figure:
         f"{say.intervals(study)}, on the fine grid. Win rates are "
         "exact, for the final agent. Dotted lines are the ceilings for a player that never gives "
         "up value.",
-        height=1.1 + 0.28 * len(study) if side_by_side else 1.4 + 0.38 * len(study),
+        height=1.1 + 0.28 * len(study) if side_by_side else 2.0 + 0.36 * len(study),
     )
     if side_by_side:
         speed, *wins = figure.subplots(1, 3, sharey=True, width_ratios=[1.7, 1, 1])
@@ -93,7 +93,7 @@ def ablations(study: pd.DataFrame) -> Figure:
     games_or_never(speed, "x", study)
     for axes, name in zip(wins, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)
-    speed.set_yticks(range(len(study)), study["learner"].tolist())
+    speed.set_yticks(range(len(study)), list(map(style.cut, study["learner"])))
     speed.set_ylim(len(study) - 0.4, -0.6)
     for axes in (speed, *wins):
         as_rows(axes)
@@ -119,7 +119,7 @@ def trade_off(study: pd.DataFrame) -> Figure:
                 wins_range, [games] * 2, [wins] * 2, games_range, color=colour, lw=style.scaled(1)
             )
             look: dict[str, Any] = {"mec": "white", "mew": style.scaled(0.6), "ms": style.scaled(8)}
-            axes.plot(wins, games, marker, color=colour, label=row["learner"], **look)
+            axes.plot(wins, games, marker, color=colour, label=style.cut(row["learner"]), **look)
     games_or_never(columns[0], "y", study)
     for axes, name in zip(columns, YARDSTICKS, strict=True):
         _win_axis(axes, study, name)

@@ -33,9 +33,13 @@ O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 _REFERENCE_FONT = 10  # points. Lengths are given for this size of text, and scale with it.
 
 
-def settings(width: float) -> dict[str, Any]:
-    """matplotlib's settings for a figure this many inches wide. Narrow ones get smaller text."""
-    font = float(np.interp(width, (3.3, 9), (7.5, _REFERENCE_FONT)))
+def font_size(width: float) -> float:
+    """For a figure this many inches wide. Narrow ones get smaller text."""
+    return float(np.interp(width, (3.3, 9), (7.5, _REFERENCE_FONT)))
+
+
+def settings(font: float) -> dict[str, Any]:
+    """matplotlib's settings, for text of this size."""
     return {
         "font.size": font,
         "text.color": INK,
@@ -78,6 +82,12 @@ def room() -> float:
 def fitting(count: int, each: float) -> int:
     """How many of `count` panels to put side by side, if each needs this much room."""
     return max(1, min(count, int(room() / each)))
+
+
+def cut(name: str) -> str:
+    """A user's name for something, without its middle if it would crowd out the plot."""
+    half = int(2.5 * room())
+    return name if len(name) <= 2 * half else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def plot_height() -> float:
@@ -156,6 +166,8 @@ def legend_below(chart: Chart, *sources: Axes, title: str | None = None) -> None
     for axes in sources:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+    if not entries:  # matplotlib passes over a label that starts with _
+        return
     for columns in sorted({rows_for(len(entries), rows + 1) for rows in range(len(entries))})[::-1]:
         chart.legends.clear()
         legend = chart.legend(

@@ -56,7 +56,7 @@ def curves(sweep: pd.DataFrame, points: pd.DataFrame) -> Figure:
     for place, (axes, part) in enumerate(zip(grid, shown, strict=True)):
         for value, colour in zip(values, colours, strict=True):
             curve = part[part[first] == value]
-            label = f"{first}={value}" if value in labelled else None
+            label = textwrap.fill(f"{first}={value}", 40) if value in labelled else None
             axes.plot(curve["episodes"], curve["suboptimal"], color=colour, label=label)
             if has_bands:
                 edges = curve["suboptimal_low"], curve["suboptimal_high"]

@@ -21,7 +21,7 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     image = axes.imshow(scores, cmap=style.O_TO_X, vmin=0, vmax=1, aspect="auto")
     # The colour bar is what a narrow figure can spare, as the cells hold their numbers.
     has_bar = style.room() > 7
-    longest = 0.075 * max(map(len, order)) + 0.8
+    longest = 0.075 * max(len(style.cut(name)) for name in order) + 0.8
     cell = (style.room() - longest - 1.1 * has_bar) / len(order)
     size = style.scaled(min(9.5, 33 * cell))
     for (row, column), score in np.ndenumerate(scores.to_numpy()):
@@ -31,7 +31,7 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
             label = axes.text(column, row, text, ha="center", va="center", color=colour, size=size)
             label.set_in_layout(False)
     labels = [
-        f"{p} *" if safe else p for p, safe in zip(order, players["secures_value"], strict=True)
+        style.cut(p) + " *" * safe for p, safe in zip(order, players["secures_value"], strict=True)
     ]
     axes.set_xticks(
         range(len(order)),

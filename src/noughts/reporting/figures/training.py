@@ -46,7 +46,7 @@ def snapshots(table: pd.DataFrame) -> Figure:
     series = [rows for _, rows in table.groupby("agent", sort=False) if len(rows) > 1]
     if not series:
         figure = style.Chart("No series has two snapshots that could be judged", "", height=0.6)
-        figure.text(0.5, 0.2, "nothing to draw", ha="center", color=style.MUTED)
+        figure.add_subplot(title="nothing to draw").set_axis_off()
         return figure
     across = style.fitting(min(len(series), 2), each=3.2)
     safe, last = sum(rows["secures_value"].iloc[-1] for rows in series), series[0].iloc[-1]
@@ -60,7 +60,7 @@ def snapshots(table: pd.DataFrame) -> Figure:
     grid = style.panels(figure, len(series), across, share_y=False)
     for axes, rows in zip(grid, series, strict=True):
         draw_proofs(axes, rows["episodes"], rows)
-        axes.set_title(rows["agent"].iloc[0])
+        axes.set_title(style.cut(rows["agent"].iloc[0]))
         if rows["episodes"].max() > 2 * len(rows):
             style.log_axis(axes, "x", rows["episodes"].max(), GAMES_LABEL)
         else:
@@ -111,7 +111,7 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> Figure:
             curve, width = (rows["episodes"], rows[outcome]), style.scaled(width)
             axes.plot(*curve, ".-", color=colour, lw=width, ms=3.6 * width, label=outcome)
         axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
-        axes.set(title=f"against {name}", ylim=(-0.03, 1.03))
+        axes.set(title=f"against {style.cut(name)}", ylim=(-0.03, 1.03))
         style.log_axis(axes, "x", first["episodes"], GAMES_LABEL)
         style.percent_axis(axes, "" if place % across else "probability")
     style.legend_below(figure, grid[0])
