@@ -31,6 +31,7 @@ from noughts.game.graph import build_graph, graph_of
 from noughts.game.policy import greedy
 from noughts.game.solver import minimax
 from noughts.judging import random_games
+from noughts.judging.matches import simulate
 from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
@@ -40,8 +41,7 @@ from noughts.randomness import stream
 
 SECONDS = 8
 BATCH = 16_384
-# Both sides learn with OpenSpiel's defaults.
-Q_LEARNER = make_learner({"method": "q-learning", "step_size": 0.1, "epsilon": 0.2, "discount": 1})
+Q_LEARNER = make_learner({"method": "q-learning"})  # both sides learn with our default settings
 Q_EPISODES = 20_000
 
 
@@ -93,6 +93,15 @@ def random_play():
     for counts in (ours.answer, theirs.answer):
         assert chisquare(counts, games * random_games.exact_odds(graph, "alternate")).pvalue > 1e-4
     return ours, theirs
+
+
+def match_play():
+    """The same games as `noughts match random random` plays them, from any two policies."""
+    graph, batches = graph_of(), 64
+    games, policy = batches * BATCH, player("random", graph).policy
+    ours = timed(lambda: simulate(graph, policy, policy, games, stream(0)).sum((0, 1)), games)
+    assert chisquare(ours.answer, games * random_games.exact_odds(graph, "alternate")).pvalue > 1e-4
+    return ours, timed(pgx_games(batches), games)
 
 
 def openspiel_q_learning(episodes):
@@ -186,13 +195,14 @@ def main():
     started = time.perf_counter()
     minimax(graph_of())
     print(f"Compiling the graph and the solver: {time.perf_counter() - started:.1f} s\n")
-    print("| work | noughts | peer | ratio | target | compiling: noughts, peer |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for work, contest, target, is_rate in (
-        ("random games (pgx)", random_play, 15, True),
-        ("Q-learning episodes (OpenSpiel)", q_learning, 4000, True),
-        ("best response, both seats (OpenSpiel)", best_response, 1000, False),
-        ("enumerate and solve 3×4 (OpenSpiel)", solve_3x4, 100, False),
+    print("| work | noughts | peer | ratio | compiling: noughts, peer |")
+    print("|---|--:|--:|--:|--:|")
+    for work, contest, is_rate in (
+        ("random games (pgx)", random_play, True),
+        ("the same as a match (pgx)", match_play, True),
+        ("Q-learning episodes (OpenSpiel)", q_learning, True),
+        ("best response, both seats (OpenSpiel)", best_response, False),
+        ("enumerate and solve 3×4 (OpenSpiel)", solve_3x4, False),
     ):
         ours, theirs = contest()
         shown = [
@@ -201,7 +211,7 @@ def main():
         ]
         print(
             f"| {work} | {shown[0]} | {shown[1]} | {theirs.seconds / ours.seconds:,.0f}× "
-            f"| {target:,}× | {ours.warm_up:.1f} s, {theirs.warm_up:.1f} s |",
+            f"| {ours.warm_up:.1f} s, {theirs.warm_up:.1f} s |",
             flush=True,
         )
 

@@ -1,134 +1,108 @@
 """The pipeline's own time and memory: `./run python benchmarks/pipeline.py [PART...]`.
 
-The parts are cold, growth, cores and boards. Every run is in a new, empty folder. A job's
-processor time and peak memory are read from its log.
+The parts are release, growth, sweep and boards. Every run is in a new, empty folder. `release`
+times version 1 beside this one, and needs its `filelock`: run `./run pytest --version` first.
 """
 
 import os
-import re
-import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "4b92084"
 
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import build_graph
-from noughts.game.solver import minimax
-from noughts.judging.matches import stat_sheet
-from noughts.judging.proof import prove
-from noughts.learning.catalog import make_learner, presets
-from noughts.learning.training import Training
-from noughts.players.catalog import player
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-USED = re.compile(r"used ([\d.]+) s of processor time and (\d+) MB")
+class Cost(NamedTuple):
+    seconds: float
+    mb: int  # of the largest process
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.mb} MB"
 
 
 class Folder:
     """A place to run in. If `cold`, no machine code or font list has been cached either."""
 
-    def __init__(self, cold=False):
+    def __init__(self, checkout=ROOT, cold=False):
         self._temporary = tempfile.TemporaryDirectory()
         self.path = Path(self._temporary.name)
-        caches = {"NUMBA_CACHE_DIR": self.path / "numba", "MPLCONFIGDIR": self.path / "fonts"}
-        self._environment = os.environ | (caches if cold else {})
+        self._environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+        self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        if cold:
+            self._environment["NUMBA_CACHE_DIR"] = str(self.path / "numba")
+            self._environment["MPLCONFIGDIR"] = str(self.path / "fonts")
 
-    def seconds(self, *arguments):
-        command = [sys.executable, "-m", "noughts", *arguments]
-        options = {"cwd": self.path, "env": self._environment, "capture_output": True}
-        return timed(lambda: subprocess.run(command, check=True, **options))
+    def cost(self, words):
+        command, started = [sys.executable, "-m", "noughts", *words.split()], time.perf_counter()
+        with tempfile.TemporaryFile() as log:
+            run = subprocess.Popen(
+                command, cwd=self.path, env=self._environment, stdout=log, stderr=log
+            )
+            _, status, usage = os.wait4(run.pid, 0)
+            log.seek(0)
+            assert status == 0, log.read().decode()
+        return Cost(time.perf_counter() - started, usage.ru_maxrss // 1000)
 
-    def jobs(self):
-        rows = []
-        for log in self.path.glob("results/**/*.log"):
-            rule = Path(log.parts[log.parts.index("logs") + 1]).stem
-            rows.append((rule, *map(float, USED.search(log.read_text()).groups())))
-        return pd.DataFrame(rows, columns=["rule", "seconds", "mb"])
-
-    def by_rule(self):
-        totals = {"jobs": ("mb", "size"), "seconds": ("seconds", "sum"), "peak MB": ("mb", "max")}
-        return self.jobs().groupby("rule").agg(**totals).sort_values("seconds", ascending=False)
-
-
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+    def empty(self):
+        subprocess.run(["rm", "-r", self.path / "results"], check=True)
 
 
-def children_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def release():
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE)
+        subprocess.run(["tar", "-x", "-C", old], input=archive.stdout, check=True)
+        folders = Folder(Path(old), cold=True), Folder(cold=True)
+        print(f"| work | {RELEASE} | now | ratio |\n|---|--:|--:|--:|")
+        beside("everything, with nothing compiled yet", folders, ["run"])
+        beside("nothing to do", folders, ["run"] * 3)
+        beside("a new seed", folders, [f"run training --config seed={n}" for n in range(5)])
+        beside("verify", folders, ["verify perfect"] * 5)
+        folders[1].empty()
+        print(f"Everything, with an empty cache but compiled code: {folders[1].cost('run')}")
 
 
-def cold():
-    quick = Folder(cold=True)
-    print(f"simulation and training: {quick.seconds('run', 'simulation', 'training'):.1f} s")
-    print(f"then the tournament: {quick.seconds('run', 'tournament'):.1f} s")
-
-    whole, before = Folder(cold=True), children_seconds()
-    print(f"everything: {whole.seconds('run'):.1f} s")
-    outside_jobs = children_seconds() - before - whole.jobs()["seconds"].sum()
-    print(whole.by_rule().to_string(), f"\nSnakemake itself: {outside_jobs:.1f} s")
-    for command in ("run", "--help", "verify checkpoint:400000"):
-        print(f"then {command}: {min(whole.seconds(*command.split()) for _ in range(3)):.2f} s")
+def beside(work, folders, commands):
+    """The two take turns, and the median counts."""
+    costs = [[folder.cost(command) for folder in folders] for command in commands]
+    then, now = (statistics.median_low(side) for side in zip(*costs, strict=True))
+    print(f"| {work} | {then} | {now} | {then.seconds / now.seconds:.2f} |")
 
 
 def growth():
-    Folder().seconds("run", "--config", "episodes=1", "study.seeds=1")  # fill the compiler's cache
-    for target, rule, setting, sizes in (
-        ("training", "train", "episodes", (4 * 10**5, 4 * 10**6, 4 * 10**7, 4 * 10**8)),
-        ("simulation", "simulate", "random_games", (10**6, 10**7, 10**8, 10**9)),
-        ("study", "seeds", "study.seeds", (100, 1000)),
+    Folder().cost("run --config episodes=1 study.seeds=1 study.episodes=1")  # compile
+    for target, setting, sizes in (
+        ("training", "episodes", (4 * 10**5, 4 * 10**8)),
+        ("simulation", "random_games", (10**6, 10**9)),
+        ("study", "study.seeds", (100, 1000)),
     ):
         for size in sizes:
-            folder = Folder()
-            settings = [f"{setting}={size}", "study.learners=published"]
-            seconds = folder.seconds("run", target, "--config", *settings)
-            rules = folder.by_rule()
-            print(
-                f"{setting} {size:,}: {seconds:.1f} s; peak {rules['peak MB'][rule]:.0f} MB in "
-                f"{rule}, {rules['peak MB'].max():.0f} MB in any job"
-            )
+            words = f"run {target} --config {setting}={size} study.learners=published"
+            print(f"{setting} {size:,}: {Folder().cost(words)}")
 
 
-def cores():
-    Folder().seconds("run", "study", "--config", "study.seeds=1")
-    one, two = (Folder().seconds("run", "study", "--cores", count) for count in "12")
-    print(f"the study: {one:.0f} s on one core, {two:.0f} s on two, {one / two:.2f} times as fast")
+def sweep():
+    grid = "sweep.learner=q-learning sweep.vary.epsilon=0.1,0.3,0.5 sweep.vary.step_size=0.1,0.5"
+    _, small, large = (
+        Folder().cost(f"run sweep --config {grid} sweep.episodes=1e5 sweep.seeds={seeds}")
+        for seeds in (1, 20, 200)
+    )
+    print(f"6 cells of 20 seeds: {small} (target: 20 s)")
+    print(f"ten times the runs: {large}, {large.seconds / small.seconds:.1f}× (target: 11×)")
 
 
 def boards():
     for name in ("3x4", "4x4"):
-        folder = Folder(cold=True)
-        seconds = folder.seconds("run", "--configfile", EXAMPLES / f"{name}.yaml")
-        print(f"examples/{name}.yaml: {seconds:.0f} s\n{folder.by_rule().to_string()}")
-        sizes = sorted(file.stat().st_size for file in folder.path.glob("**/train/*/*.npz"))
-        print(f"checkpoints: {sizes[0]:,} to {sizes[-1]:,} bytes")
-
-    kernels(Board())
-    kernels(Board(rows=4, columns=4, line=4))
-
-
-def kernels(board):
-    """The library alone, on one core, once its machine code is loaded."""
-    graph = build_graph(board)
-    value, random, heuristic = minimax(graph), player("random", graph), player("heuristic", graph)
-    training = Training(graph, make_learner(presets()["published"]), seed=1)
-    for name, work in {
-        "build and solve": lambda: minimax(build_graph(board)),
-        "prove random, both seats": lambda: [prove(graph, value, random.policy, s) for s in SEATS],
-        "1,000,000 training games": lambda: training.advance_to(training.episodes + 10**6),
-        "a match of 1,000,000 games": lambda: stat_sheet(random, heuristic, 10**6, seed=1),
-    }.items():
-        print(f"{board}, {name}: {min(timed(work) for _ in range(3)):.4f} s")
+        words = f"run --configfile {ROOT / 'examples' / name}.yaml"
+        print(f"examples/{name}.yaml: {Folder(cold=True).cost(words)}")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (cold, growth, cores, boards)}
+    parts = {part.__name__: part for part in (release, growth, sweep, boards)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"error: no such part. Choose from: {', '.join(parts)}.")
     sys.stdout.reconfigure(line_buffering=True)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a real one-node Slurm, runs a small study on it, and checks that the tables are
+# Starts a real one-node Slurm, runs a small study and sweep on it, and checks that the tables are
 # byte-identical to those of a local run. docs/how-to/cluster.md lists what it needs.
 #
 # Slurm runs in namespaces of its own: it has only a loopback, its mounts are private, and it
@@ -65,11 +65,12 @@ fi
 
 study() (
     cd "$1"
-    "$checkout/run" noughts run study "${@:2}" \
-        --config study.seeds=60 study.episodes=2e4 'study.learners=[published, bounds]'
+    "$checkout/run" noughts run study sweep "${@:2}" \
+        --config study.seeds=60 study.episodes=2e4 'study.learners=[published, bounds]' \
+        'sweep={learner: td, vary: {epsilon: [0.1, 0.3]}, seeds: 3, episodes: 1000}'
 )
 study local
-study cluster --profile profiles/slurm
+study cluster --profile profiles/slurm --slurm-init-seconds-before-status-checks 5 # it is idle
 
 completed=$(grep -c JobState=COMPLETED completed.txt)
 batches=$(find cluster/results/cache/seeds -name '*.npz' | wc -l)
