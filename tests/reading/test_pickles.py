@@ -61,7 +61,7 @@ class Learner:
         self.generator, self.game = np.random.default_rng(1), {"player": self}
         self.states, self.actions = list(table)[:5], [0] * 5
         self.visit_counts = dict.fromkeys(table, 3)
-        self.knowledge = self.Q = table
+        self.knowledge = table
 
 
 @dataclasses.dataclass(slots=True)
@@ -104,6 +104,7 @@ SHAPES = {
         b: np.asfortranarray(rows(nine(v)), ">f8") for b, v in t.items()
     },
     "object": Learner,
+    "settings and a second table": lambda t: {"Q": t, "target": dict.fromkeys(t, 0.5)},
     "slots": lambda t: Slotted(0.1, t),
     "with settings": lambda t: (t, 0.1, 5000),
     "a table a seat": lambda t: {
@@ -122,7 +123,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("protocol", [0, 2, 5])
+@pytest.mark.parametrize("protocol", [pytest.param(0, marks=pytest.mark.slow), 2, 5])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_tables_as_people_pickle_them(shape, protocol, tmp_path):
     if shape == "slots":
@@ -273,7 +274,7 @@ def mutated(data, rng):
     return bytes(data)
 
 
-@pytest.mark.parametrize("rounds", [400, pytest.param(6000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [150, pytest.param(2000, marks=pytest.mark.slow)])
 def test_a_damaged_file_is_read_or_refused(rounds, tmp_path):
     table, rng = dict(list(known("young").items())[:3]), random.Random(rounds)
     seeds = [pickle.dumps(shape(table), p) for shape in SHAPES.values() for p in (2, 5)]

@@ -63,7 +63,7 @@ def _check_values(table: Candidate) -> None:
 def _check_legality(table: Candidate) -> None:
     stray = illegal(table) & ~placeholders(table)
     if not table.entries.in_order and stray.sum() > _STRAY_MOVES * table.placed.explained.sum():
-        raise InputError(
+        raise OddLayoutError(
             f"has {stray.sum():,} illegal moves however it is read, as for {_key(table, stray)}. "
             "Number the squares row by row. To skip those moves, add --count-from 0 or 1; "
             "if it really plays them, --faults forfeit; if they aren't moves, --answers values."

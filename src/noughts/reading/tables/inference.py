@@ -58,10 +58,12 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
     rivals += [one for one in candidates if _explains_others(one, best)]
 
     if len(distinct := _distinct(best, rivals)) > 1:
-        choices = options_for([candidate.layout for candidate in distinct[:4]])
+        choices = options_for(
+            [candidate.layout for candidate in sorted(distinct, key=_passing)[:4]]
+        )
         raise InputError(
-            "can be read in ways that fit about equally and play differently. "
-            f"Say which is right: {listed((f'`{choice}`' for choice in choices), 'or')}."
+            "can be read in ways that fit about equally and play differently. Say which is right "
+            f"(the likeliest is first): {listed((f'`{choice}`' for choice in choices), 'or')}."
         )
     doubts = [
         one
@@ -78,6 +80,11 @@ def _distinct(best: Candidate, rivals: list[Candidate]) -> list[Candidate]:
         if not any(_play_alike(rival, other) for other in distinct):
             distinct.append(rival)
     return distinct
+
+
+def _passing(table: Candidate) -> float:
+    """The share of its wins that it passes up, in its worse seat."""
+    return max((float(p.mean()) for p in table.passed_wins().values() if len(p)), default=1.0)
 
 
 def _favours_o(table: Candidate) -> bool:

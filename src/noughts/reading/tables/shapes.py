@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from noughts.reading.tables.columns import Listing, from_rows, from_text
+from noughts.reading.tables.columns import Listing, from_rows, from_text, role
 from noughts.reading.tables.keys import Keys, whole_numbers
 from noughts.reading.tables.limits import check_items
 from noughts.reading.tables.pickles.calls import MODEL_LIBRARIES, Name, needs_its_library
@@ -59,6 +59,11 @@ def _from_members(data: Mapping[Any, Any], keys: Keys, depth: int) -> Listing | 
         }
         if listing := _one_table(named, keys, depth):
             return listing
+    # Lists of boards that are shorter than a map of them are the moves of the last game.
+    listed = [len(m) for n, m in members.items() if role(n) == "board" and isinstance(m, list)]
+    maps = {n: m for n, m in members.items() if isinstance(m, Mapping)}
+    if any(_has_boards(m, keys) and len(m) > max(listed, default=len(m)) for m in maps.values()):
+        return _one_table(maps, keys, depth)
     if listing := _from_columns(data, keys) or _one_table(members, keys, depth):
         return listing
     for member in members.values():

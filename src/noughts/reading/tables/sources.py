@@ -166,7 +166,7 @@ def _text(data: bytes, name: str, most: int) -> Any:
     if "\0" in text:
         raise InputError("is not a table, or is damaged. Give JSON, CSV, a pickle, .npy or .npz.")
     if name.endswith(".json") or (
-        re.match(r"\s*[\[{]", text) and not name.endswith(("csv", "tsv"))
+        re.match(r"\s*[\[{]", text) and not re.search(r"\.[ct]sv(\.\w+)?$", name)
     ):
         return _structured(text, small=items * _LITERAL_COST <= most, most=most)
     return text
