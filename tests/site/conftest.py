@@ -1,34 +1,16 @@
-"""One page, built by the real pipeline, and a real browser to open it in."""
+"""A real browser to open pages in."""
 
-import json
 import os
 import shutil
 
 import pytest
+from browsing import LAPTOP, settle
 from playwright.sync_api import expect, sync_playwright
 
-from helpers import noughts
-
-SETTINGS = {
-    "seed": 5,
-    "learner": "</script><b>$x",
-    "learners": {"</script><b>$x": {"method": "bounds", "afterstates": True, "symmetry": True}},
-    "checkpoints": [0, 60, 1000],
-    "episodes": 1000,
-    "opponents": ["random", "cpu2"],
-}
+expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="session")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    (folder / "config.yaml").write_text(json.dumps(SETTINGS))
-    done = noughts("run", "site", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return folder
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while Playwright is open, no other test can run an event loop
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
@@ -39,28 +21,25 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, folder):
-    """Opens the page from disk. Any test fails if the page logs an error or makes a request."""
-    address = (folder / "results/site/index.html").as_uri()
-    pages, errors, requests = [], [], []
+def visit(browser, tmp_path):
+    """Opens HTML from disk. Any test fails if the page logs anything or makes a request."""
+    pages, complaints, requests = [], [], []
 
-    def visit(**options):
-        page = browser.new_page(**{"reduced_motion": "reduce", **options})
+    def visit(html, address="", **options):
+        path = tmp_path / f"{len(pages)}.html"
+        path.write_text(html, "utf-8")
+        page = browser.new_page(**{"reduced_motion": "reduce", **LAPTOP, **options})
         pages.append(page)
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", errors.append)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error))
+        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        expect(page.locator("#arena")).not_to_have_attribute("aria-busy", "true", timeout=60_000)
+        page.goto(f"{path.as_uri()}#{address}")
+        settle(page)
         return page
 
     yield visit
     for page in pages:
         page.close()
-    assert errors == []
-    assert set(requests) == {address}
-
-
-@pytest.fixture
-def page(visit):
-    return visit()
+    assert complaints == []
+    assert {url.partition("#")[0] for url in requests} <= {p.as_uri() for p in tmp_path.iterdir()}

@@ -1,7 +1,6 @@
 """The --html option: where a page may be written, and writing it."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +19,12 @@ if TYPE_CHECKING:
 HtmlFile = Annotated[
     Path | None,
     typer.Option("--html", metavar="FILE", help="Also write a page to play on and to send."),
+]
+HandoutFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--handouts", metavar="FOLDER", help="Write each agent a page with nothing of the others."
+    ),
 ]
 
 _PAGE_START = b"<!doctype html>"
@@ -70,17 +75,6 @@ def write_agent_page(path: Path, board: "Board", verdict: "Verdict", agent: "Age
     from noughts.reporting.site.verdicts import agent_page
 
     write_page(path, agent_page(board, judged_entry(verdict, agent)))
-
-
-def handout_paths(folder: Path, specs: list[str]) -> list[Path]:
-    """A file of its own for each agent, even where capitals don't tell files apart."""
-    paths: dict[str, Path] = {}
-    for spec in specs:
-        stem = re.sub(r"\W+", "-", spec).strip("-")[-50:]
-        while stem.casefold() in paths:
-            stem = f"{stem}-{len(paths) + 1}"
-        paths[stem.casefold()] = folder / f"{stem}.html"
-    return list(paths.values())
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import typer
 
 from noughts.cli.app import app
 from noughts.cli.options import BoardText, with_reading_options
+from noughts.cli.pages import HandoutFolder, HtmlFile
 from noughts.reading.options import Reading
 
 
@@ -26,6 +27,8 @@ def grade(
         int | None, typer.Option(metavar="N", min=1, help="How many at once (one for each core).")
     ] = None,
     board: BoardText = None,
+    html: HtmlFile = None,
+    handouts: HandoutFolder = None,
     *,
     reading: Reading,
 ) -> None:
@@ -33,11 +36,13 @@ def grade(
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
+    from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
     from noughts.game.board import Board
     from noughts.reading.grading import COLUMNS, Graded, expanded, graded
 
     shape, specs, done = checked("board", Board | None, board), expanded(files), count(1)
+    pages = ClassPages(specs, shape, html, handouts) if html or handouts else None
 
     def finished(result: Graded) -> None:
         sys.stderr.write(f"[{next(done)}/{len(specs)}] {result.spec}: {result.outcome}\n")
@@ -49,6 +54,10 @@ def grade(
         for result in results:
             table.writerow({key: _as_text(cell) for key, cell in result.record().items()})
             sys.stdout.flush()
+            if pages:
+                pages.add(result)
+    if pages:
+        pages.finish()
 
 
 def _as_text(cell: object) -> str:

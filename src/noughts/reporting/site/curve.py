@@ -21,8 +21,9 @@ class Axis:
         return round(100 * math.log1p(count / unit) / math.log1p(self._end / unit), 2)
 
     def ticks(self, gap: float) -> dict[str, float]:
-        """Each label and its place. Both ends have one, and none is within `gap` of the far end."""
+        """Each label and its place. Both ends have one, and no other is within `gap` of them."""
         powers = self._powers[:: math.ceil(len(self._powers) / _MOST_TICKS)]
-        inner = {short(10**p): self.place(10**p) for p in powers if self.place(10**p) < 100 - gap}
+        places = {short(10**p): self.place(10**p) for p in powers}
+        inner = {label: place for label, place in places.items() if gap < place < 100 - gap}
         end = f"{self._end:,}" if self._end < 10_000 else short(float(f"{self._end:.3g}"))
         return {"0": 0} | inner | {end: 100}

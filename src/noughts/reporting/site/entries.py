@@ -11,12 +11,13 @@ import numpy as np
 from markupsafe import Markup
 
 from noughts.game.agent import Agent
+from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
 from noughts.judging.odds import Odds
 from noughts.judging.verdict import Verdict
 from noughts.reporting.site.markup import fill
 from noughts.reporting.site.replays import OTHER, loss_replay, mistake_rows
-from noughts.reporting.site.standing import ERROR, Standing, is_won_game, overall, standing_of
+from noughts.reporting.site.standing import ERROR, Standing, overall, standing_of
 from noughts.reporting.site.tree import Tree, agent_tree
 
 _FEW_MISTAKES = 24
@@ -44,15 +45,16 @@ class Entry:
     def seats(self) -> dict[str, Standing]:
         if self.verdict is None:
             return {}
-        won_game = is_won_game(self.verdict)
-        return {seat: standing_of(found, won_game) for seat, found in self.verdict.seats.items()}
+        return {
+            seat: standing_of(found, self.verdict) for seat, found in self.verdict.seats.items()
+        }
 
     @property
     def caveats(self) -> list[str]:
         return [] if self.verdict is None else self.verdict.caveats
 
     def card(self) -> Markup:
-        return Markup(fill("card", entry=self))
+        return Markup(fill("card", entry=self, sentences=sentences))
 
     def for_scripts(self) -> dict[str, Any]:
         found = [] if self.verdict is None else self.verdict.seats.values()
@@ -110,6 +112,7 @@ def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
     return {
         opponent: Odds(*np.mean([seat.odds[opponent] for seat in seats], axis=0).tolist())
         for opponent in seats[0].odds
+        if all(opponent in seat.odds for seat in seats)
     }
 
 

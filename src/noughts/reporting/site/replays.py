@@ -51,10 +51,11 @@ def _chance(agent: Agent, seat: str, line: list[int], forfeits: bool) -> float:
 
 def _repeats(chance: float | None) -> str:
     if chance is None:
-        return "It gave these replies once, and may not always."
+        return "It gave that game's replies when it was judged, and may not always."
     if chance == 1:
-        return "It always gives these replies."
-    return f"It gives these replies in {percent(chance)} of games, so the same moves may not win."
+        return "It always gives that game's replies."
+    often = f"{percent(chance)} of the time"
+    return f"It gives that game's replies {often}, so the same moves may not win."
 
 
 def mistake_rows(mistakes: Iterable[Mistake]) -> list[list[Any]]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from noughts.judging.sentences import is_good, is_won_game
 from noughts.judging.verdict import SeatVerdict, Verdict
 
 
@@ -20,22 +21,16 @@ BEATABLE = Standing(3, "bad", "beatable", "can be beaten")
 ERROR = Standing(4, "error", "error", "couldn't be judged")
 
 
-def is_won_game(verdict: Verdict) -> bool:
-    """Whether best play loses for one seat, so that nobody is unbeatable in both."""
-    return verdict.best_play in ("X wins", "O wins")
-
-
-def standing_of(found: Verdict | SeatVerdict, won_game: bool) -> Standing:
-    if won_game and found.secures_value is not None:
-        return SECURE if found.secures_value else SHORT
-    return {True: UNBEATABLE, False: BEATABLE, None: UNDECIDED}[found.unbeatable]
+def standing_of(found: Verdict | SeatVerdict, verdict: Verdict) -> Standing:
+    good, bad = (SECURE, SHORT) if is_won_game(verdict) else (UNBEATABLE, BEATABLE)
+    return {True: good, False: bad, None: UNDECIDED}[is_good(found, verdict)]
 
 
 def overall(verdict: Verdict) -> Standing:
     """The standing in all its seats. Praise comes with its limits."""
-    standing = standing_of(verdict, is_won_game(verdict))
-    seat = f" as {next(iter(verdict.seats))}" if len(verdict.seats) == 1 else ""
+    standing = standing_of(verdict, verdict)
     if standing.tone != "good":
         return standing
+    seat = f" as {next(iter(verdict.seats))}" if len(verdict.seats) == 1 else ""
     doubt = ", with a caveat" if verdict.caveats else ""
     return standing._replace(word=standing.word + seat, phrase=standing.phrase + seat + doubt)

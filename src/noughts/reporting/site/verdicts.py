@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from noughts.game.board import Board
-from noughts.reporting.site.entries import Entry, clipped
+from noughts.reporting.site.entries import Entry, clipped, failed_entry
 from noughts.reporting.site.page import page_html
 from noughts.support.wording import count, listed
 
@@ -28,7 +28,7 @@ def agent_page(board: Board, entry: Entry) -> str:
 
 
 def class_page(board: Board, entries: list[Entry]) -> str:
-    entries = _told_apart(entries)
+    entries = _told_apart([_on_board(entry, board) for entry in entries])
     # The smallest come first, so that as many as possible can be played freely.
     by_size = sorted(entries[1:], key=lambda entry: sum(map(len, entry.details)))
     tally = Counter(s.word for s in sorted(e.standing for e in entries if e.standing))
@@ -43,6 +43,13 @@ def class_page(board: Board, entries: list[Entry]) -> str:
     )
 
 
+def _on_board(entry: Entry, board: Board) -> Entry:
+    """A checkpoint brings its own board, and a page has only one."""
+    if entry.verdict is None or entry.verdict.board == board.name:
+        return entry
+    return failed_entry(entry.id, f"It plays on {entry.verdict.board}, not on {board.name}.")
+
+
 def _told_apart(entries: list[Entry]) -> list[Entry]:
     """Each needs an address of its own, even if two have one name."""
     by_id: dict[str, Entry] = {}
@@ -55,7 +62,7 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
 
 def _row(entry: Entry) -> Row:
     if entry.verdict is None:
-        return Row(entry, clipped(entry.about, _LONGEST_REMARK), [None] * 3)
+        return Row(entry, clipped(entry.about.partition("\n")[0], _LONGEST_REMARK), [None] * 3)
     seats = entry.verdict.seats.values()
     return Row(
         entry,

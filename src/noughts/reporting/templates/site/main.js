@@ -16,6 +16,13 @@ function score({ results, game, round }) {
   return counts;
 }
 
+function keepScore(game) {
+  if (!outcome(game) || game.replay) return;
+  const seat = game.agent.people ? "X" : game.seat;
+  const column = [seat, "draw", OTHER[seat]].indexOf(outcome(game));
+  state.results.set(state.round, { opponent: game.agent.id, column });
+}
+
 function drawControls(game) {
   const { agent, replay } = game;
   const seats = agent.tree ? agent.seats : agent.losses.map((loss) => loss.seat);
@@ -67,6 +74,7 @@ async function open(asked, { round = crypto.getRandomValues(new Uint32Array(2)).
   const { game, whole } = gameAt(agent, asked);
   const seatBefore = replace ? game.seat : state.game.seat;
   state.round = round;
+  if (!asked.moves) keepScore(game); // an agent may forfeit its opening
   show(game, { replace, news: whole ? openingText(game, seatBefore) : BROKEN_LINK });
   byId("play").ariaBusy = null;
 }
@@ -83,11 +91,7 @@ async function follow(changes) {
 
 function play(square) {
   const game = withReply(withSquare(state.game, square));
-  if (outcome(game) && !game.replay) {
-    const seat = game.agent.people ? "X" : game.seat;
-    const column = [seat, "draw", OTHER[seat]].indexOf(outcome(game));
-    state.results.set(state.round, { opponent: game.agent.id, column });
-  }
+  keepScore(game);
   show(game);
 }
 

@@ -4,8 +4,8 @@ const BATCH = 12;
 
 function thumbnail({ squares, slip }) {
   const cells = marksAfter(squares.slice(0, slip.ply)).map((mark, square) => {
-    const verdict = square === slip.square ? "wrong" : slip.right.includes(square) ? "right" : "";
-    return element("i", { className: mark || verdict }, mark);
+    const verdict = square === slip.tried ? "wrong" : slip.right.includes(square) ? "right" : "";
+    return element("i", { className: verdict }, mark);
   });
   return element("span", { className: "thumbnail", ariaHidden: "true" }, ...cells.slice(1));
 }

@@ -15,16 +15,18 @@ function revealGame() {
 
 // When a press moves its own control away, the second half of a double press is dropped.
 function ignoreStrayPresses() {
-  let last = null;
+  let [last, byTouch] = [null, false];
   const onClick = (event) => {
     if (event.detail === 0) return;
     const { clientX: x, clientY: y, timeStamp: time } = event;
     const control = event.target.closest("a, button, label, tr") ?? event.target;
-    const again = last && time - last.time < DOUBLE_PRESS.milliseconds
+    // A mouse counts its clicks. Not every phone counts taps.
+    const again = last && (event.detail > 1 || byTouch) && time - last.time < DOUBLE_PRESS.milliseconds
       && Math.hypot(x - last.x, y - last.y) < DOUBLE_PRESS.pixels;
     const place = (target) => JSON.stringify(target.getBoundingClientRect());
     if (again && control !== last.control && place(last.control) !== last.place) swallow(event);
     else last = { x, y, time, control, place: place(control) };
   };
+  document.addEventListener("pointerdown", (event) => (byTouch = event.pointerType !== "mouse"), true);
   document.addEventListener("click", onClick, true);
 }

@@ -1,5 +1,9 @@
 """Agents and pages for the tests, made in this process."""
 
+import base64
+import json
+import re
+import zlib
 from dataclasses import replace
 from functools import cache
 
@@ -14,9 +18,9 @@ from noughts.judging.verdict import judge
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.players.catalog import player
-from noughts.reporting.site.entries import judged_entry
+from noughts.reporting.site.entries import failed_entry, judged_entry
 from noughts.reporting.site.training import training_page
-from noughts.reporting.site.verdicts import agent_page
+from noughts.reporting.site.verdicts import agent_page, class_page
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;#{{7*7}}"
 
@@ -68,3 +72,48 @@ def trained(schedule=(0, 100, 3000, 400_000)):
         training.advance_to(episodes)
         agents[episodes] = training.agent("checkpoint")
     return agents
+
+
+def opening_with(chances, name="bot.py", **changes):
+    """It opens on the first squares with these chances, and goes on as `first_free`."""
+    agent = first_free(name=name)
+    agent.policy[:9] = [*chances, *[0] * (9 - len(chances))]
+    return replace(agent, **changes)
+
+
+@cache
+def training_html():
+    return run_page(trained(), name=HOSTILE)
+
+
+@cache
+def agent_html():
+    caveats = (f"If it plays the first of its best moves, it is unbeatable. {HOSTILE}",)
+    name = f"submissions/a-long-name/{HOSTILE}.py:move"
+    return page_of(fixed("heuristic", called=name, caveats=caveats, notes=(HOSTILE,)))
+
+
+@cache
+def class_entries():
+    return [
+        entry_of(first_free(name="subs/10.py")),
+        entry_of(fixed("perfect", called="subs/9.py")),
+        failed_entry("__proto__", f"move raised {HOSTILE}"),
+        entry_of(fixed("cpu2", called=HOSTILE)),
+    ]
+
+
+@cache
+def class_html():
+    return class_page(graph_for().board, class_entries())
+
+
+PAGES = {"training": training_html, "agent": agent_html, "class": class_html}
+
+
+def unpack(text):
+    return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+def packs(html):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])

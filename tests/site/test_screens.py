@@ -1,0 +1,182 @@
+"""The page on each kind of screen, by mouse, touch and keyboard, in Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from browsing import (
+    LANDSCAPE,
+    LAPTOP,
+    PHONE,
+    board,
+    button,
+    centre,
+    finish_replay,
+    says,
+    settle,
+    take,
+)
+from pages import PAGES, agent_html, class_html, first_free, page_of, training_html
+from playwright.sync_api import expect
+
+from noughts.reporting.figures import style
+
+pytestmark = pytest.mark.xdist_group("site")
+slow = pytest.mark.slow
+
+SCREENS = {"laptop": LAPTOP, "phone": PHONE, "landscape": LANDSCAPE}
+TALL = {"tall": lambda: page_of(first_free("6x2x3+gravity"))}
+OFF_SCREEN = """() => {
+  const box = (part) => part.getBoundingClientRect();
+  const [width, game] = [document.documentElement.clientWidth, "#board, #status > *, .buttons > *"];
+  const out = (part) => box(part).left < 0 || box(part).right > width + 0.5;
+  const shown = (parts) => [...document.querySelectorAll(parts)].filter((p) => p.offsetParent);
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const stage = shown(`${game}, .above > *, #opponent, h1, .column > *`);
+  return [
+    ...shown(game).filter((part) => box(part).top < 0 || box(part).bottom > innerHeight + 0.5),
+    ...shown("main *:not(.scroller *)").filter(out),
+    ...stage.filter((a) => stage.some((b) => a !== b && meet(box(a), box(b)))),
+  ].map((part) => part.outerHTML.slice(0, 70));
+}"""
+
+
+def assert_fits(page):
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert page.evaluate(OFF_SCREEN) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"),
+    [
+        pytest.param(kind, size, marks=() if kind == "training" and size != "landscape" else slow)
+        for kind in PAGES | TALL
+        for size in SCREENS
+    ],
+)
+def test_the_board_the_result_and_the_buttons_fit_one_screen(visit, kind, size):
+    page = visit((PAGES | TALL)[kind](), **SCREENS[size])
+    for text in ("100%", "130%"):
+        page.add_style_tag(content=f"html {{ font-size: {text} }}")
+        button(page, "New game").click()
+        assert_fits(page)
+        page.locator("#card button").first.click()
+        finish_replay(page)
+        says(page, "You win")
+        assert_fits(page)
+        page.locator("#mistake-list a").last.click()
+        assert_fits(page)
+
+
+@pytest.mark.parametrize(
+    ("kind", "scheme", "size"),
+    [
+        pytest.param(kind, scheme, size, marks=() if (kind, scheme) == ("class", "dark") else slow)
+        for kind in PAGES
+        for scheme, size in (("light", LAPTOP), ("dark", PHONE))
+    ],
+)
+def test_axe_finds_no_fault(visit, kind, scheme, size):
+    page = visit(PAGES[kind](), color_scheme=scheme, **size)
+    page.locator("#mistake-list a").first.click()
+    found = Axe().run(page)
+    assert found.violations_count == 0, found.generate_report()
+
+
+def test_a_double_tap_does_only_what_its_first_half_was_aimed_at(visit):
+    page = visit(page_of(first_free()), "show=loss", **PHONE)
+    spot = centre(button(page, "Next move"))
+    for _ in range(5):
+        page.touchscreen.tap(*spot)
+    says(page, "You win")
+
+    # This button scrolls away, and the board comes under the finger.
+    spot, show_me = centre(page.locator(".square").last), button(page, "Show me how to win as X")
+    page.evaluate("down => scrollBy(0, down)", centre(show_me)[1] - spot[1])
+    page.mouse.dblclick(*spot)
+    says(page, "As X, take")
+    assert board(page) == "........."
+
+
+def test_a_definition_never_swallows_a_click_and_only_a_dot_chooses(visit):
+    page = visit(training_html())
+    tip, opponent = page.get_by_role("tooltip"), page.locator("#opponent")
+    page.locator("figcaption .term").hover()
+    expect(tip).to_have_text(page.locator("#suboptimal").inner_text())
+    page.mouse.move(*centre(tip))
+    expect(tip).to_be_hidden()
+
+    for far in (page.locator(".tick", has_text="1k"), page.locator(".level").first):
+        page.mouse.click(*centre(far))
+        expect(opponent).to_have_value("checkpoint:3000")
+    page.locator("figcaption .term").hover()
+    page.mouse.click(*centre(page.locator("input.dot").nth(1)))
+    expect(opponent).to_have_value("checkpoint:100")
+    page.keyboard.press("ArrowLeft")
+    expect(opponent).to_have_value("checkpoint:0")
+
+
+@slow
+def test_the_tap_that_closes_a_definition_does_nothing_else(visit):
+    page = visit(training_html(), **PHONE)
+    page.locator(".square").first.tap()
+    game, tip = page.url, page.get_by_role("tooltip")
+    page.locator(".curve").scroll_into_view_if_needed()
+    page.locator("figcaption .term").tap()
+    expect(tip).to_be_in_viewport(ratio=0.99)
+    spot = centre(page.locator("input.dot").last)
+    page.touchscreen.tap(*spot)
+    expect(tip).to_be_hidden()
+    assert page.url == game
+
+    page.touchscreen.tap(*spot)
+    expect(page.locator("#opponent")).to_have_value("checkpoint:400000")
+    expect(page.locator("#board")).to_be_in_viewport(ratio=0.99)
+
+
+@slow
+def test_a_game_by_keyboard_alone(visit):
+    page = visit(training_html())
+    for key in ("Tab", "End"):  # to the last opponent in the list
+        page.keyboard.press(key)
+    settle(page)
+    for key in ("Tab", "Enter", "Enter"):
+        page.keyboard.press(key)
+    says(page, "The centre is taken. O to move.")
+    for key in ("ArrowUp", "ArrowUp", "Space", "1", "3", "9"):
+        page.keyboard.press(key)
+    assert board(page) == "XOO.X...X"
+    for key in ("Tab", "Tab", "Enter", "7"):
+        page.keyboard.press(key)
+    assert board(page) == "......X.."
+
+
+@slow
+def test_back_from_the_glossary_keeps_the_game_and_the_focus(visit):
+    page = visit(class_html())
+    take(page, 5)
+    term, game = page.locator("#card .term").first, board(page)
+    term.focus()
+    expect(page.get_by_role("tooltip")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("tooltip")).to_be_hidden()
+    page.keyboard.press("Enter")
+    expect(page.locator("#suboptimal")).to_be_in_viewport()
+    page.go_back()
+    expect(term).to_be_focused()
+    assert board(page) == game
+
+
+@slow
+def test_colours_are_the_figures_and_follow_the_theme_and_motion(visit):
+    page = visit(agent_html())
+
+    def colour(name):
+        return page.evaluate("n => getComputedStyle(document.body).getPropertyValue(n)", name)
+
+    names = ["--x", "--o", "--win-colour", "--draw-colour", "--loss-colour"]
+    figures = [style.X, style.O, style.WIN, style.DRAW, style.LOSS]
+    assert [colour(name) for name in names] == [value.lower() for value in figures]
+    assert colour("--paper") > colour("--ink")
+    expect(page.locator(".square .X").first).to_have_css("animation-name", "none")
+    page.emulate_media(color_scheme="dark", reduced_motion="no-preference")
+    assert colour("--paper") < colour("--ink")
+    expect(page.locator(".square .X").first).to_have_css("animation-name", "draw")
