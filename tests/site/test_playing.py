@@ -64,6 +64,7 @@ def test_a_win_that_show_me_promises_can_be_repeated_and_only_that_is_scored(vis
     assert page.locator(".figure").all_text_contents() == [""] * 9
 
 
+@slow
 def test_a_win_that_takes_luck_says_how_much(visit):
     page = visit(training_html(), "opponent=random")
     expect(page.get_by_role("button", name="how to win")).to_have_count(0)
@@ -136,8 +137,8 @@ def test_every_mistake_is_listed_and_a_click_from_its_position(visit):
     rows, page = list(mistakes(agent)), visit(page_of(agent))
     page.evaluate("() => { while (!byId('more').hidden) byId('more').click() }")
     links = page.locator("#mistake-list a")
-    boards = links.evaluate_all(
-        "links => links.map(a => [...a.firstChild.children].map(i => i.textContent || '.').join(''))"
+    boards = page.locator(".thumbnail").evaluate_all(
+        "all => all.map(one => [...one.children].map(i => i.textContent || '.').join(''))"
     )
     assert sorted(boards) == sorted(row.board for row in rows)
 
@@ -153,6 +154,7 @@ def test_every_mistake_is_listed_and_a_click_from_its_position(visit):
     assert board(page) == row.board
 
 
+@slow
 def test_a_reload_and_back_keep_the_opponent_the_seat_and_the_position(visit):
     page = visit(training_html())
     choose(page, "random")
@@ -262,6 +264,7 @@ def test_under_gravity_a_mark_drops_down_the_column_that_was_pressed(visit):
     says(page, "Column 4 is full.")
 
 
+@slow
 def test_a_game_too_large_to_hold_is_replayed_and_says_so(visit, monkeypatch):
     monkeypatch.setattr(tree, "MOST_MOVES", 10)
     agent = first_free()

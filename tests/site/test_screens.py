@@ -29,7 +29,8 @@ OFF_SCREEN = """() => {
   const [width, game] = [document.documentElement.clientWidth, "#board, #status > *, .buttons > *"];
   const out = (part) => box(part).left < 0 || box(part).right > width + 0.5;
   const shown = (parts) => [...document.querySelectorAll(parts)].filter((p) => p.offsetParent);
-  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
+    && a.top < b.bottom - 1 && b.top < a.bottom - 1;
   const stage = shown(`${game}, .above > *, #opponent, h1, .column > *`);
   return [
     ...shown(game).filter((part) => box(part).top < 0 || box(part).bottom > innerHeight + 0.5),
@@ -47,7 +48,7 @@ def assert_fits(page):
 @pytest.mark.parametrize(
     ("kind", "size"),
     [
-        pytest.param(kind, size, marks=() if kind == "training" and size != "landscape" else slow)
+        pytest.param(kind, size, marks=() if (kind, size) == ("training", "phone") else slow)
         for kind in PAGES | TALL
         for size in SCREENS
     ],
@@ -66,14 +67,9 @@ def test_the_board_the_result_and_the_buttons_fit_one_screen(visit, kind, size):
         assert_fits(page)
 
 
-@pytest.mark.parametrize(
-    ("kind", "scheme", "size"),
-    [
-        pytest.param(kind, scheme, size, marks=() if (kind, scheme) == ("class", "dark") else slow)
-        for kind in PAGES
-        for scheme, size in (("light", LAPTOP), ("dark", PHONE))
-    ],
-)
+@slow
+@pytest.mark.parametrize("kind", PAGES)
+@pytest.mark.parametrize(("scheme", "size"), [("light", LAPTOP), ("dark", PHONE)])
 def test_axe_finds_no_fault(visit, kind, scheme, size):
     page = visit(PAGES[kind](), color_scheme=scheme, **size)
     page.locator("#mistake-list a").first.click()
@@ -81,6 +77,7 @@ def test_axe_finds_no_fault(visit, kind, scheme, size):
     assert found.violations_count == 0, found.generate_report()
 
 
+@slow
 def test_a_double_tap_does_only_what_its_first_half_was_aimed_at(visit):
     page = visit(page_of(first_free()), "show=loss", **PHONE)
     spot = centre(button(page, "Next move"))
@@ -96,6 +93,7 @@ def test_a_double_tap_does_only_what_its_first_half_was_aimed_at(visit):
     assert board(page) == "........."
 
 
+@slow
 def test_a_definition_never_swallows_a_click_and_only_a_dot_chooses(visit):
     page = visit(training_html())
     tip, opponent = page.get_by_role("tooltip"), page.locator("#opponent")

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from noughts.cli.app import app
-from noughts.cli.options import BoardText, with_reading_options
+from noughts.cli.options import BoardText, Budget, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
 from noughts.reading.options import Reading
 
@@ -29,6 +29,7 @@ def grade(
     board: BoardText = None,
     html: HtmlFile = None,
     handouts: HandoutFolder = None,
+    budget: Budget = None,
     *,
     reading: Reading,
 ) -> None:
@@ -36,12 +37,14 @@ def grade(
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
+    from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
     from noughts.game.board import Board
     from noughts.reading.grading import COLUMNS, Graded, expanded, graded
 
     shape, specs, done = checked("board", Board | None, board), expanded(files), count(1)
+    seconds = checked("--budget", Seconds | None, budget)
     pages = ClassPages(specs, shape, html, handouts) if html or handouts else None
 
     def finished(result: Graded) -> None:
@@ -50,7 +53,7 @@ def grade(
     table = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")
     table.writeheader()
     cores = jobs or os.cpu_count() or 1
-    with closing(graded(specs, shape, reading, cores, function, finished)) as results:
+    with closing(graded(specs, shape, reading, cores, function, finished, seconds)) as results:
         for result in results:
             table.writerow({key: _as_text(cell) for key, cell in result.record().items()})
             sys.stdout.flush()
