@@ -5,19 +5,19 @@ import sys
 
 import numpy as np
 import pytest
+from noughts.pipeline.stages.training import train
 
 import noughts
 from noughts import InputError
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.stages.training import train
 from noughts.support.digests import imported_by
 
 from helpers import ROOT
 
 
 def test_every_public_name_exists_and_is_documented():
-    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    page = "".join(path.read_text("utf-8") for path in (ROOT / "docs/reference").glob("*.md"))
     for name in noughts.__all__:
         assert getattr(noughts, name).__name__ == name
         assert f"`{name}" in page

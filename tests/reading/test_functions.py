@@ -1,4 +1,4 @@
-"""Functions as agents, in memory and in files."""
+"""Functions as agents: what they may receive and return."""
 
 import random
 import sys
@@ -107,6 +107,7 @@ def test_it_may_change_its_argument():
     assert played(noughts.load(move, receives="array", marks="1,-1,0"), "X........") == [2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choose", [random.choice, np.random.choice, random.Random(1).choice])
 def test_a_function_that_answers_at_random(choose):
     state = random.getstate()
@@ -117,7 +118,7 @@ def test_a_function_that_answers_at_random(choose):
 
 
 def test_a_steady_function_is_not_called_random():
-    agent = noughts.load(lambda board: [s + random.random() / 2 for s in range(9)])
+    agent = noughts.load(lambda board: [s + random.random() / 2 for s in range(9)], seat="X")
     assert len(agent.notes) == 1
 
 
@@ -130,7 +131,7 @@ def test_a_steady_function_is_not_called_random():
         (lambda board: "centre", "returned 'centre' on the board"),
         (lambda board: [float("nan")] * 9, "NaN"),
         (lambda board: free(board)[0] if board != "XO......." else 1, r"'XO\.{7}'.*illegal"),
-        (lambda board: board.index(" "), r"ValueError.* on the board '\.{9}'.*--marks"),
+        (lambda board: board.index("#"), r"ValueError.* on the board '\.{9}'.*--marks"),
         (lambda board, depth: depth - 1, "and the mark to move, 'X'"),
         (lambda self, board: 0, "Make an instance"),
         (lambda board: sys.exit(1), "called exit"),
@@ -140,36 +141,3 @@ def test_a_steady_function_is_not_called_random():
 def test_a_fault_comes_with_its_board(function, words):
     with pytest.raises(InputError, match=words):
         noughts.load(function)
-
-
-def test_each_file_gets_its_own_neighbours(tmp_path):
-    for square, finder in ((1, "index"), (9, "rindex")):
-        folder = tmp_path / finder
-        folder.mkdir()
-        (folder / "rules.py").write_text(f"find = str.{finder}")
-        (folder / "bot.py").write_text(
-            "class Bot:\n"
-            "    def move(self, board):\n"
-            "        import rules\n"
-            "        return rules.find(board, '.')\n"
-            "bot = Bot()\n"
-            "if __name__ == '__main__': raise SystemExit\n"
-        )
-        assert played(noughts.load(f"{folder}/bot.py:bot.move"), ".........") == [square]
-
-
-@pytest.mark.parametrize(
-    ("source", "name", "words"),
-    [
-        ("def move(board): pass", ":mvoe", "Did you mean 'move'"),
-        ("def move(board): pass", "", "Name its function"),
-        ("def move(:", ":move", "SyntaxError"),
-        ("import not_installed", ":move", "not_installed"),
-        ("input()", ":move", "__main__"),
-        ("move = 3", ":move", "not a table"),
-    ],
-)
-def test_files_that_give_no_function(source, name, words, tmp_path):
-    (tmp_path / "bot.py").write_text(source)
-    with pytest.raises(InputError, match=words):
-        noughts.load(f"{tmp_path}/bot.py{name}")

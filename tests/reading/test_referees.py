@@ -117,8 +117,14 @@ def test_a_table_by_history_needs_no_library(histories):
         noughts.load(table | {"": [(4, 0.5)]})
 
 
+def test_a_table_by_history_for_o_alone(histories):
+    table = by_history("cpu1", histories)
+    as_o = {key: moves for key, moves in table.items() if key and key.count(",") % 2 == 0}
+    assert noughts.odds(as_o) == {"O": pytest.approx(noughts.odds("cpu1")["O"])}
+
+
 def documented(marker):
-    text = (ROOT / "docs" / "agents.md").read_text("utf-8")
+    text = (ROOT / "docs/reference/agents.md").read_text("utf-8")
     (block,) = (b for b in re.findall(r"```python\n(.*?)```", text, re.S) if marker in b)
     return block
 

@@ -39,7 +39,7 @@ def code_agent(code: Code, also: Boards | None = None) -> Agent:
     agent = replace(agent, notes=code.notes, caveats=code.caveats, alternatives=others)
     if code.sampler.unexplained and remembers(code):
         return _beside_its_games(replace(agent, notes=agent.notes[:1]), code, is_known=True)
-    if code.sampler.partial and all(safe):
+    if (code.sampler.partial or code.sampler.hurried) and all(safe):
         sampled = "Its random moves were sampled, so a rare losing one may have been missed."
         return replace(agent, caveats=(*agent.caveats, sampled))
     if code.calls.changed and any(safe) and not code.sampler.drew:

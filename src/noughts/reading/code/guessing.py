@@ -26,8 +26,8 @@ def guess(calls: Calls, reading: Reading, seats: tuple[str, ...]) -> Guess:
     for group in groups:
         rivals = [Trial(calls, form, reading, seats) for form in group]
         try:
-            rivals[0].run(is_alone=len(rivals) == 1)
-            if rivals[0].fault_share() < 1 and len(rivals) > 1:
+            rivals[0].run(is_alone=len(rivals) == 1, worst=3 * _TOLERATED if tried else 0.99)
+            if len(rivals) > 1 and rivals[0].is_readable():
                 _rank(rivals)
         except LostError:
             if not tried:

@@ -15,7 +15,7 @@ from noughts.support.arrays import Boards, Bools, Ints
 SAMPLES = 64  # calls for a position where it draws random numbers, or where its move varies
 PER_MOVE = 10  # or this many for each move seen, if it is slow: one as likely is missed 1 in 1,000
 TRUSTED, SPOT_CHECK = 50_000, 16  # after so many steady positions, only one in so many is repeated
-_SLOW = 0.002  # seconds a call
+_SLOW, _AFFORDABLE = 0.002, 0.5  # it is slow past these seconds, for a call and for a batch
 _REMEMBERED = 100_000  # positions whose answers are kept, for other readings of them
 
 # The first answer for each board, and the later ones that held a new move, by the board's place.
@@ -58,6 +58,7 @@ class Sampler:
         return [one for one, _ in pairs], {n: more for n, (_, more) in enumerate(pairs) if more}
 
     def _sample(self, boards: Boards) -> Sample:
+        began = time.perf_counter()
         first, draws = self._first_answers(boards)
         later: dict[int, list[Any]] = {}
         is_trusted = self.positions > TRUSTED and not self.varied
@@ -76,14 +77,15 @@ class Sampler:
             draws[pending[drew]] = True
             odd = [n for n, place in enumerate(pending.tolist()) if answers[n] != first[place]]
             moves = self._moves([answers[n] for n in odd], boards[pending[odd]])
-            for n, played in zip(odd, moves, strict=True):
-                if (played & ~seen[pending[n]]).any():
-                    later.setdefault(int(pending[n]), []).append(answers[n])
-                    seen[pending[n]] |= played
-                    varies[pending[n]] = True
+            is_new = (moves & ~seen[pending[odd]]).any(axis=1)
+            for n in np.array(odd, dtype=int)[is_new].tolist():
+                later.setdefault(int(pending[n]), []).append(answers[n])
+            seen[pending[odd]] |= moves
+            varies[pending[odd][is_new]] = True
             chancy = draws[pending] | varies[pending] | self.is_erratic
-            wanted = self._calls_wanted(boards[pending], seen[pending], chancy, seconds > _SLOW)
-            pending = pending[calls < (2 if is_trusted and not chancy.any() else wanted)]
+            is_slow = seconds > _SLOW and time.perf_counter() - began > _AFFORDABLE
+            wanted = self._calls_wanted(boards[pending], seen[pending], chancy, is_slow)
+            pending = pending[calls < np.where(chancy | (not is_trusted), wanted, 2)]
         self.drew |= bool(draws.any())
         self.varied |= bool(later)
         unseen = legal_moves(self.calls.board, boards[varies]) & ~seen[varies, :-1]

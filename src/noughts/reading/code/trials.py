@@ -48,16 +48,21 @@ class Trial:
     def boards(self) -> Boards:
         return np.array(self._boards)
 
-    def run(self, is_alone: bool) -> None:
-        """Play by the likeliest format, until the answers so far favour no other."""
+    def run(self, is_alone: bool, worst: float) -> None:
+        """Play by the likeliest format, until the answers so far favour no other.
+
+        It gives up once every format's share of faults is over `worst`.
+        """
         start, played = time.monotonic(), set()
         for seat in self.seats:
             self._ask(self._openings(seat))
         self.format = self._likeliest()
-        while self.format not in played and (len(self.answers) < 5 or self.fault_share() < 1):
+        while self.format not in played and not self._is_hopeless(worst):
             played.add(self.format)
             for _ in self._turns():
                 if is_alone and time.monotonic() - start > _PATIENCE and self._is_clear():
+                    break
+                if self._is_hopeless(worst):
                     break
             self.format = self._likeliest()
 
@@ -139,6 +144,11 @@ class Trial:
     def _faults(self, form: Format, answers: list[Any] | None = None) -> tuple[Bools, Moves]:
         moves = read(answers or list(self.answers.values()), form, self.board, self.boards())
         return moves.faults(self._chances(moves, form)), moves
+
+    def _is_hopeless(self, worst: float) -> bool:
+        return len(self.answers) > 4 and all(
+            self._faults(f)[0].mean() > worst for f in self.formats
+        )
 
     def _is_clear(self) -> bool:
         return [f for f in self.formats if not self._faults(f)[0].any()] == [self.format]

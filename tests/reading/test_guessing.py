@@ -1,0 +1,194 @@
+"""Code as people write it is called as its author would, with no option."""
+
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+
+import noughts
+from noughts import InputError
+from noughts.judging.verdict import judge
+
+import referee
+from helpers import played
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+@cache
+def perfect():
+    return noughts.load("perfect")
+
+
+@cache
+def flawless(board):
+    return played(perfect(), board)[0] - 1
+
+
+def mover(text):
+    return "X" if text.count("X") == text.count("O") else "O"
+
+
+@cache
+def sensible(text, me=None):
+    """Win, block, or else the centre, a corner or an edge."""
+    me = me or mover(text)
+    for mark in (me, "XO".replace(me, "")):
+        for line in LINES:
+            if sorted(text[square] for square in line) == [".", mark, mark]:
+                return next(square for square in line if text[square] == ".")
+    return next(square for square in (4, 0, 2, 6, 8, 1, 3, 5, 7) if text[square] == ".")
+
+
+def as_text(cells, x, o, blank):
+    return "".join({x: "X", o: "O", blank: "."}[cell] for cell in cells)
+
+
+def rows_with_none(board):
+    return divmod(sensible(as_text([*board[0], *board[1], *board[2]], "X", "O", None)), 3)
+
+
+def one_based_with_a_spare_item(board, letter):
+    return sensible(as_text([board[n] for n in range(1, 10)], "X", "O", " "), letter) + 1
+
+
+def keyed_from_1(board, player, computer):
+    assert player != computer
+    return sensible(as_text(board.values(), "X", "O", " "), computer) + 1
+
+
+def numbered_squares(board):
+    return sensible("".join("." if cell == n else cell for n, cell in enumerate(board)))
+
+
+def ones_and_twos(board):
+    text = "".join("." if cell == 0 else "O" if cell == 2 else "X" for cell in board)
+    return sensible(text) if all(isinstance(cell, int) for cell in board) else None
+
+
+def one_is_me(grid):
+    return divmod(sensible(as_text(grid.flatten(), 1, -1, 0), "X"), 3)
+
+
+def marks_the_board(board):
+    text = as_text(board, "X", "O", "")
+    board[sensible(text)] = mover(text)
+
+
+def returns_the_next_board(board):
+    return board[: sensible(board)] + mover(board) + board[sensible(board) + 1 :]
+
+
+def kaggle(obs, config):
+    assert (config.rows, config["columns"], config.inarow) == (3, 3, 3)
+    return sensible(as_text(obs.board, 1, 2, 0), " XO"[obs["mark"]])
+
+
+class Player:
+    def __init__(self, letter):
+        self.letter = letter
+
+    def evaluate(self, board):
+        raise AssertionError
+
+    def get_move(self, board):
+        return sensible(board, self.letter)
+
+
+class Anonymous:
+    def think(self, board):
+        return sensible(board)
+
+
+AS_WRITTEN = [
+    *(rows_with_none, one_based_with_a_spare_item, keyed_from_1, numbered_squares, ones_and_twos),
+    *(one_is_me, marks_the_board, returns_the_next_board, kaggle, Player, Anonymous, Anonymous()),
+    lambda player, board: sensible(board, player),
+    lambda board, legal_moves: legal_moves[legal_moves.index(sensible(board))],
+    lambda board: {"position": sensible(board), "score": 0},
+]
+
+
+@pytest.mark.parametrize("code", AS_WRITTEN)
+def test_it_is_judged_as_its_author_plays_it(code):
+    for seat, found in judge(noughts.load(code), opponents=()).seats.items():
+        assert (found.blunders, found.missed_wins) == faults_of_sensible(seat)
+        assert found.unbeatable == (seat == "X")
+
+
+@cache
+def faults_of_sensible(seat):
+    return referee.faults(lambda text: [sensible(text)], seat)
+
+
+def test_the_note_gives_the_options_that_were_assumed():
+    (note,) = noughts.load(rows_with_none).notes
+    assert "--receives rows --marks=X,O,None" in note
+
+
+def test_a_fault_on_one_board_is_not_explained_away_by_another_form():
+    def move(board):
+        return 9 // (board != "X........") and sensible("".join(board))
+
+    with pytest.raises(InputError, match=r"ZeroDivisionError.*'X\.{8}'") as caught:
+        noughts.load(move)
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+def search(board):
+    return -7, sensible(board)
+
+
+def test_the_wrapper_for_an_answer_with_a_score_works_as_pasted():
+    with pytest.raises(InputError, match="wrapper") as caught:
+        noughts.load(search)
+    names = {"search": search}
+    exec(str(caught.value).partition("\n\n")[2], names)
+    assert played(noughts.load(names["for_noughts"]), "XX..O....") == [3]
+
+
+def test_a_batch_gets_numbers_as_a_network_wants_them():
+    sizes = []
+
+    def values(boards):
+        sizes.append(len(boards))
+        assert (boards.dtype, boards.shape[1]) == (np.float32, 9)
+        return np.eye(9)[[sensible(as_text(board, 1, -1, 0), "X") for board in boards]]
+
+    assert noughts.verify(values, batch=True).seats["O"].blunders == faults_of_sensible("O")[0]
+    assert max(sizes) > 100
+
+
+def test_with_gravity_an_answer_is_a_column():
+    def leftmost(observation, configuration):
+        return observation.board.index(0, 0, configuration.columns)
+
+    def prefers_the_left(board):
+        return [3.0, 2.0, 1.0, 0.0]
+
+    for code in (leftmost, prefers_the_left):
+        found = noughts.verify(code, board="3x4x3+gravity").seats["O"]
+        assert found.losing_columns == [1, 1, 2, 1, 3]
+        assert found.losing_line == [9, 5, 10, 1, 11]
+
+
+@pytest.mark.parametrize("rng", [random, random.Random(5), np.random.default_rng(5)])
+def test_one_rare_move_in_one_position_is_found(rng):
+    def move(board):
+        return 1 if board == "X........" and rng.random() < 0.1 else flawless(board)
+
+    assert noughts.verify(move, seat="O").seats["O"].losing_line[:2] == [1, 2]
+
+
+def test_a_random_opening_costs_no_more_calls_elsewhere():
+    calls = []
+
+    def move(board):
+        calls.append(board)
+        return random.randrange(9) if board == "." * 9 else flawless(board)
+
+    verdict = noughts.verify(move)
+    assert verdict.unbeatable
+    assert not verdict.caveats
+    assert len(calls) < 4.3 * verdict.positions_known
