@@ -2,12 +2,15 @@ import io
 import re
 import signal
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from noughts.cli.play import play
 from noughts.game.agent import rated_agent
+from noughts.game.board import Board
+from noughts.game.graph import graph_of
 from noughts.players.catalog import player
 from noughts.players.live import as_live
 
@@ -59,6 +62,22 @@ def test_bad_answers_and_taken_squares_get_a_new_prompt(graph, session):
     assert [shown.count(f"Type {what}") for what in ("X or O", "h or t", "a number")] == [1, 1, 4]
     assert re.findall(r"Square (\d) is taken", shown) == ["5", "1"]
     assert "bot plays O on square 2." in shown
+
+
+def test_with_gravity_a_move_is_a_column(session):
+    falling = graph_of(Board(rows=3, columns=4, line=3, gravity=True, misere=True))
+    shown = session(preferring(falling, [5, 10, 12]), ["Ada", "X", WINS_TOSS, 1, 1, 1, 5, 2, 3])
+    assert "Whoever completes a line loses." in shown
+    assert "bot plays O in column 1." in shown
+    assert "Column 1 is full. Choose another.\n" in shown
+    assert "Type a number from 1 to 4." in shown
+    assert "   X | O | X | O \n   1   2   3   4" in shown
+    assert "bot wins." in shown  # Ada has made the diagonal 1, 6, 11
+
+
+def test_an_opponent_with_no_legal_move_forfeits(graph, session):
+    mute = replace(player("random", graph), policy=np.zeros(len(graph.child)))
+    assert "forfeits. You win, Ada!" in session(mute, ["Ada", "X", LOSES_TOSS])
 
 
 @pytest.mark.parametrize("mark", "XO")

@@ -11,6 +11,8 @@ from rich.text import Text
 from noughts.judging.large.prover import Finding, Progress
 from noughts.judging.sentences import plies
 
+_STARTING = "Starting. The first run compiles, which can take half a minute."
+_QUIET_SECONDS = 2
 _SECONDS_BETWEEN_LINES = 5  # where there is no terminal to redraw
 
 
@@ -19,8 +21,17 @@ def status_line() -> Iterator[Callable[[str], None]]:
     """Yields the function that sets its text. It goes to standard error."""
     console = Console(stderr=True, soft_wrap=True)
     if console.is_terminal:
-        with Live(Group(), console=console, transient=True, redirect_stdout=False) as live:
-            yield lambda text: live.update(Text(text))
+        start, latest = monotonic(), _STARTING
+
+        def keep(text: str) -> None:
+            nonlocal latest
+            latest = text
+
+        def line() -> Text | Group:
+            return Text(latest) if monotonic() - start > _QUIET_SECONDS else Group()
+
+        with Live(console=console, transient=True, redirect_stdout=False, get_renderable=line):
+            yield keep
         return
     due = monotonic() + _SECONDS_BETWEEN_LINES
 
@@ -39,12 +50,11 @@ def following_proof(
 ) -> Iterator[tuple[Callable[[int], None], Callable[[Progress], None]]]:
     """Yields one function for the count of code's answers, and one for a budgeted proof."""
     with status_line() as show:
-        start, proof = monotonic(), ""
+        proof = ""
 
         def progress(answers: int) -> None:
-            show(
-                proof or f"Asking {name[-40:]}: {answers:,} answers in {monotonic() - start:.0f} s"
-            )
+            if proof or answers:
+                show(proof or f"Asking {name[-40:]}: {answers:,} answers so far")
 
         def watch(standing: Progress) -> None:
             nonlocal proof

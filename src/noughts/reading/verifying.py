@@ -58,7 +58,7 @@ def verified(
 
     megabytes = min(reading.memory_limit, memory_limit_mb() // 2)
     if not isinstance(source, str) or is_ours(source, reading):  # no child process to limit
-        reading = reading.model_copy(update={"memory_limit": Reading().memory_limit})
+        reading = Reading(**reading.model_dump(exclude_unset=True, exclude={"memory_limit"}))
     warm_up(shape)
     deadline = monotonic() + (budget or DEFAULT_BUDGET)
 

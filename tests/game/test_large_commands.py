@@ -1,0 +1,116 @@
+"""The commands and the API on games that are too large to list, or too slow for the budget."""
+
+import csv
+import io
+import json
+import time
+
+import pytest
+from typer.testing import CliRunner
+
+import noughts
+from noughts.cli.app import app
+from noughts.support.errors import InputError
+
+from helpers import ROOT, outside_data
+from referee import Referee, after, mover
+
+pytestmark = pytest.mark.xdist_group("search")
+PAIRING = ROOT / "examples/pairing.py"
+O_ON_5X5 = "--board", "5x5x5", "--seat", "O"
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_undecided_is_exit_4_and_null(tmp_path):
+    page = tmp_path / "page.html"
+    done = run("verify", f"{PAIRING}:move", *O_ON_5X5, "--budget", 1, "--json", "--html", page)
+    verdict = json.loads(done.stdout)
+    assert (done.exit_code, verdict["unbeatable"]) == (4, None)
+    assert (verdict["seats"]["O"]["blunders"], verdict["seats"]["O"]["odds"]) == (None, {})
+    assert "undecided" in page.read_text("utf-8")
+
+
+def test_an_answer_that_outlasts_the_budget_is_not_waited_for(tmp_path):
+    (tmp_path / "bot.py").write_text("import time\ndef move(board):\n    time.sleep(600)\n")
+    done = run("grade", tmp_path / "bot.py", "--board", "connect4", "--budget", 0.1)
+    (row,) = csv.DictReader(io.StringIO(done.stdout))
+    assert (row["verdict"], row["blunders"], row["secures_value"]) == ("undecided", "", "")
+    assert "No loss within 0 plies" in row["caveat"]
+
+
+def test_a_budget_on_a_small_board_changes_nothing_unless_it_runs_out():
+    def first_free(board):
+        return board.index(".")
+
+    def slow_and_right(board):
+        time.sleep(0.005)
+        return max(referee.free(board), key=lambda s: referee.value(after(board, s), mover(board)))
+
+    referee = Referee()
+    assert noughts.verify(first_free, budget=600) == noughts.verify(first_free)
+    assert noughts.verify(slow_and_right, budget=0.1).unbeatable is None
+
+
+def test_a_random_function_is_beaten_by_a_game_that_it_can_repeat():
+    from random import choice
+
+    def move(board):
+        return choice([column for column in range(7) if board[column] == "."])
+
+    verdict = noughts.verify(move, board="connect4", seat="O", memory_limit=1)
+    assert verdict.seats["O"].losing_columns
+
+
+def test_mistakes_are_scored_by_the_solver_as_the_referee_scores_them():
+    referee = Referee(3, 6, 3, gravity=True)
+    boards = ["X.....O.X..OXOOXOX", "O....XX..O.OXO.XXO", "X....OO.X..XXOOXOX"]
+    boards = [text for text in boards if referee.free(text)]
+    table = noughts.mistakes("random", board="3x6x3+gravity", at=boards)
+    expected = []
+    for text in boards:
+        worth = {s + 1: referee.value(after(text, s), mover(text)) for s in referee.free(text)}
+        for square, value in worth.items():
+            wrong = value < max(worth.values())
+            expected.append((text, square, ["missed_win", "blunder"][value < 0] if wrong else ""))
+    kinds = table.kind.replace("slow_win", "")
+    assert list(zip(table.board, table.played, kinds, strict=True)) == expected
+    assert {kind for _, _, kind in expected} >= {"", "blunder"}
+
+
+def test_the_perfect_player_makes_no_mistake_in_ponss_endgames():
+    positions = outside_data("connect4/L3_R1.txt")
+    done = run("mistakes", "perfect", "--board", "connect4", "--positions", positions)
+    assert "in 0 of 500 positions" in done.stderr
+
+
+def test_a_match_gives_estimates():
+    match = "match", "search:4", "random", "--board", "connect4", "--games", 5
+    assert "estimate" in run(*match).stdout
+    as_x, as_o = json.loads(run(*match, "--json").stdout)["seatings"]
+    assert (as_x["x_wins"], as_o["o_wins"], as_x["p_x"]) == (3, 2, None)
+
+
+@pytest.mark.parametrize(
+    ("call", "agent", "options", "words"),
+    [
+        (noughts.verify, "hunter:random", {}, "Choose from: random, heuristic, perfect, search:N"),
+        (noughts.verify, {"X": 1}, {}, "Write a function"),
+        (noughts.verify, "search:0", {}, "1 or more"),
+        (noughts.verify, f"{PAIRING}:move", {"stateful": True}, "--stateful needs"),
+        (noughts.verify, "random", {"budget": -1}, "budget: must be over 0"),
+        (noughts.mistakes, "random", {}, "--positions"),
+        (noughts.load, "random", {}, "every position"),
+    ],
+)
+def test_what_needs_the_whole_game_says_so(call, agent, options, words):
+    with pytest.raises(InputError, match=words):
+        call(agent, board="connect4", **options)
+
+
+@pytest.mark.slow
+def test_the_four_ply_example_is_beaten_in_both_seats():
+    verdict = noughts.verify(f"{ROOT}/examples/four_plies.py:move", board="connect4")
+    assert [found.unbeatable for found in verdict.seats.values()] == [False, False]
