@@ -23,7 +23,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known_tables import assert_plays, cells, index, known, mover, nine, rows, triples
+from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples
 
 import noughts
 from noughts import InputError
@@ -123,7 +123,9 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("protocol", [pytest.param(0, marks=pytest.mark.slow), 2, 5])
+@pytest.mark.parametrize(
+    "protocol", [*(pytest.param(p, marks=pytest.mark.slow) for p in (0, 2, 3)), 5]
+)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_tables_as_people_pickle_them(shape, protocol, tmp_path):
     if shape == "slots":
@@ -286,7 +288,7 @@ def test_a_damaged_file_is_read_or_refused(rounds, tmp_path):
     for _ in range(rounds):
         (tmp_path / "damaged").write_bytes(mutated(rng.choice(seeds), rng))
         with suppress(InputError):
-            load(tmp_path / "damaged")
+            load(tmp_path / "damaged", GRAPH)
             read += 1
             noughts.load(tmp_path / "damaged")
     assert 0 < read < rounds

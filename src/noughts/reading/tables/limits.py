@@ -9,9 +9,9 @@ ITEMS = 4_000_000
 _ITEMS_PER_MOVE = 50
 
 
-def most_items(graph: Graph | None) -> int:
+def most_items(graph: Graph) -> int:
     """How many numbers, strings and containers a table for this game may be made of."""
-    return ITEMS if graph is None else max(ITEMS, _ITEMS_PER_MOVE * len(graph.child))
+    return max(ITEMS, _ITEMS_PER_MOVE * len(graph.child))
 
 
 def too_many_items(most: int) -> InputError:

@@ -14,7 +14,7 @@ from noughts.reading.tables.pickles.calls import MODEL_LIBRARIES, Name, needs_it
 from noughts.reading.tables.refusals import OddLayoutError
 from noughts.support.errors import InputError
 
-_DEEPEST = 3
+_DEEPEST = 4
 _SAMPLE = 200
 _FEW_PARTS = 8
 # Among several tables, the one that an agent plays by is known by its name, the surest first.
@@ -37,7 +37,7 @@ def find_table(data: Any, keys: Keys, depth: int = 0) -> Listing | None:
         return from_text(data.to_csv(), keys)
     if isinstance(data, np.ndarray):
         return _from_array(data, keys) if data.ndim else None
-    if depth > _DEEPEST + 1 or not isinstance(data, Mapping | list | tuple) or not data:
+    if depth > _DEEPEST or not isinstance(data, Mapping | list | tuple) or not data:
         return None
     if not isinstance(data, Mapping):
         return _from_list(data, keys, depth)

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ _LITERAL_COST = 8  # Python's parser takes that much more time and memory than J
 _MOST_MEMBERS = 20_000
 
 
-def load(path: Path, graph: Graph | None = None) -> Any:
+def load(path: Path, graph: Graph) -> Any:
     """What the file holds. Delimited text is returned as it is. A larger game has wider limits."""
     try:
         check_bytes(path.stat().st_size)
@@ -60,7 +61,7 @@ def loading_code(path: Path) -> str:
     if start.startswith((_NPY, _ZIP)):
         item = ".item()" if b"|O" in start and b"()" in start else ""
         return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
-    if path.suffix == ".joblib" or any(map(start.startswith, (_GZIP, *_STREAMS))):
+    if path.suffix == ".joblib" or start.startswith((_GZIP, *chain(*_STREAMS))):
         return "import joblib; table = joblib.load(path)"
     if _PICKLE.match(start):
         return "import pickle; table = pickle.load(open(path, 'rb'))"

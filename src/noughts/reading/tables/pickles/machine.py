@@ -26,6 +26,7 @@ from noughts.reading.tables.pickles.steps import (
 
 _SMALL, _MEMOIZE, _GET, _LONG_PUT = op.BININT1 + op.MEMOIZE + op.BINGET + op.LONG_BINPUT
 _BYTES, _REDUCE, _MARK, _STOP = op.SHORT_BINBYTES + op.REDUCE + op.MARK + op.STOP
+_CONTAINERS = {op.EMPTY_DICT, op.EMPTY_LIST, op.EMPTY_SET, op.DICT, op.LIST, op.FROZENSET}
 
 
 class Machine:
@@ -93,6 +94,9 @@ class Machine:
             return stack.append(convert(self._take(self._number(length))))
         if code[0] in LINES:
             return stack.append(LINES[code[0]](self._line()))
+        if code in _CONTAINERS:  # each takes the memory of three steps
+            next(self.allowance, None)
+            next(self.allowance, None)
         match code:
             case op.BINPUT | op.PUT:
                 memo[self._slot(code)] = stack[-1]
