@@ -1,7 +1,9 @@
 """What the tests share: running the command, reading its tables, and finding outside data."""
 
 import csv
+import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -61,3 +63,10 @@ def outside_data(name):
     if not path.exists():
         pytest.skip(f"needs the outside data file {name}; set NOUGHTS_TEST_DATA to its folder")
     return path
+
+
+def needs(name):
+    """Skip without this program or module, unless all tests must run."""
+    if not shutil.which(name) and not importlib.util.find_spec(name):
+        give_up = pytest.fail if os.environ.get("NOUGHTS_NO_SKIPS") else pytest.skip
+        give_up(f"needs {name}")

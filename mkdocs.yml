@@ -1,0 +1,41 @@
+site_name: noughts
+use_directory_urls: false # so that site/index.html works from disk
+theme:
+  name: readthedocs
+  highlightjs: false # it would be fetched from the network
+markdown_extensions: [pymdownx.highlight, pymdownx.superfences]
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - index.md
+  - tutorial.md
+  - How to:
+      - how-to/prove-an-agent.md
+      - how-to/prove-a-network.md
+      - how-to/grade-a-class.md
+      - how-to/add-a-learner.md
+      - how-to/sweep-and-compare.md
+      - how-to/make-a-figure.md
+      - how-to/repair-a-network.md
+      - how-to/connect-four.md
+      - how-to/cluster.md
+  - Reference:
+      - reference/commands.md
+      - reference/settings.md
+      - reference/api.md
+      - reference/agents.md
+      - reference/table-files.md
+      - reference/methods.md
+      - reference/players.md
+      - reference/learners.md
+      - reference/networks.md
+      - reference/boards.md
+      - reference/solver.md
+      - reference/study.md
+      - reference/tables.md
+      - reference/page.md
+      - reference/cache.md
+      - reference/performance.md
+      - reference/architecture.md
