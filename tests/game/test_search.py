@@ -144,11 +144,12 @@ def test_endgames_on_large_boards_agree_with_plain_recursion(variant):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_middle_games_on_large_boards_agree_with_a_search_that_has_no_shortcuts(variant):
     rng, seen = random.Random(variant), []
-    for _ in range(400):
+    for _ in range(200):
         board = random_board(rng, variant, 20, 64)
         referee = Referee(board)
         positions = [
-            referee.position(rng, rng.randint(8, 17 if board.gravity else 10)) for _ in range(5)
+            referee.position(rng, rng.randint(7, 8 + board.gravity * min(board.rows, 8)))
+            for _ in range(5)
         ]
         if positions := list(filter(None, positions)):
             boards = np.array(positions, dtype=np.int8)

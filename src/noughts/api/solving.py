@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, overload
+from typing import Annotated, Any, overload
 
 import numpy as np
 from pydantic import Field
@@ -82,7 +82,7 @@ def solve(
 def _texts(positions: object) -> list[str]:
     if isinstance(positions, str) or not isinstance(positions, Iterable):
         positions = [positions]
-    texts = list(positions)
+    texts: list[Any] = list(positions)
     for text in texts:
         if not isinstance(text, str):
             raise InputError(

@@ -103,7 +103,7 @@ def _start(shape: Shape, task: Record, root: Record) -> None:
 
 @kernel
 def _dangers(shape: Shape, node: Record) -> Bits:
-    return node["mover_threats"] if shape.misere else node["other_threats"]
+    return Bits(node["mover_threats"] if shape.misere else node["other_threats"])
 
 
 @kernel
