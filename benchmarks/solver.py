@@ -5,7 +5,7 @@
 FOLDER holds the six sets, as L3_R1.txt and so on. Each side tells a win from a draw from a
 loss, on one core, with no opening book, and starts each set with an empty table. Times are
 processor time, and leave out compiling, making the table and reading the positions. The run
-fails if a sign is wrong. BitBully is optional, and takes about half an hour on all of L1_R3,
+fails if a sign is wrong. BitBully is optional, and can take an hour on all of L1_R3,
 so that set is cut short unless `--hard 500` is given.
 """
 

@@ -212,6 +212,8 @@ def test_a_budget_gives_the_right_value_or_none(variant):
         values = solver.values(boards, nodes)
         assert ((values == right) | (values == UNKNOWN)).all()
         assert not nodes or solver.nodes - spent <= 500 * nodes
+        keeps = solver.keeps_value(boards, values, nodes)
+        assert (keeps[values == UNKNOWN] < -1).all()
         unknown.append((values == UNKNOWN).sum())
     assert unknown[0] > unknown[-1] == 0
 

@@ -59,6 +59,7 @@ def test_just_the_unfinished_positions_of_the_game_are_accepted(text):
         ("connect4", "1212121", "finished game: move 7"),
         ("connect4", "12121213", "finished game: move 7"),
         ("connect4", "4 4 5 3", "Put commas between moves"),
+        ("connect4", ",1", "position is missing"),
         ("connect4", "44x3", "not a position"),
         ("connect4", "XO..X....", "has 9 squares"),
         ("3x3", "55", "square 5 is taken"),
@@ -83,6 +84,8 @@ def test_a_bad_position_is_refused_by_its_line(tmp_path, board, line, words):
         "\ufeff4453\t-2\r\n\r\n  4  # the centre\r\n",
         "4453,-2\n4,-1\n,\n",
         "position,value,best\n4453,-1,25 31\n4,1,2\n",
+        "seat\tboard\nX\t4453\n\t4\n",
+        "moves score\n4453 -2\n4 1\n",
         '"Moves";"score"\n"4453";"2"\n"4";"1"\n',
     ],
 )

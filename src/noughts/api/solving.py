@@ -111,12 +111,10 @@ def _solve_batch(
 ) -> tuple[Ints, Ints]:
     spent = solver.seconds
     values = solver.values(boards, nodes, seconds)
-    keeps = np.where(legal_squares(solver.board, boards), UNKNOWN, ILLEGAL)
-    if not value_only:
-        known = values != UNKNOWN
-        left = seconds and seconds - (solver.seconds - spent)
-        keeps[known] = solver.keeps_value(boards[known], values[known], nodes, left)
-    return values, keeps
+    if value_only:
+        return values, np.where(legal_squares(solver.board, boards), UNKNOWN, ILLEGAL)
+    left = seconds and seconds - (solver.seconds - spent)
+    return values, solver.keeps_value(boards, values, nodes, left)
 
 
 def _solution(board: Board, position: str, value: int, keeps: list[int]) -> Solution:

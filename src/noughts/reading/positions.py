@@ -1,5 +1,6 @@
 """Positions as people write them: a board such as `XO..X....`, or the moves that were played."""
 
+import csv
 import re
 import reprlib
 from collections.abc import Iterable
@@ -15,9 +16,11 @@ from noughts.support.errors import InputError
 from noughts.support.files import read_text
 
 LARGEST_FILE_MB = 16
+_LONGEST_ROW = 100_000  # the csv module refuses cells that are much longer
 
 _MARKS = {"X": 1, "O": -1, ".": 0, "-": 0, "_": 0}
-_HEADER = re.compile(r'"?(position|board|move)s?\b"?\s*([,;]?)', re.IGNORECASE)
+_HEADINGS = ("position", "positions", "board", "moves")
+_NOTHING = re.compile(r'[\s,;"]*|\s*#.*')
 _MOVE_LIST = re.compile(r"\d{1,3}([\s,-]+\d{1,3})*|\d*")
 
 
@@ -34,39 +37,50 @@ def parse_positions(texts: Iterable[str], board: Board) -> Positions:
 
 
 def read_positions(path: Path, board: Board) -> Positions:
-    """A file with one position a line. Whatever follows the position on its line is ignored."""
-    numbered = enumerate(map(str.strip, read_text(path, LARGEST_FILE_MB).split("\n")), 1)
-    lines = [(n, line) for n, line in numbered if line.strip(',;"') and not line.startswith("#")]
-    header = _HEADER.match(lines[0][1]) if lines else None
+    """A file with one position a line. Whatever follows the position on its line is ignored.
+
+    Under a header such as `seat,board`, the positions are in the column that it names.
+    """
+    numbered = enumerate(read_text(path, LARGEST_FILE_MB).split("\n"), 1)
+    lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
+    first_line = lines[0][1] if lines else ""
+    delimiter = next((mark for mark in "\t;," if mark in first_line), " ")
+    names = [name.lower() for name in _cells(first_line, delimiter)]
+    column = next((names.index(name) for name in _HEADINGS if name in names), None)
     texts = []
-    for number, line in lines[1:] if header else lines:
+    for number, line in lines if column is None else lines[1:]:
         place = f"{path}, line {number}: "
-        text = _first_field(line, board, is_csv=bool(header and header[2]))
-        if text != line and _may_be_spaced_moves(line, board):
-            raise InputError(
-                f"{place}{reprlib.repr(line)} could be several moves, or one move and a remark. "
-                "Put commas between moves, and # before a remark."
-            )
+        if column is None or delimiter == " ":
+            text = _first_word(line.strip(), board, place)
+        else:
+            text = "".join(_cells(line, delimiter)[column : column + 1])
+        if not text:
+            raise InputError(f"{place}the position is missing. Write the empty board as dots.")
         texts.append((place, text))
     if not texts:
         raise InputError(f"{path} holds no positions. Write one on each line.")
     return _parse_all(texts, board)
 
 
-def _first_field(line: str, board: Board, is_csv: bool) -> str:
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = csv.reader([line[:_LONGEST_ROW]], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(cells)]
+
+
+def _first_word(line: str, board: Board, place: str) -> str:
     if line.startswith('"'):
         return line.split('"')[1].strip()
+    # `4 -1` is a move and its score, but `4 4 5` would be misread as the one move.
+    words = line.split()
+    if len(words) > 2 and set(words) <= {str(n + 1) for n in range(_choices(board))}:
+        raise InputError(
+            f"{place}{reprlib.repr(line)} could be several moves, or one move and a remark. "
+            "Put commas between moves, and # before a remark."
+        )
     # A comma ends the position, unless it stands between single moves, as in 13,7,12.
     move = r"\d" if _choices(board) < 10 else r"\d\d?"
-    if not is_csv and (moves := re.match(rf"{move}(, ?\d+)+(?![^\s,;#])", line)):
-        return moves[0]
-    return re.split(r"[,;]" if is_csv else r"[\s,;:#]", line)[0].strip()
-
-
-def _may_be_spaced_moves(line: str, board: Board) -> bool:
-    """`4 -1` is a move and its score, but `4 4 5` would be misread as the one move."""
-    words = line.split()
-    return len(words) > 2 and set(words) <= {str(n + 1) for n in range(_choices(board))}
+    moves = re.match(rf"{move}(, ?\d+)+(?![^\s,;#])", line)
+    return moves[0] if moves else re.split(r"[\s,;:#]", line)[0]
 
 
 def _choices(board: Board) -> int:

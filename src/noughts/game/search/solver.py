@@ -50,12 +50,13 @@ class Solver:
     def keeps_value(
         self, boards: Boards, values: Ints, nodes: int | None = None, seconds: float | None = None
     ) -> Ints:
-        """Per board and square: 1 if the move keeps the board's known value, and 0 if not.
+        """Per board and square: 1 if the move keeps the board's value, 0 if not, or as above.
 
         This is less work than `move_values`, as it never asks how bad a bad move is.
         """
-        low = np.maximum(values - 1, -1)
-        found = self._solve_moves(boards, low, values, nodes, seconds)
+        low, high = np.maximum(values - 1, -1), np.maximum(values, -1)
+        found = self._solve_moves(boards, low, high, nodes, seconds)
+        found[(values == UNKNOWN)[:, None] & (found != ILLEGAL)] = UNKNOWN
         return np.where(found < -1, found, found == values[:, None])
 
     def _solve_moves(
