@@ -5,13 +5,14 @@ import sys
 
 import numpy as np
 import pytest
-from noughts.pipeline.stages.training import train
 
 import noughts
 from noughts import InputError
 from noughts.learning.checkpoint import load_checkpoint
+from noughts.pipeline.jobs import graph as graph_job
+from noughts.pipeline.jobs.training import train
 from noughts.pipeline.settings import Settings
-from noughts.support.digests import imported_by
+from noughts.support.sources import imported_by
 
 from helpers import ROOT
 
@@ -30,7 +31,9 @@ def test_importing_the_package_imports_nothing_else():
 
 
 def test_the_api_is_in_no_cache_key():
-    assert "noughts.api" not in imported_by("noughts.pipeline.stages.study_tables")
+    used = imported_by("noughts.pipeline.jobs.training", "noughts.pipeline.jobs.agents")
+    assert "noughts.game.graph" in used
+    assert not [name for name in used if name.startswith("noughts.api")]
 
 
 def test_a_verdict_works_in_an_assertion():
@@ -51,7 +54,8 @@ def test_odds():
 @pytest.mark.parametrize("learner", ["published", "q-learning", "td", "bounds"])
 def test_training_equals_the_pipelines(learner, graph, tmp_path):
     settings, path = Settings(learners={learner: {"symmetry": False}}), tmp_path / "300.npz"
-    train(graph, settings.learners[learner], settings.seed, 300, [], path)
+    graph_job.graph(graph.board, tmp_path / "graph")
+    train(tmp_path / "graph", settings.learners[learner], settings.seed, 300, [], path)
     agent = noughts.train(learner, episodes=300, symmetry=False)
     assert np.array_equal(agent.ratings, load_checkpoint(path).ratings())
     assert noughts.verify(path).seats == noughts.verify(agent).seats

@@ -71,7 +71,7 @@ def test_match_of_a_single_game_has_a_stat_sheet():
     [
         ("verify cpu3", ["unknown agent 'cpu3'", "blind-draws"]),
         ("verify checkpoint:100", ["noughts run training"]),
-        ("verify random --board 5x5", ["25 squares"]),
+        ("verify random --board 9x9", ["81 squares"]),
         ("match random random --games 0", ["--games", "at least 1"]),
         ("match random random --games 2e10", ["--games", "at most"]),
         ("run --config episods=5", ["'episods'", "'episodes'"]),
@@ -83,7 +83,6 @@ def test_match_of_a_single_game_has_a_stat_sheet():
         ("run --config seed = 7", ["name=value"]),
         ("run seed=7", ["--config seed=7"]),
         ("run trainng", ["'training'"]),
-        ("run site --config board=3x4", ["only for 3×3"]),
         ("run --configfile gone.yaml", ["gone.yaml"]),
         ("run --no-such-option", ["--no-such-option"]),
     ],

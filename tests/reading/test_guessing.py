@@ -148,6 +148,22 @@ def test_the_wrapper_for_an_answer_with_a_score_works_as_pasted():
     assert played(noughts.load(names["for_noughts"]), "XX..O....") == [3]
 
 
+class Game:
+    def __init__(self):
+        self.board = [" "] * 9
+
+    def best_move(self):
+        return sensible(as_text(self.board, "X", "O", " "))
+
+
+def test_the_wrapper_for_a_class_that_keeps_its_own_board_works_as_pasted():
+    with pytest.raises(InputError, match="takes no board") as caught:
+        noughts.load(Game)
+    names = {"Game": Game}
+    exec(str(caught.value).partition("\n\n")[2], names)
+    assert played(noughts.load(names["for_noughts"]), "XX..O....") == [3]
+
+
 def test_a_batch_gets_numbers_as_a_network_wants_them():
     sizes = []
 

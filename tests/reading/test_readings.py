@@ -106,6 +106,7 @@ def test_a_memory_that_repeated_calls_hide_is_found():
     verdict = noughts.verify(Counting, seat="O")
     assert verdict.other_readings == [{"options": "--stateful", "unbeatable": False}]
     assert "earlier calls" in verdict.caveats[-1]
+    assert "--stateful" in noughts.verify(Counting(), seat="O").caveats[0]
 
 
 class Mirroring:

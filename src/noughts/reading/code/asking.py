@@ -35,6 +35,7 @@ class Code:
         self.guess = guess(calls, reading, self.seats)
         self.sampler = Sampler(calls, self.guess, reading)
         self._rated: list[Moves] = []
+        self._rows = 0
 
     def answer(self, boards: Boards) -> Floats:
         """The `Answer` for a proof: code that draws random numbers is asked many times."""
@@ -55,8 +56,9 @@ class Code:
         ratings = (chances > 0).astype(np.float64)
         if self.guess.format.rates:
             ratings = np.where(np.isnan(moves.values), absent_value(reading), moves.values)
-            if reading is self.reading and sum(len(kept.legal) for kept in self._rated) < _KEPT:
+            if reading is self.reading and self._rows < _KEPT:
                 self._rated.append(moves)
+                self._rows += len(boards)
         if later:
             places = [place for place, answers in later.items() for _ in answers]
             answers = [answer for answers in later.values() for answer in answers]

@@ -63,8 +63,7 @@ def _for_function(about: dict[str, Any], reading: Reading) -> Iterator[list[Form
         sets = [(*letters, blank) for blank in _BLANKS]
         sets.insert(0 if batch else 3, _NUMBERS[0])
         # Given a blank that it doesn't know, code may search for a free square for ever.
-        named = set(about.get("blanks", ())) - {"0", "None"} or set(about.get("blanks", ()))
-        sets.sort(key=lambda marks: marks[2] not in named)
+        sets.sort(key=lambda marks: marks[2] not in about.get("blanks", ()))
     for marks in sets:
         numeric = not isinstance(mark_value(marks[0]), str)
         for shape in [reading.receives] if reading.receives else _shapes(marks, numeric, batch):

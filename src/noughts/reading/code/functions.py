@@ -1,6 +1,5 @@
 """Code as an agent on a game that can be listed, with the other agents that it could mean."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,30 +20,37 @@ from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
 _REPLAY_SECONDS = 15  # for checking, unasked, whether its memory changes the verdict
-_REMEMBERS = "Its answers depend on earlier calls, so this verdict may be on another agent."
+_SAMPLED = "Its random moves were sampled, so a rare losing one may have been missed."
+_MAY_REMEMBER = "It changes its own variables. If it remembers earlier turns, add --stateful."
+_REMEMBERS = (
+    "Its answers depend on earlier calls, so this verdict may be on another agent. "
+    "Add --stateful to start each game afresh."
+)
 
 
 def code_agent(code: Code, also: Boards | None = None) -> Agent:
     """It is asked about what it can reach, and `also` about these boards."""
     graph = graph_of(code.board)
     if code.reading.stateful:
-        return stateful_agent(code, graph)
+        return _with_other_readings(stateful_agent(code, graph, code.reading), code)
     agent = _walked(code, graph, code.reading, also)
     if code.sampler.is_erratic:  # earlier positions weren't asked often enough
         code.sampler.forget()
         agent = _walked(code, graph, code.reading, also)
-    value = minimax(graph)
-    safe = [prove(graph, value, agent.policy, seat, False).secures_value for seat in code.seats]
-    others = tuple(_alternatives(code, graph, any(safe)))
-    agent = replace(agent, notes=code.notes, caveats=code.caveats, alternatives=others)
-    if code.sampler.unexplained and remembers(code):
-        return _beside_its_games(replace(agent, notes=agent.notes[:1]), code, is_known=True)
-    if (code.sampler.partial or code.sampler.hurried) and all(safe):
-        sampled = "Its random moves were sampled, so a rare losing one may have been missed."
-        return replace(agent, caveats=(*agent.caveats, sampled))
-    if code.calls.changed and any(safe) and not code.sampler.drew:
-        return _beside_its_games(agent, code, is_known=False)
-    return agent
+    agent = _with_other_readings(agent, code)
+    sampler, safe = code.sampler, _safe_seats(agent)
+    if sampler.unexplained and remembers(code):
+        return _beside_its_games(replace(agent, notes=code.notes[:1]), code, is_known=True)
+    agent = replace(agent, notes=code.notes)
+    if (sampler.partial or sampler.hurried) and safe == code.seats:
+        agent = replace(agent, caveats=(*agent.caveats, _SAMPLED))
+    return _beside_its_games(agent, code, is_known=False) if code.calls.changed and safe else agent
+
+
+def _safe_seats(agent: Agent) -> tuple[str, ...]:
+    graph, value = agent.graph, minimax(agent.graph)
+    proofs = {seat: prove(graph, value, agent.policy, seat, False) for seat in agent.seats}
+    return tuple(seat for seat, proof in proofs.items() if proof.secures_value)
 
 
 def _walked(code: Code, graph: Graph, reading: Reading, also: Boards | None = None) -> Agent:
@@ -52,9 +58,8 @@ def _walked(code: Code, graph: Graph, reading: Reading, also: Boards | None = No
 
     def answer(boards: Boards) -> Floats:
         response, positions = code.respond(boards, reading), graph.locate(boards)
-        ratings[graph.moves_of(positions)] = response.ratings[
-            rules.legal_squares(code.board, boards)
-        ]
+        legal = rules.legal_squares(code.board, boards)
+        ratings[graph.moves_of(positions)] = response.ratings[legal]
         for place, square in code.fouls(boards, response.chances).items():
             fouls[int(positions[place])] = square
         return response.chances
@@ -67,34 +72,39 @@ def _walked(code: Code, graph: Graph, reading: Reading, also: Boards | None = No
     return Agent(code.name, graph, ratings, policy, asked, code.seats, fouls=fouls)
 
 
-def _alternatives(code: Code, graph: Graph, is_safe: bool) -> Iterator[Alternative]:
+def _with_other_readings(agent: Agent, code: Code) -> Agent:
+    others, caveats, is_safe = [], list(code.caveats), bool(_safe_seats(agent))
     for options, condition, changes in code.variants():
         # Only a tie rule takes moves away, so only that can save an agent that is beaten.
-        if is_safe or "ties" in changes:
-            reading = code.reading.model_copy(update=changes | {"faults": "forfeit"})
-            try:
-                yield Alternative(options, condition, _walked(code, graph, reading).policy)
-            except LostError:
-                raise
-            except InputError:  # it fails where only this reading would take it
-                continue
+        if not (is_safe or "ties" in changes):
+            continue
+        reading = code.reading.model_copy(update=changes | {"faults": "forfeit"})
+        try:
+            if reading.stateful:
+                other = stateful_agent(code, agent.graph, reading, _REPLAY_SECONDS)
+            else:
+                other = _walked(code, agent.graph, reading)
+            others.append(Alternative(options, condition, other.policy))
+        except LostError:
+            raise
+        except (InputError, UnfinishedError):  # where only this reading would take it
+            caveats.append(f"If {condition}, this verdict may not hold: try `{options}`.")
+    return replace(agent, alternatives=tuple(others), caveats=tuple(caveats))
 
 
 def _beside_its_games(agent: Agent, code: Code, is_known: bool) -> Agent:
     """Compare it with the agent that starts each game afresh. `is_known` if they must differ."""
-    others, is_checked = agent.alternatives, False
-    if code.calls.about["restarts"]:
+    graph, about, is_checked = agent.graph, code.calls.about, False
+    if about["restarts"] and not code.sampler.drew:
         with suppress(UnfinishedError, InputError):
-            policy = stateful_agent(code, agent.graph, _REPLAY_SECONDS).policy
-            others += (Alternative("--stateful", "it starts each game afresh", policy),)
-            met = np.any([turns_reached(agent.graph, policy, SEATS[s]) for s in agent.seats], 0)
-            is_known |= not np.allclose(
-                *(p[agent.graph.per_move(met)] for p in (policy, agent.policy))
-            )
+            policy = stateful_agent(code, graph, code.reading, _REPLAY_SECONDS).policy
+            afresh = Alternative("--stateful", "it starts each game afresh", policy)
+            agent = replace(agent, alternatives=(*agent.alternatives, afresh))
+            met = np.any([turns_reached(graph, policy, SEATS[seat]) for seat in agent.seats], 0)
+            is_known |= not np.isclose(policy, agent.policy)[graph.per_move(met)].all()
             is_checked = True
-    caveats = []
     if is_known:
-        caveats = [f"{_REMEMBERS} Add --stateful to start each game afresh."]
-    elif code.calls.about["restarts"] and not is_checked:
-        caveats = ["It changes its own variables. If it remembers earlier turns, add --stateful."]
-    return replace(agent, alternatives=others, caveats=(*caveats, *agent.caveats))
+        return replace(agent, caveats=(_REMEMBERS, *agent.caveats))
+    if not is_checked and (about["restarts"] or about["is_object"]):
+        return replace(agent, caveats=(*agent.caveats, _MAY_REMEMBER))
+    return agent

@@ -15,6 +15,7 @@ from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
 
 _TOLERATED = 0.1  # the share of faults that can be the code's own, and not our wrong guess
+_PLAUSIBLE = 0.3  # the share past which an unusual form is given up
 
 
 def guess(calls: Calls, reading: Reading, seats: tuple[str, ...]) -> Guess:
@@ -26,22 +27,27 @@ def guess(calls: Calls, reading: Reading, seats: tuple[str, ...]) -> Guess:
     for group in groups:
         rivals = [Trial(calls, form, reading, seats) for form in group]
         try:
-            rivals[0].run(is_alone=len(rivals) == 1, worst=3 * _TOLERATED if tried else 0.99)
+            rivals[0].run(is_alone=len(rivals) == 1, worst=_PLAUSIBLE if tried else 0.99)
             if len(rivals) > 1 and rivals[0].is_readable():
                 _rank(rivals)
         except LostError:
             if not tried:
                 raise
-            raise min(tried, key=Trial.fault_share).error() from None
+            raise _nearest(tried).error() from None
         tried.append(rivals[0])
         if rivals[0].fault_share() <= _TOLERATED:
             return rivals[0].outcome()
-    best = tried[0]
-    for trial in tried:
-        best = trial if 2 * trial.fault_share() < best.fault_share() else best
+    best = _nearest(tried)
     if reading.forfeits and best.is_readable():
         return best.outcome()
     raise best.error()
+
+
+def _nearest(tried: list[Trial]) -> Trial:
+    """The usual form, unless it is of no use or another is clearly better."""
+    usual, best = tried[0], min(tried, key=Trial.fault_share)
+    is_better = best.fault_share() < min(_PLAUSIBLE, usual.fault_share() / 2)
+    return best if is_better or not usual.is_readable() else usual
 
 
 def _rank(rivals: list[Trial]) -> None:

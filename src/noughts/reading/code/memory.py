@@ -11,6 +11,7 @@ from noughts.game.agent import Agent
 from noughts.game.graph import Graph
 from noughts.reading.code.asking import Code
 from noughts.reading.code.histories import History, replayed
+from noughts.reading.options import Reading
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 
@@ -22,8 +23,8 @@ class UnfinishedError(Exception):
     """The time for replaying games ran out."""
 
 
-def stateful_agent(code: Code, graph: Graph, seconds: float = np.inf) -> Agent:
-    player = _Player(code, graph, time.monotonic() + seconds)
+def stateful_agent(code: Code, graph: Graph, reading: Reading, seconds: float = np.inf) -> Agent:
+    player = _Player(code, graph, reading, time.monotonic() + seconds)
     agent = replayed(code.name, graph, player.chances, code.seats)
     if player.is_random and not player.sampled_all:
         agent = replayed(code.name, graph, player.chances, code.seats)
@@ -32,7 +33,7 @@ def stateful_agent(code: Code, graph: Graph, seconds: float = np.inf) -> Agent:
         "game, so a loss is real but a rarer move may be missed."
     )
     notes = (*code.notes[:1], *agent.notes, *[chance] * player.is_random)
-    return replace(agent, notes=notes, caveats=code.caveats, fouls=player.fouls)
+    return replace(agent, notes=notes, fouls=player.fouls)
 
 
 def remembers(code: Code) -> bool:
@@ -46,8 +47,8 @@ def remembers(code: Code) -> bool:
 
 
 class _Player:
-    def __init__(self, code: Code, graph: Graph, deadline: float) -> None:
-        self.code, self.graph, self.deadline = code, graph, deadline
+    def __init__(self, code: Code, graph: Graph, reading: Reading, deadline: float) -> None:
+        self.code, self.graph, self.reading, self.deadline = code, graph, reading, deadline
         self.is_random, self.sampled_all = False, True
         self.fouls: dict[int, int] = {}
         self._answers: dict[History, list[Any]] = {}  # those that lead to each history
@@ -69,8 +70,8 @@ class _Player:
             )
         self.sampled_all &= self.is_random
         sample = answers[:1], {0: answers[1:]} if answers[1:] else {}
-        chances = self.code.weigh(turns[-1:], sample, self.code.reading).chances
-        if self.code.reading.forfeits and (tried := self.code.fouls(turns[-1:], chances)):
+        chances = self.code.weigh(turns[-1:], sample, self.reading).chances
+        if self.reading.forfeits and (tried := self.code.fouls(turns[-1:], chances)):
             self.fouls[int(self.graph.locate(turns[-1:])[0])] = tried[0]
         found: list[float] = chances[0, legal].tolist()
         if len(answers) == 1:
@@ -88,5 +89,5 @@ class _Player:
         """Whether it made the same earlier moves this time."""
         if len(turns) == 1 or answers[:-1] == self._answers.get(history[:-2]):
             return True
-        chances = self.code.weigh(turns[:-1], (answers[:-1], {}), self.code.reading).chances
+        chances = self.code.weigh(turns[:-1], (answers[:-1], {}), self.reading).chances
         return bool(chances[np.arange(len(chances)), history[len(history) % 2 :: 2]].all())

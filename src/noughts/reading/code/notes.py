@@ -63,5 +63,6 @@ def _gets(form: Form) -> str:
         return f"planes for {listed(form.planes)} (`{form.options()}`)"
     if form == Form():
         return "the board as text"
-    whose = "the mover" if form.view == "mover" else "X"
-    return f"{_SHAPES[form.receives]} with {form.marks[0]} for {whose} (`{form.options()}`)"
+    whose = "the mover" if form.view == "mover" else "the first player"
+    marks = f" with {form.marks[0]} for {whose}" * (form.marks[0] != "X" or form.view == "mover")
+    return f"{_SHAPES[form.receives]}{marks} (`{form.options()}`)"

@@ -27,7 +27,7 @@ _TOLERANCE = 1e-4  # networks work in single precision
 def is_policy(source: Any) -> bool:
     """A policy object, or the map from histories that a tabular policy's `to_dict` gives."""
     if isinstance(source, Mapping):
-        is_one = "" in source or all(str(square) in source for square in range(9))
+        is_one = "" in source or (len(source) > 9 and all(str(n) in source for n in range(9)))
         return is_one and all(_HISTORY.fullmatch(str(key)) for key in source)
     return hasattr(source, "action_probabilities")
 

@@ -146,6 +146,8 @@ class Trial:
         return moves.faults(self._chances(moves, form)), moves
 
     def _is_hopeless(self, worst: float) -> bool:
+        if self.fault_share() <= worst:
+            return False
         return len(self.answers) > 4 and all(
             self._faults(f)[0].mean() > worst for f in self.formats
         )

@@ -51,6 +51,7 @@ class Callee:
             "parameters": self.parameters,
             "roles": self.roles,
             "restarts": is_class or renew is not None,
+            "is_object": not inspect.isfunction(function),
             "batch": batch,
             "place": place,
             "called": self._called(),

@@ -3,6 +3,9 @@
 import ast
 import re
 
+_EMPTY = re.compile("empty|blank", re.I)
+_TESTS = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In)
+
 
 def defined_in(tree: ast.Module) -> list[str]:
     """The public functions, classes and methods of a file."""
@@ -16,18 +19,19 @@ def defined_in(tree: ast.Module) -> list[str]:
 
 
 def blanks_in(tree: ast.Module) -> list[str]:
-    """The constants that a file compares things with or calls empty, as `--marks` writes them."""
+    """The constants that a file compares cells with or calls empty, as `--marks` writes them."""
     found: list[ast.expr] = []
     for node in ast.walk(tree):
-        if isinstance(node, ast.Assign) and re.search(
-            "(?i)empty|blank", ast.unparse(node.targets[0])
-        ):
-            found.append(node.value)
-        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In):
-            found += [node.left, *node.comparators]
+        if isinstance(node, ast.Assign):
+            found += [node.value] if _EMPTY.search(ast.unparse(node.targets[0])) else []
+        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], _TESTS):
+            # All kinds of things are compared with 0 and None, so those count only beside a cell.
+            has_cell = isinstance(node.left, ast.Subscript)
+            sides = (node.left, *node.comparators)
+            found += [s for s in sides if has_cell or isinstance(getattr(s, "value", 0), str)]
         elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("index", "count"):
             found += node.args
-    return list({str(node.value): 0 for node in found if isinstance(node, ast.Constant)})
+    return sorted({str(node.value) for node in found if isinstance(node, ast.Constant)})
 
 
 def mentions(tree: ast.Module) -> set[str]:

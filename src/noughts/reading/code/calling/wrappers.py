@@ -29,8 +29,10 @@ def for_signature(name: str, function: Callable[..., Any], place: str, game: Gam
         ]
         after = ["return answer  # only the move: a square, or a row and a column"]
         return wrapper(f"{name}({', '.join(given)})", place, before, after, note)
-    held, squares, blank = _global_board(function, game)
+    owner, _, method = name.rpartition(".")
+    held, squares, blank = _held_board(function, game)
     before = [
+        *([f"player = {owner}"] if owner else []),
         f"squares = {squares}",
         "for square, cell in zip(squares, board):",
         f"    {held} = {blank!r} if cell == '.' else cell",
@@ -39,7 +41,7 @@ def for_signature(name: str, function: Callable[..., Any], place: str, game: Gam
         f"taken = [n for n, square in enumerate(squares) if {held} != {blank!r}]",
         "return [n for n in taken if board[n] == '.'] or answer",
     ]
-    return wrapper(f"{name}()", place, before, after, note)
+    return wrapper(f"player.{method}()" if owner else f"{name}()", place, before, after, note)
 
 
 def for_answer(name: str, place: str, form: Form, arguments: int, part: str) -> str:
@@ -57,11 +59,13 @@ def _argument(parameter: str, game: Game) -> str:
     return f"{parameter}={'True' if 'max' in parameter.lower() else guess}"
 
 
-def _global_board(function: Callable[..., Any], game: Game) -> tuple[str, str, Any]:
+def _held_board(function: Callable[..., Any], game: Game) -> tuple[str, str, Any]:
     """Where a function without parameters finds its board: a cell, the keys, and the blank."""
     squares = game.rows * game.columns
-    for name, held in getattr(function, "__globals__", {}).items():
-        if name.startswith("_") or not isinstance(held, list | dict) or not held:
+    attributes = getattr(getattr(function, "__self__", None), "__dict__", {})
+    spaces = {f"player.{name}": held for name, held in attributes.items()}
+    for name, held in (spaces | getattr(function, "__globals__", {})).items():
+        if name.startswith("__") or not isinstance(held, list | dict) or not held:
             continue
         cell = f"globals()[{name!r}]" if name in ("board", "mark", "squares", "cell") else name
         values = list(held.values()) if isinstance(held, dict) else held
