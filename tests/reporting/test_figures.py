@@ -113,9 +113,8 @@ def assert_text_fits(draw, look):
         assert all(box.count_overlaps(boxes) <= 1 for box in boxes), labels
 
 
-@pytest.mark.parametrize(
-    "width", [3.3, *(pytest.param(width, marks=pytest.mark.slow) for width in (5.5, 9))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [3.3, 5.5, 9])
 def test_every_figure_fits_its_width(width):
     checkpoints, learners = table("checkpoints"), table("study").assign(repairs=False)
     for draw in (

@@ -81,7 +81,8 @@ def room() -> float:
 
 def fitting(count: int, each: float) -> int:
     """How many of `count` panels to put side by side, if each needs this much room."""
-    return max(1, min(count, int(room() / each)))
+    most = max(1, min(count, int(room() / each)))
+    return rows_for(count, rows_for(count, most))  # as evenly as that many rows allow
 
 
 def cut(name: str) -> str:

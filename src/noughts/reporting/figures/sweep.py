@@ -38,19 +38,14 @@ def curves(sweep: pd.DataFrame, points: pd.DataFrame) -> Figure:
     parts = [part for _, part in points.groupby(second or ["learner"], sort=False)]
     shown, values = _spread(parts, _MOST_PANELS), points[first].unique().tolist()
     has_bands, across = len(values) <= _MOST_BANDS, style.fitting(len(shown), each=2.8)
-    across = 2 if across == 3 and len(shown) == 4 else across
-    note = [
-        f"Each curve is the median of {count(best['seeds'], 'seed')}",
-        ", in a band that holds their central 95%." if has_bands else ".",
-        f" Held at the best cell's: {cell_name(best, held)}." if held else "",
-        f" It shows {len(shown)} of the {len(parts)} values of {second[0]}."
-        if len(shown) < len(parts)
-        else "",
-    ]
+    note = f"Each curve is the median of {count(best['seeds'], 'seed')}"
+    note += ", in a band that holds their central 95%." if has_bands else "."
+    if held:
+        note += f" Held at the best cell's: {cell_name(best, held, ', ')}."
+    if len(shown) < len(parts):
+        note += f" It shows {len(shown)} of the {len(parts)} values of {second[0]}."
     height = style.plot_height() if len(shown) == 1 else min(2.7, 0.48 * style.room())
-    figure = style.Chart(
-        say.title(sweep), "".join(note), height * style.rows_for(len(shown), across)
-    )
+    figure = style.Chart(say.title(sweep), note, height * style.rows_for(len(shown), across))
     colours = colormaps["viridis"](np.linspace(0, 0.85, len(values)))
     labelled, grid = _spread(values, _MOST_LABELS), style.panels(figure, len(shown), across)
     for place, (axes, part) in enumerate(zip(grid, shown, strict=True)):

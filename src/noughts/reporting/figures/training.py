@@ -128,7 +128,6 @@ def openings(
     # All the boards share one set of axes, whose unit is a square.
     wide, high = board.columns + 0.4, board.rows + 0.7
     across = style.fitting(len(shown), each=0.45 * wide)
-    across = 2 if across == 3 and len(shown) == 4 else across
     down = style.rows_for(len(shown), across)
     square_size = min(0.68, 0.97 * style.room() / (wide * across), 6 / high)
     figure = style.Chart(
