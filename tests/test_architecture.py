@@ -11,22 +11,25 @@ MODULES = {
     ".".join(path.relative_to(SOURCES).with_suffix("").parts).removesuffix(".__init__"): path
     for path in SOURCES.rglob("*.py")
 }
-MAY_IMPORT = {
-    "game": set(),
-    "players": {"game"},
-    "judging": {"game", "players"},
-    "learning": {"game", "players", "judging"},
-    "reading": {"game", "players", "judging", "learning"},
-    "reporting": {"game", "players", "judging", "learning"},
-    "pipeline": {"game", "players", "judging", "learning", "reading", "reporting"},
-}
+LAYERS = [
+    "support",
+    "game",
+    "players",
+    "judging",
+    "learning",
+    "reading",
+    "reporting",
+    "replication",
+    "pipeline",
+]
+ABOVE_ALL = ["api", "cli"]
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", LAYERS)
 def test_imports_run_one_way(layer):
     own = [name for name in MODULES if name.startswith(f"noughts.{layer}.")]
-    used = {name.split(".")[1] for name in imported_by(*own)} & {*MAY_IMPORT, "cli"}
-    assert used - {layer} <= MAY_IMPORT[layer]
+    used = {name.split(".")[1] for name in imported_by(*own)}
+    assert not used & {*LAYERS[LAYERS.index(layer) + 1 :], *ABOVE_ALL}
 
 
 def test_cache_keys_follow_every_import():

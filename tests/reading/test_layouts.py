@@ -9,6 +9,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+
+import noughts
+from noughts import InputError
+from noughts.game.solver import minimax
+from noughts.game.symmetry import canonical_positions
+
 from known_tables import (
     GRAPH,
     SWAPPED,
@@ -23,11 +29,6 @@ from known_tables import (
     rows,
     triples,
 )
-
-import noughts
-from noughts import InputError
-from noughts.game.solver import minimax
-from noughts.game.symmetry import canonical_positions
 
 BOARDS = {
     "dots": str,

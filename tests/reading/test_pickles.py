@@ -23,12 +23,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples
 
 import noughts
 from noughts import InputError
 from noughts.reading.tables.pickles import unpickle
 from noughts.reading.tables.sources import load
+
+from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples
 
 PROTOCOLS = range(pickle.HIGHEST_PROTOCOL + 1)
 
