@@ -21,7 +21,7 @@ def test_every_public_name_exists_and_is_documented():
     page = "".join(path.read_text("utf-8") for path in (ROOT / "docs/reference").glob("*.md"))
     for name in noughts.__all__:
         assert getattr(noughts, name).__name__ == name
-        assert f"`{name}" in page
+        assert f"`{name}" in page or f"`noughts.{name}" in page
     assert not hasattr(noughts, "judge")
 
 

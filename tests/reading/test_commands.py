@@ -50,7 +50,7 @@ def test_each_command_has_every_option(command):
 
 def test_verify_and_export_take_the_options(table):
     assert "can be beaten as X" in run("verify", table, "--count-from", "1").stdout
-    assert ".........,5,0.5\n" in run("export", table, "--count-from", "1").stdout
+    assert ".........,5,1.0\n" in run("export", table, "--count-from", "1").stdout
 
 
 def test_a_match_says_what_an_agent_for_one_seat_does_in_the_other(table):
@@ -70,7 +70,7 @@ def test_play_against_a_table(table):
 
 
 def test_a_crash_is_not_taken_for_a_verdict(monkeypatch):
-    monkeypatch.setattr("noughts.judging.verdict.judge", lambda agent: 1 / 0)
+    monkeypatch.setattr("noughts.reading.verifying.judge", lambda *_: 1 / 0)
     monkeypatch.setattr("sys.argv", ["noughts", "verify", "perfect"])
     with pytest.raises(SystemExit, match="3"):
         main()

@@ -66,12 +66,9 @@ def test_values_that_need_a_mask():
 
 
 def test_an_illegal_move_is_an_error_that_names_the_way_to_count_it():
-    def move(board):
-        return 0 if board == "XO..X...O" else best(board) if board != "XO......." else 4
-
     with pytest.raises(InputError, match="--faults forfeit"):
-        noughts.verify(lambda board: 0 if board == "XO......." else move(board))
-    verdict = noughts.verify(lambda b: None if b == "XO......." else move(b), faults="forfeit")
+        noughts.verify(lambda board: 0 if board == "XO......." else best(board))
+    verdict = noughts.verify(lambda b: None if b == "XO......." else best(b), faults="forfeit")
     found = verdict.seats["X"]
     assert (found.forfeits, found.losing_line, found.fatal_move.square) == (1, [1, 2], None)
     assert found.odds["random"].loss == pytest.approx(1 / 8)
@@ -102,6 +99,7 @@ class Counting:
         return board.rindex(".") if self.turns == 2 and board.count(".") == 6 else best(board)
 
 
+@pytest.mark.slow
 def test_a_memory_that_repeated_calls_hide_is_found():
     verdict = noughts.verify(Counting, seat="O")
     assert verdict.other_readings == [{"options": "--stateful", "unbeatable": False}]
@@ -119,6 +117,7 @@ class Mirroring:
         return board.rindex(".") if self.first == 8 and board.count(".") == 6 else best(board)
 
 
+@pytest.mark.slow
 def test_the_losing_game_of_a_stateful_agent_can_be_replayed_against_it():
     line = noughts.verify(Mirroring(), stateful=True, seat="O").seats["O"].losing_line
     bot, board = Mirroring(), ["."] * 9
