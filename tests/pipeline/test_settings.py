@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -151,6 +152,12 @@ def test_written_settings_read_back_the_same():
     )
     assert load(config_text(settings)) == settings
     assert load(config_text(Settings())) == Settings()
+
+
+def test_written_settings_keep_changed_built_in_learners_and_users_own():
+    shutil.copy(ROOT / "examples/sarsa.py", ".")
+    settings = load("learners: {symmetric: {symmetry: no}, mine: {method: 'sarsa.py:Sarsa'}}")
+    assert load(config_text(settings)) == settings
 
 
 def test_the_first_released_config_still_opens():

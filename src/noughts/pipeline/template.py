@@ -7,6 +7,7 @@ import yaml
 from pydantic import BaseModel
 from yaml.representer import SafeRepresenter
 
+from noughts.learning.catalog import presets
 from noughts.learning.method import Method
 from noughts.pipeline.settings import Settings
 
@@ -39,10 +40,13 @@ def _agents(settings: Settings) -> dict[str, Any]:
 
 def _learners(learners: dict[str, Method]) -> Iterator[str]:
     """The first learner of each method in full, and the others by what they change."""
-    explained = set()
+    explained, built_in = set(), presets()
     for name, learner in learners.items():
-        if learner.method in explained:
-            yield from _wrapped(name, learner.model_dump(mode="json", exclude_defaults=True))
+        if learner.method in explained or learner.source:
+            # Left out, a setting would go back to a built-in learner's value, not to the default.
+            shown = {*learner.model_dump(exclude_defaults=True), *built_in.get(name, ())}
+            plain = learner.model_dump(mode="json")
+            yield from _wrapped(name, {key: plain[key] for key in plain if key in shown})
         else:
             yield from [
                 _wrapped(name, None)[0].removesuffix(" null"),
