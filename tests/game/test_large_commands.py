@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import time
+from random import choice
 
 import pytest
 from typer.testing import CliRunner
@@ -54,9 +55,8 @@ def test_a_budget_on_a_small_board_changes_nothing_unless_it_runs_out():
     assert noughts.verify(slow_and_right, budget=0.1).unbeatable is None
 
 
+@pytest.mark.slow
 def test_a_random_function_is_beaten_by_a_game_that_it_can_repeat():
-    from random import choice
-
     def move(board):
         return choice([column for column in range(7) if board[column] == "."])
 

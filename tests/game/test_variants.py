@@ -155,6 +155,11 @@ def test_known_games(name, positions, value, at_random):
     assert random_games.exact_odds(graph, "alternate") == pytest.approx(at_random, abs=1e-6)
 
 
+def test_only_the_centre_holds_the_draw_under_misere():
+    graph = build_graph(board_of("3x3x3+misere"))
+    assert minimax(graph)[graph.child[:9]].tolist() == [-1] * 4 + [0] + [-1] * 4
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "positions"),

@@ -105,6 +105,7 @@ def _seat(
     board: Board, found: Finding, value: int | None, fatal: FatalMove | None, stop: str
 ) -> SeatVerdict:
     worst, line = found.worst_result, found.losing_line
+    secures_value: bool | None
     if worst is None:
         secures_value = None
         stop = "erratic" if found.erratic else "memory" if found.out_of_memory else stop
