@@ -67,8 +67,9 @@ def code_source(name: str, reading: Reading) -> Source | None:
     if path.suffix == ".py" and path.is_file():
         example = (likely_members(path) or ["move"])[0]
         raise InputError(f"{path} is a Python file. Name its function, as in {path}:{example}.")
-    if path.suffix.lower() in _INTERPRETERS or str(path.suffix).lower().startswith(".js:"):
-        raise InputError(_as_program(path))
+    program = path.with_name(path.name.partition(":")[0] or path.name)  # as in bot.js:move
+    if program.suffix.lower() in _INTERPRETERS:
+        raise InputError(_as_program(program))
     return None
 
 
@@ -81,7 +82,6 @@ def likely_members(path: Path) -> list[str]:
 
 
 def _as_program(path: Path) -> str:
-    path = Path(str(path).partition(":")[0])
     interpreter = _INTERPRETERS[path.suffix.lower()]
     command = f"{interpreter} {shlex.quote(str(path))}" if interpreter else f"./{path.stem}"
     advice = (

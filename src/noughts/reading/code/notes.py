@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from noughts.reading.code.calling.forms import Form
+from noughts.reading.code.calling.replies import PLACED
 from noughts.reading.code.calls import Calls
 from noughts.reading.code.sampling import PER_MOVE, SAMPLES, SPOT_CHECK, TRUSTED, Sampler
 from noughts.reading.code.trials import Guess
@@ -30,6 +31,8 @@ def read_as(calls: Calls, guess: Guess, sampler: Sampler) -> str:
         "squares": f"{unit}s, {counted}",
         "row-column": f"a row and a column, {counted}",
     }[guess.format.answers]
+    if all(isinstance(answer, dict) and PLACED in answer for answer in guess.answers.values()):
+        returns = "it with one more mark"
     text = f"Read as {kind} that gets {_gets(guess.form)} and returns {returns}."
     if line := about.get("stopped_at"):
         text += f" Its file starts a game on line {line}, so from there only definitions were run."
