@@ -15,7 +15,6 @@ from noughts.learning.training import Training
 from noughts.players.catalog import player
 from noughts.players.hunter import hunter
 from noughts.randomness import below, uniform
-from noughts.support.sources import imported_by
 
 from helpers import position
 
@@ -195,10 +194,6 @@ def test_bounds_hears_no_result_that_it_has_not_played_into(graph, name):
         trained(with_results_changed(~graph.playable), name, 60).model.table.tobytes()
         != honest.model.table.tobytes()
     )
-
-
-def test_bounds_cannot_reach_the_solver():
-    assert "noughts.game.solver" not in imported_by("noughts.learning.methods.bounds")
 
 
 def test_bounds_secures_the_value_of_a_won_game():

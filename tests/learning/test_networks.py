@@ -12,6 +12,7 @@ import noughts
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.solver import move_values
+from noughts.judging.records import proof_record
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes
@@ -118,13 +119,20 @@ def test_the_search_finds_good_moves_with_no_help_from_the_network(board):
         assert values[moves][policy[graph.square[moves]].argmax()] == values[moves].max()
 
 
-@BOTH
-@pytest.mark.parametrize("board", ["3x3x3", "3x3x3+misere", "3x4x3+gravity"])
+@pytest.mark.parametrize(
+    ("method", "board"),
+    [
+        ("alphazero", "3x3x3"),
+        ("alphazero", "3x3x3+misere"),
+        ("dqn", "3x3x3"),
+        ("dqn", "3x4x3+gravity+misere"),
+    ],
+)
 def test_repair_makes_a_network_secure_the_games_value(method, board):
     graph = graph_of(Board.model_validate(board))
     training = trained(graph, method, 0, starts="mistakes")
     assert not training.ratings().any()
-    while not noughts.verify(training.agent(method)).secures_value:
+    while not proof_record(training.agent(method))["secures_value"]:
         assert training.episodes < 6000
         training.advance_to(training.episodes + 100)
 

@@ -102,10 +102,7 @@ def test_settings_are_checked_with_none_of_the_users_code_run_here(edited, tmp_p
         make_learner({"method": method, "epsilon": "high"})
     with pytest.raises(InputError, match="no setting `symmetry`"):
         make_learner({"method": method, "symmetry": "true"})
-    assert [file.name for file in make_learner({"method": method}).sources] == [
-        "heir.py",
-        "mine.py",
-    ]
+    assert make_learner({"method": method}).source == tmp_path / "heir.py"
     assert "RAN_HERE" not in os.environ
 
 

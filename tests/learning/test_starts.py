@@ -7,13 +7,14 @@ from noughts.game.solver import minimax
 from noughts.judging.proof import prove, reachable
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.game import Game
-from noughts.learning.ratings import reachable_policy
+from noughts.learning.ratings import reachable_ratings
 from noughts.learning.starts import Starts
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.sources import imported_by
 
-METHODS = [method for method in methods() if method != "bounds"]
+NETWORKS = [pytest.param(method, marks=pytest.mark.slow) for method in ("alphazero", "dqn")]
+METHODS = ["monte-carlo", "q-learning", "td", *NETWORKS]
 
 
 def run(graph, method, episodes, **settings):
@@ -34,7 +35,9 @@ def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
     assert len(found) == sum(prove(graph, minimax(graph), policy, s).suboptimal for s in SEATS)
     for side in SEATS.values():
         its_moves = graph.per_move(reachable(graph, policy, side) & (graph.turn == side))
-        assert np.array_equal(reachable_policy(graph, rate)[its_moves], policy[its_moves])
+        assert np.array_equal(
+            reachable_ratings(graph, rate)[its_moves], training.ratings()[its_moves]
+        )
 
 
 @pytest.mark.parametrize("starts", ["random", "mistakes"])
@@ -75,7 +78,7 @@ def test_positions_are_all_that_a_learner_gets(graph, method):
     assert same(blind.state(), repaired.model.state())
 
 
-@pytest.mark.parametrize("method", [method for method in METHODS if method != "monte-carlo"])
+@pytest.mark.parametrize("method", sorted({*methods()} - {"monte-carlo"}))
 def test_a_learner_cannot_import_the_solver(method):
     """Monte Carlo can, since `perfect` is one of its opponents."""
     used = imported_by(f"noughts.learning.methods.{method.replace('-', '_')}")

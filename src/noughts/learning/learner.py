@@ -8,7 +8,6 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 
 from noughts.game.graph import Graph
-from noughts.game.policy import greedy
 from noughts.game.symmetry import afterstates, canonical_moves
 from noughts.learning.game import Game
 from noughts.learning.method import Method, Model, Starter, State, TakesStarts
@@ -108,9 +107,6 @@ class Table(Model):
 
     def ratings(self) -> Floats:
         return self._learner.rate(self.table)[self.entry]
-
-    def policy(self) -> Floats:
-        return greedy(self.game.graph, self.ratings())
 
     def known(self) -> Bools:
         return self.game.graph.any_move(self.learned()[self.entry])

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from noughts.fields import Section, Share, Whole
 from noughts.learning.game import Game
-from noughts.learning.ratings import all_ratings, reachable_policy
+from noughts.learning.ratings import all_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats
 
@@ -38,15 +38,15 @@ class Model(ABC):
     @abstractmethod
     def restore(self, state: State) -> None: ...
 
-    # These follow from `rate`. A table has quicker ways.
+    # These follow from `rate`. Tables and networks have quicker ways.
 
     def ratings(self) -> Floats:
         """Per move."""
         return all_ratings(self.game.graph, self.rate)
 
-    def policy(self) -> Floats:
-        """Per move, and right wherever its own play can lead, which is all that a proof reads."""
-        return reachable_policy(self.game.graph, self.rate)
+    def reachable_ratings(self) -> Floats:
+        """The same, but they need be right only where its own play can lead."""
+        return self.ratings()
 
     def known(self) -> Bools:
         """Per position: whether it has an opinion there."""
@@ -108,8 +108,7 @@ class Method(Section):
 
     @property
     def sources(self) -> list[Path]:
-        """That file, and those of the user's that it imports."""
-        return []
+        return [self.source] if self.source else []
 
 
 StartsEvery = Annotated[
@@ -129,6 +128,10 @@ class TakesStarts(Method):
     @property
     def repairs(self) -> bool:
         return self.starts == "mistakes"
+
+    @property
+    def seconds_per_game(self) -> float:
+        return super().seconds_per_game + self.repairs * 3e-3 / self.starts_every
 
 
 def discounted_meaning(discount: float) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 
 from noughts.compiled import compiled
 from noughts.game.graph import Graph
-from noughts.game.policy import greedy
 from noughts.support.arrays import Boards, Floats, Ints
 
 Rate: TypeAlias = Callable[[Boards], Floats]
@@ -32,27 +31,34 @@ def by_square(graph: Graph, boards: Boards, rate_moves: Callable[[Ints], Floats]
     return ratings
 
 
-def reachable_policy(graph: Graph, rate: Rate) -> Floats:
-    """Greedy play wherever that can lead, in either seat, and random play elsewhere."""
-    chosen = np.zeros(len(graph.child))
-    for moves in reachable_moves(graph, rate):
-        chosen[moves] = 1
-    return greedy(graph, chosen)
+def reachable_ratings(graph: Graph, rate: Rate) -> Floats:
+    """Per move, wherever greedy play can lead, in either seat. Elsewhere they are 0."""
+    ratings = np.zeros(len(graph.child))
+
+    def rate_and_keep(boards: Boards) -> Floats:
+        moves, rows = moves_of(graph, graph.locate(boards))
+        by_board = rate(boards)
+        ratings[moves] = by_board[rows, graph.square[moves]]
+        return by_board
+
+    reachable_moves(graph, rate_and_keep)
+    return ratings
 
 
-def reachable_moves(graph: Graph, rate: Rate) -> Iterator[Ints]:
-    """The moves that greedy play can make against any opponent, in either seat, ply by ply.
+def reachable_moves(graph: Graph, rate: Rate) -> Ints:
+    """The moves that greedy play can make against any opponent, in either seat.
 
     On 4×4 that asks about one position in fifty.
     """
     own_turn: Ints = np.zeros(1, dtype=np.int32)
-    others_turn = own_turn
+    others_turn, by_ply = own_turn, []
     while len(own_turn) or len(others_turn):
         chosen = [_top_moves(graph, p, rate(graph.boards(p))) for p in _batches(own_turn)]
         played = np.concatenate([np.empty(0, dtype=np.int32), *chosen])
-        yield played
+        by_ply.append(played)
         replies = graph.moves_of(others_turn)
         own_turn, others_turn = _unfinished_after(graph, replies), _unfinished_after(graph, played)
+    return np.concatenate(by_ply)
 
 
 def moves_of(graph: Graph, positions: Ints) -> tuple[Ints, Ints]:

@@ -31,7 +31,7 @@ class Starts:
 
     def mistakes(self, rate: Rate) -> Ints:
         """The positions that it can reach, in either seat, and then worsen by a move."""
-        moves = np.concatenate(list(reachable_moves(self._graph, rate)))
+        moves = reachable_moves(self._graph, rate)
         before = self._graph.parent(moves)
         return np.unique(before[self._value[self._graph.child[moves]] != self._value[before]])
 

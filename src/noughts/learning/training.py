@@ -6,6 +6,7 @@ import numpy as np
 
 from noughts.game.agent import Agent, rated_agent
 from noughts.game.graph import Graph
+from noughts.game.policy import greedy
 from noughts.learning.catalog import preset_name
 from noughts.learning.game import Game
 from noughts.learning.method import Method, State, TakesStarts
@@ -15,7 +16,7 @@ from noughts.randomness import stream
 from noughts.support.arrays import Bools, Floats
 from noughts.support.wording import count
 
-_SECONDS_PER_CALL = 0.5  # compiled code hears Ctrl-C only when it returns
+_SECONDS_PER_CALL = 1.25  # compiled code hears Ctrl-C only when it returns
 
 
 class Training:
@@ -72,13 +73,15 @@ class Training:
 
     def policy(self) -> Floats:
         """Its play wherever that can lead, which is all that a proof or its odds depend on."""
-        return self.model.policy()
+        return greedy(self.graph, self.model.reachable_ratings())
 
     def known(self) -> Bools:
         return self.model.known()
 
-    def agent(self, name: str) -> Agent:
-        agent = rated_agent(name, self.graph, self.ratings(), self.known())
+    def agent(self, name: str, in_full: bool = True) -> Agent:
+        """Not `in_full`, it may have no ratings where its own play never leads."""
+        ratings = self.ratings() if in_full else self.model.reachable_ratings()
+        agent = rated_agent(name, self.graph, ratings, self.known())
         return replace(agent, notes=self.model.notes)
 
     @property

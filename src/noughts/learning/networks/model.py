@@ -13,7 +13,7 @@ from noughts.learning.game import Game
 from noughts.learning.method import Model, StartsEvery, State, TakesStarts
 from noughts.learning.networks.layers import Matrix, adam, forward, gradients, new_weights
 from noughts.learning.networks.replay import Columns, Replay
-from noughts.learning.ratings import moves_of
+from noughts.learning.ratings import moves_of, reachable_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
@@ -43,7 +43,7 @@ class NetworkMethod(TakesStarts):
     @property
     def seconds_per_game(self) -> float:
         samples = self.update_steps * self.batch_size / self.update_every
-        return 1e-4 + samples * 3e-6 * max(self.width / 64, 1) ** 2
+        return super().seconds_per_game + 1e-4 + samples * 3e-6 * max(self.width / 64, 1) ** 2
 
 
 class Network(Model):
@@ -104,6 +104,9 @@ class Network(Model):
             some = slice(start, start + _BOARDS_AT_ONCE)
             ratings[some] = forward(precise, views[some])[-1][:, : self.game.squares]
         return ratings.astype(np.float64)
+
+    def reachable_ratings(self) -> Floats:
+        return reachable_ratings(self.game.graph, self.rate)
 
     def known(self) -> Bools:
         return self.game.graph.playable & (self.steps > 0)

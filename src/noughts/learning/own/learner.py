@@ -23,11 +23,6 @@ class OwnLearner(Recorded):
     _outline: Outline = PrivateAttr()
     _kind: type | None = PrivateAttr(None)  # if the caller has loaded the class already
 
-    @property
-    def sources(self) -> list[Path]:
-        imported = [Path(file) for file in self._outline.sources]
-        return [self.source, *(file for file in imported if file != self.source.resolve())]
-
     def starter(self, game: Game) -> Starter:
         kind = self._kind or load_class(*split_method(self.method))
         # A default stays the class's own object, such as a tuple, and not our copy of it.

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from noughts.game.policy import greedy
 from noughts.learning.game import Game
 from noughts.learning.method import Model, State
 from noughts.learning.own.source import their_code
@@ -90,9 +89,6 @@ class OwnModel(Model):
         if self._ratings is None:
             self._ratings = super().ratings()
         return self._ratings
-
-    def policy(self) -> Floats:
-        return greedy(self.game.graph, self.ratings())  # `known` asks about every board anyway
 
     def _calling(self, method: str, when: str = "") -> AbstractContextManager[None]:
         return their_code(self._source, f"{self._name}.{method}{when}")

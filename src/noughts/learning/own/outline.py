@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from noughts.learning.own.source import is_theirs, load_class
+from noughts.learning.own.source import load_class
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
 
@@ -30,7 +30,6 @@ class Outline(NamedTuple):
     takes_any: bool
     explanation: str
     rating_meaning: str
-    sources: list[str]
 
 
 def outline_of(kind: type) -> Outline:
@@ -48,7 +47,6 @@ def outline_of(kind: type) -> Outline:
         rating_meaning=str(
             getattr(kind, "rating_meaning", "A move with a higher rating is one that it prefers.")
         ),
-        sources=[],
     )
 
 
@@ -97,12 +95,9 @@ def _is_plain(value: object) -> bool:
 
 def _answer(path: Path, name: str) -> Outline | str:
     try:
-        outline = outline_of(load_class(path, name))
+        return outline_of(load_class(path, name))
     except InputError as error:
         return str(error)
-    files = {vars(module).get("__file__") for module in list(sys.modules.values()) if module}
-    theirs = [file for file in files if isinstance(file, str) and is_theirs(Path(file), path)]
-    return outline._replace(sources=sorted(theirs))
 
 
 if __name__ == "__main__":

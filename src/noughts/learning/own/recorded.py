@@ -42,7 +42,7 @@ class Recorded(TakesStarts):
 
     @property
     def seconds_per_game(self) -> float:
-        return 1e-4
+        return super().seconds_per_game + 1e-4
 
     @property
     def source(self) -> Path:

@@ -32,11 +32,11 @@ def load_class(path: Path, name: str) -> type:
     raise InputError(f"{path.name}: {unknown('class', name, learners)}")
 
 
-def is_theirs(file: Path, source: Path) -> bool:
-    """Whether a file lies with the user's `source`, and not in a library installed there."""
-    if not file.is_relative_to(source.parent) or file.is_relative_to(Path(__file__).parents[2]):
-        return False
-    return file == source or not {"site-packages", "dist-packages"} & set(file.parts)
+def _is_theirs(file: Path, source: Path) -> bool:
+    """Whether a file is the user's `source`, or lies with it and is no library installed there."""
+    libraries = (Path(__file__).parents[2], sys.prefix, sys.base_prefix)
+    is_beside = file.is_relative_to(source.parent) and not any(map(file.is_relative_to, libraries))
+    return is_beside or file.resolve() == source
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def their_code(source: Path, doing: str) -> Iterator[None]:
             problem = error.msg
         raised = f"{doing} raised {type(error).__name__}{': ' * bool(problem)}{problem}"
         for file, number, text in reversed(lines):
-            if is_theirs(Path(file), source):
+            if _is_theirs(Path(file), source):
                 shown = f" `{text.strip()}`:" if text else ""
                 raised = f"{Path(file).name}, line {number}:{shown} {raised}"
                 break

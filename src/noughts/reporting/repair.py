@@ -1,0 +1,122 @@
+"""What the experiment on repair found. An arm is a network with a kind of start."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from noughts.reporting.comparing import contenders, pairs
+from noughts.reporting.study import Group, Results
+from noughts.reporting.summary import as_markdown_text
+from noughts.reporting.templating import render
+from noughts.support.arrays import Floats, Records
+from noughts.support.wording import listed, percent
+
+SAMPLED_GAMES = 1000
+_CROSSINGS = ("first_unbeatable", "stays_unbeatable")
+_PAIRS = (("mistakes", "random"), ("mistakes", "usual"), ("random", "usual"))
+
+
+def table(groups: Sequence[Group], summary: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for group in groups:
+        settings = group.learner.model_dump(include={"starts", "learning_rate"})
+        rows.append(settings | _staying(group.runs) | _fooled(group.runs))
+    crossings = [name + end for name in _CROSSINGS for end in ("", "_low", "_high")]
+    kept = summary[["learner", "method", "seeds", "episodes", "censored", *crossings]]
+    return kept.join(pd.DataFrame(rows))
+
+
+def _staying(runs: Records) -> dict[str, float]:
+    """Of the networks from each run's first unbeatable one on, the share that are unbeatable."""
+    safe = runs["unbeatable"]
+    since_first = np.logical_or.accumulate(safe, axis=1)
+    return {"share_kept": safe[since_first].mean() if safe.any() else np.nan}
+
+
+def _fooled(runs: Records) -> dict[str, float]:
+    """The exact chances that sampled games, each in a random seat, show no loss."""
+    beatable = ~runs["unbeatable"]
+    passes = {name: (1 - runs[f"loss_{name}"]) ** SAMPLED_GAMES for name in ("random", "perfect")}
+    passes["both"] = passes["random"] * passes["perfect"]
+    # Someone who samples after every update, and stops at the first network that passes.
+    failed_so_far = np.cumprod(1 - passes["both"], axis=1)
+    stops_here = -np.diff(failed_so_far, axis=1, prepend=1)
+    stops = stops_here.sum()
+    return {
+        "beatable_networks": beatable.sum(),
+        **{f"passes_{name}": chances[beatable].mean() for name, chances in passes.items()},
+        "first_pass_beatable": stops_here[beatable].sum() / stops if stops else np.nan,
+    }
+
+
+def comparisons(found: Results) -> pd.DataFrame:
+    """What `noughts compare` says of each network's kinds of start."""
+    arms = {one.name: one for one in contenders.in_tables(found.summary, found.runs)}
+    rows = [
+        pairs.table([[arms[f"{method}-{a}"]], [arms[f"{method}-{b}"]]], measure)
+        for method in found.summary["method"].unique()
+        for measure in reversed(_CROSSINGS)
+        for a, b in _PAIRS
+    ]
+    return pd.concat(rows, ignore_index=True).drop(columns="caveats").replace(np.inf, np.nan)
+
+
+def seconds(summary: pd.DataFrame, clocks: Sequence[Mapping[str, Floats]]) -> pd.DataFrame:
+    """Each arm's clock, read at its median counts of games."""
+    rows = []
+    for (_, arm), clock in zip(summary.iterrows(), clocks, strict=True):
+        counts = arm[[*_CROSSINGS, "episodes"]].astype("Float64").to_numpy(float, na_value=np.nan)
+        rows.append([arm["learner"], *np.interp(counts, clock["episodes"], clock["seconds"])])
+    columns = ["learner", "seconds_until_first", "seconds_until_stays", "seconds_in_all"]
+    return pd.DataFrame(rows, columns=columns).round(2)
+
+
+def title(compared: pd.DataFrame) -> str:
+    against_control = _against_control(compared)
+    helped = [method for method, row in against_control.items() if row["better"] == row["a"]]
+    if not helped:
+        return "These seeds don't show that repair beats random starts"
+    return f"Repair beats random starts at keeping {listed(helped)} unbeatable"
+
+
+def findings(arms: pd.DataFrame, compared: pd.DataFrame) -> list[str]:
+    by_name, lines = arms.set_index("learner"), []
+    for method, row in _against_control(compared).items():
+        repaired, control = (games(by_name.loc[row[side]], "stays_unbeatable") for side in "ab")
+        lines.append(
+            f"Median games until {method} stays unbeatable: {repaired} with repair, which owes its "
+            f"starts to the solver, and {control} with random starts. {row['sentence']}"
+        )
+    fooled = np.average(arms["passes_both"], weights=arms["beatable_networks"])
+    lines.append(
+        f"Of {arms['beatable_networks'].sum():,} beatable networks, {percent(fooled)} would lose "
+        f"none of {SAMPLED_GAMES:,} games against random and {SAMPLED_GAMES:,} against perfect."
+    )
+    return lines
+
+
+def games(arm: pd.Series | pd.DataFrame, column: str) -> str:
+    found, limit = arm[column], arm["episodes"]
+    return f"over {limit:,}" if pd.isna(found) else f"{found:,.0f}"
+
+
+def readme(arms: pd.DataFrame, compared: pd.DataFrame, formats: Sequence[str]) -> str:
+    return render(
+        "repair.md.j2",
+        escape=as_markdown_text,
+        arms=[arm for _, arm in arms.iterrows()],
+        compared=compared,
+        findings=findings(arms, compared),
+        games=games,
+        share=lambda value: "–" if pd.isna(value) else percent(value),
+        sampled=f"{SAMPLED_GAMES:,}",
+        suffix=next((suffix for suffix in ("png", "svg") if suffix in formats), None),
+    )
+
+
+def _against_control(compared: pd.DataFrame) -> dict[str, pd.Series]:
+    rows = compared[
+        (compared["measure"] == "stays_unbeatable") & compared["b"].str.endswith("-random")
+    ]
+    return {row["b"].removesuffix("-random"): row for _, row in rows.iterrows()}
