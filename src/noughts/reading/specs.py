@@ -67,9 +67,8 @@ def code_source(name: str, reading: Reading) -> Source | None:
     if path.suffix == ".py" and path.is_file():
         example = (likely_members(path) or ["move"])[0]
         raise InputError(f"{path} is a Python file. Name its function, as in {path}:{example}.")
-    program = path.with_name(path.name.partition(":")[0] or path.name)  # as in bot.js:move
-    if program.suffix.lower() in _INTERPRETERS:
-        raise InputError(_as_program(program))
+    if path.suffix.lower() in _INTERPRETERS:
+        raise InputError(_as_program(path))
     return None
 
 
