@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from noughts.game.storage import graph_files, map_graph, save_graph
 
 from noughts.game.board import Board, encode
 from noughts.game.graph import build_graph
 from noughts.game.solver import minimax, move_values
-from noughts.game.storage import graph_files, map_graph, save_graph
 from noughts.game.symmetry import canonical_moves, canonical_positions
 
 import referee

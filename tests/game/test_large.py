@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from variants import SMALL_BOARDS, answer_of, board_of, fallible
 
 from noughts.game import rules
 from noughts.game.graph import build_graph
@@ -17,6 +16,7 @@ from noughts.players.catalog import player
 from noughts.players.live import LiveAgent, Remarks, as_live, live_player
 
 from referee import Referee, after, mover
+from variants import SMALL_BOARDS, answer_of, board_of, fallible
 
 pytestmark = pytest.mark.xdist_group("search")
 CONNECT_FOUR = board_of("connect4")

@@ -5,7 +5,6 @@ from itertools import islice, product
 
 import numpy as np
 import pytest
-from variants import SMALL_BOARDS, answer_of, as_boards, board_of, fallible
 
 from noughts.game import rules
 from noughts.game.board import Board
@@ -24,9 +23,13 @@ from noughts.randomness import stream
 from noughts.support.errors import InputError
 
 from referee import Referee, after, mover
+from variants import SMALL_BOARDS, answer_of, as_boards, board_of, fallible
+
+# Many squares, and so long codes, but few positions.
+TALL_BOARDS = [board_of("15x2x2+gravity"), board_of("6x3x2+gravity+misere")]
 
 
-@pytest.fixture(scope="module", params=SMALL_BOARDS, ids=lambda board: board.name)
+@pytest.fixture(scope="module", params=SMALL_BOARDS + TALL_BOARDS, ids=lambda board: board.name)
 def game(request):
     board, graph = request.param, build_graph(request.param)
     return graph, Referee(**board.model_dump()), [board.text(code) for code in graph.code]
@@ -105,8 +108,9 @@ def test_the_hunter_wins_as_often_as_keeping_the_value_allows(game):
     assert (blind.ratings[ends] == graph.wins[ends]).all()
 
 
-def test_random_games(game):
-    graph, referee, _ = game
+@pytest.mark.parametrize("board", SMALL_BOARDS, ids=lambda board: board.name)
+def test_random_games(board):
+    graph, referee = build_graph(board), Referee(**board.model_dump())
     fillings = ["".join(marks) for marks in product("XO", repeat=graph.board.squares)]
     lines = [referee.has_line(text, "X") - referee.has_line(text, "O") for text in fillings]
     order = (-1, 0, 1) if referee.misere else (1, 0, -1)
