@@ -3,9 +3,11 @@
 import errno
 import os
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
+from snakemake.iocontainers import Namedlist
 
 from noughts.learning.catalog import make_learner
 from noughts.pipeline import cache, keys
@@ -13,6 +15,7 @@ from noughts.pipeline.jobs.training import train
 from noughts.pipeline.keyed import JobError, Keyed
 from noughts.pipeline.keys import logic_digest
 from noughts.pipeline.labels import learner_label
+from noughts.pipeline.own_agents import OwnAgent
 from noughts.pipeline.process import call_in_process
 from noughts.pipeline.user_files import libraries_of, with_imports
 from noughts.support.errors import InputError
@@ -90,6 +93,23 @@ def test_a_script_that_imports_by_name_stands_on_more():
     write({"a/bot.py": "import sys\nsys.path.append('../lib')\nimport far", "lib/far.py": ""})
     write({"a/plugin.py": "", "b/unrelated.py": ""})
     assert watched("a/bot.py") == {"a/bot.py", "a/plugin.py", "lib/far.py"}
+
+
+def test_a_script_stands_on_the_users_own_library(monkeypatch):
+    write({"bot.py": "import my_helper, numpy", "elsewhere/my_helper.py": ""})
+    monkeypatch.syspath_prepend(Path("elsewhere").resolve())
+    assert watched("bot.py") == {"bot.py", "elsewhere/my_helper.py"}
+
+
+def test_a_command_stands_on_the_module_that_it_runs():
+    write({"my_bot.py": ""})
+    agent = OwnAgent.model_validate(f"cmd:{sys.executable} -m my_bot")
+    assert Path("my_bot.py") in agent.files(agent.file)
+
+
+def test_an_input_that_is_in_no_key_is_refused():
+    with pytest.raises(JobError, match="must come `after`"):
+        Keyed(train, "run").call(Namedlist(["results/cache/graph/x/graph.bin"]), {}, ["job.log"])
 
 
 def test_a_full_disk_is_called_that():

@@ -29,7 +29,8 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def run(tmp_path, out):
+def run(tmp_path, out, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     return lambda files, kept=(): publish(out, write(tmp_path / "cache", files), kept)
 
 
@@ -69,6 +70,7 @@ def test_an_edited_result_and_a_link_are_the_users(run, out, tmp_path):
 def test_a_folder_from_version_1_is_ours_but_not_what_was_added_to_it(run, out):
     old = {"README.md": MARKER, "settings.yaml": "", "figures/odds.png": "", "tables/study.csv": ""}
     write(out, old | {"tables/sweep.csv": "mine", "3x4/README.md": MARKER})
+    (out / "tables/study.csv").write_text("edited")
     run({"README.md": "new", "settings.yaml": "new"})
     assert contents(out).keys() == {
         "README.md",
@@ -76,6 +78,7 @@ def test_a_folder_from_version_1_is_ours_but_not_what_was_added_to_it(run, out):
         "tables/sweep.csv",
         "3x4/README.md",
     }
+    assert "edited" in contents(out.parent / "results/cache/replaced").values()
 
 
 def test_committed_results_are_ours_also_after_git_restores_them(run, out, tmp_path):

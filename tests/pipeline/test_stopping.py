@@ -11,8 +11,8 @@ from helpers import ROOT, assert_refused, noughts
 pytestmark = pytest.mark.slow
 FOR_EVER = ["training", "--config", "episodes=1e10", "checkpoints=[0, 100, 1e10]"]
 STUCK = """
-    def train(self, episodes):
-        if episodes > 100:
+    def train(self, start, stop):
+        if stop > 100:
             open("stuck", "w").close()
             sum(range(10**15))  # which never lets go of Python's global lock
 """

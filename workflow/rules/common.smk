@@ -1,4 +1,9 @@
 from noughts.pipeline.jobs.graph import graph
+from noughts.pipeline.labels import learner_label
+
+learner = settings.trained
+SEEDED = f"{board.name}-seed{settings.seed}"  # these two start the names of folders
+RUN = f"{learner_label(learner)}-{SEEDED}"
 
 GRAPH = Keyed(graph, board.name, board=board)
 GRAPH_FILE = ancient(GRAPH / "graph.bin")

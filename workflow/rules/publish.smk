@@ -93,7 +93,8 @@ def pending_publication():
     with refusing_bad_input():
         is_done = publishing.is_published(settings.folder, files_to_publish(), by_name(DEFAULT))
         if LEADS and workflow.executor_plugin:
-            the_cache.note_in_use(settings.folder, [keyed.folder for keyed in Keyed.made])
+            read = [file.parent for keyed in Keyed.made for file in keyed.files]
+            the_cache.note_in_use(settings.folder, [*(keyed.folder for keyed in Keyed.made), *read])
             if set(CHECKPOINTS) <= wanted_files():
                 the_cache.update(LATEST_RUN, TRAIN.name)  # from now on `checkpoint:N` means these
     is_done = is_done and all(Path(file).exists() for file in wanted_files())

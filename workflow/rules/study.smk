@@ -1,6 +1,7 @@
 from noughts.pipeline.jobs.figures import study_figures
 from noughts.pipeline.jobs.replication import claims
 from noughts.pipeline.jobs.tables import runs_tables
+from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import SUBOPTIMAL
 
 STUDY_SEEDS = range(1, settings.study.seeds + 1)

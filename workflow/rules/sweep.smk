@@ -1,5 +1,6 @@
 from noughts.pipeline.jobs.figures import sweep_figures
 from noughts.pipeline.jobs.tables import runs_tables
+from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 
 if sweep := settings.sweep:
     CELLS = [(cell, keyed_runs(cell.learner, sweep.episodes)) for cell in settings.sweep_cells]

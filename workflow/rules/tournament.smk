@@ -6,7 +6,7 @@ from noughts.pipeline.jobs.tournament import round_robin
 ENTERED = CHECKPOINTS[-1:] if settings.enters_trained else []
 ROUND_ROBIN = Keyed(
     round_robin,
-    SIMULATE.label,
+    SEEDED,
     after=[GRAPH, *LAST_SNAPSHOTS.values()],
     of=ENTERED,
     players=settings.tournament_players,
@@ -14,8 +14,8 @@ ROUND_ROBIN = Keyed(
     games=settings.tournament.games,
     seed=settings.seed,
 )
-TWO_BOTS = Keyed(two_bots_match, SIMULATE.label, after=[GRAPH], seed=settings.seed)
-TOURNAMENT_TABLES = Keyed(tournament_tables, SIMULATE.label, after=[ROUND_ROBIN])
+TWO_BOTS = Keyed(two_bots_match, SEEDED, after=[GRAPH], seed=settings.seed)
+TOURNAMENT_TABLES = Keyed(tournament_tables, SEEDED, after=[ROUND_ROBIN])
 TOURNAMENT_FIGURES = keyed_figures(tournament_figures, TOURNAMENT_TABLES)
 PAIRINGS = len(settings.tournament_players) ** 2
 TOURNAMENT_SECONDS = PAIRINGS * needs.seconds(board, games=settings.tournament.games)

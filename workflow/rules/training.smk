@@ -3,11 +3,8 @@ from noughts.pipeline.jobs.figures import training_figures
 from noughts.pipeline.jobs.judging import ceilings, evaluate, verify
 from noughts.pipeline.jobs.tables import training_tables
 from noughts.pipeline.jobs.training import train
-from noughts.pipeline.labels import learner_label
 from noughts.replication.published import SUBOPTIMAL
 
-learner = settings.trained
-RUN = f"{learner_label(learner)}-{board.name}-seed{settings.seed}"
 TRAIN = Keyed(train, RUN, after=[GRAPH], files=learner.sources, learner=learner, seed=settings.seed)
 VERIFY = Keyed(verify, RUN, after=[TRAIN])
 EVALUATE = Keyed(evaluate, RUN, after=[TRAIN], opponents=settings.opponents)

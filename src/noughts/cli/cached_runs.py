@@ -9,6 +9,7 @@ from rich.filesize import decimal
 from noughts.game.board import Board
 from noughts.learning.checkpoint import checkpoint_header
 from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
+from noughts.pipeline.batches import saved_batches
 from noughts.pipeline.cache import lock, unused_folders
 from noughts.pipeline.labels import settings_label
 from noughts.support.errors import InputError
@@ -63,7 +64,7 @@ def _trained(folder: Path) -> list[str] | None:
 
 def _studied(folder: Path) -> list[str] | None:
     """The runs of a study or a sweep keep their measures, but no checkpoints."""
-    seeds = [int(seed) for file in folder.glob("[0-9]*-*.npz") for seed in file.stem.split("-")]
+    seeds = [seed for span in saved_batches(folder) for seed in span]
     if not seeds or not (folder / "settings.json").is_file():
         return None
     recipe = read_json(folder / "settings.json")

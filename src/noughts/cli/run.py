@@ -53,9 +53,9 @@ def run_pipeline(arguments: list[str]) -> int:
         shutil.rmtree(_SNAKEMAKES_OWN, ignore_errors=True)
     if display.interrupted:
         return _INTERRUPTED
-    publishes = not options.targets or not all(
-        Path(t).is_relative_to(CACHE) for t in options.targets
-    )
+    in_cache = [target for target in options.targets if Path(target).is_relative_to(CACHE)]
+    cut_short = options.until or options.omit_from or options.touch
+    publishes = not cut_short and (not in_cache or len(in_cache) < len(options.targets))
     if succeeded and display.started and publishes and not options.dryrun:
         succeeded = _show_findings(settings.folder, display.jobs)
     return 0 if succeeded else 1

@@ -1,5 +1,6 @@
 """How the seeds of a study or a sweep are shared out among jobs."""
 
+import re
 from pathlib import Path
 
 _SECONDS = 10  # of work in a job, where that is possible: enough to be worth sending to a cluster
@@ -10,9 +11,15 @@ def batch_size(seeds: int, seconds_each: float) -> int:
     return max(min(_MOST_SEEDS, int(_SECONDS / seconds_each)), -(-seeds // _MOST_BATCHES))
 
 
+def saved_batches(folder: Path) -> list[tuple[int, int]]:
+    """The first and last seed of each."""
+    names = (re.fullmatch(r"(\d+)-(\d+)", file.stem) for file in folder.glob("*.npz"))
+    return [(int(name[1]), int(name[2])) for name in names if name]
+
+
 def batch_files(folder: Path, seeds: range, size: int) -> list[str]:
     """Files that cover the seeds: those already in `folder`, and new ones for the rest."""
-    done = [tuple(map(int, file.stem.split("-"))) for file in folder.glob("[0-9]*-*.npz")]
+    done = saved_batches(folder)
     files, seed = [], seeds.start
     while seed < seeds.stop:
         next_done = min((first for first, _ in done if first > seed), default=seeds.stop)

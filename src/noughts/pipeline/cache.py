@@ -41,7 +41,8 @@ def remove_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
 
 
 def note_in_use(output: Path, folders: Iterable[Path]) -> None:
-    update(_IN_USE / digest(output), "".join(f"{folder}\n" for folder in sorted(set(folders))))
+    cached = sorted({folder for folder in folders if folder.is_relative_to(CACHE)})
+    update(_IN_USE / digest(output), "".join(f"{folder}\n" for folder in cached))
 
 
 def unused_folders() -> list[Path]:

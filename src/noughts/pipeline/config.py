@@ -117,9 +117,9 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode):
+            if not isinstance(key, yaml.ScalarNode) or key.tag.endswith((":binary", ":timestamp")):
                 raise yaml.MarkedYAMLError(
-                    problem="a name can't be in brackets. Quote it", problem_mark=key.start_mark
+                    problem="a name must be plain text. Quote it", problem_mark=key.start_mark
                 )
             if key.value in seen:
                 raise yaml.MarkedYAMLError(

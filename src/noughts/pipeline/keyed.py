@@ -46,6 +46,8 @@ class Keyed:
         **settings: Any,
     ) -> None:
         self._function, self.label, self.settings = function, label, settings
+        after = list(after)
+        self._earlier: set[Path] = {at for one in after for at in (one.folder, *one._earlier)}
         models: list[BaseModel] = []
         plain = json.loads(json.dumps(settings, default=lambda value: _plain(value, models)))
         modules = modules_behind(function.__module__, *(type(m).__module__ for m in models))
@@ -72,7 +74,8 @@ class Keyed:
     def call(self, input: Any, output: Any, log: Any, process: bool = False, **more: Any) -> None:
         """Call it with a rule's named files too, as paths. What it returns goes to the log.
 
-        It runs in this thread, unless it asks for a `process` of its own.
+        It runs in this thread, unless it asks for a `process` of its own. `more` is for
+        wildcards, which are in the files' names. Any other argument belongs in the key.
         """
         arguments = self.settings | _as_paths(input) | _as_paths(output) | more
         started, log_file = time.perf_counter(), Path(log[0])
@@ -81,6 +84,7 @@ class Keyed:
             write_text(log_file, "")
             for file in output:
                 checksum_file(Path(file)).unlink(missing_ok=True)
+            self._check_keyed(input)
             if process:
                 call_in_process(self._function, arguments, log_file)
             elif said := self._function(**arguments):
@@ -94,26 +98,29 @@ class Keyed:
         except Exception as error:
             raise _logged(error, log_file) from None
 
+    def _check_keyed(self, input: Any) -> None:
+        """An input that the key knows nothing of would let this result go stale."""
+        for file in input:
+            folder = Path(*Path(file).parts[: len(self.folder.parts)])
+            if folder not in {self.folder, *self._earlier} and file not in str(self._recipe["of"]):
+                raise JobError(f"{self.folder} must come `after` what makes its input {file}.")
+
     def _check_unchanged(self) -> None:
         """An edit may have got into the result, even if it has been undone since."""
         for path, stamp in self._stamps.items():
             # The second test is for a module that was edited between its import and our stamp.
             if _stamp(path) != stamp or STARTED_NS < max(stamp) < time.time_ns():
-                raise EditedError(f"{path} changed during the run. Run the same command again.")
+                raise JobError(f"{path} changed during the run. Run the same command again.")
 
 
 class JobError(Exception):
-    """A job has failed, and its log ends with this message."""
-
-
-class EditedError(Exception):
-    """A job's result can't be trusted."""
+    """A job has failed through no fault in what it was given, so nothing may stand in for it."""
 
 
 def _logged(error: Exception, log: Path) -> Exception:
     message = os_problem(error) if isinstance(error, OSError) else str(error)
     try:
-        if not isinstance(error, InputError | EditedError | OSError):
+        if not isinstance(error, InputError | JobError | OSError):
             _append(log, "".join(traceback.format_exception(error)))
             message = f"noughts itself failed with {error!r}."
         _append(log, ERROR + message)

@@ -12,8 +12,8 @@ LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "jinja2")
 # These only word messages and read settings, and a key holds the settings as they were read.
 _NO_EFFECT = {"noughts.support.errors", "noughts.fields"}
 # What is said to people. A job that shows a learner's texts takes them as settings.
-_MESSAGES = {"InputError", "unknown", "print", "warn"}
-_TEXTS = {"description", "explanation", "rating_meaning", "trained_against"}
+_MESSAGES = {"InputError", "unknown", "print", "warn", "Said"}
+_TEXTS = {"explanation", "rating_meaning", "trained_against"}
 
 
 def modules_behind(*modules: str) -> list[str]:
@@ -54,9 +54,9 @@ def _logic(node: object) -> object:
             return None
         case ast.Call(func=ast.Name(id=name)) if name in _MESSAGES:
             return name
-        case (
-            ast.keyword(arg=name) | ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(id=name))
-        ) if name in _TEXTS:
+        case ast.keyword(arg="description"):
+            return None
+        case ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(id=name)) if name in _TEXTS:
             return None
         case ast.AST():
             return [type(node).__name__, *[_logic(getattr(node, field)) for field in node._fields]]

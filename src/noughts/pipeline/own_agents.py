@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
+from noughts.players.catalog import HUNTER, split_hunters
 from noughts.reading.names import named_files
 from noughts.reading.options import Reading
 from noughts.support.errors import InputError
@@ -51,11 +52,7 @@ class OwnAgent(Reading):
     def series(self) -> dict[int, str]:
         """Each file under its number, in order. A single agent is a series of one."""
         specs = sorted(self.snapshots.items()) if self.snapshots else [(1, str(self.file))]
-        # A run changes what `checkpoint:N` means, so the file is settled before it starts.
-        return {
-            number: str(find_checkpoint(spec)) if spec.startswith(CHECKPOINT) else spec
-            for number, spec in specs
-        }
+        return {number: _settled(spec) for number, spec in specs}
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -63,7 +60,17 @@ class OwnAgent(Reading):
 
     def files(self, spec: str) -> list[Path]:
         """What one of its snapshots stands on, short of what that imports."""
-        return [*named_files(spec, Reading(**self.reading)), *self.depends_on]
+        modules = [name.replace(".", "/") for name in re.findall(r"^cmd:.* -m +(\w[\w.]*)", spec)]
+        run = [
+            file for at in modules for end in (".py", "/**/*.py") for file in Path().glob(at + end)
+        ]
+        return [*named_files(spec, Reading(**self.reading)), *sorted(run), *self.depends_on]
+
+
+def _settled(spec: str) -> str:
+    """A run changes what `checkpoint:N` means, so its file is found before the run starts."""
+    hunters, prey = split_hunters(spec)
+    return HUNTER * hunters + str(find_checkpoint(prey)) if prey.startswith(CHECKPOINT) else spec
 
 
 def one_for_each_file(name: str, given: Any) -> dict[str, Any]:

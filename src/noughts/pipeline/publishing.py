@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from noughts.support.files import replacing, write_text
 from noughts.support.locations import CACHE
 
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
+_COPIES = CACHE / "replaced"
 _FILES = "\n## Files\n\n"
 _RECORD = ".noughts-files"  # what we wrote here, as `sha256sum` prints it
 _WRITTEN_BY_VERSION_1 = re.compile(
@@ -51,6 +53,8 @@ def publish(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> N
     """Copy the files that differ, and remove those of ours that are neither these nor `kept`."""
     ours = _our_files(folder)
     copies = _to_copy(folder, files, ours)
+    if not (folder / _RECORD).is_file():
+        _keep_copies([folder / name for name in ours if not _is_committed(folder / name)])
     new = {name: file_digest(source) for name, source in files.items()}
     _record(folder, [*ours.items(), *new.items()])  # both, in case we are stopped halfway
     # The README goes first and comes back last, so that it never vouches for a mix of two runs.
@@ -109,6 +113,17 @@ def _inherited(folder: Path) -> set[str]:
         found = [path.relative_to(folder).as_posix() for path in folder.glob("*/*")]
         names = set(filter(_WRITTEN_BY_VERSION_1.fullmatch, [readme.name, "settings.yaml", *found]))
     return {name for name in names if _is_plain_file(folder, name)}
+
+
+def _keep_copies(inherited: list[Path]) -> None:
+    """With no record to go by, there is no telling whether someone has edited them."""
+    for path in inherited:
+        with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
+            shutil.copyfile(path, temporary)
+    if inherited:
+        print(
+            f"In case you had edited the earlier results, {_COPIES}/ has copies.", file=sys.stderr
+        )
 
 
 def _is_plain_file(folder: Path, name: str) -> bool:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib.metadata import packages_distributions
+from importlib.util import find_spec
 from pathlib import Path
 
 from noughts.pipeline.keys import library_version
@@ -48,6 +49,7 @@ def _imported_files(file: Path, folders: set[Path]) -> Iterator[Path]:
         yield from (path for path in mentioned if path.suffix == ".py" and path.is_file())
         yield from beside.glob("*.py")
         folders |= {path.resolve() for path in mentioned if path.is_dir()}
+    folders |= {home for name in names for home in _home_of(name.partition(".")[0])}
     for name in names:
         parts = name.lstrip(".").split(".")
         dots = len(name) - len(name.lstrip("."))
@@ -55,6 +57,15 @@ def _imported_files(file: Path, folders: set[Path]) -> Iterator[Path]:
             for depth in range(1, len(parts) + 1):
                 stem = folder.joinpath(*parts[:depth])
                 yield from filter(Path.is_file, [Path(f"{stem}.py"), stem / "__init__.py"])
+
+
+def _home_of(module: str) -> list[Path]:
+    """Where a user's own library lies, if it is on PYTHONPATH or installed for editing."""
+    is_known = module in ("", "noughts", "__main__", *sys.stdlib_module_names)
+    spec = None if is_known else find_spec(module)
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    homes = [Path(place).parent for place in places if place]
+    return [home for home in homes if home.name not in ("site-packages", "dist-packages")]
 
 
 def _names(file: Path) -> list[str]:

@@ -12,7 +12,7 @@ from noughts.reading.code.calling.signatures import likeliest
 from noughts.reading.code.calling.sources import Source
 from noughts.reading.options import Reading
 from noughts.support.errors import InputError
-from noughts.support.files import read_text
+from noughts.support.files import read_text, typed_path
 
 COMMAND = "cmd:"
 _MEMBER = re.compile(r"(.+\.py):([^:/\\]*)", re.S)
@@ -27,7 +27,7 @@ def split_member(name: str) -> tuple[Path, str]:
     """The file of `file.py:function` and its function, or of any other name and nothing."""
     found = _MEMBER.fullmatch(name)
     file, member = found.groups() if found else (name, "")
-    return Path(os.path.expanduser(file)), member  # noqa: PTH111 (Path's raises)
+    return typed_path(file), member
 
 
 def command_words(name: str) -> list[str]:

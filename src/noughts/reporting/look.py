@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from noughts.fields import AS_LIST, Real, Section
 from noughts.support.errors import InputError
-from noughts.support.files import read_text
+from noughts.support.files import read_text, typed_path
 
 _Format = Annotated[
     Literal["png", "pdf", "svg"], BeforeValidator(lambda name: str(name).lower().lstrip("."))
@@ -30,7 +30,7 @@ class Look(Section):
     def _check_style(cls, given: Path | None) -> Path | None:
         if given is None:
             return None
-        path = Path(given).expanduser()
+        path = typed_path(given)
         read_style(path)
         return path
 

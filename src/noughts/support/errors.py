@@ -1,4 +1,4 @@
-"""The one kind of error that is the user's to fix."""
+"""The one kind of error that is the user's to fix, and other words for people."""
 
 import errno
 from collections.abc import Iterable
@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the fix, and is shown without a traceback."""
+
+
+class Said(str):
+    """A line for a job's log. Like an error's message, it is in no cache key."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

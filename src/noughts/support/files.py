@@ -16,6 +16,11 @@ from numpy.typing import NDArray
 from noughts.support.errors import InputError
 
 
+def typed_path(text: str | Path) -> Path:
+    """With ~ as the home folder. `Path.expanduser` would raise for ~nobody, which this keeps."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def read_text(path: Path, limit_mb: int) -> str:
     """A text file in any usual encoding, with plain line ends."""
     try:

@@ -10,6 +10,7 @@ from noughts.learning.method import Method
 from noughts.learning.study import study_runs
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.support.arrays import Records
+from noughts.support.errors import Said
 from noughts.support.files import write_arrays
 
 
@@ -25,7 +26,7 @@ def seeds(
     wanted = range(first, last + 1)
     runs = study_runs(map_graph(graph), learner, wanted, fine_grid(episodes), in_full_at)
     write_arrays(batch, {"runs": runs})
-    return f"running seeds {first} to {last}"
+    return Said(f"running seeds {first} to {last}")
 
 
 def read_runs(batches: list[Path], folder: str, wanted: range) -> Records:

@@ -6,6 +6,7 @@ from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.training import Training
 from noughts.pipeline.jobs.graph import map_graph
+from noughts.support.errors import Said
 
 
 def train(
@@ -16,4 +17,4 @@ def train(
     start = run.episodes
     run.advance_to(episodes)
     save_checkpoint(run, checkpoint)
-    return f"training from episode {start} to {episodes}"
+    return Said(f"training from episode {start} to {episodes}")

@@ -11,6 +11,7 @@ from noughts.fields import Real, checked
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.measures import YARDSTICKS, cell_name, spelt, varied
 from noughts.support.errors import InputError, unknown
+from noughts.support.files import typed_path
 
 _MOST_NAMED = 12
 
@@ -79,7 +80,7 @@ def at_path(path: str) -> list[Contender]:
 
 def _as_folder(text: str) -> Path | None:
     try:
-        path = Path(text).expanduser()
+        path = typed_path(text)
         return path if path.is_dir() else None
     except (OSError, RuntimeError):  # too long a name, or the home of nobody
         return None
