@@ -49,7 +49,7 @@ def test_a_handout_holds_nothing_of_the_others():
     for name in names:
         held = everything_in(f"out/{name.replace('.', '-')}.html")
         assert {other for other in names if other in held} == {name}
-    assert "grace.json couldn&#39;t be judged" in everything_in("out/grace-json.html")
+    assert "grace.json couldn\u2019t be judged" in everything_in("out/grace-json.html")
 
 
 @pytest.mark.parametrize("command", ["verify", "grade"])

@@ -98,12 +98,16 @@ def test_the_article_explains_the_learner_as_it_was_set(running_mean):
         (lambda: fixed("perfect", seats=("O",)), "perfect is unbeatable as O"),
         (lambda: fixed("perfect", caveats=("Hm.",)), "perfect is unbeatable, with a caveat"),
         (lambda: fixed("perfect", "3x3x2"), "perfect secures the game's value"),
+        (lambda: fixed("random", "3x3x2", seats=("O",)), "random can be beaten, like any agent"),
         (lambda: fixed("random", "3x3x2"), "random can fall short of the game's value"),
         (lambda: fixed("perfect", called="a\udc80\n"), "a\ufffd\ufffd is unbeatable"),
     ],
 )
 def test_the_title_is_the_verdict_with_its_limits(agent, title):
-    assert Markup(re.search("<h1>(.*)</h1>", page_of(agent()))[1]).unescape() == title
+    assert (
+        Markup(re.search("<h1>(.*)</h1>", page_of(agent()))[1]).unescape().replace("\u2019", "'")
+        == title
+    )
 
 
 def test_no_win_is_promised_unless_the_agent_has_no_choice(graph):

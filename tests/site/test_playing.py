@@ -53,7 +53,7 @@ def test_a_win_that_show_me_promises_can_be_repeated_and_only_that_is_scored(vis
     for ply in range(0, len(line), 2):
         assert (board(page), flagged(page, "hinted")) == (board_after(line[:ply]), [line[ply]])
         page.keyboard.press("Enter")
-    says(page, "It always gives that game's replies. You win. Now try it unaided.")
+    says(page, "It always gives the replies of that game. You win. Now try it unaided.")
 
     page.keyboard.press("Enter")  # once too often
     assert (board(page), score(page)) == (board_after(line), [0, 0, 0])
@@ -109,7 +109,9 @@ def test_a_forfeit_is_replayed_and_listed_with_the_square_that_it_tried(visit, g
     agent.policy[graph.moves(stuck)] = 0
     page = visit(page_of(replace(agent, fouls={stuck: 4})), "show=loss")
     finish_replay(page)
-    says(page, "It gave no legal move. It always gives that game's replies. You win by forfeit.")
+    says(
+        page, "It gave no legal move. It always gives the replies of that game. You win by forfeit."
+    )
     assert (board(page), flagged(page, "wrong")) == ("....X....", [5])
     page.get_by_role("link", name="Forfeit, as O").click()
     says(page, "Here it can play square 5, which is taken. Square 1, 3, 7 or 9 is right.")

@@ -51,11 +51,11 @@ def _chance(agent: Agent, seat: str, line: list[int], forfeits: bool) -> float:
 
 def _repeats(chance: float | None) -> str:
     if chance is None:
-        return "It gave that game's replies when it was judged, and may not always."
+        return "It gave the replies of that game when it was judged, and may not always."
     if chance == 1:
-        return "It always gives that game's replies."
+        return "It always gives the replies of that game."
     often = f"{percent(chance)} of the time"
-    return f"It gives that game's replies {often}, so the same moves may not win."
+    return f"It gives the replies of that game {often}, so the same moves may not win."
 
 
 def mistake_rows(mistakes: Iterable[Mistake]) -> list[list[Any]]:

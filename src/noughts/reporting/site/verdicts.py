@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from textwrap import shorten
 from typing import NamedTuple
 
 from noughts.game.board import Board
@@ -10,7 +11,7 @@ from noughts.reporting.site.page import page_html
 from noughts.support.wording import count, listed
 
 _LONGEST_TITLE = 32  # characters of a name
-_LONGEST_REMARK = 120
+_LONGEST_REMARK = 170
 
 
 class Row(NamedTuple):
@@ -62,17 +63,21 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
 
 def _row(entry: Entry) -> Row:
     if entry.verdict is None:
-        return Row(entry, clipped(entry.about.partition("\n")[0], _LONGEST_REMARK), [None] * 3)
+        return Row(entry, _remark(entry.about.partition("\n")[0]), [None] * 3)
     seats = entry.verdict.seats.values()
     return Row(
         entry,
-        clipped(" ".join(entry.caveats), _LONGEST_REMARK),
+        _remark(" ".join(entry.caveats)),
         [
             _total([seat.blunders for seat in seats]),
             _total([seat.missed_wins for seat in seats]),
             min((len(loss["squares"]) for loss in entry.losses.values()), default=None),
         ],
     )
+
+
+def _remark(text: str) -> str:
+    return shorten(text, _LONGEST_REMARK, placeholder=" …")
 
 
 def _total(counts: list[int | None]) -> int | None:

@@ -1,12 +1,12 @@
 // A class's table. A heading sorts by its column, and a second press turns the order round.
 
-const ROWS = [...document.querySelectorAll("#class tbody tr")];
+const ROWS = [...document.querySelectorAll("#class tbody")]; // each with its remark, if any
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 // Cells with nothing to sort by stay last, and equal ones stay in the order of the files.
 function sortBy(heading) {
   const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  const key = (row) => row.cells[heading.cellIndex].dataset.key;
+  const key = (row) => row.rows[0].cells[heading.cellIndex].dataset.key;
   for (const other of heading.parentElement.cells) other.ariaSort = null;
   heading.ariaSort = sign === 1 ? "ascending" : "descending";
   const order = (a, b) => !key(a) - !key(b) || sign * COLLATOR.compare(key(a), key(b));
