@@ -314,6 +314,8 @@ def test_a_class_sorts_and_each_row_leads_to_its_losing_game(visit):
     assert board(page) == board_after(judge(fixed("cpu2")).seats["O"].losing_line)
     page.get_by_role("link", name="__proto__").click()
     expect(page.locator("#card .message")).to_have_text(f"move raised {HOSTILE}")
+    page.reload()
+    says(page, f"move raised {HOSTILE}")
     assert board(page) == "........."
 
 

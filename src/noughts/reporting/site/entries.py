@@ -5,6 +5,7 @@ import json
 import zlib
 from dataclasses import dataclass, field
 from itertools import islice
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from noughts.reporting.site.tree import Tree, agent_tree
 
 _FEW_MISTAKES = 24
 _LONGEST_MESSAGE = 2_000
+_LONGEST_STATUS = 110
 _REMEMBERS = (
     "It goes by the order of earlier moves. Free play here doesn't: it draws among the moves that "
     "the agent makes in a position after any order."
@@ -53,6 +55,10 @@ class Entry:
     def caveats(self) -> list[str]:
         return [] if self.verdict is None else self.verdict.caveats
 
+    def error(self, width: int) -> str:
+        """The start of why it couldn't be judged, or nothing if it could."""
+        return brief(self.about.partition("\n")[0], width) if self.standing == ERROR else ""
+
     def card(self) -> Markup:
         return Markup(fill("card", entry=self, sentences=sentences))
 
@@ -62,7 +68,7 @@ class Entry:
             "id": self.id,
             "card": self.card(),
             "people": self.standing is None,
-            "judged": self.verdict is not None,
+            "error": self.error(_LONGEST_STATUS),
             "faulty": any(seat.suboptimal or seat.slow_wins for seat in found),
             "seats": sorted((OTHER[seat] for seat in self.seats), reverse=True) or ["X"],
             "losses": sorted(self.losses.values(), key=lambda loss: loss["seat"] == "O"),
@@ -140,5 +146,10 @@ def printable(name: str) -> str:
     return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in name)
 
 
+def brief(text: str, width: int) -> str:
+    return shorten(text, width, placeholder=" …")
+
+
 def clipped(text: str, most: int) -> str:
+    """Its two ends, which are what tell one path or traceback from another."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from dataclasses import replace
-from textwrap import shorten
 from typing import NamedTuple
 
 from noughts.game.board import Board
-from noughts.reporting.site.entries import Entry, clipped, failed_entry
+from noughts.reporting.site.entries import Entry, brief, clipped, failed_entry
 from noughts.reporting.site.page import page_html
 from noughts.support.wording import count, listed
 
@@ -63,21 +62,17 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
 
 def _row(entry: Entry) -> Row:
     if entry.verdict is None:
-        return Row(entry, _remark(entry.about.partition("\n")[0]), [None] * 3)
+        return Row(entry, entry.error(_LONGEST_REMARK), [None] * 3)
     seats = entry.verdict.seats.values()
     return Row(
         entry,
-        _remark(" ".join(entry.caveats)),
+        brief(" ".join(entry.caveats), _LONGEST_REMARK),
         [
             _total([seat.blunders for seat in seats]),
             _total([seat.missed_wins for seat in seats]),
             min((len(loss["squares"]) for loss in entry.losses.values()), default=None),
         ],
     )
-
-
-def _remark(text: str) -> str:
-    return shorten(text, _LONGEST_REMARK, placeholder=" …")
 
 
 def _total(counts: list[int | None]) -> int | None:

@@ -46,7 +46,7 @@ function drawControls(game) {
 function drawAgent(agent) {
   if (byId("opponent")) byId("opponent").value = agent.id;
   byId("card").innerHTML = agent.card; // escaped when the page was made, like the rest of it
-  byId("no-play").hidden = Boolean(agent.tree) || !agent.judged;
+  byId("no-play").hidden = Boolean(agent.tree) || Boolean(agent.error);
   byId("ratings-note").hidden = !agent.tree?.rating;
   byId("chances-note").hidden = !agent.tree || agent.people || Boolean(agent.tree.rating);
   checkDot(agent.id);

@@ -75,11 +75,6 @@ function slipText(slip) {
   return `Here it can play ${slipMoveText(slip)}. ${verdict}`;
 }
 
-function errorText() {
-  const message = document.querySelector("#card .message").textContent;
-  return message.length > 110 ? `${message.slice(0, 110)}…` : message;
-}
-
 // The visitor's last step, whatever came after it, and what to make of it.
 function newsText(game) {
   const [slip, plies] = [slipInView(game), [...game.squares.keys()]];
@@ -88,7 +83,7 @@ function newsText(game) {
     const itsLast = isAgentsPly(game, plies.at(-1)) ? moveText(game, plies.at(-1)) : "";
     return `${itsLast} ${game.replay.repeats}`.trim();
   }
-  if (!game.agent.judged && !game.agent.people) return errorText();
+  if (game.agent.error) return game.agent.error;
   if (!game.agent.tree && !game.replay) return byId("no-play").textContent;
   const moves = plies.slice(Math.max(lastStep(game), 0)).map((ply) => moveText(game, ply));
   if (slip) return `${moves.at(-1)} ${slipText(slip)}`;
