@@ -21,7 +21,7 @@ from noughts.reporting.site.tree import whole_tree
 from noughts.support.wording import count
 
 # An untrained learner has thousands of mistakes, and listing them would take most of the time.
-_entry = partial(judged_entry, with_ratings=True, most_mistakes=96)
+_entry = partial(judged_entry, with_ratings=True, most_mistakes=400)
 
 
 def training_page(
