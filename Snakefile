@@ -41,6 +41,7 @@ include: "workflow/rules/runs.smk"
 include: "workflow/rules/study.smk"
 include: "workflow/rules/sweep.smk"
 include: "workflow/rules/site.smk"
+include: "workflow/rules/repair.smk"
 include: "workflow/rules/publish.smk"
 
 

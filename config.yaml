@@ -50,6 +50,11 @@ study:
 # A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.
 sweep: null
 
+# The experiment on networks: the target `repair`.
+repair:
+  seeds: 20                     # Each runs on seeds 1 to this.
+  episodes: 3000                # Games in each run.
+
 # How the figures are drawn.
 figures:
   formats: [png]                # Any of png, pdf and svg.
@@ -85,6 +90,21 @@ learners:
   only-self: {method: monte-carlo, opponent_mix: {self: 1.0}}
   no-exploring-starts: {method: monte-carlo, exploring_starts: 0.0}
   symmetric: {method: monte-carlo, symmetry: true}
+  alphazero:
+    method: alphazero             # The algorithm.
+    symmetry: true                # Learn from rotations and reflections too.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 20              # Games from one choice of such starts to the next.
+    width: 64                     # Units in each of two hidden layers.
+    learning_rate: 0.005          # Adam's step size.
+    update_every: 20              # Games between updates.
+    update_steps: 20              # Steps of Adam in an update.
+    batch_size: 128               # Moves in each step.
+    replay_size: 20000            # The latest moves that it keeps.
+    simulations: 50               # Of the search, for each move.
+    exploration: 3.0              # The weight of the prior (c_puct).
+    noise: 0.25                   # The share of Dirichlet noise in the root's prior.
   bounds:
     method: bounds                # The algorithm.
     symmetry: true                # Rotations and reflections share values.
@@ -94,6 +114,21 @@ learners:
   bounds-symmetry: {method: bounds, symmetry: true}
   bounds-plain: {method: bounds}
   bounds-hopeful: {method: bounds, symmetry: true, afterstates: true, exploration: hopeful}
+  dqn:
+    method: dqn                   # The algorithm.
+    symmetry: true                # Learn from rotations and reflections too.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 20              # Games from one choice of such starts to the next.
+    width: 64                     # Units in each of two hidden layers.
+    learning_rate: 0.005          # Adam's step size.
+    update_every: 20              # Games between updates.
+    update_steps: 40              # Steps of Adam in an update.
+    batch_size: 128               # Moves in each step.
+    replay_size: 20000            # The latest moves that it keeps.
+    epsilon: 0.5                  # The chance of a random move.
+    discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
+    target_every: 20              # Steps between copies to the target network.
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.

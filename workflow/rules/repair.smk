@@ -1,5 +1,8 @@
 # Both networks with each kind of start, always on 3×3. Its results go in repair/.
 
+from pathlib import Path
+
+from noughts.pipeline import publishing
 from noughts.pipeline.batches import batch_files, batch_size
 from noughts.pipeline.jobs.repair import repair_report, repair_tables
 from noughts.pipeline.jobs.repair_runs import repair_clock, repair_seeds
@@ -99,8 +102,24 @@ rule repair_report:
         REPAIR_REPORT.call(input, output, log, names=names)
 
 
+REPAIR_OUTPUT = settings.folder / "repair"
+REPAIR_FILES = {
+    file.rpartition("/repair/")[2]: Path(file)
+    for file in [*rules.repair_tables.output, *rules.repair_report.output]
+}
+
+
+def repair_files(wildcards):
+    with refusing_bad_input():  # before the work, if a file of the user's is in the way
+        publishing.is_published(REPAIR_OUTPUT, REPAIR_FILES, kept=())
+    return list(REPAIR_FILES.values())
+
+
 rule repair:
+    """No other setting bears on the experiment, so it is published apart, with its own README."""
     input:
-        rules.repair_tables.output,
-        rules.repair_report.output,
-        published,
+        repair_files,
+    localrule: True
+    run:
+        with refusing_bad_input():
+            publishing.publish(REPAIR_OUTPUT, REPAIR_FILES, kept=())

@@ -12,7 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from noughts.pipeline.keyed import ERROR
 
 _LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
-_SEEDS = "seeds"  # the rule that a study or a sweep spends its time in
+_SEEDS = ("seeds", "repair_seeds")  # the rules that a study or a sweep spends its time in
 _KILLED = "it was killed, perhaps for lack of memory."
 
 
@@ -56,7 +56,10 @@ class RunDisplay(logging.Filter):
         if event == "workflow_started":
             self.started = True
         elif event == "run_info":
-            self.jobs, self._batches = details["stats"]["total"], details["stats"].get(_SEEDS, 0)
+            self.jobs, self._batches = (
+                details["stats"]["total"],
+                sum(details["stats"].get(rule, 0) for rule in _SEEDS),
+            )
         elif "on user request" in str(record.msg):
             self.interrupted = True
         if self._passive:
@@ -78,10 +81,10 @@ class RunDisplay(logging.Filter):
         if event == "job_info":
             self._running[details["jobid"]] = details["rule_name"]
             self._bar.start()
-            if details["rule_name"] == _SEEDS:
+            if details["rule_name"] in _SEEDS:
                 self._first_batch_at = self._first_batch_at or time.monotonic()
         elif event == "job_finished":
-            self._batches_done += self._running.pop(details["job_id"], None) == _SEEDS
+            self._batches_done += self._running.pop(details["job_id"], None) in _SEEDS
         else:
             done, total = details["done"], details["total"]
             left = self._time_left()

@@ -20,7 +20,7 @@ from noughts.support.errors import InputError, unknown
 from noughts.support.locations import CACHE
 from noughts.support.sources import PACKAGE
 
-_TARGETS = (*TARGETS, "all")
+_TARGETS = (*TARGETS, "repair", "all")
 _PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page)")
 _SNAKEMAKES_OWN = Path(".snakemake")
 _INTERRUPTED = 130
@@ -53,11 +53,11 @@ def run_pipeline(arguments: list[str]) -> int:
         shutil.rmtree(_SNAKEMAKES_OWN, ignore_errors=True)
     if display.interrupted:
         return _INTERRUPTED
-    in_cache = [target for target in options.targets if Path(target).is_relative_to(CACHE)]
-    cut_short = options.until or options.omit_from or options.touch
-    publishes = not cut_short and (not in_cache or len(in_cache) < len(options.targets))
-    if succeeded and display.started and publishes and not options.dryrun:
-        succeeded = _show_findings(settings.folder, display.jobs)
+    cut_short = options.dryrun or options.until or options.omit_from or options.touch
+    if succeeded and display.started and not cut_short:
+        print("Everything was up to date.\n" if display.jobs == 0 else "")
+        shown = [_show_findings(folder) for folder in _published_to(settings, options.targets)]
+        succeeded = all(shown)
     return 0 if succeeded else 1
 
 
@@ -69,6 +69,8 @@ def _target(word: str, settings: Settings) -> str:
         raise InputError(
             "the config has no `sweep`. Add one, as in sweep: {vary: {epsilon: [0, 1]}}."
         )
+    if Path(word).resolve().is_relative_to(settings.folder.resolve() / "repair"):
+        return "repair"
     if part := _PART_OF_TARGET.fullmatch(word):
         return part[1]  # on its own, such a rule would write only to the cache
     if word in _TARGETS or Path(word).is_relative_to(CACHE):
@@ -132,13 +134,20 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     return parser, options
 
 
-def _show_findings(folder: Path, jobs: int) -> bool:
+def _published_to(settings: Settings, targets: list[str]) -> set[Path]:
+    return {
+        settings.folder / "repair" if target == "repair" else settings.folder
+        for target in targets or ["all"]
+        if not Path(target).is_relative_to(CACHE)
+    }
+
+
+def _show_findings(folder: Path) -> bool:
     """False if an agent had to be left out."""
     from noughts.pipeline.jobs.summary import FAILED
 
     findings = (folder / "findings.txt").read_text("utf-8").splitlines()
     failures = [line for line in findings if line.startswith(FAILED)]
-    print("Everything was up to date.\n" if jobs == 0 else "")
     for line in findings:
         if line not in failures:
             print(f"- {line}")

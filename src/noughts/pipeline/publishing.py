@@ -121,9 +121,7 @@ def _keep_copies(inherited: list[Path]) -> None:
         with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
             shutil.copyfile(path, temporary)
     if inherited:
-        print(
-            f"In case you had edited the earlier results, {_COPIES}/ has copies.", file=sys.stderr
-        )
+        print(f"In case you had edited the old results, {_COPIES}/ has copies.", file=sys.stderr)
 
 
 def _is_plain_file(folder: Path, name: str) -> bool:

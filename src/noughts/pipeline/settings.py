@@ -12,6 +12,7 @@ from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.grids import checkpoint_schedule
 from noughts.learning.method import Method
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
+from noughts.pipeline.repair import Repair
 from noughts.pipeline.sweep import Cell, Sweep
 from noughts.players.catalog import (
     HUNTER,
@@ -86,6 +87,7 @@ class Settings(Section):
         None,
         description="A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.",
     )
+    repair: Repair = Field(Repair(), description="The experiment on networks: the target `repair`.")
     figures: Look = Field(Look(), description="How the figures are drawn.")
     agents: dict[Name, OwnAgent] = Field(
         {},
