@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from noughts.game.board import SEATS
+from noughts.game.board import SEATS, Board
+from noughts.game.graph import graph_of
 from noughts.game.policy import greedy
 from noughts.game.solver import minimax
 from noughts.judging.proof import prove, reachable
+from noughts.judging.records import proof_record
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.game import Game
 from noughts.learning.ratings import reachable_ratings
@@ -31,7 +33,8 @@ def same(a, b):
 def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
     training = run(graph, "td", episodes, starts="mistakes")
     policy, rate = greedy(graph, training.ratings()), training.model.rate
-    found = Starts(graph, training.learner).mistakes(rate)
+    found, is_safe = Starts(graph, training.learner).mistakes(rate)
+    assert is_safe == proof_record(training.agent("td"))["secures_value"]
     assert len(found) == sum(prove(graph, minimax(graph), policy, s).suboptimal for s in SEATS)
     for side in SEATS.values():
         its_moves = graph.per_move(reachable(graph, policy, side) & (graph.turn == side))
@@ -47,7 +50,7 @@ def test_a_share_of_the_games_start_from_the_pool(graph, starts):
     drawn = source.draw(training.model.rate, stream(1))
     assert (drawn != 0).mean() == pytest.approx(0.3, abs=0.01)
     assert graph.playable[drawn].all()
-    assert np.isin(drawn[drawn != 0], source.mistakes(training.model.rate)).all() == (
+    assert np.isin(drawn[drawn != 0], source.mistakes(training.model.rate)[0]).all() == (
         starts == "mistakes"
     )
 
@@ -90,3 +93,17 @@ def test_the_game_that_a_learner_holds_leads_to_no_values(graph):
     held = [value for value in vars(game).values() if not isinstance(value, int)]
     assert [type(value).__name__ for value in held] == ["Graph", "ndarray", "dict"]
     assert graph.playable[game.starts].all()
+
+
+@pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x4x3+gravity+misere"])
+def test_until_proved_stops_at_the_first_safe_agent_of_the_schedule(board):
+    graph, settings = (
+        graph_of(Board.model_validate(board)),
+        {"starts": "mistakes", "symmetry": True},
+    )
+    stopped = run(graph, "q-learning", 10**9, until_proved=True, **settings)
+    going = run(graph, "q-learning", 0, **settings)
+    while not proof_record(going.agent("q"))["secures_value"]:
+        going.advance_to(going.episodes + 500)
+    assert (stopped.played, stopped.episodes) == (going.episodes, 10**9)
+    assert np.array_equal(stopped.ratings(), going.ratings())

@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from noughts.fields import Section, Share, Whole
 from noughts.learning.game import Game
 from noughts.learning.ratings import all_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats
+from noughts.support.errors import InputError
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
 
@@ -124,6 +125,13 @@ class TakesStarts(Method):
     )
     starts_share: Share = Field(0.5, description="The share of games that start there.")
     starts_every: StartsEvery = 500
+    until_proved: bool = Field(False, description="Stop at the first proof that it is safe.")
+
+    @model_validator(mode="after")
+    def _check_starts(self) -> Self:
+        if self.until_proved and not self.repairs:
+            raise InputError("until_proved needs the proofs of `starts: mistakes`. Add that.")
+        return self
 
     @property
     def repairs(self) -> bool:

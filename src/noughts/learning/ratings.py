@@ -41,24 +41,24 @@ def reachable_ratings(graph: Graph, rate: Rate) -> Floats:
         ratings[moves] = by_board[rows, graph.square[moves]]
         return by_board
 
-    reachable_moves(graph, rate_and_keep)
+    for _ in reachable_moves(graph, rate_and_keep):
+        pass
     return ratings
 
 
-def reachable_moves(graph: Graph, rate: Rate) -> Ints:
-    """The moves that greedy play can make against any opponent, in either seat.
+def reachable_moves(graph: Graph, rate: Rate) -> Iterator[Ints]:
+    """The moves that greedy play can make against any opponent, in either seat, ply by ply.
 
     On 4×4 that asks about one position in fifty.
     """
     own_turn: Ints = np.zeros(1, dtype=np.int32)
-    others_turn, by_ply = own_turn, []
+    others_turn = own_turn
     while len(own_turn) or len(others_turn):
         chosen = [_top_moves(graph, p, rate(graph.boards(p))) for p in _batches(own_turn)]
         played = np.concatenate([np.empty(0, dtype=np.int32), *chosen])
-        by_ply.append(played)
+        yield played
         replies = graph.moves_of(others_turn)
         own_turn, others_turn = _unfinished_after(graph, replies), _unfinished_after(graph, played)
-    return np.concatenate(by_ply)
 
 
 def moves_of(graph: Graph, positions: Ints) -> tuple[Ints, Ints]:

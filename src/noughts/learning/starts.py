@@ -14,26 +14,40 @@ from noughts.learning.ratings import Rate, reachable_moves
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Ints
 
+# A poor agent on a large board reaches millions of positions. Its earliest mistakes will do.
+_PLENTY = 10_000
+
 
 class Starts:
     def __init__(self, graph: Graph, settings: TakesStarts) -> None:
         self.every = settings.starts_every
         self._graph, self._settings = graph, settings
 
-    def draw(self, rate: Rate, rng: Rng) -> Ints:
-        """The first position of each of the next games: 0 for those that start as usual."""
-        pool = self.mistakes(rate) if self._settings.repairs else self._playable
+    def draw(self, rate: Rate, rng: Rng) -> Ints | None:
+        """The first position of each of the next games, with 0 for those that start as usual.
+
+        None ends a run that was to go on `until_proved`.
+        """
+        pool, is_safe = self.mistakes(rate) if self._settings.repairs else (self._playable, False)
+        if is_safe and self._settings.until_proved:
+            return None
         if not len(pool):
             return np.zeros(self.every, dtype=np.int32)
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
         picked = pool[(picks * len(pool)).astype(np.int64)]
         return np.where(chances < self._settings.starts_share, picked, 0).astype(np.int32)
 
-    def mistakes(self, rate: Rate) -> Ints:
-        """The positions that it can reach, in either seat, and then worsen by a move."""
-        moves = reachable_moves(self._graph, rate)
-        before = self._graph.parent(moves)
-        return np.unique(before[self._value[self._graph.child[moves]] != self._value[before]])
+    def mistakes(self, rate: Rate) -> tuple[Ints, bool]:
+        """The positions that it can reach and then worsen, and whether it secures the value."""
+        graph, value = self._graph, self._value
+        found, is_safe = [], True
+        for moves in reachable_moves(graph, rate):
+            before, worth = graph.parent(moves), value[graph.child[moves]]
+            found.append(np.unique(before[worth != value[before]]))
+            is_safe &= bool((graph.turn[before] * (worth - value[0]) >= 0).all())
+            if not is_safe and sum(map(len, found)) > _PLENTY:
+                break
+        return np.concatenate(found), is_safe
 
     @cached_property
     def _value(self) -> Ints:

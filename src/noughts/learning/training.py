@@ -35,7 +35,7 @@ class Training:
     def restart(self, seed: int) -> None:
         self.seed = seed
         self.episodes = 0
-        self.played = 0  # fewer than `episodes` once it has stopped, with nothing left to learn
+        self.played = 0  # fewer than `episodes` once it has stopped for good
         self.rng = stream(seed, "train")
         self._game.starts = np.zeros(1, dtype=np.int32)
         self.model = self._start(self.rng)
@@ -49,8 +49,10 @@ class Training:
                 every = self._starts.every
                 stop = min(stop, start - start % every + every)
                 if start % every == 0:
-                    rng = stream(self.seed, "starts", start)
-                    self._game.starts = self._starts.draw(self.model.rate, rng)
+                    drawn = self._starts.draw(self.model.rate, stream(self.seed, "starts", start))
+                    if drawn is None:
+                        break
+                    self._game.starts = drawn
             ended = self.model.train(start, stop)
             self.episodes, self.played = stop, stop if ended is None else ended
         self.episodes = max(self.episodes, episodes)
@@ -93,7 +95,8 @@ class Training:
         )
         text = f"Trained as {name}, from seed {self.seed}, for {count(self.played, 'game')}."
         if self.played < self.episodes:
-            text += f" It had nothing left to learn, and so stopped short of {self.episodes:,}."
+            why = "was then proved" if learner.repairs else "had nothing left to learn"
+            text += f" It {why}, and so stopped short of {self.episodes:,}."
         if learner.repairs:
             text += " The solver chose where some games started."
         return text

@@ -42,11 +42,10 @@ def _fooled(runs: Records) -> dict[str, float]:
     # Someone who samples after every update, and stops at the first network that passes.
     failed_so_far = np.cumprod(1 - passes["both"], axis=1)
     stops_here = -np.diff(failed_so_far, axis=1, prepend=1)
-    stops = stops_here.sum()
     return {
         "beatable_networks": beatable.sum(),
         **{f"passes_{name}": chances[beatable].mean() for name, chances in passes.items()},
-        "first_pass_beatable": stops_here[beatable].sum() / stops if stops else np.nan,
+        "first_pass_beatable": stops_here[beatable].sum() / len(runs),
     }
 
 
@@ -59,7 +58,11 @@ def comparisons(found: Results) -> pd.DataFrame:
         for measure in reversed(_CROSSINGS)
         for a, b in _PAIRS
     ]
-    return pd.concat(rows, ignore_index=True).drop(columns="caveats").replace(np.inf, np.nan)
+    return (
+        pd.concat(rows, ignore_index=True)
+        .drop(columns="caveats")
+        .replace([-np.inf, np.inf], np.nan)
+    )
 
 
 def seconds(summary: pd.DataFrame, clocks: Sequence[Mapping[str, Floats]]) -> pd.DataFrame:
@@ -67,8 +70,10 @@ def seconds(summary: pd.DataFrame, clocks: Sequence[Mapping[str, Floats]]) -> pd
     rows = []
     for (_, arm), clock in zip(summary.iterrows(), clocks, strict=True):
         counts = arm[[*_CROSSINGS, "episodes"]].astype("Float64").to_numpy(float, na_value=np.nan)
-        rows.append([arm["learner"], *np.interp(counts, clock["episodes"], clock["seconds"])])
-    columns = ["learner", "seconds_until_first", "seconds_until_stays", "seconds_in_all"]
+        rows.append(
+            [*arm[["learner", "method"]], *np.interp(counts, clock["episodes"], clock["seconds"])]
+        )
+    columns = ["learner", "method", "seconds_until_first", "seconds_until_stays", "seconds_in_all"]
     return pd.DataFrame(rows, columns=columns).round(2)
 
 
@@ -88,10 +93,15 @@ def findings(arms: pd.DataFrame, compared: pd.DataFrame) -> list[str]:
             f"Median games until {method} stays unbeatable: {repaired} with repair, which owes its "
             f"starts to the solver, and {control} with random starts. {row['sentence']}"
         )
-    fooled = np.average(arms["passes_both"], weights=arms["beatable_networks"])
+    beatable = arms["beatable_networks"]
+    by_random, by_perfect, by_both = (
+        percent(np.average(arms[f"passes_{name}"], weights=beatable))
+        for name in ("random", "perfect", "both")
+    )
     lines.append(
-        f"Of {arms['beatable_networks'].sum():,} beatable networks, {percent(fooled)} would lose "
-        f"none of {SAMPLED_GAMES:,} games against random and {SAMPLED_GAMES:,} against perfect."
+        f"Of {beatable.sum():,} beatable networks, {SAMPLED_GAMES:,} sampled games would have "
+        f"called {by_random} safe against random, {by_perfect} against perfect, and {by_both} "
+        "against both."
     )
     return lines
 
