@@ -202,3 +202,12 @@ def test_the_check_command(edited):
     assert failed.returncode == 1
     assert "FAILED  It gives that run in another process" in failed.stdout
     helpers.assert_refused(helpers.noughts("check", hashed), "mine.py:Sarsa")
+
+
+def test_other_files_that_it_reads_are_among_its_sources(graph):
+    kind = load_class(EXAMPLE, "Sarsa")
+    learner = from_class(kind, {"depends_on": __file__})
+    assert [str(file) for file in learner.sources] == [str(EXAMPLE), __file__]
+    Training(graph, learner, 1)  # the class would refuse the setting
+    with pytest.raises(InputError, match="depends_on: there is no file"):
+        from_class(kind, {"depends_on": ["missing.npy"]})

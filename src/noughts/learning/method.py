@@ -109,7 +109,8 @@ class Method(Section):
 
     @property
     def sources(self) -> list[Path]:
-        return [self.source] if self.source else []
+        """That file, and the others that they say it reads."""
+        return []
 
 
 StartsEvery = Annotated[

@@ -17,6 +17,7 @@ from noughts.learning.own.outline import Outline, outline_from_child, outline_of
 from noughts.learning.own.recorded import Recorded
 from noughts.learning.own.source import load_class
 from noughts.support.errors import InputError, unknown
+from noughts.support.files import typed_path
 
 
 class OwnLearner(Recorded):
@@ -38,7 +39,7 @@ class OwnLearner(Recorded):
 def split_method(method: str) -> tuple[Path, str]:
     """The file and the class of `file.py:Class`."""
     file, _, name = (f"{method}:" if method.endswith(".py") else method).rpartition(":")
-    path = Path(file.strip()).expanduser()
+    path = typed_path(file.strip())
     if path.suffix != ".py":
         raise InputError(f"can't read the method {method[:80]!r}. Write it as file.py:Class.")
     if not path.is_file():
@@ -81,6 +82,9 @@ def _checked(method: str, outline: Outline, given: Mapping[str, Any]) -> OwnLear
         raise explain(error) from None
     if learner.symmetry and "symmetry" not in outline.settings:
         raise InputError(f"{name} has no setting `symmetry`. Add one, and use `game.symmetries`.")
+    for file in learner.sources[1:]:
+        if not file.is_file():
+            raise InputError(f"depends_on: there is no file {file}. Check the path.")
     learner._outline = outline
     return learner
 

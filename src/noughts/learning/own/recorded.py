@@ -2,21 +2,27 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, PrivateAttr, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
+from noughts.fields import AS_LIST
 from noughts.learning.game import Game
 from noughts.learning.method import Model, Starter, State, TakesStarts
 from noughts.learning.ratings import by_square
 from noughts.learning.stored import moves_at
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
+from noughts.support.files import typed_path
 
 
 class Recorded(TakesStarts):
     model_config = ConfigDict(extra="allow")  # the class's own settings
+
+    depends_on: Annotated[tuple[str, ...], AS_LIST] = Field(
+        (), description="Other files that it reads. Editing one retrains it."
+    )
 
     _explanation: str = PrivateAttr("")
     _rating_meaning: str = PrivateAttr("")
@@ -46,7 +52,11 @@ class Recorded(TakesStarts):
 
     @property
     def source(self) -> Path:
-        return Path(self.method.rpartition(":")[0]).expanduser()
+        return typed_path(self.method.rpartition(":")[0])
+
+    @property
+    def sources(self) -> list[Path]:
+        return [self.source, *map(typed_path, self.depends_on)]
 
     def starter(self, game: Game) -> Starter:
         return lambda rng: _Ratings(game, self.method)

@@ -15,7 +15,7 @@ from noughts.support.files import write_json
 
 def verify(graph: Path, checkpoint: Path, proof: Path) -> None:
     run = load_checkpoint(checkpoint, map_graph(graph))
-    agent, openings = run.agent(checkpoint.name), run.graph.moves(0)
+    agent, openings = run.agent(checkpoint.name, in_full=False), run.graph.moves(0)
     record = {"episodes": run.episodes, **proof_record(agent), "games_played": run.played}
     record["opening"] = agent.ratings[openings].tolist()
     record["opening_squares"] = (run.graph.square[openings] + 1).tolist()
@@ -24,7 +24,7 @@ def verify(graph: Path, checkpoint: Path, proof: Path) -> None:
 
 def evaluate(graph: Path, opponents: list[str], checkpoint: Path, odds: Path) -> None:
     run = load_checkpoint(checkpoint, map_graph(graph))
-    rows = odds_rows(run.agent(checkpoint.name), opponents)
+    rows = odds_rows(run.agent(checkpoint.name, in_full=False), opponents)
     write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
 
 
