@@ -169,3 +169,21 @@ def test_a_sweep_in_memory_compares_as_its_files_do(tmp_path, runs_of, results_o
     in_memory, on_disk = (compare("n=1", "n=2", results=given) for given in (sweep, tmp_path))
     assert in_memory.equals(on_disk)
     assert in_memory["better"][0] == "n=1"
+
+
+def test_the_sweep_that_the_api_ran_is_found_and_never_mistaken_for_another(
+    tmp_path, monkeypatch, runs_of, results_of
+):
+    def sweep_into(folder, first, second):
+        cells = [({"n": 1}, runs_of(first)), ({"n": 2}, runs_of(second))]
+        results_of(cells, folder=tmp_path / folder)
+
+    monkeypatch.chdir(tmp_path)
+    sweep_into("results/sweep", QUICK, SLOW)
+    assert compare("n=1", "n=2")["better"][0] == "n=1"
+    with pytest.raises(InputError, match="Choose from: n=1; n=2"):
+        compare("n=1", "n=3")
+    sweep_into("results", SLOW, QUICK)
+    row = compare("n=1", "n=2").iloc[0]
+    assert row["better"] == "n=2"
+    assert "write results/sweep/n=1" in row["caveats"][-1]

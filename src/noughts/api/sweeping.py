@@ -15,6 +15,8 @@ from noughts.reporting.csv_files import read_table
 from noughts.reporting.study import Results
 from noughts.support.errors import InputError
 
+OUTPUT = "results/sweep"
+
 
 def sweep(
     learner: str,
@@ -24,7 +26,7 @@ def sweep(
     first_seed: int = 1,
     episodes: int = 100_000,
     board: str | None = None,
-    output: str | os.PathLike[str] = "results/sweep",
+    output: str | os.PathLike[str] = OUTPUT,
 ) -> Results:
     """Run the pipeline's target `sweep` in the working folder, with its cache and config.yaml.
 

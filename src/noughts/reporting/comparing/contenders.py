@@ -68,6 +68,19 @@ def in_folder(folder: Path) -> list[Contender]:
     return found
 
 
+def has_sweep(folder: Path) -> bool:
+    return (folder / "tables/sweep_runs.csv").exists()
+
+
+def holds(folder: Path, names: list[str]) -> bool:
+    """Whether each name stands for one learner or cell of this folder."""
+    try:
+        found = in_folder(folder)
+        return all(named(name, found) for name in names)
+    except InputError:
+        return False
+
+
 def at_path(path: str) -> list[Contender]:
     """All that a folder holds, or what `FOLDER/NAME` picks from it."""
     folder, _, name = path.rpartition("/")

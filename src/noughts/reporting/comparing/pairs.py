@@ -1,6 +1,6 @@
 """The table of `noughts compare`: a row for each pair, with a sentence that says what it shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -19,8 +19,8 @@ from noughts.support.wording import count, percent
 _MOST_PAIRS = 500
 
 
-def table(sides: list[list[Contender]], measure: str) -> pd.DataFrame:
-    """Each side is what one name stands for."""
+def table(sides: list[list[Contender]], measure: str, caveats: Sequence[str] = ()) -> pd.DataFrame:
+    """Each side is what one name stands for. Every row gets the `caveats`, after its own."""
     pairs = [pair for two in combinations(sides, 2) for pair in _matched(*two)]
     if len(pairs) > _MOST_PAIRS:
         raise InputError(
@@ -29,7 +29,8 @@ def table(sides: list[list[Contender]], measure: str) -> pd.DataFrame:
     rows = pd.DataFrame([_row(a, b, measure) for a, b in pairs])
     if len(pairs) > 1:
         many = f"Where two are alike, each of these {len(pairs)} comparisons has its own 1 in 20"
-        rows["caveats"] = [[*own, f"{many} chance of a false alarm."] for own in rows["caveats"]]
+        caveats = [*caveats, f"{many} chance of a false alarm."]
+    rows["caveats"] = [[*own, *caveats] for own in rows["caveats"]]
     return rows
 
 
