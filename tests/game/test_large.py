@@ -1,6 +1,7 @@
 """Proofs and matches that list no game, checked on games small enough for the referee."""
 
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,17 +10,27 @@ import pytest
 from noughts.game import rules
 from noughts.game.graph import build_graph
 from noughts.judging import sentences
-from noughts.judging.large import matches
-from noughts.judging.large.verdict import Interrupted, judge_live
+from noughts.judging.large import matches, prover
+from noughts.judging.large.reach import Reach
+from noughts.judging.large.verdict import Interrupted, judge_live, warm_up
 from noughts.judging.matches import stat_sheet
+from noughts.judging.verdict import judge
 from noughts.players.catalog import player
 from noughts.players.live import LiveAgent, Remarks, as_live, live_player
+from noughts.reading import verifying
+from noughts.reading.options import Reading
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible
 
 pytestmark = pytest.mark.xdist_group("search")
 CONNECT_FOUR = board_of("connect4")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _compiled():
+    """Or compiling would use up the short budgets here."""
+    warm_up(CONNECT_FOUR)
 
 
 def live(board, answer, seats="XO"):
@@ -129,6 +140,43 @@ def test_a_loss_that_does_not_replay_is_neither_shown_nor_forgotten():
     assert judge_live(live(board, mirror, "O"), 60, 100)
     erratic = replace(live(board, mirror, "O"), remarks=lambda: Remarks(erratic=True))
     assert judge_live(erratic, 60, 100).unbeatable is None
+
+
+def test_a_loss_that_the_walk_misses_limits_what_the_walk_claims():
+    board = board_of("1x64x40")
+    agent = LiveAgent("bot", board, mirror, lambda boards: mirror(boards) * 0, ("O",))
+    (found,) = judge_live(agent, 30, 100).seats.values()
+    assert (found.unbeatable, len(found.losing_line), found.safe_plies) == (False, 1, 0)
+
+
+def test_a_loss_that_was_seen_is_not_overruled_by_asking_again(monkeypatch):
+    board = board_of("3x3x3")
+    safe = player("perfect", build_graph(board))
+    agent = replace(as_live(safe), glance=live_player("random", board).answer, is_listed=False)
+    monkeypatch.setattr(verifying, "opened_live", lambda *_: nullcontext(agent))
+    monkeypatch.setattr(prover.Prover, "_walk", lambda self, seat: time.sleep(0.001))
+    monkeypatch.setattr(prover, "_SECONDS_TO_SHORTEN", 0)
+    verdict, _ = verifying.verified("search:1", board, Reading(), 60)
+    assert verdict.unbeatable is False
+
+
+def test_a_walk_that_fails_for_memory_is_not_taken_up_again(monkeypatch):
+    def step(reach, answer, batch):
+        if reach.seat == "O" and not failed:
+            failed.append(reach)
+            raise MemoryError
+        assert reach not in failed
+        real_step(reach, answer, batch)
+
+    failed, real_step, board = [], Reach.step, board_of("3x3x3")
+    monkeypatch.setattr(Reach, "step", step)
+    seats = judge_live(live_player("perfect", board), 1.5, 100).seats
+    assert (seats["O"].unbeatable, seats["O"].stopped_by) == (None, "memory")
+
+
+def test_a_lost_seat_is_called_beatable_though_it_gets_the_games_value():
+    agent = replace(player("random", build_graph(board_of("3x4x3+gravity"))), seats=("O",))
+    assert "can be beaten as O" in sentences.headline(judge(agent, opponents=()))
 
 
 def first_column(boards):

@@ -36,7 +36,7 @@ def headline(verdict: Verdict) -> str:
     text = f"{verdict.agent} {', but '.join(filter(None, parts))}."
     if good and bad and not is_won_game(verdict):
         return f"{text} If it only ever plays {good[0]}, add --seat {good[0]}."
-    if verdict.positions_known is None and is_won_game(verdict):
+    if is_won_game(verdict):  # in a lost seat, any agent at all gets the game's value
         beaten = [seat for seat, found in verdict.seats.items() if found.unbeatable is False]
         text += f" It {_in_seats('can be beaten', beaten)}." * bool(beaten)
     if undecided:

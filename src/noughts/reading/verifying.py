@@ -26,7 +26,8 @@ from noughts.support.machine import memory_limit_mb
 
 DEFAULT_BUDGET = 300.0  # seconds
 _GRACE = 3.0  # seconds past the budget, in which an answer that is under way may still come
-_UNCOUNTED = "Its mistakes and odds were not counted: that would take more than the budget."
+_NO_TIME = "that would take more than the budget"
+_NO_REPEAT = "it doesn't always answer a board in the same way"
 
 
 class Verified(NamedTuple):
@@ -75,11 +76,12 @@ def verified(
             return Verified(verdict, None)
         try:
             walk(graph_of(shape), Paced(live.answer, deadline), live.seats)  # is there time?
-            return _in_full(live, opponents)
+            full = _in_full(live, opponents)
         except OutOfTimeError:
-            return Verified(replace(verdict, notes=[*verdict.notes, _UNCOUNTED]), None)
+            return _uncounted(verdict, _NO_TIME)
         except KeyboardInterrupt:
             raise Interrupted(verdict) from None
+        return _uncounted(verdict, _NO_REPEAT) if _clears_wrongly(full.verdict, verdict) else full
     return Verified(unasked_verdict(name or str(source), shape, chosen_seats(reading)), None)
 
 
@@ -88,6 +90,19 @@ def _is_slow(source: Any, reading: Reading) -> bool:
     if isinstance(source, str) and source in OPPONENTS:
         return False
     return reading.stateful or can_be_asked(source, reading)
+
+
+def _clears_wrongly(full: Verdict, first: Verdict) -> bool:
+    """Asking afresh can miss a rare move, and a loss that was seen once stays a loss."""
+    return any(
+        full.seats[seat].unbeatable and (found.unbeatable is False or found.stopped_by == "erratic")
+        for seat, found in first.seats.items()
+    )
+
+
+def _uncounted(verdict: Verdict, reason: str) -> Verified:
+    note = f"Its mistakes and odds were not counted: {reason}."
+    return Verified(replace(verdict, notes=[*verdict.notes, note]), None)
 
 
 def _in_full(live: LiveAgent, opponents: Iterable[str]) -> Verified:

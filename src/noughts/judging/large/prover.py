@@ -118,8 +118,8 @@ class Prover:
             if not reach.decided:
                 return
             proof, odds = reach.proof()
-        except MemoryError:
-            self._free_memory()
+        except MemoryError:  # in the middle of a step, so this walk can't be trusted to go on
+            self._give_up_walk(seat)
             return
         del self._reaches[seat]
         if proof.losing_line is not None:
@@ -133,11 +133,16 @@ class Prover:
             self._reaches,
             key=lambda s: (self.findings[s].worst_result == -1, self._reaches[s].bytes_needed()),
         )
+        self._give_up_walk(seat)
+
+    def _give_up_walk(self, seat: str) -> None:
         del self._reaches[seat]
         self.findings[seat].out_of_memory = True
 
     def _record_loss(self, seat: str, line: Line, shortest: bool) -> None:
         found = self.findings[seat]
+        if found.losing_line is not None and len(found.losing_line) < len(line):
+            return  # the walk missed a rare random move that a game met
         if self._replays(SEATS[seat], line):
             found.losing_line, found.shortest, found.worst_result = line, shortest, -1
         else:

@@ -9,9 +9,10 @@ from noughts.game.board import SEATS, Board
 from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import UNKNOWN, Solver
 from noughts.judging.large.prover import Finding, Progress, Prover
+from noughts.judging.large.reach import Reach
 from noughts.judging.records import BEST_PLAY
 from noughts.judging.verdict import FatalMove, SeatVerdict, Verdict, columns_of
-from noughts.players.live import LiveAgent, Remarks
+from noughts.players.live import LiveAgent, Remarks, live_player
 from noughts.support.arrays import Boards
 
 _NODES = 2_000_000  # for the solver, on the empty board and on each move of a losing game
@@ -29,9 +30,14 @@ class Interrupted(KeyboardInterrupt):
 
 
 def warm_up(board: Board) -> None:
-    """Compile the searches, which happens once and is no part of any budget."""
+    """Compile the searches and the walk, which happens once and is no part of any budget."""
     rate_moves(board, _empty(board), 1)
     Solver(board).values(_empty(board), 1)
+    for tiny in (Board(rows=1, columns=2, line=2), Board(rows=2, columns=2, line=2)):  # safe, lost
+        reach, player = Reach(tiny, "O"), live_player("random", tiny)
+        while not reach.decided:
+            reach.step(player.answer, tiny.squares)
+        reach.proof()
 
 
 def judge_live(
@@ -113,6 +119,9 @@ def _seat(
         secures_value = worst == 1 or None
     else:
         secures_value = worst >= value
+    safe_plies = found.safe_plies
+    if line and not found.shortest:  # the walk may have missed a rare random move
+        safe_plies = min(safe_plies, len(line) - 1)
     return SeatVerdict(
         unbeatable=None if worst is None else worst >= 0,
         secures_value=secures_value,
@@ -128,7 +137,7 @@ def _seat(
         forfeits=None,
         losing_columns=None if line is None else columns_of(line, board),
         shortest=found.shortest,
-        safe_plies=found.safe_plies,
+        safe_plies=safe_plies,
         positions_walked=found.positions,
         stopped_by=stop if worst is None else None,
     )
