@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from noughts.game.storage import graph_files, map_graph, save_graph
 
 from noughts.game.board import Board, encode
 from noughts.game.graph import build_graph
 from noughts.game.solver import minimax, move_values
 from noughts.game.symmetry import canonical_moves, canonical_positions
+from noughts.pipeline.jobs import graph as graph_job
 
 import referee
 from helpers import outside_data, position, rows
@@ -106,7 +106,7 @@ def test_a_board_on_its_side_is_the_same_game():
 
 
 def test_a_saved_graph_is_mapped_and_not_copied(graph, tmp_path):
-    save_graph(graph, graph_files(tmp_path))
-    mapped = map_graph(graph_files(tmp_path))
+    graph_job.graph(graph.board, tmp_path / "graph")
+    mapped = graph_job.map_graph(tmp_path / "graph")
     assert all(np.array_equal(a, b) for a, b in zip(graph, mapped, strict=True))
-    assert isinstance(mapped.child.base, np.memmap)
+    assert not any(array.flags.owndata or array.flags.writeable for array in mapped)

@@ -119,7 +119,7 @@ def _solve_batch(
 
 def _solution(board: Board, position: str, value: int, keeps: list[int]) -> Solution:
     best = [square for square, kept in enumerate(keeps, 1) if kept == 1]
-    columns = sorted((square - 1) % board.columns + 1 for square in best)
+    columns = sorted(map(board.column_of, best))
     return Solution(
         position=position,
         value=None if value == UNKNOWN else value,

@@ -57,7 +57,7 @@ def _game(agent: LiveAgent, name: str, mark: str, rng: Rng) -> None:
                 print(f"{agent.name} makes no legal move, and forfeits. You win, {name}!")
                 return
             marks[square] = other
-            print(f"{agent.name} plays {other} {_place(square, board)}.")
+            print(f"{agent.name} plays {other} {_place(square + 1, board)}.")
         position = rules.after(position, np.array([square]))
 
     print(_drawing(marks, board))
@@ -77,7 +77,7 @@ def _wins_toss(opponent: str, name: str, rng: Rng) -> bool:
 
 
 def _place(square: int, board: Board) -> str:
-    return f"in column {square % board.columns + 1}" if board.gravity else f"on square {square + 1}"
+    return f"in column {board.column_of(square)}" if board.gravity else f"on square {square}"
 
 
 def _ask_move(prompt: str, board: Board, position: Boards) -> int:

@@ -84,6 +84,10 @@ class Board(Section):
     def is_standard(self) -> bool:
         return self == STANDARD
 
+    def column_of(self, square: int) -> int:
+        """Both count from 1, as people do."""
+        return (square - 1) % self.columns + 1
+
     def in_rows(self, cells: list[Cell]) -> list[list[Cell]]:
         return [cells[s : s + self.columns] for s in range(0, self.squares, self.columns)]
 

@@ -136,7 +136,7 @@ def build_graph(board: Board) -> Graph:
         codes.append(codes_of(board, *layer))
         if sum(map(len, codes)) > MOST_POSITIONS:  # the estimate is from a sample
             raise too_large(board)
-        results.append(rules.result(board, *layer))
+        results.append(rules.result_at_ply(board, *layer, len(links)))
         moves = rules.open_squares(board, layer.x | layer.o) * (results[-1] == 0)
         link, layer = advance(layer, len(links), moves)
         links.append(link)

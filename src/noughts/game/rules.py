@@ -80,6 +80,14 @@ def result(board: Board, x: Masks, o: Masks) -> Ints:
     return line_worth(board) * lines
 
 
+def result_at_ply(board: Board, x: Masks, o: Masks, ply: int) -> Ints:
+    """`result`, sooner, for positions that games reach: only the last mover can have a line."""
+    if ply < 2 * board.line - 1:
+        return np.zeros(len(x), dtype=np.int8)
+    side, marks = (1, x) if ply % 2 else (-1, o)
+    return side * line_worth(board) * has_line(board, marks).view(np.int8)
+
+
 def legal(board: Board, x: Masks, o: Masks) -> Masks:
     """The squares that may be played."""
     return open_squares(board, x | o) * ~(has_line(board, x) | has_line(board, o))

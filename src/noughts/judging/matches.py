@@ -96,8 +96,8 @@ def seating_record(
         return outcome(None if chances is None else chances[index], counts[index])
 
     def opening(square: int) -> dict[str, int]:
-        column = {"column": square % board.columns + 1} if board.gravity else {}
-        return {"square": square + 1, **column}
+        column = {"column": board.column_of(square)} if board.gravity else {}
+        return {"square": square, **column}
 
     seen = counts if chances is None else chances
     lengths = np.flatnonzero(seen.sum(axis=(0, 2))).tolist()
@@ -107,5 +107,5 @@ def seating_record(
         "o": o,
         **part(...),
         "lengths": [{"plies": n, **part(np.s_[:, n])} for n in lengths],
-        "openings": [opening(int(openings[row])) | part(row) for row in rows],
+        "openings": [opening(int(openings[row]) + 1) | part(row) for row in rows],
     }

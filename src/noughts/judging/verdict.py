@@ -164,7 +164,7 @@ def judge(agent: Agent, opponents: Iterable[str] = OPPONENTS) -> Verdict:
 
 def columns_of(squares: list[int], board: Board) -> list[int] | None:
     """With gravity, the columns of these squares. Both count from 1."""
-    return [(square - 1) % board.columns + 1 for square in squares] if board.gravity else None
+    return [board.column_of(square) for square in squares] if board.gravity else None
 
 
 def _other_readings(

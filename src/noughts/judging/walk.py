@@ -61,7 +61,7 @@ class Walker:
 
     def _arrive(self, layer: Layer, plies: int) -> None:
         self.layer, self.plies = layer, plies
-        self.result = rules.result(self.board, *layer)
+        self.result = rules.result_at_ply(self.board, *layer, plies)
         self.moves = rules.open_squares(self.board, layer.x | layer.o) * (self.result == 0)
         self.forfeit = np.zeros(len(layer.x))
         self.waiting = np.flatnonzero(self.moves if (-1) ** plies == self.side else [])

@@ -23,7 +23,7 @@ def csv_lines(agent: Agent) -> Iterator[str]:
         listed[own[0]] |= not listed[own].any()
     board, squares, values = graph.board, (graph.square + 1).tolist(), ratings.tolist()
     if board.gravity:
-        squares = [f"{square},{(square - 1) % board.columns + 1}" for square in squares]
+        squares = [f"{square},{board.column_of(square)}" for square in squares]
     yield "board,square,column,value\n" if board.gravity else "board,square,value\n"
     for position in np.flatnonzero(listed).tolist():
         text = board.text(graph.code[position])
