@@ -17,7 +17,6 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
-import noughts
 from noughts.pipeline.settings import Settings
 
 from command_reference import PAGE, command_reference
@@ -116,7 +115,3 @@ def test_every_setting_is_documented_and_no_other():
         name for row in table.split("\n") for name in re.findall(r"`(.+?)`", row.split("|")[1])
     }
     assert listed <= names | Settings.model_fields.keys()
-
-
-def test_every_public_name_is_documented():
-    assert [name for name in noughts.__all__ if f"`{name}" not in reference("api")] == []

@@ -166,3 +166,11 @@ def test_a_users_agents_join_the_tournament_and_one_failure_leaves_the_others(fi
     ]
     assert "class/bob" in {row["player"] for row in finished.table("players")}
     assert finished.table("agent_errors") == []
+
+
+@slow
+def test_the_repair_experiment_is_published_apart(finished, reference):
+    shown = finished.run("repair", "--config", "repair={seeds: 2, episodes: 40}").stdout
+    assert shown.endswith("results/repair/README.md.\n")
+    assert len(finished.table("study_runs", "results/repair")) == 2 * 3 * 2
+    assert finished.tables() == reference.tables()

@@ -3,7 +3,7 @@
 from noughts.pipeline.batches import batch_files, batch_size
 from noughts.pipeline.jobs.runs import seeds
 from noughts.pipeline.labels import learner_label
-from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
+from noughts.replication.published import ODDS
 
 RUNS = {}  # by the name of their folder
 
@@ -16,7 +16,7 @@ def keyed_runs(learner, episodes):
         files=learner.sources,
         learner=learner,
         episodes=episodes,
-        in_full_at=PUBLISHED_CHECKPOINTS,
+        in_full_at=sorted({games for games, _ in ODDS}),  # where the write-up gives its own
     )
     return RUNS.setdefault(keyed.name, keyed)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from noughts.compiled import kernel
-from noughts.game.graph import Graph
+from noughts.game.graph import Graph, moves_from
 from noughts.game.policy import greedy
 from noughts.support.arrays import Boards, Bools, Floats
 
@@ -53,6 +53,6 @@ def rated_agent(name: str, graph: Graph, ratings: Floats, known: Bools | None = 
 def forfeit_chance(graph: Graph, policy: Floats, position: int) -> float:
     """The chance that the policy makes no legal move in an unfinished game, and so loses it."""
     rest = 1.0
-    for move in range(graph.first[position], graph.first[position + 1]):
+    for move in moves_from(graph, position):
         rest -= policy[move]
     return rest if rest > ROUNDING else 0.0

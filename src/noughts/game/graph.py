@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from noughts.compiled import compiled, kernel
 from noughts.game import rules
 from noughts.game.board import STANDARD, Board, o_shift
 from noughts.game.layers import Links, advance, empty_board
@@ -68,10 +69,7 @@ class Graph(NamedTuple):
 
     def any_move(self, per_move: Bools) -> Bools:
         """Per position: whether any of its moves is marked."""
-        marked = np.zeros(len(self.code), dtype=np.bool_)
-        playable = self.playable
-        marked[playable] = np.logical_or.reduceat(per_move, self.first[:-1][playable])
-        return marked
+        return _any_move(self, per_move)
 
     def parent(self, moves: Ints) -> Ints:
         return np.searchsorted(self.first, moves, side="right") - 1
@@ -114,6 +112,21 @@ class Graph(NamedTuple):
             moves.append(next(m for m in self.moves(position) if self.square[m] == square - 1))
             position = self.child[moves[-1]]
         return moves
+
+
+@kernel
+def moves_from(graph: Graph, position: int) -> range:
+    """`Graph.moves` for a hot loop, which needn't check unsigned indices for being negative."""
+    return range(np.uint32(graph.first[position]), np.uint32(graph.first[position + 1]))
+
+
+@compiled
+def _any_move(graph: Graph, per_move: Bools) -> Bools:
+    marked = np.zeros(len(graph.code), dtype=np.bool_)
+    for position in range(len(marked)):
+        for move in moves_from(graph, position):
+            marked[position] |= per_move[move]
+    return marked
 
 
 @lru_cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from noughts.compiled import compiled
-from noughts.game.graph import Graph
+from noughts.game.graph import Graph, moves_from
 from noughts.support.arrays import Floats
 
 ROUNDING_ERROR = 1e-12
@@ -14,14 +14,15 @@ def greedy(graph: Graph, ratings: Floats) -> Floats:
     """The policy that takes each of the moves tied for the best rating equally often."""
     policy = np.empty(len(ratings))
     for position in range(len(graph.code)):
-        moves = range(graph.first[position], graph.first[position + 1])
+        moves = moves_from(graph, position)
         best, ties = -np.inf, 0
         for move in moves:
             best = max(best, ratings[move])
         for move in moves:
             ties += ratings[move] == best
+        share = 1 / ties
         for move in moves:
-            policy[move] = (ratings[move] == best) / ties
+            policy[move] = share * (ratings[move] == best)
     return policy
 
 
@@ -29,7 +30,7 @@ def greedy(graph: Graph, ratings: Floats) -> Floats:
 def mend_ties(graph: Graph, ratings: Floats) -> Floats:
     """Raise computed ratings that miss the best by rounding error alone, in place."""
     for position in range(len(graph.code)):
-        moves = range(graph.first[position], graph.first[position + 1])
+        moves = moves_from(graph, position)
         best = -np.inf
         for move in moves:
             best = max(best, ratings[move])

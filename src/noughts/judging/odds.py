@@ -6,7 +6,7 @@ import numpy as np
 
 from noughts.compiled import compiled
 from noughts.game.agent import forfeit_chance
-from noughts.game.graph import Graph
+from noughts.game.graph import Graph, moves_from
 from noughts.support.arrays import Floats
 
 
@@ -38,8 +38,8 @@ def endings(graph: Graph, x: Floats, o: Floats, start: int) -> Floats:
             else:
                 forfeit = forfeit_chance(graph, policy, position)
                 ends[ply, 1 + graph.turn[position]] += chance[position] * forfeit
-            for move in range(graph.first[position], graph.first[position + 1]):
-                chance[graph.child[move]] += chance[position] * policy[move]
+            for move in moves_from(graph, position):
+                chance[np.uint32(graph.child[move])] += chance[position] * policy[move]
     return ends
 
 

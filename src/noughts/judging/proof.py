@@ -10,7 +10,7 @@ import numpy as np
 from noughts.compiled import compiled
 from noughts.game.agent import forfeit_chance
 from noughts.game.board import SEATS
-from noughts.game.graph import Graph
+from noughts.game.graph import Graph, moves_from
 from noughts.support.arrays import Bools, Floats, Ints
 
 _NEVER = 100  # more plies than any game has
@@ -56,8 +56,9 @@ def reachable(graph: Graph, policy: Floats, side: int) -> Bools:
     reached[0] = True
     for position in range(len(reached)):
         if reached[position]:
-            for move in range(graph.first[position], graph.first[position + 1]):
-                reached[graph.child[move]] |= graph.turn[position] != side or policy[move] > 0
+            any_move = graph.turn[position] != side
+            for move in moves_from(graph, position):
+                reached[np.uint32(graph.child[move])] |= any_move | (policy[move] > 0)
     return reached
 
 
@@ -79,9 +80,9 @@ def _count_faults(
             worst_result = min(worst_result, side * graph.result[position])
         elif graph.turn[position] == side:
             worst = 1
-            for move in range(graph.first[position], graph.first[position + 1]):
-                if policy[move] > 0:
-                    worst = min(worst, side * value[graph.child[move]])
+            for move in moves_from(graph, position):
+                result = side * value[np.uint32(graph.child[move])]
+                worst = min(worst, result if policy[move] > 0 else 1)
             slips = worst < side * value[position]
             fouls = forfeit_chance(graph, policy, position) > 0
             suboptimal += slips or fouls
@@ -115,7 +116,7 @@ def _fastest_way_to_lose(graph: Graph, policy: Floats, side: int, reached: Bools
         )
         if its_turn and forfeit_chance(graph, policy, position) > 0:
             plies[position] = 1
-        for move in range(graph.first[position], graph.first[position + 1]):
+        for move in moves_from(graph, position):
             possible = graph.turn[position] != side or policy[move] > 0
             if possible and plies[graph.child[move]] + 1 < plies[position]:
                 plies[position], fastest[position] = plies[graph.child[move]] + 1, move

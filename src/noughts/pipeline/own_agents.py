@@ -61,9 +61,8 @@ class OwnAgent(Reading):
     def files(self, spec: str) -> list[Path]:
         """What one of its snapshots stands on, short of what that imports."""
         modules = [name.replace(".", "/") for name in re.findall(r"^cmd:.* -m +(\w[\w.]*)", spec)]
-        run = [
-            file for at in modules for end in (".py", "/**/*.py") for file in Path().glob(at + end)
-        ]
+        patterns = [module + end for module in modules for end in (".py", "/**/*.py")]
+        run = [file for pattern in patterns for file in Path().glob(pattern)]
         return [*named_files(spec, Reading(**self.reading)), *sorted(run), *self.depends_on]
 
 
