@@ -112,7 +112,8 @@ def libraries():
 
     def outputs(weights, units):
         for layer in weights[:-1]:
-            units = (units @ layer[:-1] + layer[-1]).clip(0)
+            sums = units @ layer[:-1] + layer[-1]
+            units = sums.relu() if torch.is_tensor(sums) else np.maximum(sums, 0)
         return units @ weights[-1][:-1] + weights[-1][-1]
 
     def torch_step():

@@ -3,7 +3,8 @@
 Every combination runs on seeds that no study can use. The best table is the one that is lastingly
 unbeatable soonest in the median, and of equals, the one that then wins most against `random`,
 and then the first listed. Few runs of a network get that far, so its best is the one that is
-unbeatable for the largest share of the time. Each kind of start gets the same choice.
+unbeatable for the largest share of the time, or the first of equals. Each kind of start gets
+the same choice.
 """
 
 import sys

@@ -8,8 +8,8 @@ from noughts.learning.method import Method
 
 # Each was the best of the same three for its network and its starts, in benchmarks/tune.py.
 _LEARNING_RATES = {
-    "alphazero": {"usual": 0.005, "random": 0.005, "mistakes": 0.005},
-    "dqn": {"usual": 0.005, "random": 0.005, "mistakes": 0.005},
+    "alphazero": {"usual": 0.012, "random": 0.005, "mistakes": 0.005},
+    "dqn": {"usual": 0.005, "random": 0.012, "mistakes": 0.005},
 }
 
 
