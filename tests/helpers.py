@@ -58,7 +58,7 @@ def played(agent, text):
 
 
 def outside_data(name):
-    """Other people's data isn't ours to distribute, so tests that need it skip without it."""
+    """The repository holds none of other people's data, so tests that need it skip without it."""
     path = Path(os.environ.get("NOUGHTS_TEST_DATA", ROOT.parent / "shared" / "data")) / name
     if not path.exists():
         pytest.skip(f"needs the outside data file {name}; set NOUGHTS_TEST_DATA to its folder")

@@ -52,7 +52,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    commands = os.environ.get("NOUGHTS_BIN", Path(sys.executable).parent)  # of the copy to try
+    monkeypatch.setenv("PATH", str(commands), prepend=os.pathsep)
     names, printed = {"__name__": "__main__"}, ""
     for language, file, code in blocks(text):
         if file:

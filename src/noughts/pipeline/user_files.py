@@ -63,7 +63,7 @@ def _home_of(module: str) -> list[Path]:
     """Where a user's own library lies, if it is on PYTHONPATH or installed for editing."""
     is_known = module in ("", "noughts", "__main__", *sys.stdlib_module_names)
     spec = None if is_known else find_spec(module)
-    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     homes = [Path(place).parent for place in places if place]
     return [home for home in homes if home.name not in ("site-packages", "dist-packages")]
 
