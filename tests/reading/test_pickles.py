@@ -27,6 +27,7 @@ from hypothesis import strategies as st
 import noughts
 from noughts import InputError
 from noughts.reading.tables.pickles import unpickle
+from noughts.reading.tables.pickles.steps import has_more_steps
 from noughts.reading.tables.sources import load
 
 from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples
@@ -237,7 +238,10 @@ REFUSED = {
     "an agent around one": (b"\x80\x02}Vmodel\n" + MODEL[2:] + b"s.", "model.*bot.py:move"),
     "tensors": (zipped({"q/data.pkl": b"\x80\x02NQ.", "q/data/0": ""}), "PyTorch.*--batch"),
     "a policy": (zipped({"data": "{}", "policy.pth": ""}), "Stable-Baselines3"),
-    "a data frame": (pickle.dumps(pd.DataFrame({"a": [1]})), "--reader.*read_pickle"),
+    "a data frame of categories": (
+        pickle.dumps(pd.DataFrame({"a": pd.Categorical([1])})),
+        "read_pickle",
+    ),
     "double Q": (pickle.dumps([{"." * 9: [0] * 9}] * 2), "several tables.*--reader"),
     "truncated": (pickle.dumps({"." * 9: [0] * 9})[:-4], "truncated"),
     "truncated gzip": (gzip.compress(pickle.dumps([0] * 99))[:-9], "truncated"),
@@ -266,6 +270,21 @@ def test_steps_are_limited_though_they_build_nothing():
         assert unpickle(start + b"N0" * 400 + b"K\1.", 1000)
         with pytest.raises(InputError, match="limit of 1,000"):
             unpickle(start + b"N0" * 1000 + b"K\1.", 1000)
+
+
+def test_long_strings_do_not_hide_the_steps_from_the_quick_count():
+    start = pickle.dumps(["long" * 99, b"long" * 20, b"long" * 99, "long" * 20])
+    assert has_more_steps(start + b"N0" * 600, 1000)
+    assert not has_more_steps(start + b"N0" * 400, 1000)
+
+
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_data_frames_are_read_without_pandas(protocol):
+    wide = pd.DataFrame([[0.5, np.nan], [-1.0, 2.0]], index=["X.O", "..X"])
+    mixed = pd.DataFrame({"a": [1, 2], "board": ["X, O", " X"], "q": [0.1, 1e-9], "b": [3, 4]})
+    tuples = pd.DataFrame({"state": [(0, 1), (1, -1)], "q": [0.5, 0.25]})
+    for frame in (wide, mixed, tuples):
+        assert unpickle(pickle.dumps(frame, protocol)).to_csv() == frame.to_csv()
 
 
 def mutated(data, rng):

@@ -15,6 +15,7 @@ from noughts.reading.tables.pickles.arrays import (
     size_of,
 )
 from noughts.reading.tables.pickles.calls import DICT, LIST, MODEL_LIBRARIES, Call, Name
+from noughts.reading.tables.pickles.frames import frame_of
 from noughts.support.errors import InputError
 
 _SIMPLE = frozenset([int, float, bool, type(None)])
@@ -70,7 +71,7 @@ class Contents:
             return self._each(call.items)
         if isinstance(maker, Name):
             if maker.library in MODEL_LIBRARIES:
-                return maker
+                return (maker.name == "DataFrame" and frame_of(call, self.of)) or maker
             if (known := self._known(maker, call)) is not None:
                 return known
         return self._object(call)

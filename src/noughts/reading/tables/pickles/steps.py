@@ -65,6 +65,8 @@ LINES = _by_code(
     }
 )
 TUPLES = _by_code({op.TUPLE1: 1, op.TUPLE2: 2, op.TUPLE3: 3})
+_LENGTHS = {code: length for code, (length, _) in SIZED.items()} | {op.SHORT_BINBYTES[0]: BYTE}
+_STRIDE, _LONG_STRINGS = 32, 50_000
 
 
 def _short_string(length: struct.Struct) -> bytes:
@@ -74,7 +76,7 @@ def _short_string(length: struct.Struct) -> bytes:
 def has_more_steps(data: bytes, most: int) -> bool:
     """Whether a pickle is plainly too long, which this tells far sooner than following it does.
 
-    It gives up at the first long string or raw array.
+    It gives up at a raw array, or after many long strings.
     """
     if len(data) <= most:
         return False
@@ -89,4 +91,17 @@ def has_more_steps(data: bytes, most: int) -> bool:
         b"[%s]%s" % (widths[pickletools.TAKEN_FROM_ARGUMENT1], _short_string(BYTE)),
         op.BINUNICODE + _short_string(UINT),
     ]
-    return bool(re.match(b"(?>%s){%d}+" % (b"|".join(forms), most + 1), data, re.S))
+    some_steps = re.compile(b"(?>%s){%d}+" % (b"|".join(forms), _STRIDE), re.S)
+    last_steps = re.compile(b"(?>%s)*+" % b"|".join(forms), re.S)
+    at = counted = 0
+    for _ in range(_LONG_STRINGS):
+        while found := some_steps.match(data, at):
+            at, counted = found.end(), counted + _STRIDE
+            if counted > most:
+                return True
+        at = found.end() if (found := last_steps.match(data, at)) else at
+        if at + 1 + _LONG.size > len(data) or data[at] not in _LENGTHS:
+            break
+        length = _LENGTHS[data[at]]
+        at = min(len(data), at + 1 + length.size + length.unpack_from(data, at + 1)[0])
+    return False
