@@ -65,6 +65,19 @@ def test_values_that_need_a_mask():
     assert found.odds["perfect"].loss == pytest.approx(1)
 
 
+def test_without_a_mask_values_are_played_as_argmax_plays_them():
+    def values(board):
+        return [(n == best(board) or (n == 8 and board[n] != ".")) - 0.5 for n in range(9)]
+
+    verdict = noughts.verify(values, seat="O", mask=False)
+    assert verdict.unbeatable
+    assert verdict.other_readings == [{"options": "--ties all", "unbeatable": False}]
+    assert noughts.verify(values, seat="O", mask=False, ties="all").seats["O"].forfeits
+    graph, _ = table()
+    rows = {text: values(text) for text in map(graph.board.text, graph.code[graph.playable])}
+    assert verdict.other_readings[0] in noughts.verify(rows, seat="O", mask=False).other_readings
+
+
 def test_an_illegal_move_is_an_error_that_names_the_way_to_count_it():
     with pytest.raises(InputError, match="--faults forfeit"):
         noughts.verify(lambda board: 0 if board == "XO......." else best(board))

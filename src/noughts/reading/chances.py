@@ -28,6 +28,7 @@ _SAMPLES = Variant(
     {"answers": "probabilities"},
 )
 _UNMASKED = Variant("--no-mask", "taken squares are not masked before it chooses", {"mask": False})
+_ANY = Variant("--ties all", "it may play any of its best moves", {"ties": "all"})
 _FIRST = Variant("--ties first", "it plays the first of its best moves (argmax)", {"ties": "first"})
 
 
@@ -43,7 +44,7 @@ def chances(values: Floats, legal: Bools, reading: Reading) -> Floats:
         return shares(np.where(~legal & (weights > 0), np.maximum(weights, least), weights))
     filled = np.where(given, values, -np.inf if reading.absent == "worst" else reading.absent)
     highest = np.where(allowed, filled, -np.inf).max(axis=1, keepdims=True)
-    return shares(tie_rule(allowed & (filled == highest), reading.ties))
+    return shares(tie_rule(allowed & (filled == highest), reading.value_ties))
 
 
 def tie_rule(best: Bools, ties: str) -> Bools:
@@ -76,7 +77,7 @@ def variants(values: Floats, legal: Bools, reading: Reading) -> Iterator[Variant
     if reading.mask is None and not np.isnan(values[~legal]).all():
         yield _UNMASKED
     if "ties" not in reading.model_fields_set and reading.answers != "probabilities":
-        yield _FIRST
+        yield _ANY if reading.value_ties == "first" else _FIRST
 
 
 def _could_be_weights(values: Floats) -> bool:

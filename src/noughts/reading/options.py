@@ -57,7 +57,9 @@ class Reading(Section):
         0.0, description="The value of a move that isn't listed: a number (0) or worst."
     )
     ties: Literal["all", "first", "last"] = Field(
-        "all", description="Which of its best moves it may play: all (the default), first or last."
+        "all",
+        description="Which of its best moves it may play: all (the default), first (the default "
+        "with --no-mask) or last.",
     )
     answers: Answers | None = Field(
         None,
@@ -116,6 +118,11 @@ class Reading(Section):
     def forfeits(self) -> bool:
         """Whether an illegal move loses the game. Finding those is the point of --no-mask."""
         return self.faults == "forfeit" or (self.faults is None and self.mask is False)
+
+    @property
+    def value_ties(self) -> str:
+        """The tie rule among values. A game that doesn't mask them takes a plain argmax."""
+        return "first" if self.mask is False and "ties" not in self.model_fields_set else self.ties
 
     @model_validator(mode="before")
     @classmethod

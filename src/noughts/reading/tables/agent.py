@@ -131,7 +131,7 @@ def _rules(table: Candidate) -> Iterator[str]:
     absent = "the worst" if reading.absent == "worst" else f"{reading.absent:g}"
     yield (
         f"High values are good for {_OWNERS[table.layout.values_for]}, an absent value "
-        f"counts as {absent}, and {_TIES[reading.ties]}."
+        f"counts as {absent}, and {_TIES[reading.value_ties]}."
     )
     if table.entries.of_positions and graph.wins.any() and not (table.listed & graph.wins).any():
         yield "It has no value for any game that it wins, so a winning move counts as absent."

@@ -29,14 +29,14 @@ def play(table: Candidate) -> tuple[Floats, dict[int, int]]:
     """Its policy, and by position any illegal square that it may try."""
     graph, reading = table.graph, table.reading
     if table.entries.answers != "values" and reading.forfeits:
-        reading = reading.model_copy(update={"mask": False})
+        reading = reading.model_copy(update={"mask": False, "ties": reading.ties})
     if reading.answers != "probabilities" and reading.mask is not False:
         return table.greedy_policy, {}
     # A table of lists starts each board with the same number on every square.
     everywhere = table.entries.in_order and reading.answers != "probabilities"
     positions, values, legal = _rows(table, everywhere)
     played = chances(values, legal, reading)
-    policy = break_ties(graph, table.ratings, reading.ties, table.playing)
+    policy = break_ties(graph, table.ratings, reading.value_ties, table.playing)
     policy[graph.moves_of(positions)] = played[legal]
     stray = np.where(legal, 0, played)
     at_fault = stray.any(axis=1)
