@@ -225,7 +225,12 @@ def test_programs_that_break_the_protocol(script, words):
 
 @pytest.mark.parametrize(
     ("spec", "words"),
-    [("bot.js", "cmd:node bot.js"), ("cmd:", "needs a program"), ("cmd:sh 'a", "quotation")],
+    [
+        ("bot.js", "cmd:node bot.js"),
+        ("bot.js:move", '"cmd:node bot.js"'),
+        ("cmd:", "needs a program"),
+        ("cmd:sh 'a", "quotation"),
+    ],
 )
 def test_names_that_are_no_agent(spec, words):
     Path("bot.js").write_text("function move(board) {}")

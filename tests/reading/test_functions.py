@@ -132,7 +132,7 @@ def test_a_steady_function_is_not_called_random():
         (lambda board: [float("nan")] * 9, "NaN"),
         (lambda board: free(board)[0] if board != "XO......." else 1, r"'XO\.{7}'.*illegal"),
         (lambda board: board.index("#"), r"ValueError.* on the board '\.{9}'.*--marks"),
-        (lambda board, depth: depth - 1, "and the mark to move, 'X'"),
+        (lambda board, level: level.deeper, "and the mark to move, 'X'"),
         (lambda self, board: 0, "Make an instance"),
         (lambda board: sys.exit(1), "called exit"),
         (lambda board: int(input()), "asked for input"),

@@ -164,6 +164,95 @@ def test_the_wrapper_for_a_class_that_keeps_its_own_board_works_as_pasted():
     assert played(noughts.load(names["for_noughts"]), "XX..O....") == [3]
 
 
+def script(source):
+    names = {"sensible": sensible, "as_text": as_text, "np": np, "LINES": LINES}
+    exec(source, names)
+    return names
+
+
+def is_sensible(agent):
+    return noughts.verify(agent, seat="O").seats["O"].blunders == faults_of_sensible("O")[0]
+
+
+GLOBAL_BOARD = """
+board = [" "] * 9
+def won(mark):
+    return any(all(board[n] == mark for n in line) for line in LINES)
+def move(cells):
+    free = [n for n in (4, 0, 2, 6, 8, 1, 3, 5, 7) if cells[n] == " "]
+    for mark in "OX":
+        for n in sorted(free):
+            cells[n] = mark
+            wins, cells[n] = won(mark), " "
+            if wins:
+                return n
+    return free[0]
+"""
+
+
+def test_helpers_that_read_a_global_board_see_the_position():
+    names = script(GLOBAL_BOARD)
+    assert is_sensible(names["move"])
+    assert names["board"] == [" "] * 9
+    assert "global `board`" in noughts.load(names["move"], seat="O").notes[0]
+
+
+NEED_WRAPPERS = {
+    "an array, and an exit": """
+board = np.zeros((3, 3))
+def move():
+    board[divmod(sensible(as_text(board.ravel(), 1, 2, 0)), 3)] = 2
+    raise SystemExit
+""",
+    "a game": """
+class Game:
+    def __init__(self):
+        self.board = [" "] * 9
+def move(game):
+    return sensible(as_text(game.board, "X", "O", " "))
+""",
+    "a depth": """
+def move(board, depth):
+    return sensible(as_text(board, "X", "O", " ")) if depth == 9 else board.index(" ")
+""",
+}
+
+
+@pytest.mark.parametrize("case", NEED_WRAPPERS)
+def test_other_wrappers_work_as_pasted(case):
+    with pytest.raises(InputError, match="wrapper") as caught:
+        noughts.load(script(NEED_WRAPPERS[case])["move"])
+    wrapper = str(caught.value).partition("\n\n")[2]
+    assert is_sensible(script(NEED_WRAPPERS[case] + wrapper)["for_noughts"])
+
+
+class Learner:
+    """Its table has an entry only for a tuple of numbers."""
+
+    def __init__(self, name):
+        self.name = name
+
+    def choose_action(self, positions, state, symbol):
+        if type(state) is tuple and set(state) <= {0, 1, 2} and symbol == 2:
+            return sensible(as_text(state, 1, 2, 0))
+        return positions[0]
+
+
+@pytest.mark.slow
+def test_code_that_looks_boards_up_gets_them_as_its_keys_are_written():
+    assert is_sensible(Learner)
+
+
+def test_a_rate_of_exploration_is_not_given_the_mark():
+    verdict = noughts.verify(lambda board, epsilon: 9 if epsilon else flawless(board), seat="O")
+    assert verdict.unbeatable
+    assert "0 for `epsilon`" in verdict.caveats[0]
+
+
+def test_a_policy_may_have_a_value_beside_it():
+    assert is_sensible(lambda board: (np.eye(9)[sensible(board)], 0.5))
+
+
 def test_a_batch_gets_numbers_as_a_network_wants_them():
     sizes = []
 

@@ -137,8 +137,6 @@ def source_file(spec: str) -> Path:
 def named_files(spec: str, reading: Reading) -> list[Path]:
     """The agent's file, or a command's files and program; and the reader's. A player has none."""
     name = split_hunters(spec)[1]
-    if name in PLAYERS:
-        return []
     if name in PLAYERS or is_live_player(name):
         return []
     files = command_files(name) if name.startswith(COMMAND) else [source_file(spec)]

@@ -15,12 +15,13 @@ from noughts.support.errors import InputError
 from noughts.support.files import read_text, typed_path
 
 COMMAND = "cmd:"
-_MEMBER = re.compile(r"(.+\.py):([^:/\\]*)", re.S)
 _INTERPRETERS = {
     **{".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".rb": "ruby", ".pl": "perl"},
     **{".php": "php", ".lua": "lua", ".sh": "sh", ".r": "Rscript", ".jl": "julia", ".go": "go run"},
     **{".java": "java", ".jar": "java -jar", ".c": "", ".cpp": "", ".rs": "", ".cs": ""},
 }
+_SUFFIXES = "|".join(map(re.escape, [".py", *_INTERPRETERS]))
+_MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S)
 
 
 def split_member(name: str) -> tuple[Path, str]:
@@ -62,13 +63,13 @@ def code_source(name: str, reading: Reading) -> Source | None:
         if not path.is_file():
             raise InputError(f"there is no file {path}. Check the path.")
         return Source(name, str(file), function, data=str(path))
+    if path.suffix.lower() in _INTERPRETERS:
+        raise InputError(_as_program(path))
     if member or path.suffix.lower() == ".onnx":
         return Source(name, str(path), member)
     if path.suffix == ".py" and path.is_file():
         example = (likely_members(path) or ["move"])[0]
         raise InputError(f"{path} is a Python file. Name its function, as in {path}:{example}.")
-    if path.suffix.lower() in _INTERPRETERS:
-        raise InputError(_as_program(path))
     return None
 
 

@@ -90,6 +90,10 @@ class Code:
                 f"How it sees the board is a guess: `{self.guess.form.options()}`. Its play fits "
                 f"`{rival.options()}` about as well. Give the options that it was made for."
             )
+        about = self.calls.about
+        if "exploration" in about["roles"]:
+            name = about["parameters"][about["roles"].index("exploration")]
+            yield f"It was given 0 for `{name}`. If it explores as it plays, it may make any move."
         if self._rated:
             numbers = np.concatenate([moves.values[moves.legal] for moves in self._rated])
             if (numbers == numbers[0]).all():

@@ -1,5 +1,6 @@
 """Putting boards to code wherever it runs, and saying what went wrong on which."""
 
+import re
 import reprlib
 from dataclasses import dataclass
 from typing import Any
@@ -91,7 +92,7 @@ class Calls:
     def _given(self, one: Boards, form: Form) -> str:
         if self.about["kind"] == "program":
             return "It must write one line for each board: its move, counted from 1."
-        given = " ".join(repr(forms.shaped(one[None], form, game_of(self.board))[0]).split())
+        given = re.sub(r"\n\s*", " ", repr(forms.shaped(one[None], form, game_of(self.board))[0]))
         given = given if len(given) < 200 else f"{given[:200]}…"
         if "mark" in self.about["roles"] and form.receives != "kaggle":
             mark, _ = forms.own_marks(form, int(rules.turns(one[None])[0]))

@@ -13,7 +13,7 @@ from noughts.support.errors import InputError
 
 _KAGGLE = Form("kaggle", ("1", "2", "0"))
 _BLANKS = (".", " ", "None", "", "-", "_", "0", *NUMBERED)
-_SHAPES = ("text", "list", "rows", "array", "grid", "dict", "padded")
+_SHAPES = ("text", "list", "rows", "array", "grid", "dict", "padded", "tuple")
 _NUMBERS = (("1", "-1", "0"), ("1", "2", "0"))
 _PAIRS = (("mover", "opponent"), ("X", "O"))
 

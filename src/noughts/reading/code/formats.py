@@ -150,7 +150,10 @@ def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats:
 
 
 def _unwrapped(answer: Any) -> Any:
-    """The move in a record such as `{"position": 4, "score": 1}`."""
+    """The move in a record such as `{"position": 4, "score": 1}`, or a policy beside a value."""
+    if isinstance(answer, list) and len(answer) == 2 and isinstance(answer[0], list):
+        is_policy = len(flat(answer[0])) > 2 and len(flat(answer[1:])) == 1
+        return answer[0] if is_policy and float in map(type, flat(answer[0])) else answer
     if not isinstance(answer, dict):
         return answer
     if "row" in answer:

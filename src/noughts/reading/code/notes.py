@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from noughts.reading.code.calling.forms import Form
+from noughts.reading.code.calling.forms import Form, mark_value
 from noughts.reading.code.calling.replies import PLACED
 from noughts.reading.code.calls import Calls
 from noughts.reading.code.sampling import PER_MOVE, SAMPLES, SPOT_CHECK, TRUSTED, Sampler
@@ -25,8 +25,10 @@ def read_as(calls: Calls, guess: Guess, sampler: Sampler) -> str:
     about, unit = calls.about, "column" if calls.board.gravity else "square"
     kind = f"a {about['kind']}" + (f", by its method {about['method']}," * bool(about["method"]))
     counted = f"counted from {guess.format.count_from}"
+    ties = sampler.reading.value_ties
+    best = "best" if ties == "all" else f"{ties} of the best"
     returns = {
-        "values": "a value per move, of which it plays the best",
+        "values": f"a value per move, of which it plays the {best}",
         "probabilities": "a probability per move",
         "squares": f"{unit}s, {counted}",
         "row-column": f"a row and a column, {counted}",
@@ -34,6 +36,8 @@ def read_as(calls: Calls, guess: Guess, sampler: Sampler) -> str:
     if all(isinstance(answer, dict) and PLACED in answer for answer in guess.answers.values()):
         returns = "it with one more mark"
     text = f"Read as {kind} that gets {_gets(guess.form)} and returns {returns}."
+    if about["shared"] and about["shared"][1] == mark_value(guess.form.marks[2]):
+        text += f" It reads the global `{about['shared'][0]}`, so that held each position too."
     if line := about.get("stopped_at"):
         text += f" Its file starts a game on line {line}, so from there only definitions were run."
     if sampler.reading.stateful:

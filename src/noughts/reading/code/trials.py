@@ -66,6 +66,11 @@ class Trial:
                     break
             self.format = self._likeliest()
 
+    def fit(self, boards: Boards) -> None:
+        """Take the format from its answers to these boards alone."""
+        self._ask(boards)
+        self.format = self._likeliest()
+
     def chances(self, boards: Boards, form: Format) -> Floats:
         moves = read(self._ask(boards), form, self.board, boards)
         found = on_squares(self._chances(moves, form), self.board, boards)
@@ -97,7 +102,11 @@ class Trial:
                     call = about["called"], about["place"], self.form, len(about["roles"])
                     return wrappers.for_answer(*call, text)
         failed = any(isinstance(answer, dict) and FAILED in answer for answer in answers)
-        return "" if self.is_readable() and not failed else str(about["wrapper"])
+        if self.is_readable() and not failed:
+            return ""
+        may_batch = about["method"] == "predict" or (about["is_object"] and not about["method"])
+        hint = "If it is a network that takes many boards, add --batch. "
+        return hint * (may_batch and not about["batch"]) + str(about["wrapper"])
 
     def _openings(self, seat: str) -> Boards:
         empty = np.zeros((1, self.board.squares), dtype=np.int8)

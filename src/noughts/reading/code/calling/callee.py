@@ -3,12 +3,13 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, MutableSequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.reading.code.calling import forms, signatures, watching, wrappers
+from noughts.reading.code.calling import forms, held, signatures, watching, wrappers
 from noughts.reading.code.calling.failures import AgentError, failure
 from noughts.reading.code.calling.forms import Form, Game
 from noughts.reading.code.calling.replies import FAILED, MOST_ITEMS, Reply, as_data, placed
@@ -44,6 +45,7 @@ class Callee:
         function = self._function(Form(), 1)
         self.parameters = signatures.required(function)
         self.roles = self._roles(function)
+        self.shared = None if batch else held.shared_board(function, game)
         is_class = isinstance(target.found, type)
         self.about: dict[str, Any] = {
             "kind": "class" if is_class else "function",
@@ -53,6 +55,7 @@ class Callee:
             "restarts": is_class or renew is not None,
             "is_object": not inspect.isfunction(function),
             "batch": batch,
+            "shared": [self.shared.name, self.shared.blank] if self.shared else None,
             "place": place,
             "called": self._called(),
             "wrapper": wrappers.for_signature(self._called(), function, place, game),
@@ -87,7 +90,11 @@ class Callee:
         for place, arguments in enumerate(zip(*columns, strict=False)):
             clock[0] = place
             try:
-                answer = function(*arguments)
+                if self.shared is None:
+                    answer = function(*arguments)
+                else:
+                    with self._sharing(function, boards[place : place + 1], arguments[at], form):
+                        answer = function(*arguments)
                 if type(answer) is not int or abs(answer) > MOST_ITEMS:
                     after = (
                         as_data(arguments[at]) if answer is None else (answer := as_data(answer))
@@ -98,6 +105,16 @@ class Callee:
             if os.getpid() != self._pid:  # it forked, and this is the copy
                 os._exit(0)
             yield answer
+
+    def _sharing(
+        self, function: Callable[..., Any], one: Boards, given: Any, form: Form
+    ) -> AbstractContextManager[None]:
+        """Have its global board show the position too, if that is written in the same marks."""
+        if not self.shared or forms.mark_value(form.marks[2]) != self.shared.blank:
+            return nullcontext()
+        if form.receives != self.shared.receives:
+            given = forms.shaped(one, form._replace(receives=self.shared.receives), self.game)[0]
+        return held.showing(function, self.shared.name, given)
 
     def _all_at_once(
         self, function: Callable[..., Any], columns: list[Any], boards: Boards, form: Form
@@ -140,6 +157,7 @@ class Callee:
             "mark": lambda: each(mine),
             "theirs": lambda: each(theirs),
             "configuration": lambda: each(forms.configuration(self.game)),
+            "exploration": lambda: repeat(0.0),
             "moves": lambda: forms.legal_moves(boards, form, self.game),
         }
         if form.receives == "kaggle":
@@ -163,6 +181,8 @@ class Callee:
             role, default = signatures.role_of(name) or "", parameter.default
             if role in values and (default is parameter.empty or default in (mine, theirs)):
                 given[name] = values[role]
+            elif name == "name" and default is parameter.empty:
+                given[name] = str(mine)
         try:
             return kind(**given)
         except (Exception, SystemExit) as error:

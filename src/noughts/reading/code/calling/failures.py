@@ -50,8 +50,9 @@ def failure(error: BaseException) -> str:
     """What went wrong in the user's code and where, on one line."""
     if isinstance(error, AgentError):
         return str(error)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
-    where = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]
+    where = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
     if isinstance(error, SystemExit):
         return f"called exit{where}"
     if isinstance(error, AskedForInput | EOFError):

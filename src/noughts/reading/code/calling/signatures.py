@@ -15,11 +15,12 @@ _CHOOSERS = (
 _ROLES = {
     "configuration": r"conf|config|configuration|cfg",
     "moves": r"(valid|legal|available|avail|possible|free|empty)_?(moves|actions|squares|cells|"
-    r"positions|spots)?|moves|actions",
+    r"positions|spots)?|moves|actions|positions",
     "theirs": r"(opp|opponent|other|enemy|human|their|user)s?(_?\w+)?",
     "mark": r"(\w+_)?(ai|my|computer|bot|current|cur)?(player|mark|marker|symbol|letter|side|piece|"
     r"sign|token|colou?r|turn)(_?(id|num|number))?|me|who|ai|computer|bot",
-    "unknown": r"(max_?)?depth|alpha|beta|(is_?)?max\w*|eps|epsilon|model|net|q|q_?table",
+    "exploration": r"eps|epsilon|exp(loration)?_?rate",
+    "unknown": r"(max_?)?depth|alpha|beta|(is_?)?max\w*|model|net|q|q_?table",
 }
 
 
@@ -51,7 +52,8 @@ def roles(names: list[str]) -> list[str] | None:
     is_clear = "board" in filled and "unknown" not in filled and len(set(filled)) == len(filled)
     if is_clear:
         return filled
-    return ["board", "mark"] if len(names) == 2 else None
+    # A depth or a flag would take a mark without complaint, and be another agent.
+    return ["board", "mark"] if len(names) == 2 and "unknown" not in found else None
 
 
 def likeliest(names: Iterable[str]) -> list[str]:

@@ -14,6 +14,8 @@ from noughts.support.errors import InputError
 
 # Randomness from these can't be watched, so code that names them is asked more often.
 _UNWATCHED = {"secrets", "SystemRandom", "urandom", "default_rng", "uuid4", "time_ns", "time"}
+# Code that names these may play from a table or from weights, which take any board in silence.
+_LEARNED = {"load", "loads", "load_model", "read_csv", "read_pickle", "literal_eval"}
 _LIBRARIES_OF_DATA = ("builtins", "collections", "numpy", "pandas", "pathlib", "noughts")
 
 
@@ -73,6 +75,7 @@ def _python(source: Source, game: Game, batch: bool) -> Any:
         "blanks": clues.blanks_in(script.tree),
         "lower_case": {"'x'", "'o'"} <= words and not {"'X'", "'O'"} <= words,
         "unwatched": bool(words & _UNWATCHED),
+        "learned": bool(words & _LEARNED),
         "stopped_at": script.stopped_at,
     }
     return callee
