@@ -84,7 +84,7 @@ def four_by_four():
         with Path(folder, "results/4x4-network/tables/checkpoints.csv").open() as table:
             last = list(csv.DictReader(table))[-1]
     print(
-        f"4×4 after {last['episodes']} games: unbeatable is {last['unbeatable']}, in "
+        f"4×4 after {last['games_played']} games: unbeatable is {last['unbeatable']}, in "
         f"{seconds:.0f} s and {peak / 1e9:.1f} GB (target: true, in about 60 s and under 3 GB)"
     )
 
