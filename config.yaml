@@ -73,6 +73,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size_start: 0.2          # How far a credit moves a value, at first
     step_size_end: 0.01           # and after `decay_episodes`.
     running_mean: false           # Use a step size of 1/visits instead.
@@ -96,6 +97,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     width: 64                     # Units in each of two hidden layers.
     learning_rate: 0.005          # Adam's step size.
     update_every: 20              # Games between updates.
@@ -120,6 +122,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     width: 64                     # Units in each of two hidden layers.
     learning_rate: 0.005          # Adam's step size.
     update_every: 20              # Games between updates.
@@ -135,6 +138,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.5                  # The chance of a random move.
     discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
@@ -144,5 +148,6 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.3                  # The chance of a random move.

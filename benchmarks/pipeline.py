@@ -48,9 +48,6 @@ class Folder:
             assert status == 0, log.read().decode()
         return Cost(time.perf_counter() - started, usage.ru_maxrss // 1000)
 
-    def empty(self):
-        subprocess.run(["rm", "-r", self.path / "results"], check=True)
-
 
 def release():
     with tempfile.TemporaryDirectory() as old:
@@ -62,8 +59,6 @@ def release():
         beside("nothing to do", folders, ["run"] * 3)
         beside("a new seed", folders, [f"run training --config seed={n}" for n in range(5)])
         beside("verify", folders, ["verify perfect"] * 5)
-        folders[1].empty()
-        print(f"Everything, with an empty cache but compiled code: {folders[1].cost('run')}")
 
 
 def beside(work, folders, commands):

@@ -44,7 +44,7 @@ def has_examples(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text("utf-8")
     for wanted in re.findall(r"<!-- needs: (\S+) -->", text):

@@ -88,8 +88,8 @@ def test_symmetric_moves_share_a_representative_and_no_others_do(graph):
     ("shape", "positions", "classes", "value"),
     [
         ("3x4x3", 111_973, None, 1),
-        ("4x4x3", 6_036_001, 756_387, 1),
-        ("4x4x4", 9_722_011, 1_217_977, 0),
+        pytest.param("4x4x3", 6_036_001, 756_387, 1, marks=pytest.mark.slow),
+        pytest.param("4x4x4", 9_722_011, 1_217_977, 0, marks=pytest.mark.slow),
     ],
 )
 def test_larger_boards(shape, positions, classes, value):

@@ -23,7 +23,7 @@ from noughts.reading.options import Reading
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible
 
-pytestmark = pytest.mark.xdist_group("search")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("search")]  # much to compile
 CONNECT_FOUR = board_of("connect4")
 
 

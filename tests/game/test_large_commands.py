@@ -16,7 +16,7 @@ from noughts.support.errors import InputError
 from helpers import ROOT, outside_data
 from referee import Referee, after, mover
 
-pytestmark = pytest.mark.xdist_group("search")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("search")]  # much to compile
 PAIRING = ROOT / "examples/pairing.py"
 O_ON_5X5 = "--board", "5x5x5", "--seat", "O"
 
@@ -55,7 +55,6 @@ def test_a_budget_on_a_small_board_changes_nothing_unless_it_runs_out():
     assert noughts.verify(slow_and_right, budget=0.1).unbeatable is None
 
 
-@pytest.mark.slow
 def test_a_random_function_is_beaten_by_a_game_that_it_can_repeat():
     def move(board):
         return choice([column for column in range(7) if board[column] == "."])
@@ -110,7 +109,6 @@ def test_what_needs_the_whole_game_says_so(call, agent, options, words):
         call(agent, board="connect4", **options)
 
 
-@pytest.mark.slow
 def test_the_four_ply_example_is_beaten_in_both_seats():
     verdict = noughts.verify(f"{ROOT}/examples/four_plies.py:move", board="connect4")
     assert [found.unbeatable for found in verdict.seats.values()] == [False, False]

@@ -116,7 +116,7 @@ def test_text_from_a_config_takes_the_kind_of_the_default(edited, graph):
     learner = from_class(load_class(path, "Sarsa"), text)
     given = Training(graph, learner, 1).model.instance.given
     assert repr(given) == "(1000, True, '007', [4, 0.5], True, (1, 2))"
-    assert json.loads(json.dumps(learner.model_dump())) == learner.model_dump()
+    assert json.loads(json.dumps(learner.model_dump())) == learner.model_dump(mode="json")
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,7 @@ def test_a_figures_code_redraws_a_learners_code_retrains_and_words_do_neither(fi
     assert finished.tables()["checkpoints.csv"] != before
 
 
+@slow
 def test_damaged_files_are_rebuilt_but_not_by_a_dry_run(finished, reference):
     first, middle, last = map(finished.checkpoint, (0, 100, 200))
     shutil.copy(first, middle)  # whole, but not what its name says

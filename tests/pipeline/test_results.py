@@ -62,6 +62,7 @@ def test_a_study_runs_only_new_seeds_and_new_learners(finished, reference):
     assert finished.table("study_runs") == reference.table("study_runs")[:2]
 
 
+@slow
 def test_a_sweep_shares_the_studys_runs_and_computes_only_new_ones(finished):
     sweep = "sweep={vary: {draw_reward: [0, 0.5]}, seeds: 3, first_seed: 2, episodes: 200}"
     finished.run("--config", sweep, "figures.formats=png")

@@ -69,6 +69,7 @@ def test_a_tabular_policy_and_its_odds(spiel, game, histories):
 
 
 @pytest.mark.parametrize(("name", "seat"), [("heuristic", "O"), ("cpu2", "X")])
+@pytest.mark.slow
 def test_best_responses(spiel, game, graph, histories, name, seat):
     """OpenSpiel maximises wins less losses, so the hunter is told to do the same."""
     prey = noughts.load(name).policy
@@ -78,6 +79,7 @@ def test_best_responses(spiel, game, graph, histories, name, seat):
     assert ours.win - ours.loss == pytest.approx(best.value(""), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_openspiels_best_response_is_our_hunter(spiel, game, histories):
     """As X against random the best response never loses, so the two aims coincide."""
     best = spiel.TabularBestResponse(game, 0, by_history("random", histories))

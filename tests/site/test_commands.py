@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from noughts.cli import app
 from noughts.support.errors import InputError
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +77,6 @@ def test_the_class_page_and_a_handout_cannot_share_a_path():
         run("grade cpu2 --handouts . --html cpu2.html")
 
 
-@pytest.mark.slow
 def test_a_loss_at_connect_four_is_replayed(visit):
     Path("left.py").write_text("def move(board):\n    return list(board)[:7].index('.')\n")
     done = run("verify left.py:move --board connect4 --count-from 0 --json --html page.html")

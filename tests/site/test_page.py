@@ -122,6 +122,7 @@ def test_no_win_is_promised_unless_the_agent_has_no_choice(graph):
 
 
 @pytest.mark.parametrize("kind", PAGES)
+@pytest.mark.slow
 def test_every_link_leads_somewhere(kind):
     html = PAGES[kind]()
     index = unpack(packs(html)["index"])
@@ -129,6 +130,7 @@ def test_every_link_leads_somewhere(kind):
     assert {"odds", "blunder", "missed-win"} <= set(links) <= set(re.findall(r' id="(.+?)"', html))
 
 
+@pytest.mark.slow
 def test_a_class_of_any_size_fits_and_keeps_every_losing_game(graph):
     # Chances that are all different compress worst.
     noise = np.random.default_rng(0).random(len(graph.child))

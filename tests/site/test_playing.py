@@ -41,7 +41,7 @@ from noughts.reporting.site.verdicts import agent_page
 from helpers import played, position
 from referee import Referee
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 slow = pytest.mark.slow
 
 

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 
 from noughts.reporting.figures import style
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 slow = pytest.mark.slow
 
 SCREENS = {"laptop": LAPTOP, "phone": PHONE, "landscape": LANDSCAPE}

@@ -35,7 +35,9 @@ def load_class(path: Path, name: str) -> type:
 def _is_theirs(file: Path, source: Path) -> bool:
     """Whether a file is the user's `source`, or lies with it and is no library installed there."""
     libraries = (Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix))
-    is_beside = file.is_relative_to(source.parent) and not any(map(file.is_relative_to, libraries))
+    is_beside = file.is_relative_to(source.parent) and not any(
+        at in file.parents for at in libraries
+    )
     return is_beside or file.resolve() == source
 
 
