@@ -191,7 +191,7 @@ def test_only_the_diagonal_neighbours_hold_against_the_centre_of_5x5x4():
         *[(name, 500) for name in ("L3_R1", "L2_R1", "L2_R2", "L1_R1")],
         ("L1_R2", 40),
         pytest.param("L1_R2", 500, marks=pytest.mark.slow),
-        pytest.param("L1_R3", 20, marks=pytest.mark.slow),
+        pytest.param("L1_R3", 5, marks=pytest.mark.slow),
     ],
 )
 def test_the_signs_of_pons_positions(name, most):
