@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import noughts
 from noughts.cli import app
+from noughts.reading.grading import expanded
 
 import referee
 from helpers import played, position
@@ -118,3 +119,9 @@ def test_a_class_gets_a_row_each_in_order(tmp_path, monkeypatch):
     ]
     assert "timed out" in rows[0]["caveat"]
     assert rows[1]["losing_line_o"] == "1 2 4 3 7"
+
+
+@pytest.mark.parametrize("typed", ["", "*/playr.py"])
+def test_a_folder_or_a_pattern_without_files_is_no_class(tmp_path, typed):
+    with pytest.raises(noughts.InputError, match="names no file"):
+        expanded([str(tmp_path / typed)])

@@ -78,6 +78,8 @@ def expanded(specs: list[str]) -> list[str]:
         is_pattern = "*" in spec and not spec.startswith(COMMAND) and not os.path.lexists(path)
         files = sorted(glob.glob(str(path))) if is_pattern else []  # noqa: PTH207
         found += [f"{file}:{member}" if member else file for file in files] or [spec]
+        if len(specs) == 1 and (path.is_dir() or (is_pattern and not files)):
+            raise InputError(f"{spec} names no file. Give the submissions, as in subs/*/player.py.")
     return found
 
 

@@ -62,6 +62,7 @@ def title(study: pd.DataFrame) -> str:
 def speed(study: pd.DataFrame) -> str:
     best = quickest(study)
     rows = pd.concat([study.loc[[best.name]], _unaided_like(study, best), _published(study)])
+    rows = pd.concat([rows, study]) if len(study) <= 5 else rows  # a few can all be named
     parts = [f"{named(row)} {games(row)}" for _, row in rows.drop_duplicates("learner").iterrows()]
     return (
         f"Games until a run stays {goal(study)}: {'; '.join(parts)}. "

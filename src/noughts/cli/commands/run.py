@@ -12,9 +12,10 @@ from noughts.cli.app import Version, app
 def run(context: typer.Context, version: Version = False) -> None:
     """Run the pipeline in this folder.
 
-    The targets are simulation, training, tournament, study, sweep and site, and the default is
-    all of them. The target repair runs only when named. Settings come from config.yaml, then
-    --configfile FILE, then --config. Other options go to Snakemake, such as --cores 1 or --dry-run.
+    The targets are simulation, training, agents, tournament, study, sweep and site, and the
+    default is all of them. The target repair runs only when named. Settings come from config.yaml,
+    then --configfile FILE, then --config. Other options go to Snakemake, such as --cores 1 or
+    --dry-run.
     """
     from noughts.cli.run import run_pipeline
 

@@ -42,7 +42,7 @@ def read_as(calls: Calls, guess: Guess, sampler: Sampler) -> str:
         text += f" Its file starts a game on line {line}, so from there only definitions were run."
     if sampler.reading.stateful:
         return f"{text} It was started afresh for each game that it can play."
-    text += " It was asked about the positions that it can reach, and is taken to go by the board."
+    text += " It was asked about the positions that it can reach, and assumed to have no memory."
     if sampler.drew and not sampler.varied:
         text += f" It draws random numbers, but no move changed in {_calls(sampler)}."
     if sampler.positions > TRUSTED and not sampler.varied:
