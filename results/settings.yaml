@@ -8,8 +8,8 @@ seed: 23
 episodes: 400000
 
 # When to save, prove and evaluate the agent. Past the last they double.
-checkpoints: [0, 25, 50, 100, 200, 400, 800, 1500, 3000, 6000, 12000, 25000, 40000, 60000,
-  80000, 100000, 150000, 200000, 300000, 400000]
+checkpoints: [0, 25, 50, 100, 200, 400, 800, 1500, 3000, 6000, 12000, 25000, 40000, 60000, 80000,
+  100000, 150000, 200000, 300000, 400000]
 
 # Which of `learners` to train.
 learner: published
@@ -20,11 +20,13 @@ opponents: [random, heuristic, perfect]
 # The sizes of the random-game simulations.
 random_games: [100, 10000, 1000000]
 
-# The game, on up to 16 squares.
+# The game: a size such as 4x5x4+gravity, or these.
 board:
   rows: 3
   columns: 3
   line: 3                       # Marks in a row that win.
+  gravity: false                # A mark falls to the lowest free square of a column.
+  misere: false                 # Whoever completes a line loses.
 
 # The folder for tables, figures and pages. All share one cache.
 output: results
@@ -32,18 +34,33 @@ output: results
 # Every player against every other.
 tournament:
   # Who plays. `trained` is the last checkpoint.
-  players: [random, heuristic, perfect, cpu1, cpu2, blind, blind-draws, hunter:random,
-    hunter:cpu2, trained]
+  players: [random, heuristic, perfect, cpu1, cpu2, blind, blind-draws, 'hunter:random', 'hunter:cpu2',
+    trained]
   games: 10000                  # Simulated games for each pairing and seating.
 
 # Many seeds of many learners. It ignores `seed` and `episodes`.
 study:
   # Names from `learners`.
   learners: [published, running-mean, only-random, only-perfect, only-self, no-exploring-starts,
-    symmetric, bounds, bounds-afterstates, bounds-symmetry, bounds-plain, bounds-hopeful,
-    q-learning, td]
+    symmetric, bounds, bounds-afterstates, bounds-symmetry, bounds-plain, bounds-hopeful, q-learning,
+    td]
   seeds: 100                    # Each runs on seeds 1 to this.
   episodes: 400000              # Games in each run.
+
+# A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.
+sweep: null
+
+# The experiment on networks: the target `repair`.
+repair:
+  seeds: 20                     # Each runs on seeds 1 to this.
+  episodes: 3000                # Games in each run.
+
+# How the figures are drawn.
+figures:
+  formats: [png]                # Any of png, pdf and svg.
+  width: 9.0                    # In inches. A column is about 3.3.
+  titles: true                  # A finding and a note above each figure.
+  style: null                   # A matplotlib style file, applied over ours.
 
 # Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
 agents: {}
@@ -53,6 +70,10 @@ learners:
   published:
     method: monte-carlo           # The algorithm.
     symmetry: false               # Rotations and reflections share values.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size_start: 0.2          # How far a credit moves a value, at first
     step_size_end: 0.01           # and after `decay_episodes`.
     running_mean: false           # Use a step size of 1/visits instead.
@@ -70,6 +91,22 @@ learners:
   only-self: {method: monte-carlo, opponent_mix: {self: 1.0}}
   no-exploring-starts: {method: monte-carlo, exploring_starts: 0.0}
   symmetric: {method: monte-carlo, symmetry: true}
+  alphazero:
+    method: alphazero             # The algorithm.
+    symmetry: true                # Learn from rotations and reflections too.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 20              # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
+    width: 64                     # Units in each of two hidden layers.
+    learning_rate: 0.005          # Adam's step size.
+    update_every: 20              # Games between updates.
+    update_steps: 20              # Steps of Adam in an update.
+    batch_size: 128               # Moves in each step.
+    replay_size: 20000            # The latest moves that it keeps.
+    simulations: 50               # Of the search, for each move.
+    exploration: 3.0              # The weight of the prior (c_puct).
+    noise: 0.25                   # The share of Dirichlet noise in the root's prior.
   bounds:
     method: bounds                # The algorithm.
     symmetry: true                # Rotations and reflections share values.
@@ -79,14 +116,38 @@ learners:
   bounds-symmetry: {method: bounds, symmetry: true}
   bounds-plain: {method: bounds}
   bounds-hopeful: {method: bounds, symmetry: true, afterstates: true, exploration: hopeful}
+  dqn:
+    method: dqn                   # The algorithm.
+    symmetry: true                # Learn from rotations and reflections too.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 20              # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
+    width: 64                     # Units in each of two hidden layers.
+    learning_rate: 0.005          # Adam's step size.
+    update_every: 20              # Games between updates.
+    update_steps: 40              # Steps of Adam in an update.
+    batch_size: 128               # Moves in each step.
+    replay_size: 20000            # The latest moves that it keeps.
+    epsilon: 0.5                  # The chance of a random move.
+    discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
+    target_every: 20              # Steps between copies to the target network.
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.5                  # The chance of a random move.
     discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
   td:
     method: td                    # The algorithm.
     symmetry: false               # Rotations and reflections share values.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.5             # The share of games that start there.
+    starts_every: 500             # Games from one choice of such starts to the next.
+    until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.3                  # The chance of a random move.
