@@ -38,7 +38,7 @@ def decode(data: bytes) -> str:
     """Text as its byte-order mark says, or else as UTF-8, or else as Windows saves it."""
     from bs4 import UnicodeDammit
 
-    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return ""  # an empty file, which the library would take for a failure
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
