@@ -1,7 +1,7 @@
-"""The networks beside their targets: `./run python benchmarks/networks.py [PART...]`.
+"""The networks beside their targets: `python benchmarks/networks.py [PART...]`.
 
-The parts are repair, 4x4, libraries and peer. The last two need PyTorch, and the peer needs
-OpenSpiel with dm-tree. Compiling is left out of every time but that of 4x4.
+It needs the group `peers`. The parts are repair, 4x4, libraries and peer. The last two need
+PyTorch, and the peer dm-tree too. Compiling is left out of every time but that of 4x4.
 """
 
 import csv
