@@ -57,11 +57,20 @@ def played(agent, text):
     return [int(agent.graph.square[move]) + 1 for move in moves if agent.policy[move] > 0]
 
 
+def summary(verdict):
+    """Sub-optimal positions as X / as O, with * where beatable and ? where undecided."""
+    signs = {True: "", False: "*", None: "?"}
+    seats = (verdict.seats.get(seat) for seat in "XO")
+    return " / ".join(f"{one.suboptimal}{signs[one.unbeatable]}" if one else "-" for one in seats)
+
+
 def outside_data(name):
-    """The repository holds none of other people's data, so tests that need it skip without it."""
-    path = Path(os.environ.get("NOUGHTS_TEST_DATA", ROOT.parent / "shared" / "data")) / name
+    """Other people's data is not in the repository. A folder of it, if given, must be whole."""
+    given = os.environ.get("NOUGHTS_TEST_DATA")
+    path = Path(given or ROOT.parent / "shared" / "data") / name
     if not path.exists():
-        pytest.skip(f"needs the outside data file {name}; set NOUGHTS_TEST_DATA to its folder")
+        give_up = pytest.fail if given else pytest.skip
+        give_up(f"needs the outside data file {name}; set NOUGHTS_TEST_DATA to its folder")
     return path
 
 

@@ -1,6 +1,6 @@
-"""What was public in version 1 stays so, and what it stored still opens.
+"""What was public in a release stays so, and what it stored still opens.
 
-The fixtures were written by that release, commit 4b92084, and must never be written again.
+Version 1 (commit 4b92084) and version 2 (f2a0e0e) wrote the fixtures. Never write them again.
 """
 
 import inspect
@@ -21,11 +21,15 @@ from noughts.pipeline.config import load_settings
 from helpers import ROOT, assert_refused, rows
 from helpers import noughts as command
 
-V1 = ROOT / "tests/fixtures/v1"
+V1, V2 = ROOT / "tests/fixtures/v1", ROOT / "tests/fixtures/v2"
 RELEASED = {
-    kind: {name: words.split() for name, words in entries.items()}
-    for kind, entries in json.loads((V1 / "released.json").read_text()).items()
+    folder: {
+        kind: {name: words.split() for name, words in entries.items()}
+        for kind, entries in json.loads((folder / "released.json").read_text()).items()
+    }
+    for folder in (V1, V2)
 }
+PRINTED = json.loads((V2 / "printed.json").read_text())
 RECIPE = {
     "compiled": "kernel compiled",
     "fields": "Share Real Whole Episodes",
@@ -42,69 +46,127 @@ def dotted_keys(value, above=""):
     return {key for name, v in items for key in (above + name, *dotted_keys(v, f"{above}{name}."))}
 
 
+def holds(now, then):
+    """Whether all that was there still is. Keys may have been added."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then) if isinstance(then, float) else then)
+
+
+def printed(words):
+    return CliRunner().invoke(app, words.split(), catch_exceptions=False).stdout
+
+
+def released(kind):
+    return [
+        pytest.param(folder, name, words, id=f"{folder.name}-{name}")
+        for folder, kinds in RELEASED.items()
+        for name, words in kinds.get(kind, {}).items()
+    ]
+
+
+@pytest.mark.parametrize(("folder", "name", "parameters"), released("functions"))
+def test_the_functions_keep_their_parameters(folder, name, parameters):
+    now = list(inspect.signature(getattr(noughts, name)).parameters)
+    assert [parameter for parameter in now if parameter in parameters] == parameters
+
+
+@pytest.mark.xdist_group("search")
 def test_the_public_names_stay():
-    for name, parameters in RELEASED["functions"].items():
-        now = list(inspect.signature(getattr(noughts, name)).parameters)
-        assert [parameter for parameter in now if parameter in parameters] == parameters
     verdict = noughts.verify("random")
-    seat = verdict.seats["X"]
-    for made in (noughts.load("random"), verdict, seat, seat.fatal_move, seat.odds["random"]):
-        name = type(made).__name__
-        assert isinstance(made, getattr(noughts, name))
-        assert [one for one in RELEASED["classes"][name] if not hasattr(made, one)] == []
+    seat, solution = verdict.seats["X"], noughts.solve("XO..X....")
+    made = [noughts.load("random"), verdict, seat, seat.fatal_move, seat.odds["random"], solution]
+    for kinds in RELEASED.values():
+        for name, attributes in kinds["classes"].items():
+            (one,) = (each for each in made if isinstance(each, getattr(noughts, name)))
+            assert [attribute for attribute in attributes if not hasattr(one, attribute)] == []
     assert issubclass(noughts.InputError, ValueError)
     for module, names in RECIPE.items():
         assert set(names.split()) <= set(dir(import_module(f"noughts.{module}")))
 
 
-@pytest.mark.parametrize("name", RELEASED["commands"])
-def test_the_commands_keep_their_flags(name):
+@pytest.mark.parametrize(("folder", "name", "flags"), released("commands"))
+def test_the_commands_keep_their_flags(folder, name, flags):
     parameters = typer.main.get_command(app).commands[name].params
-    flags = {flag for parameter in parameters for flag in parameter.opts + parameter.secondary_opts}
-    assert set(RELEASED["commands"][name]) <= flags
+    assert set(flags) <= {flag for one in parameters for flag in one.opts + one.secondary_opts}
 
 
 @pytest.mark.parametrize("words", ["verify random", "match cpu1 cpu2"])
-def test_json_keeps_its_keys(words):
-    printed = json.loads(CliRunner().invoke(app, [*words.split(), "--json"]).stdout)
-    assert set(RELEASED["json"][words.split()[0]]) <= dotted_keys(printed)
+def test_json_keeps_the_keys_of_version_1(words):
+    keys = dotted_keys(json.loads(printed(f"{words} --json")))
+    assert set(RELEASED[V1]["json"][words.split()[0]]) <= keys
 
 
-@pytest.mark.parametrize("name", RELEASED["columns"])
-def test_the_tables_keep_their_columns_in_order(name):
+@pytest.mark.xdist_group("search")
+@pytest.mark.parametrize("words", PRINTED)
+def test_json_keeps_the_values_of_version_2(words):
+    now, then = json.loads(printed(f"{words} --json")), PRINTED[words]
+    assert dotted_keys(then) <= dotted_keys(now)
+    if words == "verify random --board connect4":  # which loss is found first depends on the clock
+        then = {key: value for key, value in then.items() if key != "seats"}
+    assert holds(now, then)
+
+
+@pytest.mark.parametrize(("folder", "name", "columns"), released("columns"))
+def test_the_tables_keep_their_columns_in_order(folder, name, columns):
     """CI shows that the committed tables are what a run writes."""
-    columns = RELEASED["columns"][name]
-    assert list(rows(ROOT / f"results/tables/{name}.csv")[0])[: len(columns)] == columns
+    path = ROOT / "results" / (f"tables/{name}.csv" if folder == V1 else f"{name}.csv")
+    assert list(rows(path)[0])[: len(columns)] == columns
 
 
-def test_every_setting_of_its_config_keeps_its_value(tmp_path, monkeypatch):
-    def holds(now, then):
-        if isinstance(then, dict):
-            return all(holds(now[key], value) for key, value in then.items())
-        return now == then
+@pytest.mark.parametrize(("folder", "words", "columns"), released("printed_columns"))
+def test_the_commands_keep_their_columns_in_order(folder, words, columns):
+    assert printed(words).split("\n")[0].split(",")[: len(columns)] == columns
 
+
+@pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
+def test_every_setting_of_a_config_keeps_its_value(folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    file = V1 / "config.yaml"
+    file = folder / "config.yaml"
     settings = load_settings([file])
     assert holds(settings.model_dump(mode="json"), yaml.safe_load(file.read_text()))
     assert settings == load_settings()
 
 
-@pytest.mark.parametrize("learner", RELEASED["verdicts"])
-def test_its_checkpoints_are_the_agents_that_they_were(learner):
-    stored = noughts.load(V1 / f"{learner}.npz")
+@pytest.mark.parametrize(("folder", "learner", "counts"), released("verdicts"))
+def test_checkpoints_are_the_agents_that_they_were(folder, learner, counts):
+    stored = noughts.load(folder / f"{learner}.npz")
     verdict = noughts.verify(stored)
     found = [verdict.positions_known, *(seat.suboptimal for seat in verdict.seats.values())]
-    assert list(map(str, found)) == RELEASED["verdicts"][learner]
-    assert np.array_equal(stored.ratings, noughts.train(learner, episodes=20, seed=3).ratings)
+    assert list(map(str, found)) == counts
+    if learner in RELEASED[V1]["verdicts"]:
+        assert np.array_equal(stored.ratings, noughts.train(learner, episodes=20, seed=3).ratings)
 
 
-def test_its_export_plays_as_the_checkpoint_does():
-    exported, stored = (noughts.load(V1 / name) for name in ("bounds-export.csv", "bounds.npz"))
-    assert np.array_equal(exported.policy, stored.policy)
+@pytest.mark.xdist_group("networks")
+def test_a_network_trains_as_it_did():
+    stored, trained = noughts.load(V2 / "dqn.npz"), noughts.train("dqn", episodes=20, seed=3)
+    assert trained.ratings == pytest.approx(stored.ratings, abs=1e-4)
 
 
-def test_checkpoint_n_finds_those_of_its_cache(tmp_path, monkeypatch):
+def test_a_run_from_mistakes_starts_its_games_where_it_did():
+    trained = noughts.train("td", episodes=20, seed=3, starts="mistakes", starts_every=5)
+    assert np.array_equal(trained.ratings, noughts.load(V2 / "repaired.npz").ratings)
+
+
+@pytest.mark.parametrize(
+    ("export", "checkpoint"),
+    [
+        (V1 / "bounds-export.csv", V1 / "bounds.npz"),
+        (V2 / "published-export.csv", V2 / "published.npz"),
+        (V2 / "dqn.onnx", V2 / "dqn.npz"),
+    ],
+    ids=lambda path: path.name,
+)
+def test_an_export_plays_as_its_checkpoint_does(export, checkpoint):
+    exported, stored = noughts.mistakes(export), noughts.mistakes(checkpoint)
+    assert len(stored) > 0
+    assert exported.equals(stored)
+
+
+def test_checkpoint_n_finds_those_of_a_cache_of_version_1(tmp_path, monkeypatch):
     run = tmp_path / "results/cache/train/0123456789abcdef"
     run.mkdir(parents=True)
     (tmp_path / "results/cache/latest-run").write_text(run.name)

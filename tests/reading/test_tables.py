@@ -21,7 +21,7 @@ from noughts.reading.names import source_file
 from noughts.reading.options import Reading, flags_as_settings
 from noughts.reading.reader import read_object
 
-from helpers import outside_data, played
+from helpers import outside_data, played, summary
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {
@@ -44,6 +44,30 @@ def test_real_tables(name):
         assert (found.suboptimal, len(found.losing_line or [])) == (suboptimal, plies)
         assert found.unbeatable == (plies == 0)
         assert found.odds["random"].win == pytest.approx(wins, abs=1e-6)
+
+
+PUBLISHED = [
+    ("agents/pickled-dict.npy", {}, "112* / -"),
+    ("agents/pickled-dict.npy", {"ties": "first"}, "45* / -"),
+    ("published/by-seat.pkl.gz", {}, "0 / 0"),
+    ("published/pairs.pkl.gz", {}, "10* / -"),
+    ("published/policy_p2.gz", {}, "- / 21*"),
+    ("published/Agent2_policy.gz", {}, "- / 2"),
+    ("published/pickled.npy.gz", {}, "3 / 1"),
+    ("published/lists.pkl.gz", {}, "18* / -"),
+    ("published/q-table-o.csv.gz", {}, "- / 0"),
+    ("published/policy_second.bin.gz", {"base3": "high-first"}, "- / 10*"),
+    ("published/argmax.pkl.gz", {"ties": "first"}, "9* / 49*"),
+    ("published/positions.pickle.gz", {"seat": "both", "ties": "last"}, "10* / 45*"),
+    ("published/matchboxes.json.gz", {"answers": "probabilities"}, "- / 1459*"),
+    ("published/all-boards-x.pickle.gz", {"view": "absolute", "marks": "-1,1,0"}, "0 / -"),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "options", "expected"), PUBLISHED)
+def test_published_tables(name, options, expected):
+    assert summary(noughts.verify(outside_data(name), **options)) == expected
 
 
 def test_it_says_how_a_table_was_read():
