@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from noughts.adapters.loading import opened
+from noughts.adapters.options import Reading
 from noughts.game import rules
 from noughts.game.board import Board
-from noughts.reading.names import opened
-from noughts.reading.options import Reading
 
 BOT = """
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]

@@ -26,6 +26,8 @@ from open_spiel.python import rl_environment, rl_tools
 from open_spiel.python.algorithms import tabular_qlearner, value_iteration
 from scipy.stats import chisquare
 
+from noughts.agents.catalog import player
+from noughts.agents.hunter import hunter
 from noughts.game.board import Board, encode
 from noughts.game.graph import build_graph, graph_of
 from noughts.game.policy import greedy
@@ -35,8 +37,6 @@ from noughts.judging.matches import simulate
 from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
-from noughts.players.catalog import player
-from noughts.players.hunter import hunter
 from noughts.randomness import stream
 
 SECONDS = 8

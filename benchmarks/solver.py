@@ -19,8 +19,8 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.game.board import Board
+from noughts.game.positions import parse_positions
 from noughts.game.search.solver import Solver
-from noughts.reading.positions import parse_positions
 
 SETS = ["L3_R1", "L2_R1", "L2_R2", "L1_R1", "L1_R2", "L1_R3"]
 CONNECT_FOUR = Board.model_validate("connect4")

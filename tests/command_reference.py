@@ -6,8 +6,8 @@ from pathlib import Path
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli import app
-from noughts.reading.options import Reading
 
 PAGE = Path(__file__).parent.parent / "docs/reference/commands.md"
 START = """\

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from noughts.agents.catalog import player
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.judging.odds import odds_by_seat
@@ -17,7 +18,6 @@ from noughts.judging.records import proof_record
 from noughts.judging.verdict import judge
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
-from noughts.players.catalog import player
 from noughts.reporting.site.entries import failed_entry, judged_entry
 from noughts.reporting.site.training import training_page
 from noughts.reporting.site.verdicts import agent_page, class_page

@@ -14,10 +14,10 @@ MODULES = {
 LAYERS = [
     "support",
     "game",
-    "players",
+    "agents",
     "judging",
     "learning",
-    "reading",
+    "adapters",
     "reporting",
     "replication",
     "pipeline",
@@ -49,5 +49,5 @@ def test_cache_keys_follow_every_import():
 def test_training_stands_on_no_figure_judge_or_other_learner():
     used = imported_by("noughts.pipeline.jobs.training", "noughts.learning.methods.monte_carlo")
     assert not [
-        name for name in used if any(w in name for w in ("report", "judg", "reading", "bounds"))
+        name for name in used if any(w in name for w in ("report", "judg", "adapters", "bounds"))
     ]

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from noughts.game.agent import rated_agent
+from noughts.agents.agent import rated_agent
+from noughts.agents.catalog import player
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.solver import minimax, move_values
@@ -12,7 +13,6 @@ from noughts.judging import matches
 from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
 from noughts.judging.records import proof_record
-from noughts.players.catalog import player
 from noughts.randomness import below, stream, uniform
 
 import referee

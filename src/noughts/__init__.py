@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from noughts.agents.agent import Agent as Agent
     from noughts.api.agents import load as load
     from noughts.api.agents import mistakes as mistakes
     from noughts.api.agents import odds as odds
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from noughts.api.solving import solve as solve
     from noughts.api.sweeping import sweep as sweep
     from noughts.api.training import train as train
-    from noughts.game.agent import Agent as Agent
     from noughts.judging.odds import Odds as Odds
     from noughts.judging.verdict import FatalMove as FatalMove
     from noughts.judging.verdict import SeatVerdict as SeatVerdict
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from noughts.support.errors import InputError as InputError
 
 _HOMES = {
-    "Agent": "game.agent",
+    "Agent": "agents.agent",
     "FatalMove": "judging.verdict",
     "InputError": "support.errors",
     "Odds": "judging.odds",

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from noughts.adapters import verifying
+from noughts.adapters.options import Reading
+from noughts.agents.catalog import player
+from noughts.agents.live import LiveAgent, Remarks, as_live, live_player
 from noughts.game import rules
 from noughts.game.graph import build_graph
-from noughts.judging import sentences
-from noughts.judging.large import matches, prover
-from noughts.judging.large.reach import Reach
+from noughts.judging import prover, sentences
+from noughts.judging.large import matches
 from noughts.judging.large.verdict import Interrupted, judge_live, warm_up
 from noughts.judging.matches import stat_sheet
+from noughts.judging.reach import Reach
 from noughts.judging.verdict import judge
-from noughts.players.catalog import player
-from noughts.players.live import LiveAgent, Remarks, as_live, live_player
-from noughts.reading import verifying
-from noughts.reading.options import Reading
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible

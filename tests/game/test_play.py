@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from noughts.agents.agent import rated_agent
+from noughts.agents.catalog import player
+from noughts.agents.live import as_live
 from noughts.cli.play import play
-from noughts.game.agent import rated_agent
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
-from noughts.players.catalog import player
-from noughts.players.live import as_live
 
 from helpers import COMMAND, noughts
 

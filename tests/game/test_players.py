@@ -3,15 +3,15 @@ from itertools import product
 import numpy as np
 import pytest
 
+from noughts.agents import planner
+from noughts.agents.catalog import PLAYERS, player
+from noughts.agents.hunter import hunter
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.policy import greedy
 from noughts.game.solver import minimax
 from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
-from noughts.players import planner
-from noughts.players.catalog import PLAYERS, player
-from noughts.players.hunter import hunter
 from noughts.support.errors import InputError
 from noughts.support.sources import imported_by
 

@@ -6,6 +6,7 @@ from itertools import islice, product
 import numpy as np
 import pytest
 
+from noughts.agents.catalog import player
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import build_graph
@@ -18,7 +19,6 @@ from noughts.judging.matches import stat_sheet
 from noughts.judging.odds import game_odds
 from noughts.judging.proof import prove
 from noughts.judging.walk import walk
-from noughts.players.catalog import player
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from noughts.agents.catalog import player
+from noughts.agents.hunter import hunter
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
 from noughts.game.solver import minimax, move_values
@@ -12,8 +14,6 @@ from noughts.learning.learner import Learner
 from noughts.learning.ratings import all_ratings
 from noughts.learning.study import study_runs
 from noughts.learning.training import Training
-from noughts.players.catalog import player
-from noughts.players.hunter import hunter
 from noughts.randomness import below, uniform
 
 from helpers import position

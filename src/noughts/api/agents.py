@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from noughts.adapters.loading import load_agent
+from noughts.adapters.options import Reading, make_reading
+from noughts.adapters.reviewing import reviewed
+from noughts.adapters.verifying import verified
+from noughts.agents.agent import Agent
 from noughts.api.solving import Seconds
 from noughts.fields import checked
-from noughts.game.agent import Agent
 from noughts.game.board import Board
+from noughts.game.positions import parse_positions
 from noughts.judging.mistakes import header
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import Verdict
-from noughts.reading.names import load_agent
-from noughts.reading.options import Reading, make_reading
-from noughts.reading.positions import parse_positions
-from noughts.reading.reviewing import reviewed
-from noughts.reading.verifying import verified
 
 if TYPE_CHECKING:
     import pandas as pd

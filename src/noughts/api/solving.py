@@ -11,9 +11,9 @@ from pydantic import Field
 
 from noughts.fields import Real, Whole, checked
 from noughts.game.board import STANDARD, Board
+from noughts.game.positions import Positions, parse_positions, read_positions
 from noughts.game.rules import legal_squares
 from noughts.game.search.solver import ILLEGAL, UNKNOWN, Solver
-from noughts.reading.positions import Positions, parse_positions, read_positions
 from noughts.support.arrays import Boards, Ints
 from noughts.support.errors import InputError
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from noughts.agents.agent import Agent
 from noughts.fields import Episodes, Seed, checked
-from noughts.game.agent import Agent
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets

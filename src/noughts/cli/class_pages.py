@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
+from noughts.api.grading import Graded
 from noughts.cli.pages import check_page, write_page
 from noughts.game.board import STANDARD, Board
-from noughts.reading.grading import Graded
 from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
 from noughts.reporting.site.verdicts import agent_page, class_page
 from noughts.support.errors import InputError

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from noughts.reading.options import Reading, flag, make_reading
+from noughts.adapters.options import Reading, flag, make_reading
 
 AGENT_HELP = (
     "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "

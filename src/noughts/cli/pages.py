@@ -12,7 +12,7 @@ import typer
 from noughts.support.errors import InputError
 
 if TYPE_CHECKING:
-    from noughts.game.agent import Agent
+    from noughts.agents.agent import Agent
     from noughts.game.board import Board
     from noughts.judging.verdict import Verdict
 
@@ -55,7 +55,7 @@ def _check_replaceable(path: Path, specs: Iterable[str]) -> None:
 
 
 def _is_source(path: Path, spec: str) -> bool:
-    from noughts.reading.names import source_file
+    from noughts.adapters.loading import source_file
 
     with suppress(InputError, OSError):  # an agent needn't be a file
         return path.samefile(source_file(spec))

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from noughts.agents.live import LiveAgent
 from noughts.cli.boards import side_by_side
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.judging.large.matches import draw_squares
-from noughts.players.live import LiveAgent
 from noughts.randomness import Rng, below, stream
 from noughts.support.arrays import Boards
 

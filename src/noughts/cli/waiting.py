@@ -8,7 +8,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from noughts.judging.large.prover import Finding, Progress
+from noughts.judging.prover import Finding, Progress
 from noughts.judging.sentences import plies
 
 _STARTING = "Starting. The first run compiles, which can take half a minute."

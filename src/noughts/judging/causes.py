@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from noughts.game.agent import ROUNDING, Agent
+from noughts.agents.agent import ROUNDING, Agent
 from noughts.game.graph import Graph
 from noughts.support.arrays import Bools, Floats, Ints
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from noughts.agents.agent import Agent, forfeit_chance
 from noughts.compiled import compiled, kernel
-from noughts.game.agent import Agent, forfeit_chance
 from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.judging.odds import endings

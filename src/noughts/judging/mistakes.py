@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from noughts.agents.agent import Agent
 from noughts.compiled import compiled
-from noughts.game.agent import Agent
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph
 from noughts.game.solver import minimax

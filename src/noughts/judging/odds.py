@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.agents.agent import forfeit_chance
 from noughts.compiled import compiled
-from noughts.game.agent import forfeit_chance
 from noughts.game.graph import Graph, moves_from
 from noughts.support.arrays import Floats
 

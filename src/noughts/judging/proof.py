@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from noughts.agents.agent import forfeit_chance
 from noughts.compiled import compiled
-from noughts.game.agent import forfeit_chance
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph, moves_from
 from noughts.support.arrays import Bools, Floats, Ints

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
 from noughts.game.solver import minimax
 from noughts.judging.proof import prove
 

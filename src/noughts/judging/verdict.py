@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from noughts.game.agent import Agent, Alternative
+from noughts.agents.agent import Agent, Alternative
+from noughts.agents.catalog import OPPONENTS, player
+from noughts.agents.hunter import hunter
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
@@ -13,8 +15,6 @@ from noughts.judging.causes import causes, wrong_moves
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.proof import Proof, prove, turns_reached
 from noughts.judging.records import BEST_PLAY
-from noughts.players.catalog import OPPONENTS, player
-from noughts.players.hunter import hunter
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.wording import listed
 

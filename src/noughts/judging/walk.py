@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.agents.agent import ROUNDING, Answer
 from noughts.game import rules
-from noughts.game.agent import ROUNDING, Answer
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph, codes_of
 from noughts.game.layers import Layer, Links, advance, empty_board

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from noughts.agents.catalog import OPPONENTS, player
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.solver import minimax
@@ -11,7 +12,6 @@ from noughts.judging.odds import odds_by_seat
 from noughts.judging.proof import prove
 from noughts.learning.method import Method
 from noughts.learning.training import Training
-from noughts.players.catalog import OPPONENTS, player
 from noughts.support.arrays import Floats, Records
 
 _MEASURES = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from noughts.game.agent import Agent, rated_agent
+from noughts.agents.agent import Agent, rated_agent
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.learning.catalog import preset_name

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from noughts.adapters.loading import named_files
+from noughts.adapters.options import Reading
+from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
-from noughts.players.catalog import HUNTER, split_hunters
-from noughts.reading.names import named_files
-from noughts.reading.options import Reading
 from noughts.support.errors import InputError
 
 _MOST_SNAPSHOTS = 500

@@ -5,6 +5,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, model_validator
 
+from noughts.agents.catalog import (
+    HUNTER,
+    OPPONENTS,
+    PLAYERS,
+    TRAINED,
+    check_player,
+    fits,
+    split_hunters,
+)
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
 from noughts.game.size import check_listable
@@ -14,15 +23,6 @@ from noughts.learning.method import Method
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.pipeline.repair import Repair
 from noughts.pipeline.sweep import Cell, Sweep
-from noughts.players.catalog import (
-    HUNTER,
-    OPPONENTS,
-    PLAYERS,
-    TRAINED,
-    check_player,
-    fits,
-    split_hunters,
-)
 from noughts.replication import published
 from noughts.reporting.look import Look
 from noughts.support.errors import InputError, unknown

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from noughts.agents.catalog import player
 from noughts.game.graph import Graph
 from noughts.judging.matches import stat_sheet
-from noughts.players.catalog import player
 from noughts.replication.published import MATCH_GAMES
 from noughts.reporting.tables import RESULTS, Record
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from noughts.agents.catalog import player
 from noughts.game.graph import Graph
 from noughts.game.solver import minimax
 from noughts.judging.records import BEST_PLAY
 from noughts.judging.verdict import ceiling
 from noughts.learning.method import Method
-from noughts.players.catalog import player
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson
 from noughts.reporting.measures import CROSSINGS, YARDSTICKS, column_for, varied

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from noughts.adapters.options import Reading, check_options
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, BoardText, with_reading_options
-from noughts.reading.options import Reading, check_options
 from noughts.support.errors import InputError
 
 
@@ -24,8 +24,8 @@ def export(
     reading: Reading,
 ) -> None:
     """Print an agent's ratings as CSV: board,square,value."""
-    from noughts.players.export import csv_lines
-    from noughts.reading.names import load_agent
+    from noughts.adapters.loading import load_agent
+    from noughts.agents.export import csv_lines
 
     if onnx:
         check_options("--onnx", reading, set())
@@ -35,10 +35,10 @@ def export(
 
 
 def _write_network(agent: str, path: Path) -> None:
+    from noughts.adapters.loading import source_file
+    from noughts.agents.catalog import HUNTER
     from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
-    from noughts.players.catalog import HUNTER
-    from noughts.reading.names import source_file
     from noughts.support.files import replacing
 
     source = source_file(agent)

@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import BoardText, Budget, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
-from noughts.reading.options import Reading
 
 
 @app.command()
@@ -37,11 +37,11 @@ def grade(
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
+    from noughts.api.grading import COLUMNS, Graded, expanded, graded
     from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
     from noughts.game.board import Board
-    from noughts.reading.grading import COLUMNS, Graded, expanded, graded
 
     shape, specs, done = checked("board", Board | None, board), expanded(files), count(1)
     seconds = checked("--budget", Seconds | None, budget)

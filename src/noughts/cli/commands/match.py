@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AGENT_HELP, AsJson, BoardText, with_reading_options
-from noughts.reading.options import Reading
 from noughts.replication import published
 
 if TYPE_CHECKING:
@@ -51,9 +51,9 @@ def match(
 def _listed(
     first: str, second: str, board: "Board | None", reading: Reading, games: int, seed: int
 ) -> dict[str, Any]:
+    from noughts.adapters.loading import load_pair, playing_notes
+    from noughts.agents.live import as_live
     from noughts.judging.matches import stat_sheet
-    from noughts.players.live import as_live
-    from noughts.reading.names import load_pair, playing_notes
 
     agents = load_pair(first, second, board, reading)
     notes = [note for agent in agents for note in playing_notes(as_live(agent))]
@@ -63,10 +63,10 @@ def _listed(
 def _live(
     first: str, second: str, board: "Board", reading: Reading, games: int, seed: int
 ) -> dict[str, Any]:
+    from noughts.adapters.live import opened_live
+    from noughts.adapters.loading import pair_readings, playing_notes
     from noughts.cli.waiting import status_line
     from noughts.judging.large.matches import stat_sheet
-    from noughts.reading.live import opened_live
-    from noughts.reading.names import pair_readings, playing_notes
 
     readings = pair_readings(first, second, reading)
     with (

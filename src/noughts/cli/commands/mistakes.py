@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, BoardText, with_reading_options
-from noughts.reading.options import Reading
 
 if TYPE_CHECKING:
     from noughts.support.arrays import Boards
@@ -32,12 +32,12 @@ def mistakes(
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
     import numpy as np
 
+    from noughts.adapters.reviewing import reviewed
     from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
+    from noughts.game.positions import parse_positions, read_positions
     from noughts.judging.mistakes import header
-    from noughts.reading.positions import parse_positions, read_positions
-    from noughts.reading.reviewing import reviewed
     from noughts.support.wording import count, percent
 
     def wanted(shape: Board) -> "Boards":

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AGENT_HELP, BoardText, with_reading_options
-from noughts.reading.options import Reading
 
 
 @app.command()
@@ -22,12 +22,12 @@ def play(
     reading: Reading,
 ) -> None:
     """Play against an agent in the terminal."""
+    from noughts.adapters.live import is_small, opened_live
+    from noughts.adapters.loading import load_agent, playing_notes
+    from noughts.agents.live import SEARCH, as_live
     from noughts.cli.play import play as play_against
     from noughts.fields import Seed, checked
     from noughts.game.board import STANDARD, Board
-    from noughts.players.live import SEARCH, as_live
-    from noughts.reading.live import is_small, opened_live
-    from noughts.reading.names import load_agent, playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
     shape = checked("board", Board | None, board)

@@ -54,7 +54,7 @@ def solve(
     from noughts.api.solving import Nodes, Seconds, solutions
     from noughts.fields import checked
     from noughts.game.board import STANDARD, Board
-    from noughts.reading.positions import parse_positions, read_positions
+    from noughts.game.positions import parse_positions, read_positions
     from noughts.support.wording import count
 
     game = checked("--board", Board | None, board) or STANDARD

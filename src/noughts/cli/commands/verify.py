@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import typer
 
+from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, AsJson, BoardText, Budget, with_reading_options
 from noughts.cli.pages import HtmlFile, check_page, write_agent_page
-from noughts.reading.options import Reading
 
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
@@ -30,13 +30,13 @@ def verify(
     Exits with 0 if it is unbeatable, 1 if it can be beaten, 4 if that is undecided, and 2 on bad
     input.
     """
+    from noughts.adapters.verifying import verified
     from noughts.api.solving import Seconds
     from noughts.cli.show import show_verdict
     from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
     from noughts.judging.large.verdict import Interrupted
-    from noughts.reading.verifying import verified
 
     shape = checked("board", Board | None, board)
     seconds = checked("--budget", Seconds | None, budget)

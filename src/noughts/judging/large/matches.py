@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from noughts.agents.live import LiveAgent
 from noughts.compiled import compiled
 from noughts.game import rules
 from noughts.judging.matches import seating_record
 from noughts.judging.walk import BATCH, legal_chances
-from noughts.players.live import LiveAgent
 from noughts.randomness import Rng, stream, uniform
 from noughts.support.arrays import Boards, Floats, Ints
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from noughts.agents.live import LiveAgent, Remarks, live_player
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import UNKNOWN, Solver
-from noughts.judging.large.prover import Finding, Progress, Prover
-from noughts.judging.large.reach import Reach
+from noughts.judging.prover import Finding, Progress, Prover
+from noughts.judging.reach import Reach
 from noughts.judging.records import BEST_PLAY
 from noughts.judging.verdict import FatalMove, SeatVerdict, Verdict, columns_of
-from noughts.players.live import LiveAgent, Remarks, live_player
 from noughts.support.arrays import Boards
 
 _NODES = 2_000_000  # for the solver, on the empty board and on each move of a losing game

@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field, field_validator
 
+from noughts.agents.catalog import check_player, player
 from noughts.compiled import kernel
 from noughts.fields import Episodes, Real, Share, Whole
 from noughts.game.board import MOST_SQUARES
@@ -16,7 +17,6 @@ from noughts.game.graph import Graph
 from noughts.learning.choices import decayed, greedy_move, is_over, one_of, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts
-from noughts.players.catalog import check_player, player
 from noughts.randomness import Rng, below, uniform
 from noughts.support.arrays import Floats, Ints, Records
 from noughts.support.errors import InputError

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from noughts.adapters.loading import load_agent
+from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.game.board import Board
 from noughts.judging.records import proof_record
 from noughts.judging.verdict import judge
 from noughts.pipeline.jobs.judging import odds_rows
-from noughts.reading.names import load_agent
-from noughts.reading.options import flags_as_settings, make_reading
 from noughts.support.files import write_arrays, write_json
 
 

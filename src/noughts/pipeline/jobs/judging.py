@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
+from noughts.agents.catalog import player
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.records import proof_record
 from noughts.judging.verdict import ceiling
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.jobs.graph import map_graph
-from noughts.players.catalog import player
 from noughts.support.files import write_json
 
 

@@ -7,13 +7,13 @@ from typing import IO
 
 import numpy as np
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
+from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
 from noughts.judging.matches import outcome, simulate
 from noughts.judging.odds import endings
 from noughts.judging.records import proof_record
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.jobs.graph import map_graph
-from noughts.players.catalog import TRAINED, hunt, player, split_hunters
 from noughts.randomness import stream
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError

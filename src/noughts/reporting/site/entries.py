@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
 from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
 from noughts.judging.odds import Odds

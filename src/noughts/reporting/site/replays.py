@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from noughts.game.agent import Agent, forfeit_chance
+from noughts.agents.agent import Agent, forfeit_chance
 from noughts.judging.mistakes import Mistake
 from noughts.judging.verdict import SeatVerdict
 from noughts.support.wording import percent

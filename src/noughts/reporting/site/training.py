@@ -6,12 +6,12 @@ from functools import partial
 
 import pandas as pd
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
+from noughts.agents.catalog import HUNTER, PLAYERS, fits, player
 from noughts.game.graph import Graph
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import judge
 from noughts.learning.method import Method
-from noughts.players.catalog import HUNTER, PLAYERS, fits, player
 from noughts.reporting import findings
 from noughts.reporting.site.curve import Axis
 from noughts.reporting.site.entries import Entry, judged_entry, people_entry

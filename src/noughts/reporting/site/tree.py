@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from noughts.game.agent import Agent
+from noughts.agents.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.judging.causes import forfeit_chances

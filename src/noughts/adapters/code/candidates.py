@@ -1,0 +1,116 @@
+"""The forms of a board that some code may want, and of its answer, the likeliest first."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+from math import prod
+from typing import Any
+
+from noughts.adapters.code.formats import Format
+from noughts.adapters.options import Answers, Reading
+from noughts.adapters.python.forms import NUMBERED, Form, mark_value
+from noughts.game.board import Board
+from noughts.support.errors import InputError
+
+_KAGGLE = Form("kaggle", ("1", "2", "0"))
+_BLANKS = (".", " ", "None", "", "-", "_", "0", *NUMBERED)
+_SHAPES = ("text", "list", "rows", "array", "grid", "dict", "padded", "tuple")
+_NUMBERS = (("1", "-1", "0"), ("1", "2", "0"))
+_PAIRS = (("mover", "opponent"), ("X", "O"))
+
+
+def formats(about: dict[str, Any], reading: Reading, board: Board) -> list[Format]:
+    kinds: list[Answers] = ["values", "squares", "row-column"]
+    kinds = [reading.answers] if reading.answers else kinds[: 2 if board.gravity else 3]
+    starts: tuple[int, ...] = (0, 1)
+    if about["kind"] == "program":
+        kinds, starts = kinds if reading.answers else ["squares"], (1, 0)
+    elif about["kind"] == "network" or reading.receives == "kaggle" or _is_kaggle(about):
+        starts = (0,)
+    if reading.count_from is not None:
+        starts = (reading.count_from,)
+    return [Format(*choice) for choice in product(kinds, starts)]
+
+
+def forms(about: dict[str, Any], reading: Reading, board: Board) -> Iterator[list[Form]]:
+    """Groups of rivals: code that takes one takes them all, so only its play tells them apart."""
+    view = reading.view or "absolute"
+    if about["kind"] == "network":
+        yield _for_network(tuple(about["shape"]), reading, board)
+    elif reading.planes or str(reading.receives).startswith("planes"):
+        planes = [reading.planes] if reading.planes else _planes(2)
+        yield [Form(reading.receives or "planes", planes=each) for each in planes]
+    elif reading.receives == "kaggle":
+        yield [_KAGGLE]
+    elif about["kind"] == "program":
+        yield [Form("text", _with_blank(reading.marks or ("X", "O")), view)]
+    else:
+        observes = about["parameters"][0] in ("obs", "observation") and not about["batch"]
+        if (observes or _is_kaggle(about)) and not (reading.receives or reading.marks):
+            yield [_KAGGLE]
+        yield from _for_function(about, reading)
+
+
+def _is_kaggle(about: dict[str, Any]) -> bool:
+    return "configuration" in about["roles"]
+
+
+def _for_function(about: dict[str, Any], reading: Reading) -> Iterator[list[Form]]:
+    view, batch = reading.view or "absolute", about["batch"]
+    if reading.marks:
+        sets = [_with_blank(reading.marks)]
+    else:
+        letters = ("x", "o") if about.get("lower_case") else ("X", "O")
+        sets = [(*letters, blank) for blank in _BLANKS]
+        sets.insert(0 if batch else 3, _NUMBERS[0])
+        # Given a blank that it doesn't know, code may search for a free square for ever.
+        sets.sort(key=lambda marks: marks[2] not in about.get("blanks", ()))
+    for marks in sets:
+        numeric = not isinstance(mark_value(marks[0]), str)
+        for shape in [reading.receives] if reading.receives else _shapes(marks, numeric, batch):
+            yield _numeric(shape, reading) if numeric else [Form(shape, marks, view)]
+
+
+def _shapes(marks: tuple[str, ...], numeric: bool, batch: bool) -> list[str]:
+    fits_text = not numeric and len(marks[2]) == 1 and isinstance(mark_value(marks[2]), str)
+    shapes = [shape for shape in _SHAPES if shape != "text" or fits_text]
+    return sorted(shapes, key=lambda shape: batch and numeric and shape not in ("array", "grid"))
+
+
+def _with_blank(marks: tuple[str, ...]) -> tuple[str, ...]:
+    numeric = not any(isinstance(mark_value(mark), str) for mark in marks)
+    return (*marks, "0" if numeric else ".")[:3]
+
+
+def _numeric(shape: str, reading: Reading, views: tuple[str, ...] = ()) -> list[Form]:
+    sets = [_with_blank(reading.marks)] if reading.marks else _NUMBERS
+    views = views or (("absolute",) if reading.marks else ("absolute", "mover"))
+    views = (reading.view,) if reading.view else views
+    return [Form(shape, marks, view) for marks in sets for view in views]
+
+
+def _for_network(shape: tuple[int, ...], reading: Reading, board: Board) -> list[Form]:
+    count = prod(shape) // board.squares
+    if count == 1 and not reading.planes:
+        return _numeric("array", reading, ("mover", "absolute"))
+    planes = [reading.planes] if reading.planes else _planes(count)
+    if not planes or len(planes[0]) != count:
+        raise InputError(
+            f"its input of {shape} holds {count} planes. Say what each holds with --planes, as in "
+            "`--planes mover,opponent,blank`."
+        )
+    if reading.view and not reading.planes:
+        planes = [each for each in planes if ("mover" in each) == (reading.view == "mover")]
+    places = {"planes": shape[0], "planes-last": shape[-1]}
+    orders = [order for order, size in places.items() if size == count] or list(places)
+    if reading.receives in places:
+        orders = [str(reading.receives)]
+    return [Form(order, planes=each) for each in planes for order in orders]
+
+
+def _planes(count: int) -> list[tuple[str, ...]]:
+    if count == 2:
+        return [*_PAIRS, *(pair[::-1] for pair in _PAIRS)]
+    if count == 3:
+        with_blank = [order for pair in _PAIRS for order in permutations((*pair, "blank"))]
+        return [*with_blank, *((*pair, last) for pair in _PAIRS for last in ("turn", "ones"))]
+    return []

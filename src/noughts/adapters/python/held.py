@@ -1,0 +1,80 @@
+"""A board that code keeps for itself, in a global variable or an attribute."""
+
+import dis
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from noughts.adapters.python.forms import Game
+
+_NAMED_AS_THE_BOARD = re.compile(r"(the|game|main)?_?([bB]oard|[gG]rid)")
+
+
+class Held(NamedTuple):
+    name: str
+    receives: str  # its shape, as `--receives` names it
+    blank: Any
+    keys: list[Any]  # of its squares, if it is flat
+
+
+def held_board(name: str, value: Any, game: Game) -> Held | None:
+    """None unless the value has a cell for each square."""
+    squares, is_array = game.rows * game.columns, isinstance(value, np.ndarray)
+    value = value.tolist() if is_array and value.size == squares else value
+    if type(value) not in (list, dict) or not 0 < len(value) <= squares + 1:
+        return None
+    keys = list(value) if isinstance(value, dict) else [*range(len(value))]
+    cells = [value[key] for key in keys]
+    shape = "dict" if isinstance(value, dict) else "padded" if len(cells) > squares else "list"
+    if all(isinstance(row, list) and len(row) == game.columns for row in cells):
+        shape, cells = "rows", [cell for row in cells for cell in row]
+    are_marks = all(isinstance(cell, str | int | float | None) for cell in cells)
+    if len(cells) - squares not in (0, 1) or not are_marks:
+        return None
+    shape = {"rows": "grid", "list": "array"}[shape] if is_array else shape
+    return Held(name, shape, max(cells, key=cells.count), keys[-squares:])
+
+
+def shared_board(function: Any, game: Game) -> Held | None:
+    """The global board of a script, if this function or its helpers read it and never replace it.
+
+    Its own game passes that very board, so helpers may look at either.
+    """
+    space = getattr(function, "__globals__", {})
+    for name in filter(_NAMED_AS_THE_BOARD.fullmatch, space):
+        if held := held_board(name, space[name], game):
+            steps = (step for code in _reached(function) for step in dis.get_instructions(code))
+            uses = {step.opname for step in steps if step.argval == name}
+            if "LOAD_GLOBAL" in uses and "STORE_GLOBAL" not in uses:
+                return held
+    return None
+
+
+@contextmanager
+def showing(function: Any, name: str, board: Any) -> Iterator[None]:
+    """Put this board in a function's global variable for a while."""
+    space = function.__globals__
+    before, space[name] = space[name], board
+    try:
+        yield
+    finally:
+        space[name] = before
+
+
+def _reached(function: Any) -> list[CodeType]:
+    """Its code, and that of the functions and methods of its file that it may call."""
+    space = function.__globals__
+    members = [vars(kind) for kind in space.values() if isinstance(kind, type)]
+    codes = [function.__code__]
+    for code in codes:
+        named = [s[name] for s in (space, *members) for name in code.co_names if name in s]
+        named += [inspect.getattr_static(each, "__wrapped__", None) for each in named]
+        own = [f.__code__ for f in named if inspect.isfunction(f) and f.__globals__ is space]
+        inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        codes += [each for each in dict.fromkeys(own + inner) if each not in codes]
+    return codes

@@ -1,0 +1,169 @@
+"""Someone's table as an agent, with an account of how it was read."""
+
+import reprlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from noughts.adapters.choice import seated
+from noughts.adapters.options import Reading
+from noughts.adapters.tables.candidate import Candidate
+from noughts.adapters.tables.checks import check, fits_digit_order, illegal, placeholders
+from noughts.adapters.tables.entries import read_entries
+from noughts.adapters.tables.inference import infer
+from noughts.adapters.tables.keys import Keys
+from noughts.adapters.tables.layouts import in_columns
+from noughts.adapters.tables.limits import most_items
+from noughts.adapters.tables.play import alternatives, check_fouls, play
+from noughts.adapters.tables.refusals import OddLayoutError, shown, way_out
+from noughts.adapters.tables.shapes import find_table
+from noughts.agents.agent import Agent
+from noughts.game.graph import Graph
+from noughts.support.errors import InputError
+from noughts.support.wording import count, listed
+
+_MOSTLY, _ENOUGH_CHANCES = 0.85, 20
+_TIES = {
+    "all": "any move tied for best may be played",
+    "first": "the first of the best moves is played",
+    "last": "the last of the best moves is played",
+}
+_OWNERS = {"mover": "the player who moves", "opponent": "the other player", "X": "X", "O": "O"}
+
+
+def table_agent(
+    name: str, data: Any, graph: Graph, reading: Reading, path: Path | None = None
+) -> Agent:
+    """`data` is a map, a list, an array, a data frame or delimited text, perhaps from `path`."""
+    try:
+        table, rivals = _read(data, graph, reading)
+        policy, fouls = play(table)
+        check_fouls(table, policy, fouls)
+    except OddLayoutError as error:
+        raise InputError(f"{name} {error} {way_out(path)}") from None
+    except InputError as error:
+        raise InputError(f"{name} {error}") from None
+    except RecursionError:
+        raise InputError(f"{name} is nested too deeply for a table. Check the file.") from None
+    agent = Agent(
+        name,
+        graph,
+        policy if table.reading.answers == "probabilities" else table.ratings,
+        policy,
+        graph.any_move(table.listed),
+        notes=(_layout(table), *_rules(table), *_seats(table), _skipped(table)),
+        alternatives=tuple(alternatives(table, rivals)),
+        fouls=fouls,
+    )
+    return seated(agent, table.seats)
+
+
+def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
+    keys = Keys(graph.board, reading, most_items(graph))
+    listing = find_table(data, keys)
+    if listing is None:
+        _suggest_base3(data, graph, reading)
+        raise OddLayoutError(
+            f"is not a table of boards with {graph.board.squares} squares. It starts "
+            f"{shown(data)}. Add --board for another size, or --marks for other marks. A "
+            "network's weights need a function that plays by them."
+        )
+    table, rivals = infer(read_entries(listing, keys), graph, reading)
+    check(table)
+    return table, rivals
+
+
+def _suggest_base3(data: Any, graph: Graph, reading: Reading) -> None:
+    """Any small number is a board in base 3, so only the user can say that these are."""
+    for order in () if reading.base3 else ("high-first", "low-first"):
+        tried = reading.model_copy(update={"base3": order})
+        keys = Keys(graph.board, tried, most_items(graph))
+        try:
+            listing = find_table(data, keys)
+            if listing is None:
+                return
+            table, _ = infer(read_entries(listing, keys), graph, tried)
+        except OddLayoutError:
+            return
+        except InputError:
+            table = None
+        if table is None or fits_digit_order(table):
+            other = "low-first" if order == "high-first" else "high-first"
+            raise InputError(
+                "is not a table of boards, unless its numbers are boards in base 3. If so, add "
+                f"`--base3 {order}`, or {other} if the first square is at the other end of the "
+                "number. For any other code, write a --reader."
+            )
+
+
+def _layout(table: Candidate) -> str:
+    entries, (marks, view, count_from, _) = table.entries, table.layout
+    if entries.of_positions:
+        held = "a value per position, playing the move that leads to the best"
+    elif entries.in_order:
+        by_column = in_columns(entries, table.graph.board)
+        held = "a value per column" if by_column else "a value per square, row by row"
+    else:
+        held = "a value per move" if entries.answers == "values" else "chosen moves"
+        unit = "rows and columns" if len(entries.moves[0]) == 2 else "squares"
+        unit = "columns" if in_columns(entries, table.graph.board) else unit
+        held += f", with {unit} counted from {count_from}"
+    whose = "the player to move" if view == "mover" else "the first player"
+    renamed = ", who is called X here" if view == "absolute" and marks[0] != "X" else ""
+    images = " Each board stands for its rotations and reflections too."
+    read = f"Read its {shown(entries.member)}" if entries.member else "Read"
+    return (
+        f"{read} as {held}. On its boards {marks[0]} is {whose}{renamed}, and {marks[1]} the other."
+        + (images if table.reading.symmetry else "")
+    )
+
+
+def _rules(table: Candidate) -> Iterator[str]:
+    reading, graph = table.reading, table.graph
+    if table.entries.answers != "values":
+        yield f"Of the moves listed, or of all where there is none, {_TIES[reading.ties]}."
+        return
+    if reading.mask is False:
+        yield "Taken squares are not masked, and to play one is to lose."
+    if reading.answers == "probabilities":
+        yield "It draws a move in proportion to its numbers, or at random where they are all 0."
+        return
+    absent = "the worst" if reading.absent == "worst" else f"{reading.absent:g}"
+    yield (
+        f"High values are good for {_OWNERS[table.layout.values_for]}, an absent value "
+        f"counts as {absent}, and {_TIES[reading.value_ties]}."
+    )
+    if table.entries.of_positions and graph.wins.any() and not (table.listed & graph.wins).any():
+        yield "It has no value for any game that it wins, so a winning move counts as absent."
+    for seat, passed in table.passed_wins().items():
+        if len(passed) >= _ENOUGH_CHANCES and passed.mean() > _MOSTLY:
+            habit = "seldom takes a win" if graph.wins.any() else "seldom avoids a loss"
+            yield f"As {seat} it {habit}. If {seat} wants low values, see --values-for."
+
+
+def _seats(table: Candidate) -> Iterator[str]:
+    judged = "" if table.seats == table.covered else f", and is judged as {listed(table.seats)}"
+    if table.entries.of_positions and table.reading.seat is None:
+        yield f"Such a table is judged as {listed(table.seats)} unless --seat says otherwise."
+    elif len(table.covered) == 1:
+        yield f"It covers only the seat {table.covered[0]}{judged or ', and is judged on that'}."
+    else:
+        yield f"It covers both seats{judged}."
+    if table.covered == ("X",) and not table.entries.of_positions and not table.reading.marks:
+        first, second = table.layout.marks
+        yield f"Its boards don't show who starts. If {second} does, add --marks={second},{first}."
+
+
+def _skipped(table: Candidate) -> str:
+    placed, others = table.placed, table.entries.other_keys
+    unreachable, taken = placed.position < 0, illegal(table)
+    reasons = {
+        "on boards that no game reaches": unreachable.sum(),
+        "on finished games": (~placed.explained & ~unreachable & ~taken).sum(),
+        "for taken squares": placeholders(table).sum(),
+        "for illegal moves": (taken & ~placeholders(table)).sum(),
+    }
+    skipped = [f"{number:,} {reason}" for reason, number in reasons.items() if number]
+    if others:
+        skipped.append(f"{count(len(others), 'key')} with no board ({reprlib.repr(others[0])})")
+    return f"Entries used: {placed.explained.sum():,}. Skipped: {listed(skipped or ['none'])}."

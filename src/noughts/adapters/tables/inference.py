@@ -1,0 +1,182 @@
+"""Choosing a table's layout from the evidence, or refusing to.
+
+The layout that explains the most entries wins. But legality can't tell whose marks are whose
+where both have equally many, nor who wants the values high. There the usual layout is taken,
+unless the values speak against it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from noughts.adapters.choice import its_turn
+from noughts.adapters.options import Reading, flag
+from noughts.adapters.tables.candidate import Candidate
+from noughts.adapters.tables.entries import Entries
+from noughts.adapters.tables.layouts import EXPORTED, Layout, place, possible_layouts
+from noughts.game.graph import Graph
+from noughts.game.solver import minimax
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError
+from noughts.support.wording import listed
+
+_ABOUT_EQUAL = 0.97
+_LARGE_SHARE = 0.2
+_USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
+_TOO_MANY_FOR_CHANCE, _FAR_MORE_OFTEN = 8, 3
+_CLEAR_CORRELATION, _ENOUGH_VALUES = 0.3, 30
+_MOST_DOUBTS = 4
+_Test = Callable[[Bools, Bools], bool]  # compares two lists of whether a win was passed up
+
+
+def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
+    """The likeliest layout, and less usual ones that the evidence doesn't rule out."""
+    placement = cache(lambda layout: place(entries, layout, graph))
+    layouts = possible_layouts(entries, reading)
+    if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
+        layouts = [EXPORTED]
+    candidates = [
+        Candidate(entries, layout, placement(layout._replace(values_for="mover")), graph, reading)
+        for layout in layouts
+    ]
+    if not any(candidate.placed.explained.any() for candidate in candidates):
+        raise InputError(
+            "has no legal move on a board that a game can reach. "
+            "Check it, and any --marks, --view, --count-from or --answers."
+        )
+    finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
+    least_odd = min(map(_oddness, finalists))
+    usual = [one for one in finalists if _oddness(one) == least_odd]
+    if entries.of_positions and reading.values_for is None and _favours_o(usual[0]):
+        return infer(entries, graph, reading.model_copy(update={"values_for": "O"}))
+    favourites = [
+        one for one in usual if not any(_outplays(other, one, _far_more) for other in usual)
+    ]
+    best, *rivals = favourites or usual
+    rivals += [one for one in finalists if _outplays(one, best, _clearly_more)]
+    rivals += [one for one in candidates if _explains_others(one, best)]
+
+    if len(distinct := _distinct(best, rivals)) > 1:
+        choices = options_for(
+            [candidate.layout for candidate in sorted(distinct, key=_passing)[:4]]
+        )
+        raise InputError(
+            "can be read in ways that fit about equally and play differently. Say which is right "
+            f"(the likeliest is first): {listed((f'`{choice}`' for choice in choices), 'or')}."
+        )
+    doubts = [
+        one
+        for one in finalists
+        if one.seats == best.seats and not _outplays(best, one, _clearly_more)
+    ]
+    return best, _distinct(best, doubts)[1 : 1 + _MOST_DOUBTS]
+
+
+def _distinct(best: Candidate, rivals: list[Candidate]) -> list[Candidate]:
+    """One candidate for each way of playing, the more usual first."""
+    distinct = [best]
+    for rival in sorted(rivals, key=_oddness):
+        if not any(_play_alike(rival, other) for other in distinct):
+            distinct.append(rival)
+    return distinct
+
+
+def _passing(table: Candidate) -> float:
+    """The share of its wins that it passes up, in its worse seat."""
+    return max((float(p.mean()) for p in table.passed_wins().values() if len(p)), default=1.0)
+
+
+def _favours_o(table: Candidate) -> bool:
+    """Whether positions have high values where O wins under best play, whoever is to move."""
+    usable = table.placed.explained & np.isfinite(table.entries.value)
+    position, value = table.placed.position[usable], table.entries.value[usable]
+    turn, result = table.graph.turn[position], minimax(table.graph)[position]
+    for side in (1, -1):
+        pair = value[turn == side], result[turn == side]
+        if len(pair[0]) < _ENOUGH_VALUES or not all(map(np.ptp, pair)):
+            return False
+        if not np.corrcoef(*pair)[0, 1] < -_CLEAR_CORRELATION:
+            return False
+    return True
+
+
+def _best_fitting(candidates: list[Candidate], counted: Bools | bool) -> list[Candidate]:
+    fits = [int((candidate.placed.explained & counted).sum()) for candidate in candidates]
+    return [c for c, fit in zip(candidates, fits, strict=True) if fit >= _ABOUT_EQUAL * max(fits)]
+
+
+def _oddness(candidate: Candidate) -> int:
+    """How many of its choices depart from what most people do."""
+    marks, view, _, values_for = candidate.layout
+    # Values of positions are as often one player's throughout as they are the last mover's.
+    owners = ("mover", "X") if candidate.entries.of_positions else ("mover",)
+    odd_marks = marks not in _USUAL_MARKS
+    return odd_marks + (view != "absolute") + (values_for not in owners)
+
+
+def _explains_others(one: Candidate, best: Candidate) -> bool:
+    """Whether much of what `best` skips makes sense with the players' roles exchanged."""
+    exchanged = set(one.layout.marks) == set(best.layout.marks)
+    if not exchanged or one.layout[2:] != best.layout[2:]:
+        return False
+    telling = best.entries.telling
+    gained = (one.placed.explained & ~best.placed.explained & telling).sum()
+    return bool(gained > _LARGE_SHARE * (best.placed.explained & telling).sum())
+
+
+def _outplays(one: Candidate, other: Candidate, test: _Test) -> bool:
+    """Whether, by the test, `other` passes up more wins in the worse seat of each.
+
+    Wrong marks turn wins into blocks and wrong signs turn them into the worst moves. An agent
+    that truly blocks before it wins does so in both seats, and so isn't misread by this.
+    """
+    if one is other or one.seats != other.seats or one.layout.count_from != other.layout.count_from:
+        return False
+    if _passes_more(other, one, True, test):
+        return True
+    # Exchanged marks show most plainly where there is both a win to take and one to block.
+    same_signs = one.layout.values_for == other.layout.values_for
+    return same_signs and _passes_more(other, one, _threatened(one.graph), test)
+
+
+def _passes_more(worse: Candidate, better: Candidate, where: Bools | bool, test: _Test) -> bool:
+    high = [p for p in worse.passed_wins(where).values() if p.sum() >= _TOO_MANY_FOR_CHANCE]
+    if not high:
+        return False
+    low = [p for p in better.passed_wins(where).values() if len(p) >= _TOO_MANY_FOR_CHANCE]
+    return bool(low) and test(max(high, key=np.mean), max(low, key=np.mean))
+
+
+def _far_more(worse: Bools, better: Bools) -> bool:
+    """Enough to drop a reading."""
+    return bool(worse.mean() > _FAR_MORE_OFTEN * better.mean())
+
+
+def _clearly_more(worse: Bools, better: Bools) -> bool:
+    """Enough to ask: far more, or a gap of over three standard errors."""
+    error = np.sqrt(worse.var() / len(worse) + better.var() / len(better))
+    return _far_more(worse, better) or bool(worse.mean() - better.mean() > 3 * error)
+
+
+def _threatened(graph: Graph) -> Bools:
+    """Per position: whether the mover has a move that lets the opponent win at once."""
+    return graph.any_move(graph.any_move(graph.wins)[graph.child])
+
+
+def _play_alike(one: Candidate, other: Candidate) -> bool:
+    differing = one.graph.any_move(one.greedy_policy != other.greedy_policy)
+    return one.seats == other.seats and not (differing & its_turn(one.graph, one.seats)).any()
+
+
+def options_for(layouts: list[Layout]) -> list[str]:
+    """For each layout, the options that tell it from the others."""
+    open_names = [n for n in Layout._fields if len({getattr(one, n) for one in layouts}) > 1]
+    return [
+        " ".join(f"{flag(name)} {_as_typed(getattr(layout, name))}" for name in open_names)
+        for layout in layouts
+    ]
+
+
+def _as_typed(value: object) -> str:
+    return ",".join(value) if isinstance(value, tuple) else str(value)

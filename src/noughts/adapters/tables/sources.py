@@ -1,0 +1,216 @@
+"""A table file as Python data. Its kind is told from its bytes, whatever it is called."""
+
+import ast
+import bz2
+import gzip
+import io
+import json
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from noughts.adapters.tables.limits import (
+    FILE_MB,
+    UNPACKED_MB,
+    check_bytes,
+    check_items,
+    most_items,
+)
+from noughts.adapters.tables.pickles import unpickle
+from noughts.adapters.tables.pickles.arrays import size_of
+from noughts.adapters.tables.pickles.calls import needs_its_library
+from noughts.game.graph import Graph
+from noughts.support.errors import InputError
+from noughts.support.files import decode
+
+_NPY, _ZIP, _GZIP, _LZ4 = b"\x93NUMPY", b"PK", b"\x1f\x8b", b"\x04\x22\x4d\x18"
+# Protocols 0 and 1 have no signature, so they are known by their first steps.
+_PICKLE = re.compile(
+    rb"\x80[\x02-\x05]|\(*(\([dl](p\d+\r?\n|[VS(])|[}\]](q[\0\1]|\()|[ci][\w.]+\r?\n[\w.]+\r?\n[pq(])"
+    rb"|[IFL][-\d.e]+L?\r?\n\."
+)
+_STREAMS: dict[tuple[bytes, ...], Callable[[], Any]] = {
+    (b"BZh",): bz2.BZ2Decompressor,
+    (b"\xfd7zXZ", b"]\0\0"): partial(lzma.LZMADecompressor, memlimit=FILE_MB << 20),
+    (b"x\x01", b"x^", b"x\x9c", b"x\xda"): zlib.decompressobj,  # joblib's default
+}
+# OpenSpiel's tables list every order of the moves, and so are larger than any table of boards.
+_BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
+_LITERAL_COST = 8  # Python's parser takes that much more time and memory than JSON's
+_MOST_MEMBERS = 20_000
+
+
+def load(path: Path, graph: Graph) -> Any:
+    """What the file holds. Delimited text is returned as it is. A larger game has wider limits."""
+    try:
+        check_bytes(path.stat().st_size)
+        return _parse(_unpacked(path.read_bytes()), path.name.lower(), most_items(graph))
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
+    except InputError as error:
+        raise InputError(f"{path} {error}") from None
+
+
+def loading_code(path: Path) -> str:
+    """The statements with which a user's own reader would load this file as `table`."""
+    with path.open("rb") as file:
+        start = file.read(200)
+    if start.startswith((_NPY, _ZIP)):
+        item = ".item()" if b"|O" in start and b"()" in start else ""
+        return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
+    if path.suffix == ".joblib" or start.startswith((_GZIP, *chain(*_STREAMS))):
+        return "import joblib; table = joblib.load(path)"
+    if _PICKLE.match(start):
+        return "import pickle; table = pickle.load(open(path, 'rb'))"
+    if start.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"{", b"[")):
+        return "import json; table = json.load(open(path))"
+    return "import csv; table = {row[0]: row[1:] for row in csv.reader(open(path))}"
+
+
+def _unpacked(data: bytes) -> bytes:
+    if data.startswith(_LZ4):
+        raise InputError("is compressed with LZ4. Save it with gzip, or with no compression.")
+    most = (UNPACKED_MB << 20) + 1
+    stream = next((make() for starts, make in _STREAMS.items() if data.startswith(starts)), None)
+    if not (stream or data.startswith(_GZIP)):
+        return data
+    try:  # a gzip file that was appended to holds several streams
+        data = (
+            stream.decompress(data, most)
+            if stream
+            else gzip.GzipFile(fileobj=io.BytesIO(data)).read(most)
+        )
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+        raise _damaged() from None
+    check_bytes(len(data), UNPACKED_MB)
+    if stream and (not stream.eof or stream.unused_data):
+        raise _damaged()
+    return data
+
+
+def _damaged() -> InputError:
+    return InputError("is truncated or damaged. Save or copy it again.")
+
+
+def _parse(data: bytes, name: str, most: int) -> Any:
+    if _PICKLE.match(data):
+        return unpickle(data, most)
+    if not data.startswith((_NPY, _ZIP)):
+        return _text(data, name, most)
+    try:
+        return _archive(data, most) if data.startswith(_ZIP) else _array(data, most)
+    except InputError:
+        raise
+    except Exception:  # zipfile, zlib and numpy have many ways to say "damaged"
+        raise _damaged() from None
+
+
+def _archive(data: bytes, most: int) -> Any:
+    """An .npz, a table that was zipped, or what `torch.save` makes of one."""
+    check_items(data.count(b"PK\1\2"), _MOST_MEMBERS)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [m for m in archive.infolist() if not re.search("/$|^__MACOSX", m.filename)]
+        check_bytes(sum(member.file_size for member in members))
+
+        def read(member: zipfile.ZipInfo) -> bytes:
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError("is zipped in an unusual way. Unzip it first.")
+            with archive.open(member) as file:  # the size that it claims may be a lie
+                return file.read(member.file_size)
+
+        if all(member.filename.endswith(".npy") for member in members):
+            return _arrays(members, read, most)
+        if any(member.filename == "policy.pth" for member in members):
+            raise needs_its_library("Stable-Baselines3")
+        inner = [member for member in members if member.filename.endswith("/data.pkl")] or members
+        check_bytes(inner[0].file_size, UNPACKED_MB)
+        if len(inner) > 1 or (content := read(inner[0])).startswith(_ZIP):
+            raise InputError("is an archive of other files. Unzip it, and name the table.")
+        return _parse(content, inner[0].filename.lower(), most)
+
+
+def _arrays(
+    members: list[zipfile.ZipInfo], read: Callable[[zipfile.ZipInfo], bytes], most: int
+) -> dict[str, Any]:
+    """Those that are pickles share the limit, in proportion to their sizes."""
+    contents = {member.filename.removesuffix(".npy"): read(member) for member in members}
+    pickled = sum(len(data) for data in contents.values() if b"|O" in data[:200]) or 1
+    return {
+        name: _array(data, min(most, most * len(data) // pickled))
+        for name, data in contents.items()
+    }
+
+
+def _array(data: bytes, most: int) -> Any:
+    """The header comes first, since a small file may claim any size."""
+    npy, file = np.lib.format, io.BytesIO(data)
+    read = (
+        npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    )
+    shape, fortran, dtype = read(file)
+    if dtype.hasobject:
+        return unpickle(file.read(), most)
+    check_bytes(size_of(shape) * max(dtype.itemsize, 8))
+    flat = np.frombuffer(data, dtype, int(np.prod(shape)), file.tell())
+    return flat.reshape(shape, order="F" if fortran else "C")
+
+
+def _text(data: bytes, name: str, most: int) -> Any:
+    items = data.count(b",") + 2 * (data.count(b"[") + data.count(b"{"))
+    check_items(items, most * (_HISTORY_ALLOWANCE if _BY_HISTORY.match(data) else 1))
+    text = decode(data)
+    if not text or text.isspace():
+        raise InputError("is empty. Save the table again.")
+    if "\0" in text:
+        raise InputError("is not a table, or is damaged. Give JSON, CSV, a pickle, .npy or .npz.")
+    if name.endswith(".json") or (
+        re.match(r"\s*[\[{]", text) and not re.search(r"\.[ct]sv(\.\w+)?$", name)
+    ):
+        return _structured(text, small=items * _LITERAL_COST <= most, most=most)
+    return text
+
+
+def _structured(text: str, small: bool, most: int) -> Any:
+    """JSON, a JSON value on each line, or what Python prints for a dict or a list."""
+    try:
+        return json.loads(text, object_pairs_hook=_unique)
+    except InputError:
+        raise
+    except RecursionError:
+        raise InputError("is nested too deeply for a table. Check the file.") from None
+    except ValueError as error:
+        problem = error
+    check_items(text.count("\n"), most)
+    with suppress(json.JSONDecodeError, RecursionError):
+        lines = [line for line in text.split("\n") if line.strip()]
+        return _joined(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
+    if small and len(text) < most:
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return ast.literal_eval(re.sub(r"\b(np\.\w+|array)\(", "(", text.strip()))
+    raise InputError(
+        f"is truncated or is not valid JSON ({problem}). Save it again with json.dump."
+    )
+
+
+def _joined(lines: list[Any]) -> Any:
+    """Lines with one key each are parts of one map. Any others are rows."""
+    if all(isinstance(line, dict) and len(line) == 1 for line in lines):
+        return _unique([pair for line in lines for pair in line.items()])
+    return lines
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for key, value in pairs if len(found) < len(pairs) else ():
+        if found[key] is not value and found[key] != value:
+            raise InputError(f"has {key[:60]!r} twice, with different values. Keep one.")
+    return found

@@ -1,0 +1,92 @@
+"""Looking for a loss by playing: one lost game settles what a walk might take years to reach."""
+
+from collections.abc import Iterator
+from itertools import count
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.search.lookahead import rate_moves
+from noughts.game.search.solver import Solver
+from noughts.judging.pacing import Paced
+from noughts.judging.walk import legal_chances
+from noughts.support.arrays import Boards, Floats
+
+Line = list[int]  # squares, counted from 1
+
+_NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many
+_MOST_GAMES_AT_ONCE = 1024
+
+
+class _Effort(NamedTuple):
+    depth: int  # plies of lookahead
+    nodes: int  # for the solver to spend on each move
+
+
+class Attack:
+    """Each way to attack yields None after every ply, and a line whenever the agent loses."""
+
+    def __init__(self, board: Board, answer: Paced, side: int, solver: Solver) -> None:
+        self._board, self._answer, self._side, self._solver = board, answer, side, solver
+        self._width = max(2, board.columns if board.gravity else board.squares)
+
+    def guided(self) -> Iterator[Line | None]:
+        """One game at a time and ever more thought, for an agent that is slow or strong."""
+        rng = np.random.default_rng(0)
+        for game in count(1):
+            effort = _Effort(self._depth(6e6), game * _NODES_A_TURN // self._width)
+            yield from self._games(1, effort, rng)
+
+    def broad(self) -> Iterator[Line | None]:
+        """Many games with little thought, for an agent that is quick and seldom slips."""
+        rng = np.random.default_rng(1)
+        while True:
+            games = min(self._answer.batch, _MOST_GAMES_AT_ONCE)
+            yield from self._games(games, _Effort(self._depth(3e3), 0), rng)
+
+    def _depth(self, lines: float) -> int:
+        """How deep a tree of about so many lines of play goes."""
+        return max(2, int(log(lines, self._width)))
+
+    def _games(
+        self, games: int, effort: _Effort, rng: np.random.Generator
+    ) -> Iterator[Line | None]:
+        board = self._board
+        boards = np.zeros((games, board.squares), dtype=np.int8)
+        lines = np.zeros((games, 0), dtype=np.int64)
+        # From nearly always the best-rated move, to any that doesn't lose by force.
+        noise = 10 ** rng.uniform(-2, 0.5, (games, 1))
+        while len(boards):
+            if (-1) ** lines.shape[1] == self._side:
+                chances, forfeits = legal_chances(board, self._answer, boards)
+                if forfeits.any():
+                    yield lines[forfeits.argmax()].tolist()
+                    return
+                # Of the moves that the agent may make, it is dealt the worst.
+                options = chances > 0
+                choosing = (options.sum(axis=1) > 1).any()
+                appeal = -self._scores(boards, effort, noise, rng) if choosing else 0.0
+            else:
+                options = rules.legal_squares(board, boards)
+                appeal = self._scores(boards, effort, noise, rng)
+            squares = np.where(options, appeal, -np.inf).argmax(axis=1)
+            boards, lines = rules.after(boards, squares), np.column_stack([lines, squares + 1])
+            lost = rules.results(board, boards) == -self._side
+            yield lines[lost.argmax()].tolist() if lost.any() else None
+            going = rules.legal_squares(board, boards).any(axis=1)
+            boards, lines, noise = boards[going], lines[going], noise[going]
+
+    def _scores(
+        self, boards: Boards, effort: _Effort, noise: Floats, rng: np.random.Generator
+    ) -> Floats:
+        """For the mover: what the solver proves comes first, then threats, then a blurred guess."""
+        ratings = rate_moves(self._board, boards, effort.depth)
+        blurred = (ratings + noise * rng.uniform(-1, 1, ratings.shape)) / (1 + noise)
+        scores = np.where(abs(ratings) >= 1, ratings, blurred)
+        if effort.nodes:
+            values = self._solver.move_values(boards, effort.nodes, self._answer.seconds_left)
+            scores += 1000.0 * np.where(abs(values) == 1, values, 0)
+        return scores

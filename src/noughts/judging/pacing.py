@@ -1,0 +1,45 @@
+"""Asking an agent of unknown speed without overrunning a deadline."""
+
+from time import monotonic
+
+import numpy as np
+
+from noughts.agents.agent import Answer
+from noughts.judging.walk import BATCH
+from noughts.support.arrays import Boards, Floats
+
+_SECONDS_A_BATCH = 0.2
+
+
+class OutOfTimeError(Exception):
+    """The budget is spent."""
+
+
+class Paced:
+    """An `Answer` that passes boards on in batches that each take a fraction of a second."""
+
+    def __init__(self, answer: Answer, deadline: float) -> None:
+        self._answer, self._deadline = answer, deadline
+        self.batch, self.asked, self.per_second = 1, 0, 0.0
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - monotonic())
+
+    def check_time(self) -> None:
+        if not self.seconds_left:
+            raise OutOfTimeError
+
+    def __call__(self, boards: Boards) -> Floats:
+        answers = []
+        while len(boards):
+            self.check_time()
+            now, boards = boards[: self.batch], boards[self.batch :]
+            start = monotonic()
+            answers.append(self._answer(now))
+            self.asked += len(now)
+            self.per_second = len(now) / max(monotonic() - start, 1e-6)
+            fitting = self.per_second * _SECONDS_A_BATCH
+            # A quick answer may be luck, so a batch is never more than twice any before it.
+            self.batch = max(1, int(min(fitting, max(self.batch, 2 * len(now)), BATCH)))
+        return np.concatenate(answers)

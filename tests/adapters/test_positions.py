@@ -1,0 +1,103 @@
+from itertools import product
+
+import pytest
+
+from noughts.game.board import Board
+from noughts.game.graph import build_graph
+from noughts.game.positions import parse_positions, read_positions
+from noughts.support.errors import InputError
+
+
+def as_text(boards):
+    return ["".join(".XO"[cell] for cell in cells) for cells in boards]
+
+
+def parsed(text, board):
+    return as_text(parse_positions([text], Board.model_validate(board)).boards)[0]
+
+
+def read(tmp_path, content, board="connect4", encoding="utf-8"):
+    path = tmp_path / "positions.txt"
+    path.write_bytes(content.encode(encoding))
+    return read_positions(path, Board.model_validate(board)).written
+
+
+@pytest.mark.parametrize(
+    ("board", "texts", "expected"),
+    [
+        ("3x3", ["125", "1,2,5", "1 2 5", "1-2-5", "xo-/-x-/---", "XO. .X. …"], "XO..X...."),
+        ("3x3", ["", "........."], "........."),
+        ("3x4x3+gravity", ["2234", "2, 2, 3, 4"], ".....O...XXO"),
+        ("3x4x3", ["12"], "...........X"),
+        ("3x4x3", ["1,2"], "XO.........."),
+        ("1x12x3+gravity", ["11,1"], "O.........X."),
+    ],
+)
+def test_ways_to_write_a_position(board, texts, expected):
+    assert {parsed(text, board) for text in texts} == {expected}
+
+
+@pytest.mark.parametrize(
+    "text", ["2x3x3", "3x2x3+gravity", "2x3x2+gravity+misere", "2x3x3+gravity"]
+)
+def test_just_the_unfinished_positions_of_the_game_are_accepted(text):
+    board = Board.model_validate(text)
+    graph, accepted = build_graph(board), set()
+    for cells in product("XO.", repeat=board.squares):
+        try:
+            accepted.update(parse_positions(["".join(cells)], board).written)
+        except InputError:
+            continue
+    assert accepted == set(as_text(graph.boards(graph.playable.nonzero()[0])))
+
+
+@pytest.mark.parametrize(
+    ("board", "line", "words"),
+    [
+        ("connect4", "4444444", "column 4 is full at move 7"),
+        ("connect4", "448 3", "column 8 at move 3"),
+        ("connect4", "1212121", "finished game: move 7"),
+        ("connect4", "12121213", "finished game: move 7"),
+        ("connect4", "4 4 5 3", "Put commas between moves"),
+        ("connect4", ",1", "position is missing"),
+        ("connect4", "44x3", "not a position"),
+        ("connect4", "XO..X....", "has 9 squares"),
+        ("3x3", "55", "square 5 is taken"),
+        ("3x3", "XOXXOOOXX", "the board is full"),
+        ("3x3", "XXXOO....", "X has a line"),
+        ("3x3", "XX.......", "2 X and 0 O"),
+        ("3x3+gravity", "X........", "floats in column 1"),
+        ("3x3+gravity", "...X..O..", "taking turns"),
+        ("5x5x4", "137", "Put commas between moves"),
+        ("5x5x4", "1" * 5000, "Put commas between moves"),
+    ],
+)
+def test_a_bad_position_is_refused_by_its_line(tmp_path, board, line, words):
+    with pytest.raises(InputError, match=f"positions.txt, line 4: .*{words}"):
+        read(tmp_path, f"1\n\n# a remark\n{line}\n", board)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "4453 -2\n4 1\n",
+        "\ufeff4453\t-2\r\n\r\n  4  # the centre\r\n",
+        "4453,-2\n4,-1\n,\n",
+        "position,value,best\n4453,-1,25 31\n4,1,2\n",
+        "seat\tboard\nX\t4453\n\t4\n",
+        "moves score\n4453 -2\n4 1\n",
+        '"Moves";"score"\n"4453";"2"\n"4";"1"\n',
+    ],
+)
+def test_what_follows_a_position_is_ignored(tmp_path, content):
+    assert read(tmp_path, content) == ["4453", "4"]
+    assert read(tmp_path, content.lstrip("\ufeff"), encoding="utf-16") == ["4453", "4"]
+
+
+def test_commas_join_the_moves_on_a_large_board(tmp_path):
+    assert read(tmp_path, "13,7,12 1\n13, 7\n13,-1\n", "5x5x4") == ["13,7,12", "13, 7", "13"]
+
+
+def test_a_file_without_positions_is_refused(tmp_path):
+    with pytest.raises(InputError, match="holds no positions"):
+        read(tmp_path, "# nothing\n")
