@@ -1,84 +1,160 @@
-"""How long it takes to judge other people's agents, start-up included.
+"""How long it takes to judge other people's agents, beside the last release.
 
-Run it with `./run python benchmarks/agents.py`, on a quiet machine.
+Run `./run python benchmarks/agents.py [WORD...]` on a quiet machine. With words, only the rows that
+hold one are measured. The two versions take turns, and the median counts.
 """
 
+import os
+import pickle
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from noughts.adapters.loading import opened
-from noughts.adapters.options import Reading
-from noughts.game import rules
 from noughts.game.board import Board
+from noughts.game.graph import graph_of
 
-BOT = """
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "f2a0e0e"
+BOTS = """
+import random
+from functools import cache
+
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
-def move(board, mark):
-    for player in (mark, "O" if mark == "X" else "X"):
-        for line in LINES:
-            if sorted(board[n] for n in line) == [".", player, player]:
-                return next(n for n in line if board[n] == ".")
-    return next(n for n in (4, 0, 2, 6, 8, 1, 3, 5, 7) if board[n] == ".")
+def free(board):
+    return [n for n in range(9) if board[n] == "."]
 
-def first_free(board):
-    return board.index(".")
+def worth(board, square, value):
+    after = board[:square] + "OX"[board.count(".") % 2] + board[square + 1 :]
+    if any(after[a] == after[b] == after[c] != "." for a, b, c in LINES):
+        return 1
+    return -value(after) if "." in after else 0
+
+def plain(board):
+    return max(worth(board, n, plain) for n in free(board))
+
+@cache
+def cached(board):
+    return max(worth(board, n, cached) for n in free(board))
+
+MEMO = {}
+def memoised(board):
+    if board not in MEMO:
+        MEMO[board] = max(worth(board, n, memoised) for n in free(board))
+    return MEMO[board]
+
+def ties(board, value):
+    worths = {n: worth(board, n, value) for n in free(board)}
+    return [n for n in worths if worths[n] == max(worths.values())]
+
+def tactics(board):
+    mine = "OX"[board.count(".") % 2]
+    for mark in (mine, "XO".replace(mine, "")):
+        for line in LINES:
+            if sorted(board[n] for n in line) == [".", mark, mark]:
+                return [n for n in line if board[n] == "."]
+    return [n for n in (4, 0, 2, 6, 8, 1, 3, 5, 7) if board[n] == "."]
+
+def move(board):
+    return {}
+"""
+# A class hands in all of these kinds.
+KINDS = [
+    "tactics(board)[0]",
+    "random.choice(tactics(board))",
+    "ties(board, cached)[0]",
+    "random.choice(ties(board, cached))",
+    "ties(board, memoised)[0]",
+]
+# Version 2 keeps its reader elsewhere. This prints the seconds of the reading alone.
+UNPICKLE = """
+import sys, time
+if sys.argv[2] == "old":
+    from noughts.reading.tables.pickles import unpickle
+else:
+    from noughts.adapters.tables.pickles.reading import unpickle
+data = open(sys.argv[1], "rb").read()
+start = time.perf_counter()
+unpickle(data, 10**8)
+print(time.perf_counter() - start)
 """
 
 
-def noughts(*arguments: str, folder: Path) -> str:
-    command = [sys.executable, "-m", "noughts", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode not in (0, 1) or ",error," in done.stdout:
+def pickles() -> Iterator[tuple[str, object]]:
+    """A value for each move of 3×4, under the usual kinds of key."""
+    graph, rng = graph_of(Board(rows=3, columns=4)), np.random.default_rng(0)
+    boards = graph.boards(np.flatnonzero(graph.playable))
+    keys = list(map(tuple, boards.tolist()))
+    moves = [np.flatnonzero(board == 0).tolist() for board in boards]
+    pairs = list(zip(keys, moves, strict=True))
+    yield "pairs", {(key, move): rng.random() for key, legal in pairs for move in legal}
+    yield "maps", {key: {move: rng.random() for move in legal} for key, legal in pairs}
+    yield "arrays", {key: rng.random(12) for key in keys}
+
+
+def rows(folder: Path) -> Iterator[tuple[str, list[str], int, str]]:
+    """What is measured, its arguments for Python, how many runs, and the target."""
+
+    def bot(name: str, answer: str) -> str:
+        (folder / name).write_text(BOTS.replace("return {}", f"return {answer}"))
+        return name
+
+    command = ["-m", "noughts"]
+    table = subprocess.check_output([sys.executable, *command, "export", "heuristic"])
+    (folder / "table.csv").write_bytes(table)
+    yield "`verify` of a table", [*command, "verify", "table.csv"], 7, "no slower"
+    for name, kinds in (
+        ("thirty rule-based functions", KINDS[:1]),
+        ("thirty of five kinds", KINDS),
+    ):
+        files = [bot(f"{len(kinds)}-{n}.py", kinds[n % len(kinds)]) for n in range(30)]
+        arguments = [*command, "grade", *files, "--function", "move"]
+        yield f"`grade` of {name}", arguments, 1, "at most 3 times as long"
+    minimax = bot("minimax.py", "random.choice(ties(board, plain))") + ":move"
+    yield "a minimax with no memo and random ties", [*command, "verify", minimax], 1, "120 s"
+    for name, data in pickles():
+        (folder / f"{name}.pkl").write_bytes(pickle.dumps(data))
+        yield f"a pickle of {name}", ["-c", UNPICKLE, f"{name}.pkl"], 3, "3 times as fast"
+    pairing = [f"{ROOT}/examples/pairing.py:move", "--board", "5x5x5", "--seat", "O"]
+    yield "the pairing strategy", [*command, "verify", *pairing, "--deterministic"], 1, "no slower"
+
+
+def seconds(arguments: list[str], checkout: Path, folder: Path) -> float:
+    is_old = checkout != ROOT
+    words = [word for word in arguments if not (is_old and word == "--deterministic")]
+    words += ["old" if is_old else "new"] if words[0] == "-c" else []
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, *words], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    if done.returncode not in (0, 1) or ",error," in done.stdout or "Traceback" in done.stderr:
         raise SystemExit(done.stdout + done.stderr)
-    return done.stdout
+    return float(done.stdout) if words[0] == "-c" else time.perf_counter() - start
 
 
-def seconds(*arguments: str, folder: Path, runs: int = 3) -> float:
-    """The median, so that compiling on the first run doesn't count."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        noughts(*arguments, folder=folder)
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
-
-
-def through_the_pipe(folder: Path, batches: int = 120) -> float:
-    """Seconds for 8 million boards of 5×5, from a sample: the cost of asking, not of thinking."""
-    board, rng = Board(rows=5, columns=5, line=5), np.random.default_rng(0)
-    with opened(f"{folder}/bot.py:first_free", board, Reading()) as code:
-        spent, asked = 0.0, 0
-        for _ in range(batches):
-            boards = np.zeros((1 << 14, board.squares), dtype=np.int8)
-            for squares in rng.random(boards.shape).argsort(axis=1).T[:8]:
-                boards = rules.after(boards, squares)
-            start = time.perf_counter()
-            code.answer(boards)
-            spent, asked = spent + time.perf_counter() - start, asked + len(boards)
-    return spent / asked * 8e6
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder, students = Path(name), [f"student{number}.py" for number in range(30)]
-        for file in ("bot.py", *students):
-            (folder / file).write_text(BOT)
-        (folder / "table.csv").write_text(noughts("export", "heuristic", folder=folder))
-        figures = [
-            ("a table of 4,520 positions", 1, seconds("verify", "table.csv", folder=folder)),
-            ("a quick function", 2, seconds("verify", "bot.py:move", folder=folder)),
-            ("thirty submissions", 20, seconds("grade", *students, folder=folder, runs=1)),
-            ("8 million boards to a function", 120, through_the_pipe(folder)),
-        ]
-    for what, target, taken in figures:
-        print(f"{what:32} {taken:6.1f} s   target {target} s")
+def main(wanted: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as name:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        checkouts, folder = (Path(old), ROOT), Path(name)
+        for checkout in checkouts:  # compiles
+            for board in ("3x3x3", "connect4"):
+                seconds(["-m", "noughts", "verify", "random", "--board", board], checkout, folder)
+        print(f"| work | {RELEASE} | now | target |\n|---|--:|--:|---|")
+        for work, arguments, runs, target in rows(folder):
+            if not wanted or any(word in work for word in wanted):
+                times = [[seconds(arguments, c, folder) for c in checkouts] for _ in range(runs)]
+                then, now = map(statistics.median, zip(*times, strict=True))
+                print(f"| {work} | {then:.2f} s | {now:.2f} s | {target} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Proofs in games too large to list, each timed as a user would run it, beside its target.
+"""Proofs in games too large to enumerate, each timed as a user would run it, beside its target.
 
 python benchmarks/large_proofs.py
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-PAIRING = "--board", "5x5x5", "--seat", "O"
+PAIRING = "--board", "5x5x5", "--seat", "O", "--deterministic"
 CASES = [
     ("pairing.py:move", PAIRING, "unbeatable in 180 s, under 3,072 MB"),
     ("pairing.py:slipping", PAIRING, "beatable within the default 300 s"),

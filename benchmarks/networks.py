@@ -17,8 +17,8 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from noughts.game.graph import graph_of
+from noughts.game.minimax import minimax
 from noughts.game.policy import greedy
-from noughts.game.solver import minimax
 from noughts.judging.proof import prove
 from noughts.learning.catalog import make_learner
 from noughts.learning.networks.layers import forward

@@ -30,8 +30,8 @@ from noughts.agents.catalog import player
 from noughts.agents.hunter import hunter
 from noughts.game.board import Board, encode
 from noughts.game.graph import build_graph, graph_of
+from noughts.game.minimax import minimax
 from noughts.game.policy import greedy
-from noughts.game.solver import minimax
 from noughts.judging import random_games
 from noughts.judging.matches import simulate
 from noughts.judging.odds import odds_by_seat

@@ -3,7 +3,7 @@
 Every line holds both squares of one pair. O answers each X with its partner, so X never gets a
 whole pair, and so never a line.
 
-    noughts verify examples/pairing.py:move --board 5x5x5 --seat O
+    noughts verify examples/pairing.py:move --board 5x5x5 --seat O --deterministic
 """
 
 PAIRS = [(1, 2), (3, 8), (4, 24), (5, 20), (6, 11), (7, 19)]

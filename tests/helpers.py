@@ -51,12 +51,6 @@ def position(graph, text):
     return int(found)
 
 
-def played(agent, text):
-    """The squares that an agent may play on a board, counted from 1."""
-    moves = agent.graph.moves(position(agent.graph, text))
-    return [int(agent.graph.square[move]) + 1 for move in moves if agent.policy[move] > 0]
-
-
 def summary(verdict):
     """Sub-optimal positions as X / as O, with * where beatable and ? where undecided."""
     signs = {True: "", False: "*", None: "?"}

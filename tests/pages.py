@@ -13,9 +13,8 @@ import pandas as pd
 from noughts.agents.catalog import player
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
+from noughts.judging.judge import judge, proof_record
 from noughts.judging.odds import odds_by_seat
-from noughts.judging.records import proof_record
-from noughts.judging.verdict import judge
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.reporting.site.entries import failed_entry, judged_entry

@@ -1,8 +1,9 @@
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
-from noughts.support.sources import imported_by
+from noughts.support.sources import imported_by, imported_names
 
 from helpers import ROOT
 
@@ -13,6 +14,7 @@ MODULES = {
 }
 LAYERS = [
     "support",
+    "worker",
     "game",
     "agents",
     "judging",
@@ -30,6 +32,12 @@ def test_imports_run_one_way(layer):
     own = [name for name in MODULES if name.startswith(f"noughts.{layer}.")]
     used = {name.split(".")[1] for name in imported_by(*own)}
     assert not used & {*LAYERS[LAYERS.index(layer) + 1 :], *ABOVE_ALL}
+
+
+def test_no_import_is_part_of_a_cycle():
+    ours = MODULES.keys() - {"noughts"}
+    imports = {module: ours & set(imported_names(module)) - {module} for module in ours}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(ours)
 
 
 def test_cache_keys_follow_every_import():

@@ -8,11 +8,11 @@ from noughts.agents.agent import rated_agent
 from noughts.agents.catalog import player
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
-from noughts.game.solver import minimax, move_values
+from noughts.game.minimax import minimax, move_values
 from noughts.judging import matches
+from noughts.judging.judge import proof_record
 from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
-from noughts.judging.records import proof_record
 from noughts.randomness import below, stream, uniform
 
 import referee

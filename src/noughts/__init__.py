@@ -15,19 +15,19 @@ if TYPE_CHECKING:
     from noughts.api.sweeping import sweep as sweep
     from noughts.api.training import train as train
     from noughts.judging.odds import Odds as Odds
-    from noughts.judging.verdict import FatalMove as FatalMove
-    from noughts.judging.verdict import SeatVerdict as SeatVerdict
+    from noughts.judging.seats import FatalMove as FatalMove
+    from noughts.judging.seats import SeatVerdict as SeatVerdict
     from noughts.judging.verdict import Verdict as Verdict
     from noughts.reporting.study import Results as Results
     from noughts.support.errors import InputError as InputError
 
 _HOMES = {
     "Agent": "agents.agent",
-    "FatalMove": "judging.verdict",
+    "FatalMove": "judging.seats",
     "InputError": "support.errors",
     "Odds": "judging.odds",
     "Results": "reporting.study",
-    "SeatVerdict": "judging.verdict",
+    "SeatVerdict": "judging.seats",
     "Verdict": "judging.verdict",
     "Solution": "api.solving",
     "solve": "api.solving",

@@ -1,5 +1,6 @@
 """Named code runs in a child process, where no accident can pass for a verdict."""
 
+import json
 import os
 import py_compile
 import shutil
@@ -15,10 +16,9 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.adapters.loading import named_files
-from noughts.adapters.options import Reading
+from noughts.adapters.names import parse
 
-from helpers import COMMAND, played
+from helpers import COMMAND
 
 FIRST_FREE = "def move(board):\n    return board.index('.')\n"
 slow = pytest.mark.slow
@@ -110,7 +110,7 @@ def test_each_file_gets_its_own_neighbours_as_they_are_now():
         helper.write_text(f"find = str.{finder}")  # of the same size and time as the bytecode's
         os.utime(helper, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     with ThreadPoolExecutor(2) as pool:
-        assert [played(agent, "." * 9) for agent in pool.map(noughts.load, specs)] == [[1], [9]]
+        assert [agent.moves("." * 9) for agent in pool.map(noughts.load, specs)] == [[1], [9]]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_the_blank_that_a_file_names_is_tried_first():
 
 
 @slow
-def test_a_stateful_file_is_imported_afresh_with_its_neighbours():
+def test_each_game_starts_afresh_with_its_neighbours():
     Path("notes.py").write_text("turns = []")
     spec = bot(
         "from notes import turns\n"
@@ -161,8 +161,53 @@ def test_a_stateful_file_is_imported_afresh_with_its_neighbours():
         "    turns.append(board)\n"
         "    return board.index('.') if len(turns) == board.count('O') + 1 else board.rindex('.')\n"
     )
-    assert "earlier calls" in " ".join(noughts.verify(spec, seat="O").caveats)
-    assert is_first_free(noughts.load(spec, seat="O", stateful=True))
+    assert is_first_free(noughts.load(spec, seat="O"))
+
+
+def test_a_loop_in_a_window_is_named_by_its_line():
+    source = (
+        "import time as event\nevent.get = list\ndef main():\n    while True: event.get()\nmain()\n"
+    )
+    with pytest.raises(InputError, match=r"never gets past line 5, `main\(\)`"):
+        noughts.load(bot(source + FIRST_FREE))
+
+
+@pytest.mark.parametrize("line", ["from game.rules import first", "from .rules import first"])
+def test_a_file_in_a_package_is_run_from_the_folder_above(line):
+    bot("first = str.index", "game/rules.py")
+    assert is_first_free(bot(f"{line}\ndef move(b): return first(b, '.')", "game/bot.py"))
+
+
+def notebook(*sources):
+    cells = [{"cell_type": "code", "source": source.splitlines(True)} for source in sources]
+    cells.insert(0, {"cell_type": "markdown", "source": ["# My bot"]})
+    Path("bot.ipynb").write_text(json.dumps({"cells": cells}))
+    return "bot.ipynb:move"
+
+
+def test_a_notebook_is_read_without_its_magics_or_its_game():
+    start = "%matplotlib inline\n!pip install numpy\nBLANK = '.'\ndisplay(BLANK)"
+    move = "%%time\ndef move(board):\n    return board.index(BLANK)"
+    assert is_first_free(notebook(start, "%%bash\nls -l", "input()", move))
+    with pytest.raises(InputError, match=r"NameError.*\(bot.ipynb, cell 2:2\)"):
+        noughts.load(notebook("a = 1", "b = 2\nc = d"))
+
+
+def test_an_escape_in_an_error_never_reaches_the_terminal():
+    with pytest.raises(InputError, match="ValueError") as caught:
+        noughts.load(bot("raise ValueError('\\x1b[2J')"))
+    assert "\x1b" not in str(caught.value)
+
+
+def test_a_worker_ends_when_its_agent_is_forgotten():
+    before = psutil.Process().children(recursive=True)
+    agent = noughts.load(bot(FIRST_FREE))
+    family = [one for one in psutil.Process().children(recursive=True) if one not in before]
+    assert agent.moves("....X...O") == [1]  # its own play never leads there
+    del agent
+    _, left = psutil.wait_procs(family, timeout=5)
+    assert family
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
 
 
 @pytest.mark.parametrize(
@@ -192,18 +237,18 @@ def test_a_reader_may_return_a_table_or_a_function():
         "def function(path):\n    return lambda board: board.index('.')\n"
     )
     agent = noughts.load("order.dat", reader="bot.py:table", count_from=0)
-    assert (agent.seats, played(agent, "." * 9)) == (("X",), [8])
+    assert (agent.seats, agent.moves("." * 9)) == (("X",), [8])
     assert is_first_free(noughts.load("order.dat", reader="bot.py:function"))
 
 
-def test_a_reader_in_memory_runs_in_place():
+def test_a_reader_may_be_a_function():
     assert is_first_free(noughts.load("any", reader=lambda path: lambda board: board.index(".")))
 
 
 def test_a_program_that_is_not_python():
     Path("my bot.sh").write_text("while read b; do before=${b%%.*}; echo $((${#before} + 1)); done")
     assert is_first_free("cmd:sh 'my bot.sh'")
-    files = named_files("cmd:sh 'my bot.sh'", Reading())
+    files = parse("cmd:sh 'my bot.sh'").files
     assert files == [Path("my bot.sh"), Path(shutil.which("sh"))]
 
 
@@ -240,7 +285,7 @@ def test_names_that_are_no_agent(spec, words):
 
 def test_the_child_imports_nothing_heavy():
     check = (
-        "import sys, noughts.adapters.python.sources; "
+        "import sys, noughts.adapters.python.opening; "
         "sys.exit(any(m in sys.modules for m in ('numba', 'pydantic', 'pandas')))"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -1,7 +1,8 @@
 """Functions as agents: what they may receive and return."""
 
-import random
+import re
 import sys
+from ast import literal_eval
 from functools import cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from noughts import InputError
 from noughts.game.board import SEATS
 from noughts.judging.proof import reachable
 
-from helpers import played, position
+from helpers import position
 
 
 def free(board):
@@ -25,9 +26,20 @@ def cpu1():
 
 
 @cache
+def choices():
+    graph = cpu1().graph
+    texts = [graph.board.text(code) for code in graph.code[graph.playable]]
+    return {text: tuple(cpu1().moves(text)) for text in texts}
+
+
 def book(board):
     """The squares that cpu1 may play, counted from 1."""
-    return played(cpu1(), board)
+    return list(choices()[board])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _read_the_book():
+    choices()
 
 
 def assert_plays_like(agent, model):
@@ -62,14 +74,14 @@ def test_all_nine_squares_are_moves_and_not_values():
 
 
 @pytest.mark.parametrize("start", [0, 1])
-def test_it_is_asked_only_what_it_can_reach(start, graph):
-    asked = set()
-
+def test_it_is_asked_only_what_it_can_reach(start, graph, tmp_path):
     def move(board):
-        asked.add(board)
+        with log.open("a") as file:
+            print(board, file=file)
         return book(board)[0] - 1 + start
 
-    agent = noughts.load(move)
+    log = tmp_path / "asked"
+    agent, asked = noughts.load(move), set(log.read_text().split())
     met = [reachable(graph, agent.policy, side) & (graph.turn == side) for side in SEATS.values()]
     assert {position(graph, board) for board in asked} == set(
         np.flatnonzero((met[0] | met[1]) & graph.playable)
@@ -88,14 +100,24 @@ def test_it_is_asked_only_what_it_can_reach(start, graph):
     ],
 )
 def test_what_a_function_receives(options, board, mark):
-    calls = []
+    def values(given, player):
+        return [float(n == 8 and (given, player) == (board, mark)) for n in range(9)]
 
-    def values(board, mark):
-        calls.append((board, mark))
-        return range(9)
+    assert noughts.load(values, **options).moves(".X.......") == [9]
 
-    noughts.load(values, **options)
-    assert (board, mark) in calls
+
+def test_the_notes_show_one_real_call():
+    def move(grid, mark):
+        return next((r, c) for r in range(3) for c in range(3) if grid[r][c] is None)
+
+    board, given, answer, square = re.fullmatch(
+        r"For example, on (\S+) it got (.*) and the mark to move, '[XO]', and returned (.*): "
+        r"square (\d), counting from 1.",
+        noughts.load(move).notes[1],
+    ).groups()
+    assert [cell or "." for row in literal_eval(given) for cell in row] == list(board)
+    assert literal_eval(answer) == list(divmod(int(square) - 1, 3))
+    assert board.index(".") + 1 == int(square)
 
 
 def test_it_may_change_its_argument():
@@ -104,22 +126,7 @@ def test_it_may_change_its_argument():
         board[:] = 1
         return square
 
-    assert played(noughts.load(move, receives="array", marks="1,-1,0"), "X........") == [2]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("choose", [random.choice, np.random.choice, random.Random(1).choice])
-def test_a_function_that_answers_at_random(choose):
-    state = random.getstate()
-    agent = noughts.load(lambda board: choose(book(board)))
-    assert_plays_like(agent, cpu1())
-    assert "at random" in agent.notes[-1]
-    assert random.getstate() == state
-
-
-def test_a_steady_function_is_not_called_random():
-    agent = noughts.load(lambda board: [s + random.random() / 2 for s in range(9)], seat="X")
-    assert len(agent.notes) == 1
+    assert noughts.load(move, receives="array", marks="1,-1,0").moves("X........") == [2]
 
 
 @pytest.mark.parametrize(

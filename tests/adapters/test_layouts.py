@@ -12,7 +12,7 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.game.solver import minimax
+from noughts.game.minimax import minimax
 from noughts.game.symmetry import canonical_positions
 
 from known_tables import (
@@ -83,9 +83,9 @@ def settled(data, table, **options):
         choices = re.findall(r"`(--[^`]+)`", str(refusal))
         message = str(refusal)
     for choice in choices:
-        named = {n.replace("-", "_"): v for n, v in re.findall(r"--(\S+) (\S+)", choice)}
+        named = {n.replace("-", "_"): v for n, v in re.findall(r"--([\w-]+)[ =](\S+)", choice)}
         try:
-            return settled(data, table, **options, **named)
+            return settled(data, table, **options | named)
         except AssertionError:
             continue
     raise AssertionError(message)

@@ -13,7 +13,7 @@ from noughts.api.grading import expanded
 from noughts.cli import app
 
 import referee
-from helpers import played, position
+from helpers import position
 
 FIRST_FREE = "def move(board):\n    return board.index('.')\n"
 
@@ -87,7 +87,7 @@ def test_a_forfeit_is_a_loss_in_the_proof_and_in_the_odds():
     assert (found.unbeatable, found.forfeits, found.losing_line) == (False, 1, [1])
     assert found.odds["random"].loss == pytest.approx(1 / 9 / 2)
     assert np.sum(found.odds["random"]) == pytest.approx(1)
-    assert played(agent, "X........") == [5]
+    assert agent.moves("X........") == [5]
 
 
 def test_a_notebook_draws_the_losing_game_and_keeps_a_name_as_text():

@@ -6,6 +6,8 @@ import pytest
 import noughts
 from noughts import InputError
 
+from helpers import outside_data
+
 onnx = pytest.importorskip("onnx")
 pytest.importorskip("onnxruntime")
 
@@ -87,3 +89,88 @@ def test_networks_that_are_refused(tmp_path):
     path.write_bytes(b"not a network")
     with pytest.raises(InputError, match="as ONNX"):
         noughts.load(path)
+
+
+def save(path, inputs, nodes, outputs, weights):
+    """Inputs and outputs are floats, given by name with their shapes."""
+    info, kind = onnx.helper.make_tensor_value_info, onnx.TensorProto.FLOAT
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node(*node) for node in nodes],
+        "net",
+        *([info(name, kind, shape) for name, shape in each.items()] for each in (inputs, outputs)),
+        [onnx.numpy_helper.from_array(array, name) for name, array in weights.items()],
+    )
+    opsets = [onnx.helper.make_opsetid("", 17)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9), path)
+    return path
+
+
+def two_heads(path, names):
+    """One head likes the last square, and the other the first."""
+    nodes = [("Add", ["board", "liking"], [names[0]]), ("Neg", [names[0]], [names[1]])]
+    weights = {"liking": np.float32(9 * np.arange(9) - 0.5)}
+    return save(path, {"board": ["n", 9]}, nodes, dict.fromkeys(names, ("n", 9)), weights)
+
+
+def test_the_output_to_play_by_is_known_by_its_name_or_must_be_named(tmp_path):
+    assert noughts.load(two_heads(tmp_path / "a.onnx", ["owner", "policy"])).moves("") == [1]
+    unnamed = two_heads(tmp_path / "b.onnx", ["one", "two"])
+    with pytest.raises(InputError, match="`--output one` or `--output two`"):
+        noughts.load(unnamed)
+    assert noughts.load(unnamed, output="one").moves("") == [9]
+
+
+def test_a_mask_for_each_square_may_come_first_under_gravity(tmp_path):
+    """It plays the highest of the legal squares, and so stacks its marks."""
+    inputs, weights = (
+        {"mask": ["n", 12], "board": ["n", 12]},
+        {"w": np.float32(12.5 - np.arange(12))},
+    )
+    path = save(
+        tmp_path / "a.onnx", inputs, [("Mul", ["mask", "w"], ["y"])], {"y": ["n", 12]}, weights
+    )
+    assert noughts.load(path, board="3x4x3+gravity", rows_from="top").moves("3") == [7]
+
+
+@pytest.mark.parametrize("shape", [[3, 3], [2, 3, 3]])
+def test_an_input_needs_no_axis_for_batches(shape, tmp_path):
+    nodes = [
+        ("Reshape", ["x", "flat"], ["a"]),
+        ("MatMul", ["a", "w"], ["b"]),
+        ("Add", ["b", "c"], ["y"]),
+    ]
+    weights = {"w": np.zeros((np.prod(shape), 9), np.float32), "c": np.float32(LIKING)}
+    path = save(
+        tmp_path / "a.onnx", {"x": shape}, nodes, {"y": [9]}, weights | {"flat": np.array([-1])}
+    )
+    assert noughts.load(path).moves("5") == [9]
+
+
+def test_a_network_that_draws_is_no_data(tmp_path):
+    nodes = [("RandomUniformLike", ["board"], ["y"])]
+    path = save(tmp_path / "a.onnx", {"board": ["n", 3]}, nodes, {"y": ["n", 3]}, {})
+    assert noughts.verify(path, board="1x3x3").stopped_by == "sampled"
+
+
+@slow
+def test_the_adapter_for_earlier_positions_works_as_printed(tmp_path, monkeypatch):
+    """Its planes are two plies ago, one ago, now and the turn. It takes the first free square."""
+    monkeypatch.chdir(tmp_path)
+    weights = np.vstack([-EYE, -EYE, 0 * EYE, 0 * EYE, -9 * EYE, -9 * EYE, 0 * EYE])
+    nodes = [("Flatten", ["x"], ["a"]), ("Gemm", ["a", "w", "c"], ["y"])]
+    arrays = {"w": np.float32(weights), "c": np.float32(-np.arange(9) / 99)}
+    save("network.onnx", {"x": [1, 7, 3, 3]}, nodes, {"y": [1, 9]}, arrays)
+    with pytest.raises(InputError, match="names X twice") as caught:
+        noughts.load("network.onnx", planes="X,O,X,O,X,O,turn")
+    (tmp_path / "adapter.py").write_text(str(caught.value).partition("\n\n")[2])
+    assert noughts.verify("adapter.py:move", seat="O").seats["O"].losing_line == [1, 2, 4, 3, 7]
+
+
+@slow
+@pytest.mark.parametrize("name", ["baseline", "reinforce"])
+def test_published_networks_are_beaten_at_connect_four(name):
+    verdict = noughts.verify(
+        outside_data(f"networks/c-f-h-{name}.onnx"), board="connect4", seat="X"
+    )
+    assert verdict.unbeatable is False
+    assert "--marks=1,-1,0 --view mover`" in verdict.notes[1]

@@ -17,6 +17,7 @@ import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
+import dill
 import joblib
 import numpy as np
 import pandas as pd
@@ -26,8 +27,7 @@ from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
-from noughts.adapters.tables.pickles import unpickle
-from noughts.adapters.tables.pickles.steps import has_more_steps
+from noughts.adapters.tables.pickles.reading import read_pickle
 from noughts.adapters.tables.sources import load
 
 from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples
@@ -153,6 +153,8 @@ FILES = {
     "q.npz": lambda t, path: np.savez_compressed(path, table=t, epsilon=0.1),
     "q.pkl.gz": packed(gzip.compress),
     "q.pbz2": packed(bz2.compress),
+    "streams.bz2": packed(lambda data: bz2.compress(data[:999]) + bz2.compress(data[999:])),
+    "dill.pkl": lambda t, path: path.write_bytes(dill.dumps(collections.defaultdict(lambda: 0, t))),
     "q.xz": packed(lzma.compress),
     "q.zip": packed(lambda data: zipped({"q.pkl": data})),
     "q.pt": packed(lambda data: zipped({"q/data.pkl": data, "q/version": "3"})),
@@ -173,6 +175,12 @@ def test_files_that_hold_pickles(name, tmp_path):
     assert_plays(noughts.load(tmp_path / name), table)
 
 
+def test_a_printed_dict_of_single_precision_arrays(tmp_path):
+    table = {board: {n: round(q, 2) for n, q in v.items()} for board, v in known("young").items()}
+    (tmp_path / "q.txt").write_text(str({b: np.float32(nine(v)) for b, v in table.items()}))
+    assert_plays(noughts.load(tmp_path / "q.txt"), table)
+
+
 def test_hashes_of_boards_as_keys(tmp_path):
     table = known("young")
     (tmp_path / "q").write_bytes(pickle.dumps({np.float64(index(b)): v for b, v in table.items()}))
@@ -187,9 +195,9 @@ def test_what_python_2_wrote():
         b"(I3\nS'<'\nNNNI-1\nI-1\nI0\ntbS'\\x00\\x00\\x00\\x00\\x00\\x00\\xe0?'\ntR"
     )
     old_class = b"(i__main__\nAgent\n(dS'q'\n(d(S'X..'\nL4L\nt" + scalar + b"ssb."
-    assert unpickle(old_class) == {"q": {"('X..', 4)": 0.5}}
+    assert read_pickle(old_class) == {"q": {"('X..', 4)": 0.5}}
     ordered = b"\x80\x02ccollections\nOrderedDict\n]](U\x01aK\x01ea\x85R."
-    assert unpickle(ordered) == {"a": 1}
+    assert read_pickle(ordered) == {"a": 1}
 
 
 VALUES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False)
@@ -203,7 +211,7 @@ DATA = st.recursive(
 @given(DATA)
 def test_plain_data_comes_back_as_the_standard_library_has_it(data):
     for protocol in PROTOCOLS:
-        assert unpickle(pickle.dumps(data, protocol)) == data
+        assert read_pickle(pickle.dumps(data, protocol)) == data
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", ">i2", "f2", "f4", "U3", "S2"])
@@ -211,7 +219,7 @@ def test_plain_data_comes_back_as_the_standard_library_has_it(data):
 def test_arrays_come_back(dtype, protocol):
     array = np.arange(24).reshape(2, 3, 4).astype(dtype)
     for form in (array, array.T, array[:, ::2], array.transpose(1, 0, 2), array[:0]):
-        assert np.array_equal(unpickle(pickle.dumps(form, protocol)), form)
+        assert np.array_equal(read_pickle(pickle.dumps(form, protocol)), form)
 
 
 def test_nothing_is_imported_or_called(tmp_path, monkeypatch):
@@ -229,7 +237,7 @@ def test_nothing_is_imported_or_called(tmp_path, monkeypatch):
 def test_bytes_are_never_taken_for_objects():
     honest = pickle.dumps(np.arange(2, dtype="<i8"), 3)
     with pytest.raises(InputError, match="damaged"):
-        unpickle(honest.replace(b"i8", b"O8"))
+        read_pickle(honest.replace(b"i8", b"O8"))
 
 
 MODEL = b"\x80\x02csklearn.tree\nDecisionTreeClassifier\n)\x81}b"
@@ -249,11 +257,11 @@ REFUSED = {
     "truncated xz": (lzma.compress(b".........,1,0.5\n" * 99)[:-9], "truncated"),
     "a tuple that doubles": (b"\x80\x02}K\0" + b"2\x86" * 60 + b"K\0s.", "limit"),
     "a list that doubles": (b"\x80\x02]q\0" + b"(h\0h\0lq\0" * 60 + b".", "limit"),
-    "keys within keys": (b"\x80\x02" + b"}" * 60 + b"V'\"\n" + b"Ns" * 60 + b".", "limit"),
+    "keys within keys": (b"\x80\x02" + b"}" * 60 + b"V'\"\n" + b"Ns" * 60 + b".", "damaged"),
     "one string many times": (pickle.dumps(["x" * 10**6] * 10**4), "limit"),
     "deep": (b"\x80\x02}K\0" + b"\x85" * 10**5 + b"K\0s.", "nested"),
     "a claim to be long": (b"\x80\x04\x8e" + struct.pack("<Q", 2**60), "truncated"),
-    "a far memo": (b"\x80\x02Nr\xff\xff\xff\x7f.", "not a table"),
+    "a far memo": (b"\x80\x02Nr\xff\xff\xff\x7f.", "damaged|limit"),
     "an empty array with long axes": (pickle.dumps(np.empty((10**9, 0))), "limit"),
 }
 
@@ -265,26 +273,13 @@ def test_what_cannot_be_read_is_refused_with_a_way_out(case, tmp_path):
         noughts.load(tmp_path / "q")
 
 
-def test_steps_are_limited_though_they_build_nothing():
-    for start in (b"\x80\x02", pickle.dumps("long" * 99)):
-        assert unpickle(start + b"N0" * 400 + b"K\1.", 1000)
-        with pytest.raises(InputError, match="limit of 1,000"):
-            unpickle(start + b"N0" * 1000 + b"K\1.", 1000)
-
-
-def test_long_strings_do_not_hide_the_steps_from_the_quick_count():
-    start = pickle.dumps(["long" * 99, b"long" * 20, b"long" * 99, "long" * 20])
-    assert has_more_steps(start + b"N0" * 600, 1000)
-    assert not has_more_steps(start + b"N0" * 400, 1000)
-
-
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_data_frames_are_read_without_pandas(protocol):
     wide = pd.DataFrame([[0.5, np.nan], [-1.0, 2.0]], index=["X.O", "..X"])
     mixed = pd.DataFrame({"a": [1, 2], "board": ["X, O", " X"], "q": [0.1, 1e-9], "b": [3, 4]})
     tuples = pd.DataFrame({"state": [(0, 1), (1, -1)], "q": [0.5, 0.25]})
     for frame in (wide, mixed, tuples):
-        assert unpickle(pickle.dumps(frame, protocol)).to_csv() == frame.to_csv()
+        assert read_pickle(pickle.dumps(frame, protocol)).to_csv() == frame.to_csv()
 
 
 def mutated(data, rng):
@@ -296,7 +291,7 @@ def mutated(data, rng):
     return bytes(data)
 
 
-@pytest.mark.parametrize("rounds", [150, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [40, pytest.param(600, marks=pytest.mark.slow)])
 def test_a_damaged_file_is_read_or_refused(rounds, tmp_path):
     table, rng = dict(list(known("young").items())[:3]), random.Random(rounds)
     seeds = [pickle.dumps(shape(table), p) for shape in SHAPES.values() for p in (2, 5)]

@@ -1,30 +1,27 @@
-"""One piece of code can mean several agents, and none may be called safe in silence."""
-
-from functools import cache
+"""One piece of code can mean several agents, and none may be called safe unless it is the one."""
 
 import numpy as np
 import pytest
 
 import noughts
 from noughts import InputError
-from noughts.game.solver import move_values
+from noughts.game.graph import graph_of
+from noughts.game.minimax import move_values
 
 from helpers import position
 
-
-@cache
-def worths(board):
-    """Per square: its result under best play, or None if it is taken."""
-    graph, values = table()
-    moves = graph.moves(position(graph, board))
-    found = dict(zip(graph.square[moves].tolist(), values[moves].tolist(), strict=True))
-    return [found.get(square) for square in range(9)]
+GRAPH = graph_of()
 
 
-@cache
-def table():
-    graph = noughts.load("random").graph
-    return graph, move_values(graph)
+def all_worths():
+    """By board, per square: its result under best play, or None if it is taken."""
+    values, squares = move_values(GRAPH).tolist(), GRAPH.square.tolist()
+    for at in np.flatnonzero(GRAPH.playable).tolist():
+        found = {squares[move]: values[move] for move in GRAPH.moves(at)}
+        yield GRAPH.board.text(GRAPH.code[at]), tuple(found.get(square) for square in range(9))
+
+
+worths = dict(all_worths()).get
 
 
 def best(board):
@@ -36,9 +33,10 @@ def softmax(board):
     return weights / weights.sum()
 
 
-def test_probabilities_are_reported_both_ways():
+def test_probabilities_leave_it_undecided():
     verdict = noughts.verify(softmax, seat="O")
-    assert verdict.unbeatable
+    assert (verdict.unbeatable, verdict.stopped_by) == (None, "reading")
+    assert noughts.verify(softmax, seat="O", answers="values")
     assert verdict.other_readings == [{"options": "--answers probabilities", "unbeatable": False}]
     assert "--answers probabilities" in verdict.caveats[0]
     drawn = noughts.load(softmax, seat="O", answers="probabilities")
@@ -73,8 +71,7 @@ def test_without_a_mask_values_are_played_as_argmax_plays_them():
     assert verdict.unbeatable
     assert verdict.other_readings == [{"options": "--ties all", "unbeatable": False}]
     assert noughts.verify(values, seat="O", mask=False, ties="all").seats["O"].forfeits
-    graph, _ = table()
-    rows = {text: values(text) for text in map(graph.board.text, graph.code[graph.playable])}
+    rows = {text: values(text) for text in map(GRAPH.board.text, GRAPH.code[GRAPH.playable])}
     assert verdict.other_readings[0] in noughts.verify(rows, seat="O", mask=False).other_readings
 
 
@@ -99,47 +96,3 @@ def test_ties_that_argmax_breaks_well():
 
 def test_outputs_that_have_collapsed():
     assert "outputs are equal" in noughts.verify(lambda board: [0.25] * 9, seat="X").caveats[0]
-
-
-class Counting:
-    """It blunders on its second turn, and on no call after that."""
-
-    def __init__(self):
-        self.turns = 0
-
-    def move(self, board):
-        self.turns += 1
-        return board.rindex(".") if self.turns == 2 and board.count(".") == 6 else best(board)
-
-
-@pytest.mark.slow
-def test_a_memory_that_repeated_calls_hide_is_found():
-    verdict = noughts.verify(Counting, seat="O")
-    assert verdict.other_readings == [{"options": "--stateful", "unbeatable": False}]
-    assert "earlier calls" in verdict.caveats[-1]
-    assert "--stateful" in noughts.verify(Counting(), seat="O").caveats[0]
-
-
-class Mirroring:
-    """On some boards its move depends on which of X's marks came first."""
-
-    first = None
-
-    def move(self, board):
-        self.first = board.index("X") if self.first is None else self.first
-        return board.rindex(".") if self.first == 8 and board.count(".") == 6 else best(board)
-
-
-@pytest.mark.slow
-def test_the_losing_game_of_a_stateful_agent_can_be_replayed_against_it():
-    line = noughts.verify(Mirroring(), stateful=True, seat="O").seats["O"].losing_line
-    bot, board = Mirroring(), ["."] * 9
-    for ply, square in enumerate(line):
-        assert ply % 2 == 0 or bot.move("".join(board)) == square - 1
-        board[square - 1] = "XO"[ply % 2]
-
-
-@pytest.mark.parametrize("options", [{"stateful": True}, {"time_limit": 5}])
-def test_what_a_function_in_place_can_not_be_given(options):
-    with pytest.raises(InputError, match=r"file\.py:function"):
-        noughts.load(lambda board: 0, **options)

@@ -15,7 +15,7 @@ from noughts.agents.hunter import hunter
 from noughts.game.policy import greedy
 from noughts.judging.odds import odds_by_seat
 
-from helpers import ROOT, played, position
+from helpers import ROOT, position
 
 
 def library(name):
@@ -137,19 +137,22 @@ def test_the_documented_openspiel_example(spiel):
     assert not names["verdict"].unbeatable
 
 
-def test_the_documented_pettingzoo_adapter(graph):
-    """An agent that goes by PettingZoo's observations loses there by the line that we find."""
-    env, names = library("pettingzoo.classic.tictactoe_v3").env(), {}
+def test_the_documented_pettingzoo_example():
+    names = {}
     exec(documented("action_mask"), names)
-    model = noughts.load("cpu2")
+    assert noughts.load(names["act"]).moves("XO.......") == [3]
+
+
+def test_a_function_for_pettingzoo_loses_there_by_the_line_that_we_find(graph):
+    env, model = library("pettingzoo.classic.tictactoe_v3").env(), noughts.load("cpu2")
 
     def act(observation):
         mine, theirs = observation["observation"].reshape(9, 2).T
         assert np.array_equal(observation["action_mask"], 1 - mine - theirs)
         x, o = (mine, theirs) if mine.sum() == theirs.sum() else (theirs, mine)
-        return played(model, "".join(".XO"[cell] for cell in x + 2 * o))[-1] - 1
+        return model.moves("".join(".XO"[cell] for cell in x + 2 * o))[-1] - 1
 
-    agent = names["from_pettingzoo"](act)
+    agent = noughts.load(act)
     for seat, found in noughts.verify(agent).seats.items():
         env.reset()
         board = ["."] * 9
@@ -160,3 +163,40 @@ def test_the_documented_pettingzoo_adapter(graph):
             env.step(square - 1)
             board[square - 1] = "XO"[ply % 2]
         assert env.rewards[env.possible_agents["XO".index(seat)]] == -1
+
+
+def first_action(game):
+    return SimpleNamespace(game=game, action_probabilities=lambda s: {s.legal_actions()[0]: 1.0})
+
+
+@pytest.mark.parametrize(
+    ("name", "board"),
+    [
+        ("connect_four(rows=3,columns=4,x_in_row=3)", "3x4x3+gravity"),
+        ("mnk(m=4,n=2,k=3)", "2x4x3"),
+        ("misere(game=tic_tac_toe())", "3x3x3+misere"),
+    ],
+)
+def test_a_policy_is_judged_on_its_own_game(spiel, name, board):
+    policy = first_action(spiel.load_game(name))
+    with pytest.raises(InputError, match=re.escape(f"--board {board}")):
+        noughts.load(policy)
+    found, state = (
+        noughts.verify(policy, board=board, seat="O").seats["O"],
+        policy.game.new_initial_state(),
+    )
+    for ply, move in enumerate(found.losing_columns or found.losing_line):
+        assert ply % 2 == 0 or move - 1 == state.legal_actions()[0]
+        state.apply_action(move - 1)
+    assert state.returns()[1] == -1
+
+
+@pytest.mark.slow
+def test_a_policy_for_connect_four_is_beaten(spiel):
+    verdict = noughts.verify(first_action(spiel.load_game("connect_four")), board="connect4")
+    assert verdict.seats["O"].losing_columns == [1, 1, 2, 1, 3, 1, 4]
+
+
+def test_a_policy_for_another_game_is_refused(spiel):
+    with pytest.raises(InputError, match="a policy for hex"):
+        noughts.load(first_action(spiel.load_game("hex(board_size=3)")))

@@ -3,7 +3,9 @@
 import gzip
 import io
 import json
+import re
 import zipfile
+from itertools import product
 
 import numpy as np
 import pytest
@@ -12,16 +14,16 @@ from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
-from noughts.adapters.loading import source_file
-from noughts.adapters.options import Reading, flags_as_settings
-from noughts.adapters.reader import read_object
+from noughts.adapters.names import parse
+from noughts.adapters.options import flags_as_settings
 from noughts.agents.catalog import PLAYERS
 from noughts.agents.export import csv_lines
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 
-from helpers import outside_data, played, summary
+import referee
+from helpers import outside_data, summary
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {
@@ -92,20 +94,20 @@ def test_it_says_how_a_table_was_read():
 )
 def test_absent_values_and_ties(options, opening, later):
     agent = noughts.load(SMALL, **options)
-    assert (played(agent, "........."), played(agent, "X...O....")) == (opening, later)
-    assert played(agent, "XXOO.OX.X") == [5, 8]  # the seat that it knows nothing of
+    assert (agent.moves("........."), agent.moves("X...O....")) == (opening, later)
+    assert agent.moves("XXOO.OX.X") == [5, 8]  # the seat that it knows nothing of
 
 
 def test_doubtful_numbering_is_refused():
     table = {".........": {"5": 1.0}}
     with pytest.raises(InputError, match="`--count-from 0` or `--count-from 1`"):
         noughts.load(table)
-    assert played(noughts.load(table, count_from=1), ".........") == [5]
+    assert noughts.load(table, count_from=1).moves(".........") == [5]
 
 
 def test_marks_of_ones_own():
     table = {"-----A--Z": {"0": 1}, "--------A": {"0": 1, "7": 2}}
-    assert played(noughts.load(table, marks="A,Z"), "........X") == [8]
+    assert noughts.load(table, marks="A,Z").moves("........X") == [8]
 
 
 def test_seat_chooses_for_any_agent(tmp_path):
@@ -115,7 +117,7 @@ def test_seat_chooses_for_any_agent(tmp_path):
     (tmp_path / "first.py").write_text("def move(board): return board.index('.')")
     hunter = noughts.verify(f"hunter:{tmp_path}/first.py:move", seat="O")
     assert (list(hunter.seats), hunter.unbeatable) == (["O"], True)
-    assert source_file(f"hunter:{tmp_path}/first.py:move") == tmp_path / "first.py"
+    assert parse(f"hunter:{tmp_path}/first.py:move").path == tmp_path / "first.py"
 
 
 def assert_round_trip(agent, tmp_path, board=None):
@@ -256,7 +258,7 @@ LINES = st.lists(st.lists(WORDS).map(";".join)).map("\n".join)
 )
 def test_any_data_gives_a_policy_or_a_refusal(graph, data, base3):
     try:
-        agent = read_object("it", data, graph, Reading(base3=base3))
+        agent = noughts.load(data, base3=base3)
     except InputError as refusal:
         assert len(str(refusal).splitlines()) == 1  # noqa: PT017
     else:
@@ -293,3 +295,49 @@ def test_a_truncated_checkpoint(kept, graph, tmp_path):
 def test_names_of_nothing(spec, words):
     with pytest.raises(InputError, match=words):
         noughts.load(spec)
+
+
+@pytest.mark.parametrize("typo", ["X.......", "X....Z...", ""])
+@pytest.mark.parametrize("place", [0, 5])
+def test_a_row_with_a_mistyped_board_is_never_skipped(typo, place, tmp_path):
+    lines = [f"{'.' * n}X{'.' * (8 - n)},{m + 1},0.5" for n in range(9) for m in range(9) if m != n]
+    lines.insert(place if typo else 5, f"{typo},2,9.5")
+    (tmp_path / "q.csv").write_text("\n".join(["board,square,value", *lines]))
+    with pytest.raises(InputError, match=f"board can't be read.*'{typo}': .*9.5"):
+        noughts.load(tmp_path / "q.csv")
+
+
+def test_probabilities_whose_largest_is_always_right_are_undecided():
+    graph, perfect = (agent := noughts.load("perfect")).graph, agent.ratings + 2
+    table = {}
+    for at in np.flatnonzero(graph.playable):
+        moves, weights = graph.moves(at), np.zeros(9)
+        weights[graph.square[moves]] = perfect[moves] / perfect[moves].sum()
+        table[graph.board.text(graph.code[at])] = weights
+    verdict = noughts.verify(table)
+    assert (verdict.unbeatable, verdict.stopped_by, bool(verdict)) == (None, "reading", False)
+    assert "--answers values" in verdict.caveats[0]
+    assert noughts.verify(table, answers="values").evidence == "data"
+
+
+def test_rows_from_the_bottom_are_told_by_gravity():
+    model = noughts.load("perfect", board="3x4x3+gravity")
+    graph, table = model.graph, {}
+    for text in map(graph.board.text, graph.code[graph.playable][:900]):
+        table[text[8:] + text[4:8] + text[:4]] = (model.moves(text)[0] - 1) % 4
+    agent = noughts.load(table, board="3x4x3+gravity")
+    assert "bottom row comes first" in agent.notes[0]
+    assert agent.moves("112") == model.moves("112")[:1]
+
+
+def test_a_table_of_every_arrangement_is_offered_no_blank_for_a_player():
+    def value(cells):  # for the player whose mark is -1
+        sums = [sum(cells[square] for square in line) for line in referee.LINES]
+        return 1.0 if -3 in sums else 0.0 if 3 in sums else 0.5 + sum(cells[::2]) / -100
+
+    table = {cells: value(cells) for cells in product((0, 1, -1), repeat=9)}
+    with pytest.raises(InputError, match="`--view absolute --marks=-1,1,0`") as caught:
+        noughts.load(table)
+    assert all(
+        marks.endswith(",0") for marks in re.findall(r"--marks=([-,\d]+)", str(caught.value))
+    )

@@ -3,7 +3,7 @@ import pytest
 
 from noughts.game.board import Board, encode
 from noughts.game.graph import build_graph
-from noughts.game.solver import minimax, move_values
+from noughts.game.minimax import minimax, move_values
 from noughts.game.symmetry import canonical_moves, canonical_positions
 from noughts.pipeline.jobs import graph as graph_job
 

@@ -1,29 +1,26 @@
-"""Proofs and matches that list no game, checked on games small enough for the referee."""
+"""Proofs and matches that need no graph, checked on games small enough for the referee."""
 
 import time
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from noughts.adapters import verifying
-from noughts.adapters.options import Reading
+import noughts
+from noughts.agents.agent import Agent, Doubt
 from noughts.agents.catalog import player
-from noughts.agents.live import LiveAgent, Remarks, as_live, live_player
+from noughts.agents.searching import Player
 from noughts.game import rules
 from noughts.game.graph import build_graph
-from noughts.judging import prover, sentences
-from noughts.judging.large import matches
-from noughts.judging.large.verdict import Interrupted, judge_live, warm_up
+from noughts.judging import sentences
+from noughts.judging.budgeted import Interrupted, judge_within, warm_up
 from noughts.judging.matches import stat_sheet
 from noughts.judging.reach import Reach
-from noughts.judging.verdict import judge
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("search")]  # much to compile
+pytestmark = pytest.mark.xdist_group("search")  # much to compile
 CONNECT_FOUR = board_of("connect4")
 
 
@@ -33,8 +30,19 @@ def _compiled():
     warm_up(CONNECT_FOUR)
 
 
-def live(board, answer, seats="XO"):
-    return LiveAgent("bot", board, answer, answer, tuple(seats))
+class Asked(Agent):
+    """An agent that has no table."""
+
+    name = "bot"
+
+    def __init__(self, board, answer, seats="XO"):
+        self.board, self._answer, self.seats = board, answer, tuple(seats)
+
+    def answer(self, boards):
+        return self._answer(boards)
+
+    def basis(self, seat):
+        return "data"
 
 
 def replayed(referee, agent, seat, line):
@@ -57,7 +65,7 @@ def mirror(boards):
 def test_the_verdict_is_the_referees(board, slips):
     referee = Referee(**board.model_dump())
     agent = fallible(referee, 2, slips)
-    verdict = judge_live(live(board, answer_of(agent)), 60, 100)
+    verdict = judge_within(Asked(board, answer_of(agent)), 60, 100)
     for seat, found in verdict.seats.items():
         line, reached = referee.losing_line(agent, seat), referee.reached(agent, seat)
         worst = min(referee.value(text, seat) for text in reached if not referee.free(text))
@@ -83,8 +91,8 @@ def test_the_verdict_is_the_referees(board, slips):
 
 
 def test_a_searching_player_is_beaten_at_connect_four():
-    bot, referee = live_player("search:4", CONNECT_FOUR), Referee(6, 7, 4, gravity=True)
-    verdict = judge_live(bot, 100, 1)  # too little memory to get there by walking
+    bot, referee = Player("search:4", CONNECT_FOUR), Referee(6, 7, 4, gravity=True)
+    verdict = judge_within(bot, 100, 1)  # too little memory to get there by walking
 
     def moves(text):
         return np.flatnonzero(bot.answer(np.int8([["O.X".index(c) - 1 for c in text]]))).tolist()
@@ -98,13 +106,13 @@ def test_a_searching_player_is_beaten_at_connect_four():
 
 @pytest.mark.parametrize(("megabytes", "stop"), [(1000, "budget"), (0, "memory")])
 def test_undecided_never_reads_as_safe(megabytes, stop):
-    verdict = judge_live(live(board_of("1x64x40"), mirror, "O"), 0.3, megabytes)
+    verdict = judge_within(Asked(board_of("1x64x40"), mirror, "O"), 0.3, megabytes)
     found = verdict.to_dict()["seats"]["O"]
     assert not verdict
     assert (verdict.unbeatable, found["unbeatable"], found["secures_value"]) == (None, None, None)
     assert found["stopped_by"] == stop
-    assert "undecided" in sentences.headline(verdict)
-    assert "unbeatable" not in sentences.headline(verdict) + repr(verdict)
+    assert "undecided" in verdict.headline
+    assert "unbeatable" not in verdict.headline + repr(verdict)
 
 
 def test_a_slow_agent_is_not_handed_more_than_the_budget_allows():
@@ -114,50 +122,48 @@ def test_a_slow_agent_is_not_handed_more_than_the_budget_allows():
         return mirror(boards)
 
     asked = []
-    assert judge_live(live(board_of("1x64x40"), slow, "O"), 0.5, 100).unbeatable is None
+    assert judge_within(Asked(board_of("1x64x40"), slow, "O"), 0.5, 100).unbeatable is None
     assert sum(asked) <= 10 + 4
 
 
 def test_ctrl_c_keeps_what_is_known():
     def interrupt(progress):
-        if progress.findings["O"].safe_plies == 3:
+        if progress.seats["O"].safe_plies == 3:
             raise KeyboardInterrupt
 
     with pytest.raises(Interrupted, match="undecided, with no loss within 3 plies"):
-        judge_live(live(board_of("1x64x40"), mirror, "O"), 5, 100, interrupt)
+        judge_within(Asked(board_of("1x64x40"), mirror, "O"), 5, 100, interrupt)
 
 
 def test_a_loss_that_does_not_replay_is_neither_shown_nor_forgotten():
-    board = board_of("1x8x5")
-
-    def once(boards):
-        calls.append(boards)
-        return mirror(boards) * (len(calls) > 1)
-
-    calls = []
-    (found,) = judge_live(live(board, once, "O"), 30, 100).seats.values()
+    agent = Asked(board_of("1x8x5"), lambda boards: mirror(boards) * 0, "O")
+    agent.sample, agent.loses = mirror, lambda side, line: False
+    (found,) = judge_within(agent, 0.5, 100).seats.values()
     assert (found.unbeatable, found.losing_line, found.stopped_by) == (None, None, "erratic")
-    assert judge_live(live(board, mirror, "O"), 60, 100)
-    erratic = replace(live(board, mirror, "O"), remarks=lambda: Remarks(erratic=True))
-    assert judge_live(erratic, 60, 100).unbeatable is None
+    assert judge_within(Asked(agent.board, mirror, "O"), 60, 100)
+
+
+def test_a_complete_walk_proves_nothing_without_evidence():
+    agent = Asked(board_of("1x8x5"), mirror, "O")
+    agent.basis = lambda seat: Doubt("sampled", "It tosses a real coin.")
+    verdict = judge_within(agent, 60, 100)
+    assert (verdict.unbeatable, verdict.stopped_by, verdict.evidence) == (None, "sampled", None)
+    assert (verdict.caveats, verdict.seats["O"].odds) == (["It tosses a real coin."], {})
 
 
 def test_a_loss_that_the_walk_misses_limits_what_the_walk_claims():
-    board = board_of("1x64x40")
-    agent = LiveAgent("bot", board, mirror, lambda boards: mirror(boards) * 0, ("O",))
-    (found,) = judge_live(agent, 30, 100).seats.values()
+    agent = Asked(board_of("1x64x40"), mirror, "O")
+    agent.sample = lambda boards: mirror(boards) * 0
+    (found,) = judge_within(agent, 30, 100).seats.values()
     assert (found.unbeatable, len(found.losing_line), found.safe_plies) == (False, 1, 0)
 
 
-def test_a_loss_that_was_seen_is_not_overruled_by_asking_again(monkeypatch):
+def test_a_loss_that_was_seen_is_not_overruled_by_asking_again():
     board = board_of("3x3x3")
-    safe = player("perfect", build_graph(board))
-    agent = replace(as_live(safe), glance=live_player("random", board).answer, is_listed=False)
-    monkeypatch.setattr(verifying, "opened_live", lambda *_: nullcontext(agent))
-    monkeypatch.setattr(prover.Prover, "_walk", lambda self, seat: time.sleep(0.001))
-    monkeypatch.setattr(prover, "_SECONDS_TO_SHORTEN", 0)
-    verdict, _ = verifying.verified("search:1", board, Reading(), 60)
-    assert verdict.unbeatable is False
+    agent = Asked(board, Player("perfect", board).answer)
+    agent.sample = lambda boards: np.zeros(boards.shape)
+    assert noughts.verify(agent)
+    assert noughts.verify(agent, budget=60).unbeatable is False
 
 
 def test_a_walk_that_fails_for_memory_is_not_taken_up_again(monkeypatch):
@@ -170,13 +176,20 @@ def test_a_walk_that_fails_for_memory_is_not_taken_up_again(monkeypatch):
 
     failed, real_step, board = [], Reach.step, board_of("3x3x3")
     monkeypatch.setattr(Reach, "step", step)
-    seats = judge_live(live_player("perfect", board), 1.5, 100).seats
+    seats = judge_within(Player("perfect", board), 1.5, 100).seats
     assert (seats["O"].unbeatable, seats["O"].stopped_by) == (None, "memory")
 
 
-def test_a_lost_seat_is_called_beatable_though_it_gets_the_games_value():
-    agent = replace(player("random", build_graph(board_of("3x4x3+gravity"))), seats=("O",))
-    assert "can be beaten as O" in sentences.headline(judge(agent, opponents=()))
+@pytest.mark.parametrize(
+    ("name", "seat", "headline"),
+    [
+        ("random", "O", "random can be beaten as O, like any agent."),
+        ("random", "both", "random can be beaten as X. It can be beaten as O, like any agent."),
+        ("perfect", "X", "perfect always gets the game's value as X. It never gives up value."),
+    ],
+)
+def test_the_first_line_gives_no_praise_for_a_seat_that_all_lose(name, seat, headline):
+    assert noughts.verify(name, board="3x4x3+gravity", seat=seat).headline == headline
 
 
 def first_column(boards):
@@ -187,18 +200,18 @@ def first_column(boards):
 
 
 def test_a_forfeit_is_a_loss():
-    (found,) = judge_live(live(CONNECT_FOUR, first_column, "X"), 30, 100).seats.values()
+    (found,) = judge_within(Asked(CONNECT_FOUR, first_column, "X"), 30, 100).seats.values()
     assert (found.losing_columns, found.shortest) == ([1] * 6, True)
     assert (found.fatal_move.forfeit, found.fatal_move.ply) == (True, 7)
 
 
 @pytest.mark.parametrize("name", ["3x3x3+misere", "3x4x3+gravity"])
-def test_live_players_are_the_listed_ones(name):
+def test_players_answer_as_their_tables_do(name):
     graph = build_graph(board_of(name))
     boards = graph.boards(np.flatnonzero(graph.playable))
     for name in ("random", "heuristic", "perfect"):
-        listed = as_live(player(name, graph))
-        assert (live_player(name, graph.board).answer(boards) == listed.answer(boards)).all()
+        listed = player(name, graph)
+        assert (Player(name, graph.board).answer(boards) == listed.answer(boards)).all()
 
 
 def test_both_kinds_of_match_follow_the_exact_odds_forfeits_included():
@@ -206,7 +219,7 @@ def test_both_kinds_of_match_follow_the_exact_odds_forfeits_included():
     careful, careless = player("heuristic", graph), player("random", graph)
     careless = replace(careless, policy=0.9 * careless.policy)
     listed = stat_sheet(careless, careful, 20_000, 1)
-    sampled = matches.stat_sheet(as_live(careless), as_live(careful), 20_000, 1, lambda games: None)
+    sampled = stat_sheet(Asked(graph.board, careless.answer), careful, 20_000, 1)
     for exact, seating in zip(listed["seatings"], sampled["seatings"], strict=True):
         assert exact["p_x"] + exact["p_draw"] + exact["p_o"] == pytest.approx(1)
         assert (seating["games"], seating["p_x"]) == (10_000, None)

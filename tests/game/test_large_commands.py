@@ -11,10 +11,12 @@ from typer.testing import CliRunner
 
 import noughts
 from noughts.cli.app import app
+from noughts.game.size import is_enumerable
 from noughts.support.errors import InputError
 
 from helpers import ROOT, outside_data
 from referee import Referee, after, mover
+from variants import board_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("search")]  # much to compile
 PAIRING = ROOT / "examples/pairing.py"
@@ -98,10 +100,9 @@ def test_a_match_gives_estimates():
         (noughts.verify, "hunter:random", {}, "Choose from: random, heuristic, perfect, search:N"),
         (noughts.verify, {"X": 1}, {}, "Write a function"),
         (noughts.verify, "search:0", {}, "1 or more"),
-        (noughts.verify, f"{PAIRING}:move", {"stateful": True}, "--stateful needs"),
         (noughts.verify, "random", {"budget": -1}, "budget: must be over 0"),
         (noughts.mistakes, "random", {}, "--positions"),
-        (noughts.load, "random", {}, "every position"),
+        (noughts.odds, "random", {}, "every position"),
     ],
 )
 def test_what_needs_the_whole_game_says_so(call, agent, options, words):
@@ -112,3 +113,48 @@ def test_what_needs_the_whole_game_says_so(call, agent, options, words):
 def test_the_four_ply_example_is_beaten_in_both_seats():
     verdict = noughts.verify(f"{ROOT}/examples/four_plies.py:move", board="connect4")
     assert [found.unbeatable for found in verdict.seats.values()] == [False, False]
+
+
+@pytest.mark.parametrize("agent", ["search:2", "heuristic", f"{ROOT}/examples/four_plies.py:move"])
+def test_an_agent_is_loaded_and_asked_on_any_board(agent):
+    assert noughts.load(agent, board="connect4").moves("121212") == [15]  # it wins in column 1
+
+
+def opposite(board):
+    """As O on one row, it takes the square opposite. That stops any line across the middle."""
+    return next(n for n, cell in enumerate(board) if cell == "." and board[-1 - n] == "X")
+
+
+def test_code_on_a_game_too_large_to_play_out_needs_a_declaration():
+    assert not is_enumerable(board_of("1x18x10"))
+    options = {"board": "1x18x10", "seat": "O", "count_from": 0}
+    undeclared = noughts.verify(opposite, **options)
+    assert (undeclared.stopped_by, "--deterministic" in undeclared.caveats[0]) == ("sampled", True)
+    assert noughts.verify(opposite, deterministic=True, **options).evidence == "declared"
+
+
+class Stacker:
+    """It counts its own turns, so it must see a game's boards in turn."""
+
+    def __init__(self):
+        self.turns = 0
+
+    def move(self, board):
+        assert (42 - board.count(".")) // 2 == self.turns
+        self.turns += 1
+        return board.index(".", 0, 7)
+
+
+def test_code_that_needs_whole_games_is_beaten_in_one():
+    (found,) = noughts.verify(Stacker, board="connect4", seat="O").seats.values()
+    referee, text = Referee(6, 7, 4, gravity=True), "." * 42
+    for ply, square in enumerate(found.losing_line):
+        assert ply % 2 == 0 or (square - 1) % 7 == text.index(".", 0, 7)
+        text = after(text, square - 1)
+    assert referee.winner(text) == "X"
+
+
+def test_a_match_lists_openings_by_column_wherever_there_is_gravity():
+    for board in ("3x4x3+gravity", "connect4"):
+        shown = run("match", "random", "random", "--board", board, "--games", 40).stdout
+        assert "By the opening column of random" in shown

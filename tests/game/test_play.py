@@ -9,7 +9,6 @@ import pytest
 
 from noughts.agents.agent import rated_agent
 from noughts.agents.catalog import player
-from noughts.agents.live import as_live
 from noughts.cli.play import play
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
@@ -24,7 +23,7 @@ def session(monkeypatch, capsys):
     def run(agent, answers, seed=1):
         typed = "".join(f"{answer}\n" for answer in answers).encode()
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
-        play(as_live(agent), seed)
+        play(agent, seed)
         return capsys.readouterr().out
 
     return run

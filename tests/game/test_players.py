@@ -8,15 +8,14 @@ from noughts.agents.catalog import PLAYERS, player
 from noughts.agents.hunter import hunter
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
+from noughts.game.minimax import minimax
 from noughts.game.policy import greedy
-from noughts.game.solver import minimax
 from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
 from noughts.support.errors import InputError
 from noughts.support.sources import imported_by
 
 import referee
-from helpers import played
 
 # From an independent program in rational arithmetic: X wins, O wins. The row plays X.
 ODDS = """
@@ -73,13 +72,13 @@ def test_the_ceilings(graph, prey, as_x, as_o, both, reckless):
 
 def test_cpu1_opens_in_the_centre_or_else_on_9(graph):
     cpu1 = player("cpu1", graph)
-    assert [played(cpu1, b) for b in (".........", "X........", "....X....")] == [[5], [5], [9]]
+    assert [cpu1.moves(b) for b in (".........", "X........", "....X....")] == [[5], [5], [9]]
 
 
 def test_cpu2_blocks_even_when_it_could_win(graph):
     board = "XX." "OO." "..."  # fmt: skip
-    assert played(player("cpu2", graph), board) == [6]
-    assert played(player("heuristic", graph), board) == [3]
+    assert player("cpu2", graph).moves(board) == [6]
+    assert player("heuristic", graph).moves(board) == [3]
 
 
 @pytest.mark.parametrize(
@@ -90,14 +89,14 @@ def test_the_planners_opening_values(graph, name, corner, edge, centre):
     agent = player(name, graph)
     expected = [corner, edge, corner, edge, centre, edge, corner, edge, corner]
     assert agent.ratings[:9] == pytest.approx(expected, abs=1e-12)
-    assert played(agent, ".........") == [1, 3, 7, 9]
+    assert agent.moves(".........") == [1, 3, 7, 9]
 
 
 def test_the_planner_lets_a_draw_slip_until_it_counts_draws(graph):
     board = "XOX" "OOX" ".X."  # fmt: skip
     assert [referee.value(referee.after(board, square - 1), "O") for square in (7, 9)] == [-1, 0]
-    assert played(player("blind", graph), board) == [7, 9]
-    assert played(player("blind-draws", graph), board) == [9]
+    assert player("blind", graph).moves(board) == [7, 9]
+    assert player("blind-draws", graph).moves(board) == [9]
 
 
 def nim(heaps, last_move_wins=True):

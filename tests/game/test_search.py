@@ -9,10 +9,10 @@ import pytest
 
 from noughts.game.board import Board
 from noughts.game.graph import build_graph
+from noughts.game.minimax import minimax
 from noughts.game.positions import parse_positions, read_positions
 from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import ILLEGAL, UNKNOWN, Solver
-from noughts.game.solver import minimax
 
 from helpers import outside_data
 

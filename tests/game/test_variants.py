@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 from noughts.agents.catalog import player
+from noughts.agents.walk import walk
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import build_graph
 from noughts.game.layers import advance, empty_board
-from noughts.game.size import estimated_positions, is_listable
-from noughts.game.solver import minimax
+from noughts.game.minimax import minimax
+from noughts.game.size import estimated_positions, is_enumerable
 from noughts.game.symmetry import canonical_positions, symmetries
 from noughts.judging import random_games
 from noughts.judging.matches import stat_sheet
 from noughts.judging.odds import game_odds
 from noughts.judging.proof import prove
-from noughts.judging.walk import walk
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 
@@ -60,12 +60,15 @@ def test_symmetric_positions_have_one_value(game):
 def test_the_walk_asks_once_about_what_can_be_reached_and_the_proof_agrees(game):
     graph, referee, texts = game
     agent, questions = fallible(referee, seed=1), []
-    walked = walk(graph, answer_of(lambda text: questions.append(text) or agent(text)))
+    policy, asked = np.zeros(len(graph.child)), []
+    for ply in walk(graph, answer_of(lambda text: questions.append(text) or agent(text))):
+        policy[ply.moves] = ply.chances
+        asked += ply.positions.tolist()
     turns = [t for s in "XO" for t in referee.reached(agent, s) if mover(t) == s]
     assert sorted(questions) == sorted(filter(referee.free, turns))
-    assert sorted(questions) == sorted(np.array(texts)[walked.asked])
+    assert sorted(questions) == sorted(np.array(texts)[asked])
     for seat in "XO":
-        proof = prove(graph, minimax(graph), walked.policy, seat)
+        proof = prove(graph, minimax(graph), policy, seat)
         assert (proof.blunders, proof.missed_wins) == referee.faults(agent, seat)
         assert proof.losing_line == referee.losing_line(agent, seat)
 
@@ -188,7 +191,9 @@ def test_tromps_counts_of_connect_four_by_ply():
 
 
 def test_the_limit_is_a_count_of_positions():
-    assert all(is_listable(board_of(name)) for name in ("4x4x4", "6x4x4+gravity", "5x5x3+gravity"))
+    assert all(
+        is_enumerable(board_of(name)) for name in ("4x4x4", "6x4x4+gravity", "5x5x3+gravity")
+    )
     assert estimated_positions(board_of("5x5x4+gravity")) == pytest.approx(69_763_700, rel=0.05)
     for name in ("5x5x4+gravity", "3x6x3", "connect4", "8x8x2"):
         with pytest.raises(InputError, match="more than the 25,000,000"):

@@ -5,8 +5,8 @@ from noughts.agents.catalog import player
 from noughts.agents.hunter import hunter
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
-from noughts.game.solver import minimax, move_values
-from noughts.judging.records import proof_record
+from noughts.game.minimax import minimax, move_values
+from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.choices import decayed
 from noughts.learning.grids import fine_grid

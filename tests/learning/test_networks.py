@@ -11,8 +11,8 @@ from scipy.special import log_softmax
 import noughts
 from noughts.game.board import Board
 from noughts.game.graph import graph_of
-from noughts.game.solver import move_values
-from noughts.judging.records import proof_record
+from noughts.game.minimax import move_values
+from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes

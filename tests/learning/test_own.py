@@ -134,7 +134,7 @@ def test_text_from_a_config_takes_the_kind_of_the_default(edited, graph):
         ),
         ("import numpy as np", "import nompy", r"^mine.py, line 8: `import nompy`: importing"),
         ("class Sarsa:", "class Sarsa", r"^mine.py, line 11: `class Sarsa`: .*SyntaxError"),
-        ("reply = None", "raise SystemExit", "raised SystemExit"),
+        ("reply = None", "raise SystemExit", "called exit"),
         ("class Sarsa:", "class Sarsah:", "unknown class 'Sarsa'. .*Sarsah"),
         ("def restore", "def load", r"needs the method `restore\(self, state\)`"),
         ("(self, start, stop)", "(self, games)", r"`train\(self, start, stop\)`"),

@@ -3,10 +3,10 @@ import pytest
 
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import graph_of
+from noughts.game.minimax import minimax
 from noughts.game.policy import greedy
-from noughts.game.solver import minimax
+from noughts.judging.judge import proof_record
 from noughts.judging.proof import prove, reachable
-from noughts.judging.records import proof_record
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.game import Game
 from noughts.learning.ratings import reachable_ratings

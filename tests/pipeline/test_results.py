@@ -175,3 +175,29 @@ def test_the_repair_experiment_is_published_apart(finished, reference):
     assert shown.endswith("results/repair/README.md.\n")
     assert len(finished.table("study_runs", "results/repair")) == 2 * 3 * 2
     assert finished.tables() == reference.tables()
+
+
+@pytest.mark.slow
+def test_an_undecided_agent_is_never_called_safe_and_the_run_succeeds(finished):
+    finished.write("best.csv", noughts("export", "perfect").stdout)
+    source = (
+        "import csv, time\nBEST = {}\n"
+        "for row in sorted(csv.DictReader(open('best.csv')), key=lambda row: float(row['value'])):\n"
+        "    BEST[row['board']] = int(row['square']) - 1\n"
+        "def move(board):\n    return BEST[board] if time.time() > 0 else None\n"
+    )
+    finished.write("timed.py", source)
+    with (finished.folder / "config.yaml").open("a") as config:
+        config.write(
+            "agents: {a: 'timed.py:move', b: {file: 'timed.py:move', deterministic: true}}"
+        )
+    finished.run("tournament")
+    shown = ("unbeatable", "secures_value", "stopped_by")
+    players = {row["player"]: row for row in finished.table("players")}
+    for timed, declared in (finished.table("agent_checkpoints"), (players["a"], players["b"])):
+        assert [timed[column] for column in shown] == ["", "", "sampled"]
+        assert [declared[column] for column in shown] == ["true", "true", ""]
+    readme = (finished.results / "README.md").read_text("utf-8")
+    assert "a is undecided" in readme
+    assert "deterministic: true" in readme
+    assert re.search(r"^\| a \|.*\| undecided \|", readme, re.M)

@@ -32,13 +32,13 @@ from pages import (
 )
 from playwright.sync_api import expect
 
+from noughts.judging.judge import judge
 from noughts.judging.mistakes import mistakes
-from noughts.judging.verdict import judge
 from noughts.reporting.site import tree
 from noughts.reporting.site.entries import judged_entry
 from noughts.reporting.site.verdicts import agent_page
 
-from helpers import played, position
+from helpers import position
 from referee import Referee
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
@@ -125,7 +125,7 @@ def test_squares_show_a_learners_ratings_and_no_tie_that_rounding_makes(visit, g
     ratings = agent.ratings[graph.moves(position(graph, "X........"))]
     assert taken == ""
     assert [float(text.replace("−", "-")) for text in shown] == pytest.approx(ratings, abs=0.00501)
-    assert flagged(page, "chosen") == played(agent, "X........")
+    assert flagged(page, "chosen") == agent.moves("X........")
 
     # The planner rates a corner 191/192 and the centre 95/96, and both show as 0.99.
     choose(page, "blind")
@@ -247,7 +247,7 @@ def test_games_follow_the_rules_and_the_agent(visit, rules):
         for ply, square in enumerate(squares):
             before = board_after(squares[:ply], shape.squares)
             assert square - 1 in referee.free(before)
-            assert "XO"[ply % 2] == seat or square in played(agent, before)
+            assert "XO"[ply % 2] == seat or square in agent.moves(before)
         end = board_after(squares, shape.squares)
         assert outcome == (referee.winner(end) or "draw")
         assert outcome != "draw" or "." not in end

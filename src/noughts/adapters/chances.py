@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noughts.adapters.options import Reading
-from noughts.agents.agent import ROUNDING
+from noughts.agents.walk import ROUNDING
 from noughts.support.arrays import Bools, Floats
 from noughts.support.errors import InputError
 
+_SCORES = (0, 1, 2)  # a loss, a draw and a win, rather than counts
 _NEARLY = 1e-3  # probabilities are saved in single precision, or rounded
 
 
@@ -20,12 +21,14 @@ class Variant(NamedTuple):
     options: str
     condition: str
     changes: dict[str, Any]  # to the reading
+    ruled_out_by: str = ""  # if it is as likely as the main reading: the options that pick that
 
 
 _SAMPLES = Variant(
     "--answers probabilities",
     "it draws a move in proportion to its numbers",
     {"answers": "probabilities"},
+    "--answers values",
 )
 _UNMASKED = Variant("--no-mask", "taken squares are not masked before it chooses", {"mask": False})
 _ANY = Variant("--ties all", "it may play any of its best moves", {"ties": "all"})
@@ -85,4 +88,5 @@ def _could_be_weights(values: Floats) -> bool:
     numbers = np.nan_to_num(values, nan=0.0, posinf=-1.0, neginf=-1.0)
     totals = numbers.sum(axis=1)
     are_probabilities = np.all((abs(totals - 1) < _NEARLY * values.shape[1]) | (totals == 0))
-    return bool((numbers >= 0).all() and (are_probabilities or (numbers % 1 == 0).all()))
+    are_counts = (numbers % 1 == 0).all() and not np.isin(numbers, _SCORES).all()
+    return bool((numbers >= 0).all() and (are_probabilities or are_counts))

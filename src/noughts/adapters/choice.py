@@ -1,11 +1,8 @@
 """From an outside agent's ratings and the options to the moves that it plays."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from noughts.adapters.options import Reading
-from noughts.agents.agent import Agent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
@@ -20,16 +17,6 @@ def chosen_seats(reading: Reading, covered: tuple[str, ...] = tuple(SEATS)) -> t
     if reading.seat is None:
         return covered
     return tuple(SEATS) if reading.seat == "both" else (reading.seat,)
-
-
-def its_turn(graph: Graph, seats: tuple[str, ...]) -> Bools:
-    """Per position: whether one of these seats is to move."""
-    return np.isin(graph.turn, [SEATS[seat] for seat in seats]) & graph.playable
-
-
-def seated(agent: Agent, seats: tuple[str, ...]) -> Agent:
-    """The same agent, to be judged on these seats."""
-    return replace(agent, seats=seats, known=agent.known & its_turn(agent.graph, seats))
 
 
 def break_ties(graph: Graph, ratings: Floats, ties: str, where: Bools) -> Floats:

@@ -1,191 +1,201 @@
-"""From what a user types as AGENT to the agent."""
+"""The one function behind which all formats stand: from whatever a user gives to an `Agent`."""
 
+import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from noughts.adapters.choice import chosen_seats, seated
-from noughts.adapters.code.asking import Code
-from noughts.adapters.code.functions import code_agent
-from noughts.adapters.code.opening import in_child, in_place
-from noughts.adapters.options import Reading, check_options
-from noughts.adapters.python.sources import is_player
-from noughts.adapters.reader import read_object
-from noughts.adapters.specs import COMMAND, code_source, command_files, split_member
+from noughts.adapters import openspiel
+from noughts.adapters.choice import chosen_seats
+from noughts.adapters.code.agent import CodeAgent
+from noughts.adapters.code.session import Session, size_of
+from noughts.adapters.names import Name, check_python, parse, split_member
+from noughts.adapters.options import Reading, check_options, make_reading
+from noughts.adapters.python import opening
+from noughts.adapters.python.callee import About
+from noughts.adapters.python.generators import Others
+from noughts.adapters.tables.agent import table_agent
+from noughts.adapters.tables.histories import history_agent
 from noughts.adapters.tables.sources import load
-from noughts.agents.agent import Agent
-from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, hunt, player, split_hunters
-from noughts.agents.live import SEARCH, LiveAgent, is_live_player, live_player
-from noughts.fields import checked
+from noughts.agents.agent import Agent, TableAgent
+from noughts.agents.catalog import hunt, player
+from noughts.agents.searching import ON_ANY_BOARD, SEARCH, Player
 from noughts.game.board import STANDARD, Board
-from noughts.game.graph import graph_of
-from noughts.game.size import check_listable
-from noughts.judging.walk import walk
-from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
-from noughts.learning.saved import CHECKPOINT, find_checkpoint
-from noughts.support.arrays import Boards
-from noughts.support.errors import InputError, unknown
-from noughts.worker.process import Progress
+from noughts.game.graph import Graph, graph_of
+from noughts.game.size import is_enumerable, is_small
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.support.errors import InputError
+from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 
+_OPTIONS = set(Reading.model_fields)
+_FOR_TABLES = _OPTIONS - {"receives", "planes", "batch", "stateful", "reader", "output"}
+_FOR_NETWORKS = _OPTIONS - {"values_for", "symmetry", "base3"}
+_FOR_KIND = {
+    "network": _FOR_NETWORKS,
+    "function": _FOR_NETWORKS - {"output"},
+    "class": _FOR_NETWORKS - {"output"},
+    "program": _FOR_NETWORKS - {"output", "receives", "planes", "batch", "reader"},
+    "policy": {"seat", "reader", "stateful"},
+}
+_STATED = {"marks", "view", "planes", "receives", "rows_from", "answers", "seat"}
 _OTHER_SEAT = {"X": "O", "O": "X"}
 
 
-def load_pair(
-    first: str, second: str, board: Board | str | None = None, reading: Reading | None = None
-) -> tuple[Agent, Agent]:
-    """Two agents on one board: the one given, or else that of a checkpoint among them."""
-    readings = pair_readings(first, second, reading or Reading())
-    prey = split_hunters(first)[1]
-    if _is_outside(first) or prey in PLAYERS or is_live_player(prey):
-        later = load_agent(second, board, readings[1])
-        return load_agent(first, later.graph.board, readings[0]), later
-    earlier = load_agent(first, board, readings[0])
-    return earlier, load_agent(second, earlier.graph.board, readings[1])
-
-
-def pair_readings(first: str, second: str, reading: Reading) -> list[Reading]:
-    """The `reading` is for those of two agents that are tables or code, if either is."""
-    outside = _is_outside(first), _is_outside(second)
-    return [reading if wanted or not any(outside) else Reading() for wanted in outside]
-
-
 def load_agent(
-    source: Any,
-    board: Board | str | None = None,
-    reading: Reading | None = None,
-    *,
-    name: str | None = None,
-    progress: Progress | None = None,
-    also: Boards | None = None,
+    source: Any, board: Board | None = None, reading: Reading | None = None, name: str | None = None
 ) -> Agent:
-    """An agent over the whole game, from anything that `noughts.load` takes.
+    """An agent from anything that `noughts.load` takes. Code is loaded, and not yet proved.
 
-    Without a `board`, a checkpoint plays on its own and anything else on the standard one.
-    Code is asked about what it can reach, and `also` about these boards.
+    Without a `board`, it plays on its own if it has one, and otherwise on the standard one.
     """
-    board, reading = checked("board", Board | None, board), reading or Reading()
-    check_listable(board or STANDARD)
-    hunters, prey = split_hunters(source) if isinstance(source, str) else (0, source)
-    # The seat is the hunter's, so its prey has the other.
-    seat = _OTHER_SEAT.get(str(reading.seat), reading.seat) if hunters % 2 else reading.seat
-    with opened(prey, board, reading.model_copy(update={"seat": seat}), name, progress) as found:
-        agent = found if isinstance(found, Agent) else code_agent(found, also)
-    if hunters:
-        about_prey = (f"About {prey}:", *agent.notes) if agent.notes else ()
-        agent = replace(hunt(agent, hunters), notes=about_prey)
-    return seated(replace(agent, name=name or agent.name), chosen_seats(reading, agent.seats))
+    reading = reading or Reading()
+    if isinstance(source, str | os.PathLike):
+        agent = _from_name(parse(os.fsdecode(source)), board, reading)
+    else:
+        agent = _from_object(source, board, reading, name)
+    agent = agent.seated(chosen_seats(reading, agent.seats))
+    agent.name = name or agent.name
+    return agent
 
 
-@contextmanager
-def opened(
-    source: Any,
-    board: Board | None,
-    reading: Reading,
-    name: str | None = None,
-    progress: Progress | None = None,
-) -> Iterator[Code | Agent]:
-    """Code, which needs no graph and runs until the block ends; or else a whole agent."""
-    source = os.fsdecode(source) if isinstance(source, os.PathLike) else source
-    shape = board or STANDARD
+def load_pair(first: str, second: str, board: Board | None, reading: Reading) -> list[Agent]:
+    """Two agents on one board. The `reading` is for those that are tables or code, if either is."""
+    names = [parse(first), parse(second)]
+    is_outside = [not name.is_ours for name in names]
+    agents = {}
+    for place in sorted((0, 1), key=lambda place: names[place].kind != "checkpoint"):
+        own = reading if is_outside[place] or not any(is_outside) else Reading()
+        agents[place] = load_agent((first, second)[place], board, own)
+        board = agents[place].board
+    return [agents[0], agents[1]]
+
+
+def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
+    if name.hunters:
+        _graph_for(f"hunter:{name.text}", board, f"Choose from: {_any_board()}.")
+        # The seat is the hunter's, so its prey has the other.
+        seat = (
+            _OTHER_SEAT.get(str(reading.seat), reading.seat) if name.hunters % 2 else reading.seat
+        )
+        prey = _from_name(
+            name._replace(hunters=0), board, reading.model_copy(update={"seat": seat})
+        )
+        table = prey.tabulated()
+        about_prey = (f"About {name.text}:", *table.notes) if table.notes else ()
+        return replace(hunt(table, name.hunters), notes=about_prey)
+    if name.is_ours and not reading.reader:
+        check_options(name.text, reading, {"seat"})
+        return _player(name.text, board) if name.kind == "player" else _checkpoint(name, board)
+    if name.kind == "table" and not reading.reader:
+        graph = _graph_for_table(board)
+        return _from_data(name.text, load(name.path, graph), graph, reading, name.path)
+    return _from_named_code(name, board, reading)
+
+
+def _player(name: str, board: Board | None) -> Agent:
+    if name in ON_ANY_BOARD or name.startswith(SEARCH):
+        return Player(name, board or STANDARD)
+    return player(name, _graph_for(name, board, f"Choose from: {_any_board()}."))
+
+
+def _checkpoint(name: Name, board: Board | None) -> Agent:
+    training = load_checkpoint(name.path)
+    agent = training.agent(name.text)
+    if board not in (None, agent.board):
+        raise InputError(f"{name.text} was trained on {agent.board}, not on {board}.")
+    return replace(agent, notes=(training.origin, *agent.notes))
+
+
+def _from_object(source: Any, board: Board | None, reading: Reading, name: str | None) -> Agent:
     if isinstance(source, Agent):
         check_options(source.name, reading, {"seat"})
-        if board not in (None, source.graph.board):
-            raise InputError(f"{source.name} plays on {source.graph.board}, not on {board}.")
-        yield source
-    elif not isinstance(source, str):
-        name = name or getattr(source, "__name__", f"the {type(source).__name__}")
-        if is_player(source):
-            with in_place(name, source, shape, reading) as code:
-                yield code
-        else:
-            yield read_object(name, source, graph_of(shape), reading)
-    elif is_ours(source, reading):
-        check_options(source, reading, {"seat"})
-        yield _load_ours(source, board)
-    elif named := code_source(source, reading):
-        with in_child(named, shape, reading, progress) as found:
-            yield found
+        if board not in (None, source.board):
+            raise InputError(f"{source.name} plays on {source.board}, not on {board}.")
+        return source
+    name = name or getattr(source, "__name__", f"the {type(source).__name__}")
+    if not opening.is_code(source):
+        return _from_data(name, source, _graph_for_table(board), reading)
+    callee = opening.open_object(name, source, size_of(board or STANDARD), reading.batch)
+    if not callee.about.can_fork:
+        return _code_agent(name, callee, callee.about, board, reading)
+    seconds = reading.time_limit if "time_limit" in reading.model_fields_set else math.inf
+    worker = Worker.forked(Limits(seconds), partial(opening.start_watching, callee, Others()))
+    about = worker.ask(opening.describe, seconds=OUR_SECONDS)
+    assert about
+    return _code_agent(name, worker, about, board, reading)
+
+
+def _from_named_code(name: Name, board: Board | None, reading: Reading) -> Agent:
+    text, size = name.text, size_of(board or STANDARD)
+    request: tuple[Any, ...]
+    if name.kind == "program":
+        request = opening.open_program, text, name.command, size
+    elif reading.reader:
+        file, function = split_member(reading.reader)
+        if not function:
+            raise InputError(f"--reader: write file.py:function, not {reading.reader!r}.")
+        request = opening.open_file, text, file, function, str(name.path), size, reading.batch
+    elif name.kind == "network":
+        request = opening.open_network, text, name.path, size, reading.output
     else:
-        graph, path = graph_of(shape), source_file(source)
-        yield read_object(source, load(path, graph), graph, reading, path)
-
-
-def playing_notes(agent: LiveAgent) -> list[str]:
-    """What to know before watching an agent play in both seats."""
-    about = agent.remarks().notes
-    notes = [f"{agent.name}: {' '.join(about)}"] if about else []
-    if len(agent.seats) == 1 and agent.is_listed:
-        (seat,) = agent.seats
-        notes.append(
-            f"{agent.name} is an agent for {seat}. As {_OTHER_SEAT[seat]} it plays uniformly at "
-            "random wherever it knows nothing."
-        )
-    return notes
-
-
-def source_file(spec: str) -> Path:
-    """The file behind an agent such as `table.json` or `file.py:function`. It may not exist."""
-    name = split_hunters(spec)[1]
-    if name.startswith(CHECKPOINT):
-        return find_checkpoint(name)
-    return command_files(name)[0] if name.startswith(COMMAND) else split_member(name)[0]
-
-
-def named_files(spec: str, reading: Reading) -> list[Path]:
-    """The agent's file, or a command's files and program; and the reader's. A player has none."""
-    name = split_hunters(spec)[1]
-    if name in PLAYERS or is_live_player(name):
-        return []
-    files = command_files(name) if name.startswith(COMMAND) else [source_file(spec)]
-    return [*files, split_member(reading.reader)[0]] if reading.reader else files
-
-
-def is_ours(source: Any, reading: Reading) -> bool:
-    """Whether this is a built-in player, a checkpoint, or an agent that is already loaded."""
-    if isinstance(source, str | os.PathLike):
-        return not (reading.reader or _is_outside(os.fsdecode(source)))
-    return isinstance(source, Agent)
-
-
-def _is_outside(spec: str) -> bool:
-    """Whether an agent is someone's table or code. One that is nothing at all is refused."""
-    name = split_hunters(spec)[1]
-    if name in PLAYERS or is_live_player(name) or name.startswith(CHECKPOINT):
-        return False
-    if name.startswith(COMMAND):
-        return True
-    if name == TRAINED:
-        raise InputError(f"only the tournament has {name}. Write {CHECKPOINT}EPISODES.")
-    path = source_file(name)
+        check_python(name)
+        request = opening.open_file, text, name.path, name.member, "", size, reading.batch
+    worker = Worker.spawned(Limits(reading.time_limit, reading.memory_limit))
     try:
-        if not (path.suffix or path.is_file() or len(path.parts) > 1):
-            raise unknown(
-                "agent",
-                name,
-                [*PLAYERS, f"{SEARCH}N", f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"],
-            )
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a regular file. Give the path of one.")
-        return not is_checkpoint(path)
-    except OSError as error:
-        raise InputError(
-            f"can't read {str(path)[:200]}: {error.strerror}. Check the path."
-        ) from None
+        worker.call(opening.prepare, name.kind == "network", seconds=OUR_SECONDS)
+        worker.keep(*request)
+        if about := worker.ask(opening.describe):
+            return _code_agent(text, worker, about, board, reading)
+        graph, plain = _graph_for_table(board), reading.model_copy(update={"reader": None})
+        parts = worker.ask(_table_in_parts, text, graph.board, plain, seconds=OUR_SECONDS)
+    except StoppedError as stop:
+        where = f", on line {stop.place}" if stop.place else ""
+        raise InputError(f"{text} {stop.what} while it loaded{where}. {stop.advice}") from None
+    return TableAgent(graph=graph, **parts)
 
 
-def _load_ours(name: str, board: Board | None) -> Agent:
-    if name in PLAYERS:
-        return player(name, graph_of(board or STANDARD))
-    if is_live_player(name):
-        graph = graph_of(board or STANDARD)
-        policy, asked, _ = walk(graph, live_player(name, graph.board).answer)
-        return Agent(name, graph, (policy > 0).astype(float), policy, asked)
-    training = load_checkpoint(source_file(name))
-    agent = training.agent(name)
-    agent = replace(agent, notes=(training.origin, *agent.notes))
-    if board not in (None, agent.graph.board):
-        raise InputError(f"{name} was trained on {agent.graph.board}, not on {board}.")
-    return agent
+def _code_agent(
+    name: str, loaded: Any, about: About, board: Board | None, reading: Reading
+) -> Agent:
+    """A network's file or a policy may say how to read it. What the user says comes first."""
+    check_options(name, reading, _FOR_KIND[about.kind])
+    if made_for := about.options.get("board"):
+        own = Board.model_validate(made_for)
+        if own != (board or STANDARD):
+            raise InputError(f"{name} was made for {own.name}. Add `--board {own.name}`.")
+    stated = {key: value for key, value in about.options.items() if key in _STATED}
+    reading = make_reading(stated | reading.model_dump(exclude_unset=True, exclude_none=True))
+    return CodeAgent(Session(name, board or STANDARD, loaded, about), reading)
+
+
+def _from_data(
+    name: str, data: Any, graph: Graph, reading: Reading, path: Path | None = None
+) -> TableAgent:
+    if openspiel.is_tabular(data):
+        check_options(name, reading, {"seat"})
+        return history_agent(name, openspiel.as_mapping(data), graph, reading)
+    check_options(name, reading, _FOR_TABLES)
+    return table_agent(name, data, graph, reading, path)
+
+
+def _table_in_parts(data: Any, name: str, board: Board, reading: Reading) -> dict[str, Any]:
+    """Runs in the worker, as a table that code has made may hold objects of that code's classes."""
+    table = _from_data(name, data, graph_of(board), reading)
+    return {one.name: getattr(table, one.name) for one in fields(table) if one.name != "graph"}
+
+
+def _graph_for_table(board: Board | None) -> Graph:
+    fix = "Write a function that looks up one board, and give it as file.py:function."
+    return _graph_for("A table", board, fix)
+
+
+def _graph_for(what: str, board: Board | None, fix: str) -> Graph:
+    if board and not is_small(board) and not is_enumerable(board):
+        raise InputError(f"{what} needs every position, and {board.name} has too many. {fix}")
+    return graph_of(board or STANDARD)
+
+
+def _any_board() -> str:
+    return ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])

@@ -1,5 +1,6 @@
 """An ONNX file as a function of a batch of boards."""
 
+import re
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -7,15 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.adapters.python.forms import Game
-from noughts.support.errors import InputError
+from noughts.adapters.python.forms import Size
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError, unknown
 
 _TYPES = {"float": "float32", "double": "float64"}
 _WAY_OUT = "Call it from a function of your own, with --batch."
+_POLICY = re.compile(r"polic|logit|prob|action|move|\b(pi|q)\b|q_?val", re.I)
+# As an operator's name stands in the file: after its field's tag and its length.
+_DRAWS = re.compile(rb'"[\x09-\x11](Random(Normal|Uniform)|Multinomial|Bernoulli)')
 
 
 class Network:
-    def __init__(self, path: Path, game: Game) -> None:
+    def __init__(self, path: Path, size: Size, output: str | None) -> None:
         try:
             import onnxruntime
         except ImportError:
@@ -30,43 +35,61 @@ class Network:
         metadata = self._session.get_modelmeta().custom_metadata_map.items()
         ours = {k.removeprefix("noughts."): v for k, v in metadata if k.startswith("noughts.")}
         self.options = {name.replace("-", "_"): value for name, value in ours.items()}
-        self._squares = game.rows * game.columns
-        self._moves = game.columns if game.gravity else self._squares
-        self._input, *others = self._session.get_inputs() or [None]
-        # A second input that has one number per move is a mask of the legal ones.
-        self._mask = next((given for given in others if "mask" in given.name.lower()), None)
-        self.shape = _shape(self._input)
-        if len(others) > bool(self._mask) or not self.shape or 0 in self.shape:
-            inputs = [(given.name, given.shape) for given in self._session.get_inputs()]
-            raise InputError(f"{path} takes {inputs}, and not one board. {_WAY_OUT}")
-        if prod(self.shape) % self._squares:
-            board = self.options.get("board", "for its size")
+        self.is_random = bool(_DRAWS.search(path.read_bytes()))
+        self._path, self._size, self._squares = path, size, size.rows * size.columns
+        inputs = self._session.get_inputs()
+        masks = [node for node in inputs if "mask" in node.name.lower()][: len(inputs) - 1]
+        boards = [node for node in inputs if node not in masks]
+        if len(boards) != 1 or len(masks) > 1 or 0 in _sizes(boards[0])[1:]:
+            shown = [(node.name, node.shape) for node in inputs]
+            raise InputError(f"{path} takes {shown}, and not one board. {_WAY_OUT}")
+        self._input, self._mask = boards[0], next(iter(masks), None)
+        self._has_batches = self._takes_batches()
+        self.shape = self._shape(self._input)
+        if not prod(self.shape) or prod(self.shape) % self._squares:
             raise InputError(
                 f"{path} takes {self.shape}, which doesn't fit {self._squares} squares. "
-                f"Add --board {board}. Or: {_WAY_OUT}"
+                f"Add --board {self.options.get('board', 'for its size')}. Or: {_WAY_OUT}"
             )
-        self._output = self._policy_output(path)
+        self._output = self._policy_output(output)
 
-    def _policy_output(self, path: Path) -> str:
-        outputs = self._session.get_outputs()
-        sizes = [prod(_shape(output)) for output in outputs]
-        for output, size in zip(outputs, sizes, strict=True):
-            if size in (self._moves, self._squares):
-                return str(output.name)
-        for output, size in zip(outputs, sizes, strict=True):
-            if size == 0 or "int" in output.type:  # a size that it doesn't state, or the move
-                return str(output.name)
-        shapes = [output.shape for output in outputs]
-        raise InputError(f"{path} gives {shapes}, and no number for each move. {_WAY_OUT}")
+    def _takes_batches(self) -> bool:
+        """Whether the first axis counts boards, as it then does in the outputs too."""
+        first, *rest = _sizes(self._input) or (0,)
+        outputs = [_sizes(node) for node in self._session.get_outputs()]
+        is_shared = any(sizes[:1] in ((first,), (0,)) for sizes in outputs)
+        return bool(rest) and (first <= 1 or (prod(rest) % self._squares == 0 and is_shared))
 
-    def __call__(self, boards: NDArray[Any], legal_moves: list[list[Any]]) -> NDArray[Any]:
+    def _shape(self, node: Any) -> tuple[int, ...]:
+        """For one board."""
+        sizes = _sizes(node)
+        return sizes[1:] if self._has_batches and len(sizes) > 1 else sizes
+
+    def _policy_output(self, wanted: str | None) -> str:
+        outputs = {node.name: node for node in self._session.get_outputs()}
+        if wanted is not None and wanted not in outputs:
+            raise InputError(f"{self._path}: {unknown('output', wanted, outputs)}")
+        sizes = {name: prod(self._shape(node)) for name, node in outputs.items()}
+        moves = self._size.columns if self._size.gravity else self._squares
+        names = [name for name, size in sizes.items() if size in (moves, self._squares)]
+        # Failing that, one whose size isn't stated, or which is the move itself.
+        names = names or [name for name in sizes if not sizes[name] or "int" in outputs[name].type]
+        names = [wanted] if wanted else list(filter(_POLICY.search, names)) or names
+        if not names:
+            shapes = [node.shape for node in outputs.values()]
+            raise InputError(f"{self._path} gives {shapes}, and no number per move. {_WAY_OUT}")
+        if len(names) > 1:
+            choices = " or ".join(f"`--output {name}`" for name in names)
+            raise InputError(f"{self._path} has several outputs to play by. Add {choices}.")
+        return str(names[0])
+
+    def __call__(self, boards: NDArray[Any], legal: Bools) -> NDArray[Any]:
         feeds = {self._input: boards}
         if self._mask:
-            feeds[self._mask] = np.zeros((len(boards), self._moves))
-            for row, moves in zip(feeds[self._mask], legal_moves, strict=True):
-                row[moves] = 1
-        batch = self._input.shape[0] if len(self._input.shape) > 1 else 1
-        size = batch if isinstance(batch, int) and batch > 0 else len(boards)
+            is_per_square = prod(self._shape(self._mask)) == self._squares or not self._size.gravity
+            by_column: Any = legal.reshape(len(legal), self._size.rows, -1).any(axis=1)
+            feeds[self._mask] = legal if is_per_square else by_column
+        size = (_sizes(self._input)[0] or len(boards)) if self._has_batches else 1
         parts = [self._run(feeds, start, size) for start in range(0, len(boards), size)]
         answers = np.concatenate(parts)[: len(boards)]
         return answers[:, 0] if answers.shape[1] == 1 else answers
@@ -76,14 +99,14 @@ class Network:
         given = {}
         for node, array in feeds.items():
             kind = node.type.removeprefix("tensor(").removesuffix(")")
-            shape = (size, *_shape(node)) if len(node.shape) > 1 else _shape(node)
-            given[node.name] = np.resize(array[start : start + size], shape).astype(
-                _TYPES.get(kind, kind)
+            one = self._shape(node)
+            rows = np.resize(
+                array[start : start + size], one if one == _sizes(node) else (size, *one)
             )
+            given[node.name] = rows.astype(_TYPES.get(kind, kind))
         return np.reshape(self._session.run([self._output], given)[0], (size, -1))
 
 
-def _shape(node: Any) -> tuple[int, ...]:
-    """The shape for one board. A size that the file leaves open is 0."""
-    sizes = node.shape if node else []
-    return tuple(size if isinstance(size, int) else 0 for size in sizes[len(sizes) > 1 :])
+def _sizes(node: Any) -> tuple[int, ...]:
+    """A size that the file leaves open is 0."""
+    return tuple(size if isinstance(size, int) and size > 0 else 0 for size in node.shape)

@@ -1,81 +1,113 @@
-"""OpenSpiel policies, which choose by the order of the moves so far rather than by the board."""
+"""OpenSpiel's policies, which choose by the order of the moves so far and not by the board."""
 
 import re
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from dataclasses import replace
-from functools import partial
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from itertools import chain, zip_longest
+from typing import Any
 
-from noughts.adapters.choice import chosen_seats
-from noughts.adapters.code.histories import History, replayed
-from noughts.adapters.options import Reading
-from noughts.agents.agent import Agent
-from noughts.game.board import SEATS
-from noughts.game.graph import Graph
+import numpy as np
+
+from noughts.adapters.python.forms import Size
+from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
-from noughts.worker.failures import contained, failure
-
-# From the squares played so far to the probability of each next one, all counted from 0.
-Policy: TypeAlias = Callable[[History], Mapping[int, float]]
+from noughts.worker.failures import AgentError
 
 _HISTORY = re.compile(r"(\d(, \d){0,8})?")
-_FIRST_TURNS = {"X": "", "O": "0"}  # a history that a policy for each seat must have
 _TOLERANCE = 1e-4  # networks work in single precision
 
 
-def is_policy(source: Any) -> bool:
-    """A policy object, or the map from histories that a tabular policy's `to_dict` gives."""
-    if isinstance(source, Mapping):
-        is_one = "" in source or (len(source) > 9 and all(str(n) in source for n in range(9)))
-        return is_one and all(_HISTORY.fullmatch(str(key)) for key in source)
-    return hasattr(source, "action_probabilities")
+def is_policy(found: Any) -> bool:
+    return hasattr(found, "action_probabilities") and not isinstance(found, type)
 
 
-def policy_agent(name: str, source: Any, graph: Graph, reading: Reading) -> Agent:
-    if not graph.board.is_standard:
-        raise InputError(f"{name} plays OpenSpiel's 3×3 game. Leave out --board.")
-    # A tabular policy knows its histories, whether it is an object or a map.
-    table = source if isinstance(source, Mapping) else getattr(source, "state_lookup", None)
-    covered = tuple(seat for seat in SEATS if table is None or _FIRST_TURNS[seat] in table)
-    lookup, seats = partial(_chances, name, _policy(source)), chosen_seats(reading, covered)
-    with nullcontext() if isinstance(source, Mapping) else contained():
-        agent = replayed(name, graph, lookup, seats)
-    read_as = "Read as an OpenSpiel policy, by replaying every game that it can play."
-    return replace(agent, notes=(read_as, *agent.notes))
+def is_tabular(found: Any) -> bool:
+    """Whether this is a table by history for tic-tac-toe: an object, or what `to_dict` gives."""
+    if isinstance(found, Mapping):
+        is_one = "" in found or (len(found) > 9 and all(str(n) in found for n in range(9)))
+        return is_one and all(_HISTORY.fullmatch(str(key)) for key in found)
+    is_theirs = type(found).__module__.partition(".")[0] in ("pyspiel", "open_spiel")
+    game = getattr(found, "game", "tic_tac_toe()") if is_theirs else None
+    return type(found).__name__ == "TabularPolicy" and str(game) == "tic_tac_toe()"
 
 
-def _policy(source: Any) -> Policy:
-    if isinstance(source, Mapping):
-        return lambda history: dict(source[", ".join(map(str, history))])
-    try:
-        import pyspiel
-    except ImportError:
-        raise InputError("this needs OpenSpiel. Install noughts[openspiel].") from None
-    game = pyspiel.load_game("tic_tac_toe")
-
-    def ask(history: History) -> Mapping[int, float]:
-        state = game.new_initial_state()
-        for square in history:
-            state.apply_action(square)
-        return dict(source.action_probabilities(state))
-
-    return ask
+def as_mapping(table: Any) -> Mapping[str, Any]:
+    """From histories such as "4, 0" to pairs of an action and its probability."""
+    if isinstance(table, Mapping):
+        return table
+    found: Mapping[str, Any] = (getattr(table, "to_dict", None) or table.policy_table)()
+    return found
 
 
-def _chances(name: str, policy: Policy, history: History, free: list[int]) -> list[float]:
-    try:
-        given = {int(action): float(chance) for action, chance in policy(history).items()}
-    except Exception as error:
-        raise InputError(
-            f"{name} {failure(error)} after the actions {list(history)}. "
-            "If it plays one seat only, add --seat."
-        ) from error
-    chances = [given.get(square, 0.0) for square in free]
+def chances_of(given: Mapping[int, float], legal: list[int], actions: int) -> list[float]:
+    """Per action."""
+    chances = [
+        float(given.get(action, 0.0)) if action in legal else 0.0 for action in range(actions)
+    ]
     total = sum(chances)
     if not abs(total - 1) < _TOLERANCE or min(chances) < 0:
-        raise InputError(
-            f"{name} gives the legal moves after the actions {list(history)} the probabilities "
-            f"{chances}. Make them add up to 1."
-        )
+        raise AgentError(f"gives its legal moves {chances}, which must add up to 1,")
     return [chance / total for chance in chances]
+
+
+class Player:
+    """A policy as a function of a board and of the squares played."""
+
+    def __init__(self, name: str, policy: Any, size: Size) -> None:
+        try:
+            import pyspiel
+        except ImportError:
+            raise InputError(f"{name} needs OpenSpiel. Install noughts[openspiel].") from None
+        self._policy, own = policy, getattr(policy, "game", None)
+        self._game: Any = (
+            own if isinstance(own, pyspiel.Game) else pyspiel.load_game(_game_of(size))
+        )
+        kind, parameters = self._game.get_type().short_name, self._game.get_parameters()
+        if not (board := _board_of(kind, parameters)):
+            raise InputError(
+                f"{name} is a policy for {self._game}. noughts knows OpenSpiel's tic_tac_toe, "
+                "connect_four and mnk, and misere of those."
+            )
+        self.options = {"board": board}
+        self._columns = int(board.split("x")[1]) if "gravity" in board else None
+
+    def __call__(self, board: Boards, history: tuple[int, ...] | None) -> list[float]:
+        state = self._game.new_initial_state()
+        for square in self._some_history(board) if history is None else history:
+            state.apply_action(square % (self._columns or len(board)))
+        given = dict(self._policy.action_probabilities(state))
+        return chances_of(given, state.legal_actions(), self._game.num_distinct_actions())
+
+    def _some_history(self, board: Boards) -> list[int]:
+        """An order of moves that leads to a board, for when its game isn't known."""
+        if not self._columns:
+            turns = zip_longest(*(np.flatnonzero(board == side).tolist() for side in (1, -1)))
+            return [square for square in chain(*turns) if square is not None]
+        waiting, seen = [(board.tolist(), list[int]())], set()
+        while any((found := waiting.pop())[0]):
+            cells, later = found
+            for square, cell in enumerate(cells):
+                is_on_top = square < self._columns or not cells[square - self._columns]
+                before = [*cells[:square], 0, *cells[square + 1 :]]
+                if is_on_top and cell == (sum(cells) or -1) and tuple(before) not in seen:
+                    seen.add(tuple(before))
+                    waiting.append((before, [square, *later]))
+        return found[1]
+
+
+def _game_of(size: Size) -> str:
+    if size.gravity:
+        return f"connect_four(rows={size.rows},columns={size.columns},x_in_row={size.line})"
+    is_standard = size[:3] == (3, 3, 3)
+    return "tic_tac_toe" if is_standard else f"mnk(m={size.columns},n={size.rows},k={size.line})"
+
+
+def _board_of(kind: str, given: dict[str, Any]) -> str | None:
+    if kind == "misere":
+        inner = _board_of(given["game"]["name"], given["game"])
+        return inner and f"{inner}+misere"
+    if kind == "connect_four":
+        rows, columns = given.get("rows", 6), given.get("columns", 7)
+        return f"{rows}x{columns}x{given.get('x_in_row', 4)}+gravity"
+    if kind == "mnk":
+        return f"{given.get('n', 15)}x{given.get('m', 15)}x{given.get('k', 5)}"
+    return "3x3x3" if kind == "tic_tac_toe" else None

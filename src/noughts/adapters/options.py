@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
+from noughts.adapters.python.wrappers import for_history
 from noughts.fields import Real, Section, Whole, checked, explain, whole_number
 from noughts.support.errors import InputError
 
@@ -13,7 +14,7 @@ Owner: TypeAlias = Literal["mover", "X", "O", "opponent"]
 View: TypeAlias = Literal["absolute", "mover"]
 Receives: TypeAlias = Literal[
     "text", "list", "tuple", "rows", "array", "grid", "dict", "padded",
-    "planes", "planes-last", "kaggle",
+    "planes", "planes-last", "kaggle", "pettingzoo",
 ]  # fmt: skip
 
 PLANES = ("X", "O", "mover", "opponent", "blank", "turn", "ones", "zeros")
@@ -42,6 +43,11 @@ def _planes(given: object) -> object:
     spelling = {name.lower(): name for name in PLANES}
     if isinstance(names, list | tuple) and names:
         planes = tuple(spelling.get(str(name).strip().lower()) for name in names)
+        if twice := [name for name in PLANES[:-2] if planes.count(name) > 1]:
+            raise InputError(
+                f"names {twice[0]} twice, but each plane here shows the present position. "
+                + for_history("network.onnx")
+            )
         if all(planes):
             return planes
     raise InputError(f"must list some of {', '.join(PLANES)}, as in mover,opponent.")
@@ -75,6 +81,9 @@ class Reading(Section):
     view: View | None = Field(
         None, description="absolute, or mover if the player to move always has the first mark."
     )
+    rows_from: Literal["top", "bottom"] | None = Field(
+        None, description="Which row comes first in its boards: top or bottom."
+    )
     values_for: Owner | None = Field(
         None, description="Who wants a table's values high: mover, X, O or opponent."
     )
@@ -98,14 +107,20 @@ class Reading(Section):
     receives: Receives | None = Field(
         None,
         description="How code gets the board: text, list, tuple, rows, array, grid, dict, padded, "
-        "planes, planes-last or kaggle.",
+        "planes, planes-last, kaggle or pettingzoo.",
     )
     planes: Annotated[tuple[str, ...], BeforeValidator(_planes)] | None = Field(
         None, description="What a network's input planes hold, as in mover,opponent,blank."
     )
+    output: str | None = Field(None, description="The name of the network's output to play by.")
     batch: bool = Field(False, description="The function takes many boards at once.")
     stateful: bool = Field(
-        False, description="It remembers earlier turns, so start it afresh for each game."
+        False, description="It remembers earlier turns, so ask it only in the order of a game."
+    )
+    deterministic: bool = Field(
+        False,
+        description="You vouch that its code goes by the board alone, and lists every move that it "
+        "may make.",
     )
     time_limit: Annotated[Real, Field(gt=0, le=10**6)] = Field(
         60.0, description="Seconds that code may take to start, and for each answer (60)."
@@ -152,9 +167,9 @@ def make_reading(options: Mapping[str, Any], spell: Callable[[str], str] = str) 
 def check_options(name: str, reading: Reading, meaningful: set[str]) -> None:
     """An option that is silently ignored would look as if it had been obeyed.
 
-    Limits are another matter: whatever runs no code keeps within them.
+    Limits and --deterministic are another matter: whatever runs no code keeps to them.
     """
-    harmless = {"time_limit", "memory_limit"}
+    harmless = {"time_limit", "memory_limit", "deterministic"}
     for option in reading.model_dump(exclude_defaults=True, exclude=meaningful | harmless):
         typed = "--no-mask" if option == "mask" and not reading.mask else flag(option)
         raise InputError(f"{typed} doesn't apply to {name}. Leave it out.")
@@ -167,7 +182,7 @@ def flag(name: str) -> str:
 
 def flags_as_settings(message: str) -> str:
     """A message's `--values-for X` as `values_for: X`, for a reader who is editing the config."""
-    for name in ("symmetry", "mask", "batch", "stateful"):
+    for name in ("symmetry", "mask", "batch", "stateful", "deterministic"):
         message = message.replace(f"--no-{name}", f"{name}: false")
         message = message.replace(f"--{name}", f"{name}: true")
     for name in Reading.model_fields:

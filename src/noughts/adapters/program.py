@@ -2,38 +2,58 @@
 
 import os
 import select
+import shutil
 import subprocess
+from collections import deque
 from contextlib import suppress
 
-import psutil
-
 from noughts.support.errors import InputError
+from noughts.worker import child
 from noughts.worker.failures import AgentError
 
-_LONGEST_LINE = 4096
+_LONGEST_LINE, _LONGEST_GAME = 4096, 32
 
 
 class Program:
-    """Started without a shell. Only a child process makes one, and that child's limits cover it."""
+    """Started without a shell, and only by a worker, whose limits cover it.
 
-    def __init__(self, words: list[str]) -> None:
-        try:
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(words, stdin=pipe, stdout=pipe, bufsize=0)
-        except (OSError, ValueError) as error:
+    A program can't be forked. So each copy of the worker starts its own, and first puts to that the
+    boards of the game so far.
+    """
+
+    def __init__(self, words: tuple[str, ...]) -> None:
+        self._words, self._owner = words, 0
+        self._boards = deque[str](maxlen=_LONGEST_GAME)
+        if not shutil.which(words[0]):
             local = os.path.isfile(words[0]) and "/" not in words[0]  # noqa: PTH113
             advice = f"Write ./{words[0]}, or" if local else "Check its name and its rights, or"
             raise InputError(
-                f"can't start {words[0]!r}: {getattr(error, 'strerror', error)}. {advice} put "
-                "its interpreter first, as in 'cmd:node bot.js'."
-            ) from None
+                f"can't start {words[0]!r}. {advice} put its interpreter first, as in "
+                "'cmd:node bot.js'."
+            )
+
+    def __call__(self, board: str) -> int | str:
+        if self._owner != os.getpid():
+            self._start()
+            for earlier in self._boards:
+                self._exchange(earlier)
+        self._boards.append(board)
+        return self._exchange(board)
+
+    def _start(self) -> None:
+        try:
+            pipe = subprocess.PIPE
+            self._process = subprocess.Popen(self._words, stdin=pipe, stdout=pipe, bufsize=0)
+        except OSError as error:
+            raise AgentError(f"didn't start ({error.strerror}), so name its interpreter,") from None
         assert self._process.stdin
         assert self._process.stdout
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
-        self._waiting = select.poll()
+        self._owner, self._waiting = os.getpid(), select.poll()
         self._waiting.register(self._output, select.POLLIN)
+        child.programs[:] = [self._process]
 
-    def __call__(self, board: str) -> int | str:
+    def _exchange(self, board: str) -> int | str:
         # A spare line would put every later answer against the wrong board.
         text = os.read(self._output, _LONGEST_LINE) if self._waiting.poll(0) else b""
         if text.strip():
@@ -52,13 +72,6 @@ class Program:
         if rest.strip():
             raise _unasked(text)
         return int(line) if line.isdigit() and len(line) < 9 else line.decode(errors="replace")
-
-    def close(self) -> None:
-        with suppress(psutil.Error):
-            for process in psutil.Process(self._process.pid).children(recursive=True):
-                process.kill()
-        with self._process:
-            self._process.kill()
 
 
 def _unasked(text: bytes) -> AgentError:

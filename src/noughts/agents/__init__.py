@@ -1,1 +1,1 @@
-"""Fixed players, best responses and other people's agents."""
+"""The one type of agent, the walk that asks it, and the built-in players."""

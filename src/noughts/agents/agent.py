@@ -1,19 +1,47 @@
-"""An agent: a policy with a name, and what is known about where it came from."""
+"""An agent answers a batch of boards, and says how well it is known. A table is one kind."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
+from noughts.agents.pacing import Paced
+from noughts.agents.walk import ROUNDING, Answer, Ply, legal_chances, walk
 from noughts.compiled import kernel
-from noughts.game.graph import Graph, moves_from
+from noughts.game import rules
+from noughts.game.board import SEATS, Board
+from noughts.game.graph import Graph, graph_of, moves_from
 from noughts.game.policy import greedy
+from noughts.game.positions import parse_positions
 from noughts.support.arrays import Boards, Bools, Floats
 
-# An agent answers a batch of boards with the chance that it plays each square, shape (boards,
-# squares). What a row puts on illegal squares, or falls short of 1, is the chance of a forfeit.
-Answer: TypeAlias = Callable[[Boards], Floats]
+Line: TypeAlias = list[int]  # the squares of a game, counted from 1
 
-ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
+# Why an agent's answers cover all that it can do. docs/reference/agents.md defines each.
+Evidence: TypeAlias = Literal["data", "played", "declared"]
+
+
+class Doubt(NamedTuple):
+    """Why an agent's answers may not cover all that it can do."""
+
+    stopped_by: Literal["sampled", "reading", "budget", "memory", "interrupt", "erratic"]
+    sentence: str  # the cause, and what would settle it
+    of_losses_too: bool = False  # whether a loss by those answers may be no real one either
+
+
+Basis: TypeAlias = Evidence | Doubt
+
+OUT_OF_TIME = Doubt("budget", "The time ran out. A larger --budget goes further.")
+UNREPEATED = Doubt(
+    "erratic",
+    "It loses a game when asked about each board alone, but didn't when that game was played from "
+    "its start. If it remembers earlier turns, add --stateful.",
+    of_losses_too=True,
+)
 
 
 class Alternative(NamedTuple):
@@ -22,31 +50,137 @@ class Alternative(NamedTuple):
     options: str  # those that pick it, such as "--ties first"
     condition: str  # completes "If ...", such as "it plays the first of its best moves"
     policy: Floats  # per move
+    ruled_out_by: str = ""  # if it is as likely as the main reading: the options that pick that
 
 
-@dataclass(frozen=True, eq=False)
-class Agent:
-    """Anything that plays: a fixed player, a checkpoint, or someone's table or function."""
+class Agent(ABC):
+    """Anything that plays: a built-in player, a checkpoint, or someone's table or code."""
 
     name: str
-    graph: Graph = field(repr=False)
-    ratings: Floats = field(repr=False)  # per move
-    policy: Floats = field(repr=False)  # per move; what a position's moves lack of 1, it forfeits
-    known: Bools = field(repr=False)  # per position: whether it has an opinion there
-    seats: tuple[str, ...] = ("X", "O")  # the seats on which it is judged
-    notes: tuple[str, ...] = ()  # how it was read, and what a proof of it covers
-    caveats: tuple[str, ...] = ()  # reasons to doubt the verdict, which are shown right under it
-    alternatives: tuple[Alternative, ...] = field(default=(), repr=False)
+    board: Board
+    seats: tuple[str, ...] = ("X", "O")  # those in which it is judged
+    notes: tuple[str, ...] = ()  # how it was read
+    caveats: tuple[str, ...] = ()  # shown right under its verdict
+    needs_whole_games = False  # whether it can be asked only in the order of a game
+
+    @abstractmethod
+    def answer(self, boards: Boards) -> Floats:
+        """An `Answer` with every move that it may make, as far as its `basis` says."""
+
+    @abstractmethod
+    def basis(self, seat: str) -> Basis:
+        """What its answers so far in this seat are worth as a proof."""
+
+    def sample(self, boards: Boards) -> Floats:
+        """An `Answer` from one call for each board: enough to play it, but not to prove it."""
+        return self.answer(boards)
+
+    @contextmanager
+    def new_game(self) -> Iterator[Answer]:
+        """Like `sample`, for the boards of one game in turn, from a fresh start."""
+        yield self.sample
+
+    def loses(self, side: int, line: Line) -> bool:
+        """Whether it really can lose this game, which its answers say that it can."""
+        return True
+
+    def moves(self, position: str) -> list[int]:
+        """The squares, from 1, that it may play after some moves or on a board like `XO..X....`."""
+        boards = parse_positions([position], self.board).boards
+        chances, _ = legal_chances(self.board, self.answer, boards)
+        return [int(square) + 1 for square in np.flatnonzero(chances[0])]
+
+    def tabulated(self) -> "TableAgent":
+        """Its answers wherever its own play can lead. The game must be enumerable."""
+        table = blank_table(self)
+        table.fill(walk(table.graph, Paced(self.answer), self.seats))
+        table.ratings[:] = table.policy > 0
+        table.bases = {seat: self.basis(seat) for seat in self.seats}
+        return table
+
+    def seated(self, seats: tuple[str, ...]) -> "Agent":
+        """The same agent, to be judged in these seats."""
+        other = copy.copy(self)
+        other.seats = seats
+        return other
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.name} on {self.board.name}>"
+
+
+@dataclass(eq=False, repr=False)
+class TableAgent(Agent):
+    """An agent whose answers are held in arrays over the graph."""
+
+    name: str
+    graph: Graph
+    ratings: Floats  # per move
+    policy: Floats  # per move; what a position's moves lack of 1, it forfeits
+    known: Bools  # per position: whether it has an opinion there
+    seats: tuple[str, ...] = ("X", "O")
+    notes: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
     # By position where it may forfeit: the illegal square that it tries, if it names one.
-    fouls: Mapping[int, int] = field(default_factory=dict, repr=False)
+    illegal_moves: dict[int, int] = field(default_factory=dict)
     # By move, if it goes by the order of earlier moves: squares after which it makes that one.
-    histories: Mapping[int, tuple[int, ...]] = field(default_factory=dict, repr=False)
+    histories: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    # If it was tabulated: from which agent, which answers where it has no opinion, and how well.
+    source: Agent | None = None
+    bases: Mapping[str, Basis] | None = None
+
+    def __post_init__(self) -> None:
+        self.board = self.graph.board
+
+    def answer(self, boards: Boards) -> Floats:
+        positions, chances = self.graph.locate(boards), np.zeros(boards.shape)
+        legal = rules.legal_squares(self.board, boards)
+        chances[legal] = self.policy[self.graph.moves_of(positions)]
+        for row, position in enumerate(positions.tolist()) if self.illegal_moves else ():
+            if position in self.illegal_moves:
+                chances[row, self.illegal_moves[position]] = max(1 - chances[row].sum(), 0.0)
+        if self.source and (unasked := ~self.known[positions]).any():
+            chances[unasked] = self.source.answer(boards[unasked])
+        return chances
+
+    def basis(self, seat: str) -> Basis:
+        return "data" if self.bases is None else self.bases[seat]
+
+    def tabulated(self) -> "TableAgent":
+        return self
+
+    def seated(self, seats: tuple[str, ...]) -> "TableAgent":
+        if self.source and not set(seats) <= set(self.seats):
+            return replace(self.source.seated(seats).tabulated(), name=self.name)
+        return replace(self, seats=seats, known=self.known & its_turn(self.graph, seats))
+
+    def fill(self, plies: Iterable[Ply]) -> None:
+        for positions, moves, chances in plies:
+            self.policy[self.graph.moves_of(positions)] = 0.0
+            self.policy[moves], self.known[positions] = chances, True
 
 
-def rated_agent(name: str, graph: Graph, ratings: Floats, known: Bools | None = None) -> Agent:
+def blank_table(source: Agent) -> TableAgent:
+    """A table with no opinion yet, in which every move is equally likely."""
+    graph = graph_of(source.board)
+    policy, known = uniform_policy(graph), np.zeros(len(graph.code), dtype=np.bool_)
+    ratings = np.zeros(len(policy))
+    return TableAgent(source.name, graph, ratings, policy, known, source.seats, source=source)
+
+
+def uniform_policy(graph: Graph) -> Floats:
+    return graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
+
+
+def rated_agent(name: str, graph: Graph, ratings: Floats, known: Bools | None = None) -> TableAgent:
     """The agent that plays its best-rated moves."""
     known = graph.playable if known is None else known
-    return Agent(name, graph, ratings, greedy(graph, ratings), known)
+    return TableAgent(name, graph, ratings, greedy(graph, ratings), known)
+
+
+def its_turn(graph: Graph, seats: tuple[str, ...]) -> Bools:
+    """Per position: whether one of these seats is to move."""
+    return np.isin(graph.turn, [SEATS[seat] for seat in seats]) & graph.playable
 
 
 @kernel

@@ -6,7 +6,7 @@ from noughts.compiled import compiled
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import Graph
-from noughts.game.solver import move_values
+from noughts.game.minimax import move_values
 from noughts.support.arrays import Floats, Masks
 
 WINS, BLOCKS = 1.0, 0.5

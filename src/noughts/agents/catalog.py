@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from noughts.agents.agent import Agent, rated_agent
+from noughts.agents.agent import TableAgent, rated_agent
 from noughts.agents.basic import heuristic, perfect, random
 from noughts.agents.blind import blind, blind_draws
 from noughts.agents.hunter import hunter
@@ -51,13 +51,13 @@ def check_player(name: str, board: Board = STANDARD, others: Iterable[str] = ())
         raise InputError(f"{prey} is defined only on {STANDARD}. Choose another player.")
 
 
-def player(name: str, graph: Graph) -> Agent:
+def player(name: str, graph: Graph) -> TableAgent:
     check_player(name, graph.board)
     hunters, prey = split_hunters(name)
     return hunt(rated_agent(prey, graph, PLAYERS[prey](graph)), hunters)
 
 
-def hunt(agent: Agent, times: int = 1) -> Agent:
+def hunt(agent: TableAgent, times: int = 1) -> TableAgent:
     """The hunter of an agent, or that hunter's hunter, and so on."""
     for _ in range(times):
         agent = rated_agent(HUNTER + agent.name, agent.graph, hunter(agent.graph, agent.policy))

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.game.board import SEATS
 from noughts.game.policy import greedy
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
 
 
-def csv_lines(agent: Agent) -> Iterator[str]:
+def csv_lines(agent: TableAgent) -> Iterator[str]:
     """Every move of every position where it has a say, in digits enough to keep ties exact."""
     graph, ratings = agent.graph, _decisive_ratings(agent)
     says = agent.known | graph.any_move(agent.policy == 0)
@@ -31,7 +31,7 @@ def csv_lines(agent: Agent) -> Iterator[str]:
             yield f"{text},{squares[move]},{values[move]!r}\n"
 
 
-def _decisive_ratings(agent: Agent) -> Floats:
+def _decisive_ratings(agent: TableAgent) -> Floats:
     """Where a tie rule picks among equals, the pick is raised by the least step that there is."""
     graph, played = agent.graph, agent.policy > 0
     picks = graph.any_move((greedy(graph, agent.ratings) > 0) != played)

@@ -5,8 +5,8 @@ import numpy as np
 from noughts.agents.agent import forfeit_chance
 from noughts.compiled import compiled, kernel
 from noughts.game.graph import Graph
+from noughts.game.minimax import minimax
 from noughts.game.policy import mend_ties
-from noughts.game.solver import minimax
 from noughts.support.arrays import Floats, Ints
 
 RULED_OUT = -1.0

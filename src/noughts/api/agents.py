@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import Reading, make_reading
-from noughts.adapters.reviewing import reviewed
-from noughts.adapters.verifying import verified
 from noughts.agents.agent import Agent
 from noughts.api.solving import Seconds
+from noughts.api.verifying import reviewed, verified
 from noughts.fields import checked
 from noughts.game.board import Board
 from noughts.game.positions import parse_positions
+from noughts.game.size import is_small
 from noughts.judging.mistakes import header
 from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import Verdict
@@ -25,10 +25,11 @@ def load(agent: Any, *, name: str | None = None, board: str | None = None, **opt
     """An agent from a name, a path, a table in memory, a function, a class or an OpenSpiel policy.
 
     `board` is a size such as "3x4x3". The `options` are those of `noughts verify`, such as
-    `seat="X"` or `count_from=1`. A function is asked now, so later changes to it don't count.
+    `seat="X"` or `count_from=1`. Code is taken as it is now, so later changes to it don't count.
     """
     source, reading = _with_reading(agent, options)
-    return load_agent(source, board, reading, name=name)
+    loaded = load_agent(source, checked("board", Board | None, board), reading, name)
+    return loaded.tabulated() if is_small(loaded.board) else loaded
 
 
 def verify(
@@ -57,8 +58,8 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
 
     The `options` are for `agent`. An opponent that needs some comes from `load`.
     """
-    ours = load(agent, **options)
-    theirs = load(opponent, board=ours.graph.board.name)
+    ours = load(agent, **options).tabulated()
+    theirs = load(opponent, board=ours.board.name).tabulated()
     by_seat = odds_by_seat(ours.graph, ours.policy, theirs.policy)
     return by_seat if len(ours.seats) == 2 else {seat: by_seat[seat] for seat in ours.seats}
 
@@ -89,7 +90,7 @@ def mistakes(
 
 
 def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
-    """A reader that is given as a function runs in place, as any other callable does."""
+    """A reader that is given as a function runs in this process."""
     if callable(options.get("reader")):
         agent = options.pop("reader")(os.fsdecode(agent))
     return agent, make_reading(options)

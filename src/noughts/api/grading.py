@@ -7,26 +7,28 @@ from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
+from noughts.adapters.names import COMMAND, PYTHON, likely_members, split_member
 from noughts.adapters.options import Reading
-from noughts.adapters.specs import COMMAND, likely_members, split_member
-from noughts.adapters.verifying import verified
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
+from noughts.api.verifying import verified
 from noughts.game.board import Board
 from noughts.judging.sentences import coverage
 from noughts.judging.verdict import Verdict
 from noughts.support.errors import InputError
+from noughts.support.heartbeat import listening
 
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
 COLUMNS = [
     *("agent", "verdict", "caveat"),
     *(f"{column}_{seat}" for column in _BY_SEAT for seat in "xo"),
     *("blunders", "missed_wins", "slow_wins", "forfeits", "secures_value", "causes", "read_as"),
+    *("evidence", "stopped_by"),
 ]
 
 
 class Graded(NamedTuple):
     spec: str  # as it was typed
-    agent: Agent | None = None
+    table: TableAgent | None = None
     verdict: Verdict | None = None
     error: str | None = None
 
@@ -52,13 +54,15 @@ class Graded(NamedTuple):
         open_seats = [
             f"As {seat}: {' '.join(coverage(found))}"
             for seat, found in self.verdict.seats.items()
-            if found.unbeatable is None
+            if found.unbeatable is None and coverage(found)
         ]
         return row | {
             "caveat": " ".join([*self.verdict.caveats, *open_seats]),
             "secures_value": _cell(self.verdict.secures_value),
             "causes": "; ".join({cause: 0 for found in seats for cause in found.causes}),
             "read_as": " ".join(self.verdict.notes),
+            "evidence": self.verdict.evidence or "",
+            "stopped_by": self.verdict.stopped_by or "",
         }
 
 
@@ -102,10 +106,9 @@ def graded(
     def grade(spec: str) -> Graded:
         try:
             named = _named(spec, function, reading)
-            verdict, agent = verified(
-                named, board, reading, budget, opponents=(), progress=carry_on, watch=carry_on
-            )
-            result = Graded(spec, agent, verdict)
+            with listening(carry_on):
+                verdict, table = verified(named, board, reading, budget, opponents=())
+            result = Graded(spec, table, verdict)
         except InputError as error:
             result = Graded(spec, error=str(error))
         except CancelledError:
@@ -125,7 +128,7 @@ def graded(
 def _named(spec: str, function: str | None, reading: Reading) -> str:
     """A Python file without a function gets the one given, or else its only likely one."""
     path, member = split_member(spec)
-    if member or path.suffix != ".py" or spec.startswith(COMMAND) or reading.reader:
+    if member or path.suffix not in PYTHON or spec.startswith(COMMAND) or reading.reader:
         return spec
     members = [function] if function else likely_members(path) or ["move"]
     if len(members) > 1:

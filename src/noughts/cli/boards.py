@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from noughts.game.board import Board
 from noughts.judging.frames import Frame, frames
-from noughts.judging.verdict import FatalMove
+from noughts.judging.seats import FatalMove
 
 _GAP = "   "
 _POINTED = {"played": "[{}]", "fatal": "!{}!", "better": " * "}

@@ -33,7 +33,7 @@ class ClassPages:
         if result.verdict is None:
             entry = failed_entry(result.spec, str(result.error))
         else:
-            entry = judged_entry(replace(result.verdict, agent=result.spec), result.agent)
+            entry = judged_entry(replace(result.verdict, agent=result.spec), result.table)
         if self._handouts:
             path = self._handouts[len(self._entries)]
             write_page(path, agent_page(self._board_of([entry]), entry))

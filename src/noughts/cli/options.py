@@ -11,7 +11,7 @@ from noughts.adapters.options import Reading, flag, make_reading
 
 AGENT_HELP = (
     "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
-    "a table file, file.py:function, file.py:Class, file.onnx or 'cmd:PROGRAM'."
+    "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'."
 )
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -31,7 +31,12 @@ Budget = Annotated[
         "16 squares, and no limit on fewer.",
     ),
 ]
-_METAVARS = {"time_limit": "SECONDS", "memory_limit": "MB", "reader": "FILE:FUNCTION"}
+_METAVARS = {
+    "time_limit": "SECONDS",
+    "memory_limit": "MB",
+    "reader": "FILE:FUNCTION",
+    "output": "NAME",
+}
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:

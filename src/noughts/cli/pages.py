@@ -12,7 +12,7 @@ import typer
 from noughts.support.errors import InputError
 
 if TYPE_CHECKING:
-    from noughts.agents.agent import Agent
+    from noughts.agents.agent import TableAgent
     from noughts.game.board import Board
     from noughts.judging.verdict import Verdict
 
@@ -55,10 +55,10 @@ def _check_replaceable(path: Path, specs: Iterable[str]) -> None:
 
 
 def _is_source(path: Path, spec: str) -> bool:
-    from noughts.adapters.loading import source_file
+    from noughts.adapters.names import parse
 
     with suppress(InputError, OSError):  # an agent needn't be a file
-        return path.samefile(source_file(spec))
+        return any(map(path.samefile, parse(spec).files))
     return False
 
 
@@ -69,8 +69,10 @@ def write_page(path: Path, html: str) -> None:
         write_text(path, html)
 
 
-def write_agent_page(path: Path, board: "Board", verdict: "Verdict", agent: "Agent | None") -> None:
-    """`agent` is None where the game is too large to list."""
+def write_agent_page(
+    path: Path, board: "Board", verdict: "Verdict", agent: "TableAgent | None"
+) -> None:
+    """`agent` is None where the game wasn't enumerated."""
     from noughts.reporting.site.entries import judged_entry
     from noughts.reporting.site.verdicts import agent_page
 

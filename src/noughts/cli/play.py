@@ -8,15 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from noughts.agents.live import LiveAgent
+from noughts.agents.agent import Agent
+from noughts.agents.walk import Answer
 from noughts.cli.boards import side_by_side
 from noughts.game import rules
 from noughts.game.board import Board
-from noughts.judging.large.matches import draw_squares
+from noughts.judging.matches import draw_squares
 from noughts.randomness import Rng, below, stream
 from noughts.support.arrays import Boards
 
-Answer = TypeVar("Answer")
+Meaning = TypeVar("Meaning")
 
 _MARKS = {"x": "X", "o": "O", "0": "O"}
 _CALLS = {call[:length]: call for call in ("heads", "tails") for length in (1, 4, 5)}
@@ -24,7 +25,7 @@ _YES_OR_NO = dict.fromkeys(("y", "yes", "yeah", "ok"), True) | dict.fromkeys(("n
 _QUIT = ("q", "quit", "exit")
 
 
-def play(agent: LiveAgent, seed: int | None) -> None:
+def play(agent: Agent, seed: int | None) -> None:
     rng = stream(secrets.randbits(64) if seed is None else seed, "play")
     sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError, KeyboardInterrupt):
@@ -36,12 +37,13 @@ def play(agent: LiveAgent, seed: int | None) -> None:
         mark = _ask(f"Hello, {name}. Will you be X or O? ", _MARKS, "Type X or O.")
         again = True
         while again:
-            _game(agent, name, mark, rng)
+            with agent.new_game() as answer:
+                _game(agent, answer, name, mark, rng)
             again = _ask("Another game? (y/n) ", _YES_OR_NO, "Type y or n.")
     print("\nThanks for playing.")
 
 
-def _game(agent: LiveAgent, name: str, mark: str, rng: Rng) -> None:
+def _game(agent: Agent, answer: Answer, name: str, mark: str, rng: Rng) -> None:
     board, other = agent.board, "O" if mark == "X" else "X"
     # The game's first player is whoever starts. The marks are only how the two are drawn.
     side = 1 if _wins_toss(agent.name, name, rng) else -1
@@ -52,7 +54,7 @@ def _game(agent: LiveAgent, name: str, mark: str, rng: Rng) -> None:
             square = _ask_move(f"{name}, where will you put your {mark}? ", board, position)
             marks[square] = mark
         else:
-            (square,) = draw_squares(agent, position, rng)
+            (square,) = draw_squares(board, answer, position, rng)
             if square < 0:
                 print(f"{agent.name} makes no legal move, and forfeits. You win, {name}!")
                 return
@@ -94,7 +96,7 @@ def _ask_move(prompt: str, board: Board, position: Boards) -> int:
     return int(squares[index])
 
 
-def _ask(prompt: str, answers: Mapping[str, Answer], help_text: str) -> Answer:
+def _ask(prompt: str, answers: Mapping[str, Meaning], help_text: str) -> Meaning:
     while (typed := _read(prompt).lower().strip(".!'\"")) not in answers:
         if typed in _QUIT:
             raise EOFError

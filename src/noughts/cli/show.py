@@ -7,13 +7,14 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from noughts.agents.agent import Agent, TableAgent
 from noughts.cli.boards import losing_game
 from noughts.game.board import Board
 from noughts.judging import sentences
-from noughts.judging.verdict import SeatVerdict, Verdict
-from noughts.reporting import sampled_sheet
-from noughts.reporting.stat_sheet import KEY, TextTable, sheet_tables
-from noughts.support.wording import count, percent
+from noughts.judging.seats import SeatVerdict
+from noughts.judging.verdict import Verdict
+from noughts.reporting.stat_sheet import TextTable, key_to, sheet_tables
+from noughts.support.wording import count, percent, printable
 
 _STYLES = {True: "bold green", False: "bold red", None: "bold yellow"}
 
@@ -25,10 +26,10 @@ def plain_console() -> Console:
 
 def show_verdict(verdict: Verdict) -> None:
     console, board = plain_console(), Board.model_validate(verdict.board)
-    console.print(sentences.headline(verdict), style=_STYLES[sentences.is_good(verdict, verdict)])
+    console.print(printable(verdict.headline), style=_STYLES[verdict.is_good])
     for caveat in verdict.caveats:
         console.print(caveat, style="bold yellow")
-    if sentences.is_won_game(verdict):
+    if verdict.is_won_game:
         console.print(
             f"On {board}, {verdict.best_play} with best play, so nobody is unbeatable in both "
             "seats. The game's value is what best play can force from a seat."
@@ -38,8 +39,8 @@ def show_verdict(verdict: Verdict) -> None:
     if verdict.positions_known is not None:
         console.print(f"It knows {count(verdict.positions_known, 'position')}.")
     for seat, found in verdict.seats.items():
-        outcome = sentences.seat_outcome(found, verdict)
-        console.print(f"\nAs {seat}: {outcome}", style=_STYLES[sentences.is_good(found, verdict)])
+        outcome = sentences.seat_outcome(found)
+        console.print(f"\nAs {seat}: {outcome}", style=_STYLES[found.is_good])
         _show_seat(console, found, board)
 
 
@@ -58,6 +59,18 @@ def _show_seat(console: Console, found: SeatVerdict, board: Board) -> None:
         _show_table(console, TextTable("", header + ["ceiling on wins"] * len(ceiling), rows))
 
 
+def playing_notes(agent: Agent) -> list[str]:
+    """What to know before watching an agent play in both seats."""
+    notes = [f"{agent.name}: {' '.join(agent.notes)}"] if agent.notes else []
+    if len(agent.seats) == 1 and isinstance(agent, TableAgent):
+        (seat,) = agent.seats
+        notes.append(
+            f"{agent.name} is an agent for {seat}. As {'XO'.replace(seat, '')} it plays uniformly "
+            "at random wherever it knows nothing."
+        )
+    return notes
+
+
 def show_stat_sheet(sheet: dict[str, Any]) -> None:
     console = plain_console()
     first, second = sheet["players"]
@@ -65,9 +78,8 @@ def show_stat_sheet(sheet: dict[str, Any]) -> None:
     console.print(title, style="bold")
     for note in sheet["notes"]:
         console.print(note)
-    is_exact = sheet["seatings"][0]["p_x"] is not None
-    console.print(KEY if is_exact else sampled_sheet.KEY)
-    for table in sheet_tables(sheet) if is_exact else sampled_sheet.sampled_tables(sheet):
+    console.print(key_to(sheet))
+    for table in sheet_tables(sheet):
         console.print(f"\n{table.title}", style="bold")
         _show_table(console, table)
 

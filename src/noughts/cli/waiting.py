@@ -8,8 +8,10 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from noughts.judging.prover import Finding, Progress
+from noughts.judging.prover import Progress, SeatProgress
 from noughts.judging.sentences import plies
+from noughts.support.heartbeat import listening
+from noughts.support.wording import printable
 
 _STARTING = "Starting. The first run compiles, which can take half a minute."
 _QUIET_SECONDS = 2
@@ -45,30 +47,32 @@ def status_line() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def following_proof(
-    name: str,
-) -> Iterator[tuple[Callable[[int], None], Callable[[Progress], None]]]:
-    """Yields one function for the count of code's answers, and one for a budgeted proof."""
+def following_proof(name: str) -> Iterator[Callable[[Progress], None]]:
+    """Show how many answers code has given. Yields the function to watch a budgeted proof with."""
     with status_line() as show:
-        proof = ""
+        standing, since = "", 0.0
 
-        def progress(answers: int) -> None:
-            if proof or answers:
-                show(proof or f"Asking {name[-40:]}: {answers:,} answers so far")
+        def count(answers: int) -> None:
+            if standing and monotonic() - since < _SECONDS_BETWEEN_LINES:
+                show(standing)
+            elif answers:
+                show(f"Asking {printable(name[-40:])}: {answers:,} answers so far")
 
-        def watch(standing: Progress) -> None:
-            nonlocal proof
-            show(proof := _proof_status(standing))
+        def watch(progress: Progress) -> None:
+            nonlocal standing, since
+            standing, since = _proof_status(progress), monotonic()
+            show(standing)
 
-        yield progress, watch
+        with listening(count):
+            yield watch
 
 
 def _proof_status(progress: Progress) -> str:
-    seats = "; ".join(f"as {seat}, {_so_far(found)}" for seat, found in progress.findings.items())
+    seats = "; ".join(f"as {seat}, {_so_far(found)}" for seat, found in progress.seats.items())
     return f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
 
 
-def _so_far(found: Finding) -> str:
+def _so_far(found: SeatProgress) -> str:
     if found.worst_result is None:
         return f"no loss within {plies(found.safe_plies)}"
-    return "beatable" if found.worst_result < 0 else "unbeatable"
+    return "beatable" if found.worst_result < 0 else "no loss found"

@@ -88,6 +88,10 @@ class Board(Section):
         """Both count from 1, as people do."""
         return (square - 1) % self.columns + 1
 
+    def columns_of(self, squares: list[int]) -> list[int] | None:
+        """None without gravity, where a move is a square."""
+        return list(map(self.column_of, squares)) if self.gravity else None
+
     def in_rows(self, cells: list[Cell]) -> list[list[Cell]]:
         return [cells[s : s + self.columns] for s in range(0, self.squares, self.columns)]
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from noughts.compiled import compiled, kernel
 from noughts.game import rules
-from noughts.game.board import STANDARD, Board, o_shift
+from noughts.game.board import STANDARD, Board, encode, o_shift
 from noughts.game.layers import Links, advance, empty_board
-from noughts.game.size import MOST_POSITIONS, check_listable, too_large
+from noughts.game.size import MOST_POSITIONS, check_enumerable, too_large
 from noughts.support.arrays import Boards, Bools, Ints, Masks
 
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -85,6 +85,12 @@ class Graph(NamedTuple):
             found[wanted] = np.where(self.code[places] == codes[wanted], places, -1)
         return found
 
+    def position_of(self, text: str) -> int:
+        """The position of a board such as `XO..X....`, which some game must reach."""
+        code = encode(text)
+        start, stop = self.ply_start[code.bit_count() :][:2]
+        return int(start + np.searchsorted(self.code[start:stop], code))
+
     def masks(self, positions: Ints | slice = slice(None)) -> tuple[Masks, Masks]:
         """The squares of X in these positions, and those of O."""
         codes, shift = self.code[positions].view(np.uint64), o_shift(self.board.squares)
@@ -141,7 +147,7 @@ def graph_of(board: Board = STANDARD) -> Graph:
 
 
 def build_graph(board: Board) -> Graph:
-    check_listable(board)
+    check_enumerable(board)
     codes, results = [], []
     links: list[Links] = []
     layer = empty_board()

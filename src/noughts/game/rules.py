@@ -4,6 +4,7 @@ The functions on `Boards` are for everyone. Those on masks do the same work fast
 64-bit word for each side.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +39,14 @@ def after(boards: Boards, squares: Ints) -> Boards:
     played = boards.copy()
     played[np.arange(len(boards)), squares] = turns(boards)
     return played
+
+
+def positions_of(board: Board, line: Sequence[int]) -> Boards:
+    """The boards of a game, from the empty one on. Its squares count from 1."""
+    boards = np.zeros((len(line) + 1, board.squares), dtype=np.int8)
+    for ply, square in enumerate(line):
+        boards[ply + 1 :, square - 1] = (-1) ** ply
+    return boards
 
 
 def to_masks(boards: Boards) -> tuple[Masks, Masks]:

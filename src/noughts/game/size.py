@@ -1,4 +1,4 @@
-"""How many positions a game has, and whether that is few enough to list them all."""
+"""How many positions a game has, and whether that is few enough to enumerate."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,14 +18,19 @@ _SAMPLES = 1000
 
 
 @lru_cache
-def is_listable(board: Board) -> bool:
+def is_enumerable(board: Board) -> bool:
     """Whether the whole graph can be built. This takes a moment, and no memory."""
     return board.squares <= _MOST_CODED_SQUARES and _has_few_positions(board)
 
 
-def check_listable(board: Board, need: str = "This") -> None:
-    """Refuse a game that is too large to list. `need` names what wanted it listed."""
-    if not is_listable(board):
+def is_small(board: Board | None) -> bool:
+    """Whether enumerating the game, and all that an agent does in it, is the natural first step."""
+    return board is None or board.squares <= 16
+
+
+def check_enumerable(board: Board, need: str = "This") -> None:
+    """Refuse a game that is too large to enumerate. `need` names what wanted its graph."""
+    if not is_enumerable(board):
         raise too_large(board, need)
 
 

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.agents.agent import Agent, Line
+from noughts.agents.pacing import Paced
+from noughts.agents.walk import Answer, legal_chances
 from noughts.game import rules
-from noughts.game.board import Board
 from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import Solver
-from noughts.judging.pacing import Paced
-from noughts.judging.walk import legal_chances
 from noughts.support.arrays import Boards, Floats
-
-Line = list[int]  # squares, counted from 1
 
 _NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many
 _MOST_GAMES_AT_ONCE = 1024
@@ -29,30 +27,32 @@ class _Effort(NamedTuple):
 class Attack:
     """Each way to attack yields None after every ply, and a line whenever the agent loses."""
 
-    def __init__(self, board: Board, answer: Paced, side: int, solver: Solver) -> None:
-        self._board, self._answer, self._side, self._solver = board, answer, side, solver
+    def __init__(self, agent: Agent, sample: Paced, side: int, solver: Solver) -> None:
+        self._agent, self._sample, self._side, self._solver = agent, sample, side, solver
+        self._board = board = agent.board
         self._width = max(2, board.columns if board.gravity else board.squares)
 
     def guided(self) -> Iterator[Line | None]:
-        """One game at a time and ever more thought, for an agent that is slow or strong."""
+        """Real games, one at a time and with ever more thought, for a slow or strong agent."""
         rng = np.random.default_rng(0)
         for game in count(1):
             effort = _Effort(self._depth(6e6), game * _NODES_A_TURN // self._width)
-            yield from self._games(1, effort, rng)
+            with self._agent.new_game() as answer:
+                yield from self._games(answer, 1, effort, rng)
 
     def broad(self) -> Iterator[Line | None]:
         """Many games with little thought, for an agent that is quick and seldom slips."""
         rng = np.random.default_rng(1)
         while True:
-            games = min(self._answer.batch, _MOST_GAMES_AT_ONCE)
-            yield from self._games(games, _Effort(self._depth(3e3), 0), rng)
+            games = min(self._sample.batch, _MOST_GAMES_AT_ONCE)
+            yield from self._games(self._sample, games, _Effort(self._depth(3e3), 0), rng)
 
     def _depth(self, lines: float) -> int:
         """How deep a tree of about so many lines of play goes."""
         return max(2, int(log(lines, self._width)))
 
     def _games(
-        self, games: int, effort: _Effort, rng: np.random.Generator
+        self, answer: Answer, games: int, effort: _Effort, rng: np.random.Generator
     ) -> Iterator[Line | None]:
         board = self._board
         boards = np.zeros((games, board.squares), dtype=np.int8)
@@ -61,11 +61,11 @@ class Attack:
         noise = 10 ** rng.uniform(-2, 0.5, (games, 1))
         while len(boards):
             if (-1) ** lines.shape[1] == self._side:
-                chances, forfeits = legal_chances(board, self._answer, boards)
+                chances, forfeits = legal_chances(board, answer, boards)
                 if forfeits.any():
                     yield lines[forfeits.argmax()].tolist()
                     return
-                # Of the moves that the agent may make, it is dealt the worst.
+                # When the agent may play several moves, the attack assumes its worst one.
                 options = chances > 0
                 choosing = (options.sum(axis=1) > 1).any()
                 appeal = -self._scores(boards, effort, noise, rng) if choosing else 0.0
@@ -87,6 +87,6 @@ class Attack:
         blurred = (ratings + noise * rng.uniform(-1, 1, ratings.shape)) / (1 + noise)
         scores = np.where(abs(ratings) >= 1, ratings, blurred)
         if effort.nodes:
-            values = self._solver.move_values(boards, effort.nodes, self._answer.seconds_left)
+            values = self._solver.move_values(boards, effort.nodes, self._sample.seconds_left)
             scores += 1000.0 * np.where(abs(values) == 1, values, 0)
         return scores

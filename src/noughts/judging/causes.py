@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from noughts.agents.agent import ROUNDING, Agent
+from noughts.agents.agent import TableAgent
+from noughts.agents.walk import ROUNDING
 from noughts.game.graph import Graph
 from noughts.support.arrays import Bools, Floats, Ints
 
@@ -14,7 +15,7 @@ def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
     return np.where(rest > ROUNDING, rest, 0.0)
 
 
-def wrong_moves(agent: Agent, value: Ints) -> tuple[Bools, Bools]:
+def wrong_moves(agent: TableAgent, value: Ints) -> tuple[Bools, Bools]:
     """Per move: whether the agent may give up value by it, and whether it may put off a win."""
     graph, played = agent.graph, agent.policy > 0
     keeps = value[graph.child] == graph.per_move(value)
@@ -22,7 +23,7 @@ def wrong_moves(agent: Agent, value: Ints) -> tuple[Bools, Bools]:
     return played & ~keeps, played & keeps & ~wins & graph.per_move(graph.any_move(wins))
 
 
-def causes(agent: Agent, slips: Bools) -> dict[str, Bools]:
+def causes(agent: TableAgent, slips: Bools) -> dict[str, Bools]:
     """For each cause, the positions that show it. `slips` are the moves that give up value."""
     graph = agent.graph
     can_win = graph.any_move(graph.wins)
@@ -33,12 +34,12 @@ def causes(agent: Agent, slips: Bools) -> dict[str, Bools]:
     slipping = graph.any_move(slips)
     misses_block = graph.any_move(slips & exposes) & ~can_win
     allows_fork = graph.any_move(slips & can_fork[graph.child])
-    fouling = forfeit_chances(graph, agent.policy) > 0
+    forfeiting = forfeit_chances(graph, agent.policy) > 0
     return {
         "plays in a full column" if graph.board.gravity else "plays a taken square": (
-            fouling & _names_square(agent)
+            forfeiting & _names_square(agent)
         ),
-        "makes no legal move": fouling & ~_names_square(agent),
+        "makes no legal move": forfeiting & ~_names_square(agent),
         "passes up an immediate win": slipping & can_win,
         "misses a block": misses_block,
         "misses a fork": (allows_fork | (slipping & can_fork)) & ~can_win & ~misses_block,
@@ -47,13 +48,13 @@ def causes(agent: Agent, slips: Bools) -> dict[str, Bools]:
     }
 
 
-def _names_square(agent: Agent) -> Bools:
+def _names_square(agent: TableAgent) -> Bools:
     named = np.zeros(len(agent.graph.code), dtype=np.bool_)
-    named[list(agent.fouls)] = True
+    named[list(agent.illegal_moves)] = True
     return named
 
 
-def _tells_apart(agent: Agent) -> Bools:
+def _tells_apart(agent: TableAgent) -> Bools:
     """Per position: whether any move is rated otherwise than the one before it."""
     graph = agent.graph
     differs: Bools = agent.ratings != np.roll(agent.ratings, 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from noughts.game.board import Board
-from noughts.judging.verdict import FatalMove, columns_of
+from noughts.judging.seats import FatalMove
 
 _LONGEST_IN_FULL, _ENDING = 16, 3  # plies
 
@@ -21,7 +21,7 @@ def frames(line: list[int], fatal: FatalMove | None, board: Board) -> Iterator[F
 
     Of a long game there are only those two, and the ending.
     """
-    marks, typed = ["."] * board.squares, columns_of(line, board) or line
+    marks, typed = ["."] * board.squares, board.columns_of(line) or line
     for ply, square in enumerate(line, start=1):
         before, marks = marks, marks.copy()
         marks[square - 1] = mark = "OX"[ply % 2]

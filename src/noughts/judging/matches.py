@@ -1,16 +1,19 @@
-"""Games between two policies, simulated and exact, broken down for a stat sheet."""
+"""Games between two agents, simulated and if possible exact, broken down for a stat sheet."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from noughts.agents.agent import Agent, forfeit_chance
+from noughts.agents.agent import Agent, TableAgent, forfeit_chance
+from noughts.agents.walk import BATCH, Answer, legal_chances
 from noughts.compiled import compiled, kernel
+from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.judging.odds import endings
-from noughts.randomness import Rng, stream, uniform
-from noughts.support.arrays import Floats, Ints
+from noughts.randomness import Rng, stream, uniform, uniforms
+from noughts.support.arrays import Boards, Floats, Ints
 
 _GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
 
@@ -70,24 +73,71 @@ def outcome(chances: Floats | None, counts: Ints) -> dict[str, Any]:
     }
 
 
-def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, Any]:
-    """A match with alternating seats, in which `first` is X in the first game."""
-    rng = stream(seed, "match")
+def stat_sheet(
+    first: Agent,
+    second: Agent,
+    games: int,
+    seed: int,
+    watch: Callable[[int], None] = lambda _: None,
+) -> dict[str, Any]:
+    """A match with alternating seats, in which `first` is X in the first game.
+
+    Exact shares are None unless both agents are tables. `watch` hears how many games are done.
+    """
+    rng, half = stream(seed, "match"), (games + 1) // 2
     seatings = [
-        _seating(first, second, (games + 1) // 2, rng),
-        _seating(second, first, games // 2, rng),
+        _seating(first, second, half, rng, watch),
+        _seating(second, first, games - half, rng, lambda done: watch(half + done)),
     ]
     return {"players": [first.name, second.name], "games": games, "seatings": seatings}
 
 
-def _seating(x: Agent, o: Agent, games: int, rng: Rng) -> dict[str, Any]:
-    chances = exact(x.graph, x.policy, o.policy)
-    counts = simulate(x.graph, x.policy, o.policy, games, rng)
-    openings = x.graph.square[x.graph.moves(0)]
-    return seating_record(x.name, o.name, x.graph.board, openings, chances, counts)
+def _seating(
+    x: Agent, o: Agent, games: int, rng: Rng, watch: Callable[[int], None]
+) -> dict[str, Any]:
+    if isinstance(x, TableAgent) and isinstance(o, TableAgent):
+        chances = exact(x.graph, x.policy, o.policy)
+        counts = simulate(x.graph, x.policy, o.policy, games, rng)
+        return _record(x.name, o.name, x.board, x.graph.square[x.graph.moves(0)], chances, counts)
+    squares = x.board.squares
+    counts = np.zeros((squares + 1, squares + 1, 3), dtype=np.int64)
+    most = 1 if x.needs_whole_games or o.needs_whole_games else BATCH
+    # Small rounds first, so that progress shows soon even if an agent is slow.
+    while (done := int(counts.sum())) < games:
+        watch(done)
+        with x.new_game() as as_x, o.new_game() as as_o:
+            now = min(max(8, done), games - done, most)
+            _play_by_asking(x.board, (as_x, as_o), now, rng, counts)
+    return _record(x.name, o.name, x.board, np.arange(squares), None, counts)
 
 
-def seating_record(
+def draw_squares(board: Board, answer: Answer, boards: Boards, rng: Rng) -> Ints:
+    """Per board: a square drawn with the agent's chances, or -1 for a forfeit."""
+    totals = np.column_stack(legal_chances(board, answer, boards)).cumsum(axis=1)
+    draws = uniforms(rng, len(boards)) * totals[:, -1]
+    squares = (totals <= draws[:, None]).sum(axis=1)
+    return np.where(squares < board.squares, squares, -1)
+
+
+def _play_by_asking(
+    board: Board, answers: tuple[Answer, Answer], games: int, rng: Rng, counts: Ints
+) -> None:
+    """Play games side by side, and add to the counts by opening square, length and result."""
+    boards, plies = np.zeros((games, board.squares), dtype=np.int8), 0
+    while len(boards):
+        squares = draw_squares(board, answers[plies % 2], boards, rng)
+        if plies == 0:
+            openings = squares
+        moved = squares >= 0
+        np.add.at(counts[:, plies, 0 if plies % 2 else 2], openings[~moved], 1)
+        boards, plies = rules.after(boards[moved], squares[moved]), plies + 1
+        over = ~rules.legal_squares(board, boards).any(axis=1)
+        results = rules.results(board, boards[over])
+        np.add.at(counts[:, plies], (openings[moved][over], 1 - results), 1)
+        boards, openings = boards[~over], openings[moved][~over]
+
+
+def _record(
     x: str, o: str, board: Board, openings: Ints, chances: Floats | None, counts: Ints
 ) -> dict[str, Any]:
     """Results in all, by length and by opening. `openings` has the square of each row."""

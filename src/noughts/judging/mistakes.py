@@ -1,22 +1,27 @@
-"""An agent's moves as rows: every wrong one, or whatever it plays in given positions."""
+"""An agent's wrong moves: every one, those in given positions, or the one that lost a game."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import Agent, Line, TableAgent
+from noughts.agents.pacing import Paced
 from noughts.compiled import compiled
+from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax
+from noughts.game.oracle import Minimax, Oracle, oracle_of
+from noughts.game.search.solver import UNKNOWN
 from noughts.judging.causes import forfeit_chances, wrong_moves
 from noughts.judging.proof import turns_reached
-from noughts.judging.verdict import columns_of
-from noughts.support.arrays import Floats, Ints
+from noughts.judging.seats import FatalMove
+from noughts.support.arrays import Boards, Floats, Ints
 
 COLUMNS = ["seat", "board", "played", "right", "kind", "reached_by"]
 WITH_GRAVITY = ["played_column", "right_columns", "reached_by_columns"]
+_AT_ONCE = 512  # positions, where the oracle needn't search
+_NODES, _SECONDS = 200_000, 2.0  # for a search of each move of a losing game
 
 
 class Mistake(NamedTuple):
@@ -27,67 +32,93 @@ class Mistake(NamedTuple):
     played: int | None  # None for a forfeit that names no square
     right: list[int]  # the moves that keep the position's value, or for a slow win, win at once
     kind: str  # blunder, missed_win, slow_win or forfeit; empty if the move is right
-    reached_by: list[int] | None  # None if the agent's own play never leads there
+    reached_by: Line | None  # None if the agent's own play isn't known to lead there
 
     def record(self, board: Board) -> dict[str, Any]:
         """A row of `header`, with each list as numbers and spaces."""
-        played = [self.played] if self.played else []
         row = self._asdict() | {"right": _text(self.right), "reached_by": _text(self.reached_by)}
         if board.gravity:
-            row["played_column"] = next(iter(columns_of(played, board) or []), None)
-            row["right_columns"] = _text(sorted(columns_of(self.right, board) or []))
-            row["reached_by_columns"] = _text(columns_of(self.reached_by or [], board))
+            row["played_column"] = self.played and board.column_of(self.played)
+            row["right_columns"] = _text(sorted(map(board.column_of, self.right)))
+            row["reached_by_columns"] = _text(board.columns_of(self.reached_by or []))
         return row
 
 
 def header(board: Board) -> list[str]:
-    return COLUMNS + WITH_GRAVITY * board.gravity
+    return COLUMNS + WITH_GRAVITY if board.gravity else COLUMNS
 
 
 def _text(numbers: list[int] | None) -> str:
     return " ".join(map(str, numbers or []))
 
 
-def kind_of(worth: int, best: int, passes_win: bool) -> str:
-    """What is wrong with a legal move, given its result and the best move's for the mover."""
-    if worth < best:
-        return "blunder" if worth < 0 else "missed_win"
-    return "slow_win" if passes_win else ""
-
-
-def mistakes(agent: Agent) -> Iterator[Mistake]:
+def mistakes(agent: TableAgent) -> Iterator[Mistake]:
     """Every wrong move that it can come to make, earliest plies first. Rows are made as needed."""
-    graph, value = agent.graph, minimax(agent.graph)
-    slips, delays = wrong_moves(agent, value)
+    graph = agent.graph
+    slips, delays = wrong_moves(agent, Minimax(graph).by_position)
     faulty = graph.any_move(slips | delays) | (forfeit_chances(graph, agent.policy) > 0)
     met = np.any([turns_reached(graph, agent.policy, SEATS[seat]) for seat in agent.seats], axis=0)
-    return (row for row in moves_at(agent, np.flatnonzero(faulty & met)) if row.kind)
+    return (row for row in moves_at(agent, graph.boards(np.flatnonzero(faulty & met))) if row.kind)
 
 
-def moves_at(agent: Agent, positions: Ints) -> Iterator[Mistake]:
-    """Each move that it may make in these unfinished positions, right or wrong."""
-    graph, value, board = agent.graph, minimax(agent.graph), agent.graph.board
-    arrivals = {side: _arrivals(graph, agent.policy, side) for side in SEATS.values()}
-    forfeits = forfeit_chances(graph, agent.policy)
-    for position in positions.tolist():
-        side, moves = int(graph.turn[position]), graph.moves(position)
-        about = "X" if side == 1 else "O", board.text(graph.code[position])
-        squares, children = (graph.square[moves] + 1).tolist(), graph.child[moves]
-        worths, best = (side * value[children]).tolist(), side * int(value[position])
-        right = [square for square, worth in zip(squares, worths, strict=True) if worth == best]
-        winning = (graph.square[moves][side * graph.result[children] == 1] + 1).tolist()
-        game = _game_to(graph, arrivals[side], position)
-        for move, square, worth in zip(moves, squares, worths, strict=True):
-            if agent.policy[move] > 0:
-                kind = kind_of(worth, best, bool(winning) and square not in winning)
-                own = list(agent.histories[move]) if move in agent.histories else game
-                yield Mistake(*about, square, winning if kind == "slow_win" else right, kind, own)
-        if forfeits[position]:
-            tried = agent.fouls.get(position)
-            yield Mistake(*about, None if tried is None else tried + 1, right, "forfeit", game)
+def moves_at(agent: Agent, boards: Boards) -> Iterator[Mistake]:
+    """Each move that it may make in these unfinished positions, right or wrong.
+
+    Code is asked at once, so that its errors come first. A position is solved when it is wanted.
+    """
+    if isinstance(agent, TableAgent):
+        parts = np.array_split(boards, len(boards) // _AT_ONCE + 1)
+        answers = (
+            [agent.answer(part) for part in parts] if agent.source else map(agent.answer, parts)
+        )
+        return _with_games(agent, _scored(Minimax(agent.graph), parts, answers))
+    chances = Paced(agent.answer)(boards) if len(boards) else np.zeros(boards.shape)
+    return _scored(oracle_of(agent.board), boards[:, None], chances[:, None])
 
 
-def _game_to(graph: Graph, arrivals: Ints, position: int) -> list[int] | None:
+def _scored(
+    oracle: Oracle, parts: Iterable[Boards], answers: Iterable[Floats]
+) -> Iterator[Mistake]:
+    board = oracle.board
+    for boards, chances in zip(parts, answers, strict=True):
+        legal, turns = rules.legal_squares(board, boards), rules.turns(boards)
+        right = oracle.keeps_value(boards, oracle.values(boards)) == 1
+        rows, squares = np.nonzero(legal)
+        children, wins = rules.after(boards[rows], squares), np.zeros_like(legal)
+        wins[legal] = rules.results(board, children) == turns[rows]
+        kinds = np.where(wins.any(axis=1, keepdims=True) & ~wins, "slow_win", "").astype(object)
+        wrong = legal & ~right & (chances > 0)
+        kinds[wrong] = np.where(oracle.values(children[wrong[legal]]) > 0, "blunder", "missed_win")
+        forfeits = ~np.isclose(chances.sum(axis=1, where=legal), 1, rtol=0, atol=1e-9)
+        for row, cells in enumerate(boards.tolist()):
+            about = "X" if turns[row] == 1 else "O", "".join(".XO"[cell] for cell in cells)
+            for square in _squares(legal[row] & (chances[row] > 0)):
+                kind = kinds[row, square - 1]
+                better = wins[row] if kind == "slow_win" else right[row]
+                yield Mistake(*about, square, _squares(better), kind, None)
+            if forfeits[row]:
+                tried = next(iter(_squares(~legal[row] & (chances[row] > 0))), None)
+                yield Mistake(*about, tried, _squares(right[row]), "forfeit", None)
+
+
+def _squares(marked: Any) -> list[int]:
+    return [square for square, is_marked in enumerate(marked.tolist(), 1) if is_marked]
+
+
+def _with_games(agent: TableAgent, rows: Iterable[Mistake]) -> Iterator[Mistake]:
+    graph, text, position, game = agent.graph, "", 0, None
+    arrivals = {seat: _arrivals(graph, agent.policy, side) for seat, side in SEATS.items()}
+    for row in rows:
+        if text != (text := row.board):
+            position = graph.position_of(text)
+            game = _game_to(arrivals[row.seat], position)
+        moves = graph.moves(position) if agent.histories else ()
+        move = next((m for m in moves if graph.square[m] + 1 == row.played), -1)
+        own = agent.histories.get(move)
+        yield row._replace(reached_by=game if own is None else list(own))
+
+
+def _game_to(arrivals: Ints, position: int) -> Line | None:
     squares = []
     while position:
         if arrivals[position, 0] < 0:
@@ -108,3 +139,23 @@ def _arrivals(graph: Graph, policy: Floats, side: int) -> Ints:
                 if arrivals[child, 0] < 0 and (graph.turn[position] != side or policy[move] > 0):
                     arrivals[child, 0], arrivals[child, 1] = position, graph.square[move]
     return arrivals
+
+
+def fatal_move(oracle: Oracle, side: int, line: Line) -> FatalMove | None:
+    """The last move that lost a position that was not lost, if the oracle sees that far back.
+
+    It is the last, since the opponent may have let an earlier one go unpunished.
+    """
+    positions = rules.positions_of(oracle.board, line)
+    forfeit = bool(rules.legal_squares(oracle.board, positions[-1:]).any())
+    for before in reversed(range(0 if side == 1 else 1, len(line) + forfeit, 2)):
+        (values,) = oracle.move_values(positions[before : before + 1], _NODES, _SECONDS)
+        is_known = UNKNOWN not in values or values.max() == 1
+        better = _squares(values == values.max()) if is_known else []
+        if forfeit:
+            return FatalMove(before + 1, None, better, forfeit=True)
+        if values.max() >= 0 and values[line[before] - 1] == -1:
+            return FatalMove(before + 1, line[before], better)
+        if UNKNOWN in values or values.max() >= 0:
+            break
+    return None

@@ -5,19 +5,20 @@ from html import escape
 from noughts.game.board import Board
 from noughts.judging import sentences
 from noughts.judging.frames import Frame, frames
-from noughts.judging.verdict import Verdict
+from noughts.judging.seats import SeatVerdict
 
 _SHADES = {"played": "#8884", "fatal": "#d55e0099", "better": "#009e7366"}
 _CELL = "outline:1px solid #888;height:1.6em;line-height:1.6em;text-align:center"
 
 
-def verdict_html(verdict: Verdict) -> str:
-    board = Board.model_validate(verdict.board)
-    parts = [f"<p><b>{escape(sentences.headline(verdict))}</b></p>"]
-    parts += [f"<p>{escape(caveat)}</p>" for caveat in verdict.caveats]
-    parts += [f"<p><small>{escape(note)}</small></p>" for note in verdict.notes]
-    for seat, found in verdict.seats.items():
-        title = f"<b>As {seat}: {escape(sentences.seat_outcome(found, verdict))}</b>"
+def verdict_html(
+    headline: str, caveats: list[str], notes: list[str], seats: dict[str, SeatVerdict], board: Board
+) -> str:
+    parts = [f"<p><b>{escape(headline)}</b></p>"]
+    parts += [f"<p>{escape(caveat)}</p>" for caveat in caveats]
+    parts += [f"<p><small>{escape(note)}</small></p>" for note in notes]
+    for seat, found in seats.items():
+        title = f"<b>As {seat}: {escape(sentences.seat_outcome(found))}</b>"
         lines = map(escape, [*sentences.counts(found), *sentences.loss(found, board)])
         parts.append(f"<p>{'<br>'.join([title, *lines])}</p>")
         game = frames(found.losing_line or [], found.fatal_move, board)

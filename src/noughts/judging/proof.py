@@ -45,7 +45,7 @@ def prove(graph: Graph, value: Ints, policy: Floats, seat: str, with_line: bool 
     worst, suboptimal, blunders, missed_wins, forfeits = _count_faults(
         graph, value, policy, side, reached
     )
-    line = _shortest_loss(graph, policy, side, reached) if with_line and worst < 0 else None
+    line = shortest_loss(graph, policy, side) if with_line and worst < 0 else None
     return Proof(worst, side * int(value[0]), suboptimal, blunders, missed_wins, forfeits, line)
 
 
@@ -84,17 +84,20 @@ def _count_faults(
                 result = side * value[np.uint32(graph.child[move])]
                 worst = min(worst, result if policy[move] > 0 else 1)
             slips = worst < side * value[position]
-            fouls = forfeit_chance(graph, policy, position) > 0
-            suboptimal += slips or fouls
+            may_forfeit = forfeit_chance(graph, policy, position) > 0
+            suboptimal += slips or may_forfeit
             blunders += slips and worst < 0
             missed_wins += slips and worst == 0
-            forfeits += fouls
+            forfeits += may_forfeit
     return -1 if forfeits else worst_result, suboptimal, blunders, missed_wins, forfeits
 
 
-def _shortest_loss(graph: Graph, policy: Floats, side: int, reached: Bools) -> list[int]:
-    fastest = _fastest_way_to_lose(graph, policy, side, reached)
+def shortest_loss(graph: Graph, policy: Floats, side: int) -> list[int] | None:
+    """The squares, from 1, of the first of the shortest games that it can lose."""
+    fastest = _fastest_way_to_lose(graph, policy, side, reachable(graph, policy, side))
     line, move = [], fastest[0]
+    if move < 0 and not (side == 1 and forfeit_chance(graph, policy, 0)):
+        return None
     while move >= 0:
         line.append(int(graph.square[move]) + 1)
         move = fastest[graph.child[move]]

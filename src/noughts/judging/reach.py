@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from noughts.agents.agent import Answer
+from noughts.agents.agent import uniform_policy
+from noughts.agents.walk import Answer, Walker
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph, join_layers
 from noughts.game.layers import Links, advance
 from noughts.judging.odds import Odds, game_odds
 from noughts.judging.proof import Proof, prove
-from noughts.judging.walk import Walker
 from noughts.support.arrays import Floats, Ints
 
 # Measured peaks: a move that is kept until the proof is done, and one that is being made.
@@ -73,7 +73,7 @@ class Reach:
             links = [*links, advance(walker.layer, walker.plies, np.zeros_like(walker.moves))[0]]
         codes = np.zeros(self.positions, dtype=np.int64)  # these positions may not fit in one
         graph = join_layers(walker.board, codes, results, links)
-        policy = graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
+        policy = uniform_policy(graph)
         for start, chances in zip(graph.first[graph.ply_start], self._chances, strict=False):
             policy[start : start + len(chances)] = chances
         return graph, policy

@@ -1,71 +1,77 @@
 """A verdict in words, for the terminal, a notebook and a page alike."""
 
+from collections.abc import Mapping
+
 from noughts.game.board import Board
-from noughts.judging.verdict import FatalMove, SeatVerdict, Verdict, columns_of
+from noughts.judging.seats import FatalMove, SeatVerdict
 from noughts.support.wording import count, listed
 
-_STOPS = {
-    "budget": "The time ran out. A larger --budget goes further.",
-    "memory": "The walk ran out of memory. A larger --memory-limit goes further.",
-    "interrupt": "The proof was interrupted.",
-    "erratic": "It doesn't always answer a board in the same way, so no walk proves anything.",
-}
+_BEATEN, _UNDECIDED, _SAFE = "can be beaten", "is undecided", "is unbeatable"
+_SHORT, _SECURE = "can fall short of the game's value", "always gets the game's value"
 
 
-def is_won_game(verdict: Verdict) -> bool:
-    """Whether best play is known to lose for one seat."""
-    return verdict.best_play not in ("draw", None)
-
-
-def is_good(found: SeatVerdict | Verdict, verdict: Verdict) -> bool | None:
-    """Where best play loses for one seat, what counts is the game's value. None if undecided."""
-    return found.secures_value if is_won_game(verdict) else found.unbeatable
-
-
-def headline(verdict: Verdict) -> str:
-    """Each seat's verdict, the worst first."""
-    bad, undecided, good = (
-        [seat for seat, found in verdict.seats.items() if is_good(found, verdict) is outcome]
-        for outcome in (False, None, True)
+def headline(agent: str, seats: Mapping[str, SeatVerdict]) -> str:
+    """Each seat's verdict, the worst first. A seat that every agent loses comes last."""
+    lost = [
+        name for name, found in seats.items() if found.is_lost_anyway and found.stopped_by is None
+    ]
+    by_outcome = {
+        outcome: [name for name in seats if _outcome(seats[name]) == outcome and name not in lost]
+        for outcome in (_BEATEN, _SHORT, _UNDECIDED, _SAFE, _SECURE)
+    }
+    *bad, safe, secure = (
+        f"{outcome} as {' and as '.join(names)}" if names else ""
+        for outcome, names in by_outcome.items()
     )
-    praise, blame = "is unbeatable", "can be beaten"
-    if is_won_game(verdict):
-        praise, blame = "always gets the game's value", "can fall short of the game's value"
-    worse = [_in_seats(blame, bad), _in_seats("is undecided", undecided)]
-    parts = [", and ".join(filter(None, worse)), _in_seats(praise, good)]
-    text = f"{verdict.agent} {', but '.join(filter(None, parts))}."
-    if good and bad and not is_won_game(verdict):
-        return f"{text} If it only ever plays {good[0]}, add --seat {good[0]}."
-    if is_won_game(verdict):  # in a lost seat, any agent at all gets the game's value
-        beaten = [seat for seat, found in verdict.seats.items() if found.unbeatable is False]
-        text += f" It {_in_seats('can be beaten', beaten)}." * bool(beaten)
-    if undecided:
-        return f"{text} A loss that wasn't found may still exist."
-    return f"{text} It never gives up value." if verdict.perfect else text
+    said = ", but ".join(filter(None, [", and ".join(filter(None, bad)), safe or secure]))
+    sentences = [f"{agent} {said}."] if said else []
+    if lost:
+        sentences.append(f"{'It' if said else agent} {_BEATEN} as {lost[0]}, like any agent.")
+    if by_outcome[_BEATEN] and safe:
+        seat = by_outcome[_SAFE][0]
+        sentences.append(f"If it only ever plays {seat}, add --seat {seat}.")
+    if by_outcome[_UNDECIDED]:
+        sentences.append("A loss that wasn't found may still exist.")
+    return " ".join(sentences)
 
 
-def _in_seats(outcome: str, seats: list[str]) -> str:
-    return f"{outcome} as {' and as '.join(seats)}" if seats else ""
+def _outcome(found: SeatVerdict) -> str:
+    if not found.unbeatable:
+        return _UNDECIDED if found.unbeatable is None else _BEATEN
+    if found.game_value == 1:
+        return _SECURE if found.secures_value else _SHORT
+    return _SAFE
 
 
-def seat_outcome(found: SeatVerdict, verdict: Verdict) -> str:
+def seat_outcome(found: SeatVerdict) -> str:
     outcome = {True: "unbeatable", False: "beatable", None: "undecided"}[found.unbeatable]
-    if not is_won_game(verdict) or found.unbeatable is None:
+    if not found.game_value or found.unbeatable is None:
         return outcome
+    if found.is_lost_anyway:
+        return f"{outcome}, like any agent"
     return f"{'secures' if found.secures_value else 'does not secure'} the game's value; {outcome}"
 
 
+def ending(found: SeatVerdict) -> str:
+    """In a few words, which follow the name of the seat."""
+    if found.unbeatable is None:
+        depth = (
+            "" if found.safe_plies is None else f", with no loss within {plies(found.safe_plies)}"
+        )
+        return f"undecided{depth} ({found.stopped_by})"
+    if found.fatal_move and found.fatal_move.forfeit:
+        return f"forfeits after {found.losing_line}"
+    return "unbeatable" if found.unbeatable else f"loses by {found.losing_line}"
+
+
 def coverage(found: SeatVerdict) -> list[str]:
-    """How far the walk of a game that is not listed got."""
-    if found.positions_walked is None or found.shortest:
+    """How far a walk within a budget got."""
+    if found.positions_walked is None or found.shortest or found.stopped_by == "erratic":
         return []
-    positions, safe = count(found.positions_walked, "position"), found.safe_plies
+    positions = count(found.positions_walked, "position")
     if found.unbeatable:
         return [f"The walk is complete: it can reach {positions}, and none is a loss."]
-    if found.stopped_by == "erratic":
-        return [_STOPS["erratic"]]
-    covered = [f"No loss within {plies(safe or 0)} ({positions} walked)."]
-    return [*covered, _STOPS[found.stopped_by]] if found.stopped_by else covered
+    return [f"No loss within {plies(found.safe_plies or 0)} ({positions} walked)."]
 
 
 def plies(number: int) -> str:
@@ -77,7 +83,8 @@ def counts(found: SeatVerdict) -> list[str]:
         return coverage(found)
     kinds = [count(found.blunders, "blunder"), count(found.missed_wins, "missed win")]
     kinds += [count(found.forfeits, "forfeit")] if found.forfeits else []
-    lines = [f"Sub-optimal positions: {found.suboptimal:,} ({', '.join(kinds)})"]
+    title = "Sub-optimal positions" + (" found" if found.stopped_by else "")
+    lines = [f"{title}: {found.suboptimal:,} ({', '.join(kinds)})"]
     if found.causes:
         shown = listed(f"{cause} in {number:,}" for cause, number in found.causes.items())
         lines.append(f"Of those, it {shown}.")
@@ -94,15 +101,15 @@ def loss(found: SeatVerdict, board: Board) -> list[str]:
         return []
     moves = " ".join(map(str, found.losing_columns or found.losing_line)) or "no move"
     fatal = found.fatal_move
-    ending = ", then it forfeits" if fatal and fatal.forfeit else ""
+    forfeit = ", then it forfeits" if fatal and fatal.forfeit else ""
     title = "Shortest loss" if found.shortest else "A loss, which may not be the shortest"
-    line = f"{title}{', in columns' * board.gravity}: {moves}{ending}"
+    line = f"{title}{', in columns' if board.gravity else ''}: {moves}{forfeit}"
     return [line, _fatal(fatal, board)] if fatal else [line]
 
 
 def _fatal(fatal: FatalMove, board: Board) -> str:
     def typed(squares: list[int]) -> str:
-        return listed(sorted(columns_of(squares, board) or squares), "or")
+        return listed(sorted(board.columns_of(squares) or squares), "or")
 
     unit, joint = ("column", "in") if board.gravity else ("square", "on")
     where = f", {joint} {unit} {typed([fatal.square])}," if fatal.square else ""

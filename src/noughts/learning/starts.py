@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax
+from noughts.game.minimax import minimax
 from noughts.learning.method import TakesStarts
-from noughts.learning.ratings import Rate, reachable_moves
+from noughts.learning.ratings import Rate, greedy_walk
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Ints
 
@@ -41,7 +41,7 @@ class Starts:
         """The positions that it can reach and then worsen, and whether it secures the value."""
         graph, value = self._graph, self._value
         found, is_safe = [], True
-        for moves in reachable_moves(graph, rate):
+        for _, moves, _ in greedy_walk(graph, rate):
             before, worth = graph.parent(moves), value[graph.child[moves]]
             found.append(np.unique(before[worth != value[before]]))
             is_safe &= bool((graph.turn[before] * (worth - value[0]) >= 0).all())

@@ -7,7 +7,7 @@ import numpy as np
 from noughts.agents.catalog import OPPONENTS, player
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax
+from noughts.game.minimax import minimax
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.proof import prove
 from noughts.learning.method import Method

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from noughts.agents.agent import Agent, rated_agent
+from noughts.agents.agent import TableAgent, rated_agent
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.learning.catalog import preset_name
@@ -80,7 +80,7 @@ class Training:
     def known(self) -> Bools:
         return self.model.known()
 
-    def agent(self, name: str, in_full: bool = True) -> Agent:
+    def agent(self, name: str, in_full: bool = True) -> TableAgent:
         """Not `in_full`, it may have no ratings where its own play never leads."""
         ratings = self.ratings() if in_full else self.model.reachable_ratings()
         agent = rated_agent(name, self.graph, ratings, self.known())

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from noughts.adapters.loading import named_files
+from noughts.adapters.names import COMMAND, parse, split_member
 from noughts.adapters.options import Reading
 from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
@@ -63,7 +63,15 @@ class OwnAgent(Reading):
         modules = [name.replace(".", "/") for name in re.findall(r"^cmd:.* -m +(\w[\w.]*)", spec)]
         patterns = [module + end for module in modules for end in (".py", "/**/*.py")]
         run = [file for pattern in patterns for file in Path().glob(pattern)]
-        return [*named_files(spec, Reading(**self.reading)), *sorted(run), *self.depends_on]
+        reader = [split_member(self.reader)[0]] if self.reader else []
+        return [*named_files(spec), *reader, *sorted(run), *self.depends_on]
+
+
+def named_files(spec: str) -> list[Path]:
+    """One that is missing is listed too, and is refused by name."""
+    path = split_member(split_hunters(spec)[1])[0]
+    is_missing = path.suffix and COMMAND not in spec and not path.is_file()
+    return [path] if is_missing else parse(spec).files
 
 
 def _settled(spec: str) -> str:

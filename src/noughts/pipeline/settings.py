@@ -16,7 +16,7 @@ from noughts.agents.catalog import (
 )
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
-from noughts.game.size import check_listable
+from noughts.game.size import check_enumerable
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.grids import checkpoint_schedule
 from noughts.learning.method import Method
@@ -144,7 +144,7 @@ class Settings(Section):
         for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
-        check_listable(self.board, "The pipeline")
+        check_enumerable(self.board, "The pipeline")
         for cell in self.sweep_cells:
             self._check_players("sweep: opponent_mix", cell.learner.opponents)
         self._check_players("opponents", self.opponents)

@@ -10,7 +10,10 @@ from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 
+from noughts.adapters.names import PYTHON
 from noughts.pipeline.keys import library_version
+from noughts.support.errors import InputError
+from noughts.worker.loader import Script
 
 _IMPORTS_BY_NAME = re.compile(rb"importlib|__import__|runpy|\bexec\(|sys\.path|addsitedir")
 _distributions = cache(packages_distributions)
@@ -19,7 +22,7 @@ _distributions = cache(packages_distributions)
 def with_imports(files: Iterable[Path]) -> list[Path]:
     """The files, and the Python files near them that they import, however indirectly."""
     found = dict.fromkeys(files)
-    for script in [file for file in found if file.suffix == ".py"]:
+    for script in [file for file in found if file.suffix in PYTHON]:
         # Through a link, Python finds neighbours beside the real file, and people expect both.
         folders = {script.parent.resolve(), script.resolve().parent, Path.cwd()}
         waiting = [script]
@@ -31,7 +34,7 @@ def with_imports(files: Iterable[Path]) -> list[Path]:
 
 
 def libraries_of(files: Collection[Path]) -> dict[str, str]:
-    names = {name.split(".")[0] for file in files if file.suffix == ".py" for name in _names(file)}
+    names = {name.split(".")[0] for file in files if file.suffix in PYTHON for name in _names(file)}
     if any(file.suffix == ".onnx" for file in files):
         names.add("onnxruntime")
     names -= {"", "noughts", *sys.stdlib_module_names}
@@ -72,8 +75,8 @@ def _names(file: Path) -> list[str]:
     """The dotted names that a file imports. One that doesn't parse will say so when it is run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(file.read_bytes())))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+            nodes = list(ast.walk(Script(file).tree))
+    except (InputError, MemoryError):
         return []
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     for node in nodes:

@@ -4,9 +4,10 @@ from typing import Any
 
 from noughts.agents.catalog import OPPONENTS, player
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax, move_values
+from noughts.game.minimax import minimax, move_values
+from noughts.judging.judge import proof_record
 from noughts.judging.odds import Odds, odds_by_seat
-from noughts.judging.records import BEST_PLAY, proof_record
+from noughts.judging.verdict import BEST_PLAY
 
 
 def facts(graph: Graph) -> dict[str, Any]:

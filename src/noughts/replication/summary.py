@@ -29,7 +29,7 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         replay=_replay(found),
         verdicts=_verdicts(found),
         matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
-        sheet_key=stat_sheet.KEY,
+        sheet_key=stat_sheet.key_to(sheets[0]) if sheets else "",
     )
 
 

@@ -12,12 +12,14 @@ from noughts.support.files import write_text
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
 _NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error"]
 _TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
+_TEXT += ["evidence", "stopped_by"]
+VERDICTS = ["unbeatable", "perfect", "secures_value"]  # empty where undecided
 _FORMULA_START = r"('*[=+\-@])"
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     cells = table.copy()
-    for column in table.select_dtypes("bool"):
+    for column in table.select_dtypes(["bool", "boolean"]):
         cells[column] = table[column].map({True: "true", False: "false"})
     for column in [*table.columns.intersection(_NAMES), *varied(table)]:
         cells[column] = list(map(_as_text, table[column]))
@@ -28,6 +30,8 @@ def read_table(path: Path) -> pd.DataFrame:
     table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
     for column in table.columns.intersection(_TEXT):
         table[column] = table[column].fillna("")
+    for column in table.columns.intersection(VERDICTS):
+        table[column] = table[column].eq(True)  # an empty cell would be NaN, which counts as true
     for column in [*table.columns.intersection(_NAMES), *varied(table)]:
         table[column] = table[column].replace(f"^'{_FORMULA_START}", r"\1", regex=True)
     return table

@@ -85,6 +85,8 @@ def standing(snapshots: pd.DataFrame) -> str:
     """Of the last of a user's snapshots."""
     last = snapshots.iloc[-1]
     seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
+    if last.get("stopped_by"):
+        return f"undecided{seats}"
     return (goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)) + seats
 
 

@@ -1,12 +1,12 @@
 """A match's stat sheet as titled tables of text, for the terminal and for Markdown alike."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from noughts.reporting.intervals import wilson
 from noughts.support.wording import percent
 
 Record = dict[str, Any]
-KEY = "Each cell is a simulated count, then its share of the games, then (the exact share)."
+Tally = tuple[int, float]  # a count of games, and the exact chance of one, or 0 if that is unknown
 _RESULTS = (("x_wins", "p_x"), ("draws", "p_draw"), ("o_wins", "p_o"))
 
 
@@ -16,20 +16,32 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
 
 
+def key_to(sheet: Record) -> str:
+    if _is_exact(sheet["seatings"][0]):
+        return (
+            "Each cell is a simulated count, then its share of the games, then (the exact share)."
+        )
+    return (
+        "This game is too large for exact odds. Each cell is a count of games, then its share, "
+        "which is an estimate, then (Wilson's 95% interval)."
+    )
+
+
 def sheet_tables(sheet: Record) -> list[TextTable]:
     seatings = sheet["seatings"]
-    return [_results(sheet), _lengths(seatings), *map(_openings, seatings)]
+    lengths = [_lengths(seatings)] if _is_exact(seatings[0]) else []
+    return [_results(sheet), *lengths, *(_openings(one) for one in seatings if one["openings"])]
 
 
 def _results(sheet: Record) -> TextTable:
     (first, second), (as_x, as_o) = sheet["players"], sheet["seatings"]
-    x, o = _tallies(as_x), _tallies(as_o)[::-1]
+    x, o, is_exact = _tallies(as_x), _tallies(as_o)[::-1], _is_exact(as_x)
     weight = as_x["games"] / sheet["games"]
     both = [(n + m, weight * p + (1 - weight) * q) for (n, p), (m, q) in zip(x, o, strict=True)]
     rows = [
-        [f"{first} is X", *_cells(x, as_x["games"])],
-        [f"{first} is O", *_cells(o, as_o["games"])],
-        ["overall", *_cells(both, sheet["games"])],
+        [f"{first} is X", *_cells(x, as_x["games"], is_exact)],
+        [f"{first} is O", *_cells(o, as_o["games"], is_exact)],
+        ["overall", *_cells(both, sheet["games"], is_exact)],
     ]
     return TextTable("Results", ["", f"{first} wins", "draws", f"{second} wins"], rows)
 
@@ -41,23 +53,37 @@ def _lengths(seatings: list[Record]) -> TextTable:
         for row in rows:
             tallies = _tallies(column[int(row[0])]) if int(row[0]) in column else []
             total = sum(n for n, _ in tallies), sum(p for _, p in tallies)
-            row += _cells([total], seating["games"])
+            row += _cells([total], seating["games"], is_exact=True)
     return TextTable("Game lengths", ["moves", *(f"{s['x']} is X" for s in seatings)], rows)
 
 
 def _openings(seating: Record) -> TextTable:
-    rows = []
+    unit, rows = "column" if "column" in seating["openings"][0] else "square", []
     for part in seating["openings"]:
-        chance = sum(p for _, p in _tallies(part))
+        chance = sum(p for _, p in _tallies(part)) or 1
         given_opening = [(n, p / chance) for n, p in _tallies(part)]
-        rows.append([str(part["square"]), *_cells(given_opening, part["games"])])
-    header = ["square", f"{seating['x']} wins", "draws", f"{seating['o']} wins"]
-    return TextTable(f"By the opening square of {seating['x']}", header, rows)
+        rows.append([str(part[unit]), *_cells(given_opening, part["games"], _is_exact(part))])
+    header = [unit, f"{seating['x']} wins", "draws", f"{seating['o']} wins"]
+    return TextTable(f"By the opening {unit} of {seating['x']}", header, rows)
 
 
-def _tallies(part: Record) -> list[tuple[int, float]]:
-    return [(part[games], part[exact]) for games, exact in _RESULTS]
+def _is_exact(part: Record) -> bool:
+    return part["p_x"] is not None
 
 
-def _cells(tallies: Iterable[tuple[int, float]], games: int) -> list[str]:
-    return [f"{n:,} · {percent(n / games) if games else '–'} ({percent(p)})" for n, p in tallies]
+def _tallies(part: Record) -> list[Tally]:
+    return [(part[games], part[exact] or 0.0) for games, exact in _RESULTS]
+
+
+def _cells(tallies: list[Tally], games: int, is_exact: bool) -> list[str]:
+    if is_exact:
+        return [
+            f"{n:,} · {percent(n / games) if games else '–'} ({percent(p)})" for n, p in tallies
+        ]
+    if not games:
+        return ["–"] * len(tallies)
+    counts = [n for n, _ in tallies]
+    return [
+        f"{n:,} · {percent(n / games, 0)} ({low:.0%}–{high:.0%})"
+        for n, low, high in zip(counts, *wilson(counts, games), strict=True)
+    ]

@@ -8,9 +8,9 @@ import pandas as pd
 
 from noughts.agents.catalog import player
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax
-from noughts.judging.records import BEST_PLAY
-from noughts.judging.verdict import ceiling
+from noughts.game.minimax import minimax
+from noughts.judging.judge import ceiling
+from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
 from noughts.reporting import crossings
 from noughts.reporting.intervals import wilson

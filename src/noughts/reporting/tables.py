@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from noughts.reporting.csv_files import VERDICTS
 from noughts.reporting.intervals import wilson
 
 Record = dict[str, Any]
@@ -42,9 +43,10 @@ def _counts(runs: list[Record]) -> pd.DataFrame:
 def checkpoints(proofs: list[Record]) -> pd.DataFrame:
     """One row per proof, in order. A relapse is an unsafe checkpoint after a safe one."""
     table = _proofs(proofs).drop(columns=["opening", "opening_squares"], errors="ignore")
-    table["relapse"] = table["secures_value"].cummax() & ~table["secures_value"]
-    if "games_played" in table:  # last, so that the other columns keep their places
-        table["games_played"] = table.pop("games_played")
+    safe = table["secures_value"]
+    table["relapse"] = (safe.fillna(False).cummax() & ~safe.fillna(True)).astype(bool)
+    for late in table.columns.intersection(["games_played", "evidence", "stopped_by"]):
+        table[late] = table.pop(late)  # last, so that the other columns keep their places
     return table
 
 
@@ -53,7 +55,8 @@ def agent_checkpoints(records: list[Record]) -> pd.DataFrame:
     series: dict[str, list[Record]] = {}
     for record in records:
         labels = {key: record[key] for key in ("agent", "snapshot", "episodes")}
-        series.setdefault(record["agent"], []).append(labels | record["proof"])
+        stop = {"stopped_by": record["proof"].get("stopped_by", "")}
+        series.setdefault(record["agent"], []).append(labels | record["proof"] | stop)
     return pd.concat(map(checkpoints, series.values()))
 
 
@@ -66,7 +69,9 @@ def agent_opponents(records: list[Record]) -> pd.DataFrame:
 
 
 def _proofs(proofs: list[Record]) -> pd.DataFrame:
-    return pd.DataFrame(proofs).astype({"suboptimal_x": "Int64", "suboptimal_o": "Int64"})
+    """A cell is empty for a seat that isn't played, or for what is undecided."""
+    table, counts = pd.DataFrame(proofs), dict.fromkeys(["suboptimal_x", "suboptimal_o"], "Int64")
+    return table.astype(counts | dict.fromkeys(table.columns.intersection(VERDICTS), "boolean"))
 
 
 def opponents(odds: list[list[Record]], ceilings: list[Record]) -> pd.DataFrame:

@@ -4,9 +4,15 @@ import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from noughts.support.wording import printable
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the fix, and is shown without a traceback."""
+
+    def __init__(self, message: str) -> None:
+        # It may quote a user's file or exception, which must not be able to drive a terminal.
+        super().__init__("\n".join(map(printable, message.split("\n"))))
 
 
 class Said(str):

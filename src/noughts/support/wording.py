@@ -27,3 +27,8 @@ def short(number: float) -> str:
 def listed(items: Iterable[object], joint: str = "and") -> str:
     *most, last = map(str, items)
     return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def printable(text: str) -> str:
+    """Text that a terminal, HTML and an address all carry unchanged."""
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)

@@ -1,118 +1,138 @@
-"""The child process: it runs the user's code, and answers requests with lines of JSON."""
+"""The inside of a worker: a loop that calls the functions that its parent sends."""
 
-import base64
-import json
 import mmap
 import os
 import resource
 import signal
-import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
-from typing import Any
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+from typing import Any, NoReturn
 
-from noughts.support.errors import InputError
+from noughts.support.errors import InputError, os_problem
 
-_LARGEST_FILE = 1 << 30  # that the code may write
+# Shared with the parent, which reads it while it waits: the place of the item in hand, and a count
+# of calls to the user's code. The time limit starts again whenever that count grows.
+PLACE, CALLS, PROGRESS_BYTES = 0, 1, 16
+progress = memoryview(bytearray(PROGRESS_BYTES)).cast("q")
+programs: list[Any] = []  # the `Popen` of any that must end with this process
+pid = 0  # of the process that has a request in hand
+
+_LARGEST_FILE = 1 << 30  # that a user's code may write
+_copies: list[int] = []
 
 
-def main() -> None:
-    channel, lifeline, clock = map(int, sys.argv[1:])
-    _start_guard(channel, lifeline)
+def main() -> NoReturn:
+    channel, lifeline, shared = map(int, sys.argv[1:])
+    serve(channel, lifeline, shared, lambda: None)
+
+
+def serve(channel: int, lifeline: int | None, shared: int, start: Callable[[], Any]) -> NoReturn:
+    """Answer requests until the parent hangs up. `start` gives the object that `ask` goes to."""
+    global progress
+    try:
+        if lifeline is not None:
+            _start_guard(channel, lifeline)
+        os.set_inheritable(channel, False)
+        progress = memoryview(mmap.mmap(shared, PROGRESS_BYTES)).cast("q")
+        _answer_requests(Connection(channel), start())
+    except EOFError:
+        for program in programs:
+            end_descendants(program.pid)
+            program.kill()
+            program.wait()
+        for copy in _copies:
+            os.waitpid(copy, 0)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        sys.stderr.flush()
+        os._exit(1)
+    os._exit(0)  # without waiting for any thread that the user's code has started
+
+
+def _answer_requests(connection: Connection, resident: Any) -> None:
+    global pid
+    while True:
+        request, function, arguments = connection.recv()
+        if request == "copy":
+            connection = _fork(connection)
+            continue
+        pid = os.getpid()
+        reply = _attempt(function, *([resident] if request == "ask" else []), *arguments)
+        leave_if_forked()
+        if request == "keep" and not isinstance(reply, InputError):
+            resident, reply = reply, None
+        connection.send(reply)
+
+
+def leave_if_forked() -> None:
+    """A user's code may fork, and then returns to us in two processes."""
+    if pid not in (0, os.getpid()):
+        os._exit(0)
+
+
+def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except InputError as error:
+        return InputError(str(error))  # whose cause may be of a class that only the user has
+    except OSError as error:
+        return InputError(os_problem(error))
+
+
+def _fork(connection: Connection) -> Connection:
+    """Returns in both processes, with the connection that each is to serve."""
+    channel = recv_handle(connection)
+    _copies[:] = [copy for copy in _copies if not os.waitpid(copy, os.WNOHANG)[0]]
+    if copy := os.fork():
+        os.close(channel)
+        _copies.append(copy)
+        connection.send(copy)
+        return connection
+    _copies.clear()
+    programs.clear()
+    connection.close()
     os.set_inheritable(channel, False)
+    return Connection(channel)
+
+
+def exit_code(copy: int) -> int:
+    """Of a copy that has ended, or is about to."""
+    _copies.remove(copy)
+    return os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+
+
+def limit_files() -> None:
     with suppress(ValueError):  # the limit is already lower
         resource.setrlimit(resource.RLIMIT_FSIZE, (_LARGEST_FILE, _LARGEST_FILE))
-    host, pid = _Host(memoryview(mmap.mmap(clock, 8)).cast("q")), os.getpid()
-    stream = socket.socket(fileno=channel).makefile("rwb")
-    for line in stream:
-        action, *arguments = json.loads(line)
-        try:
-            reply = {"result": getattr(host, action)(*arguments)}
-        except InputError as error:
-            reply = {"error": str(error)}
-        if os.getpid() != pid:  # the code forked, and this is the copy
-            break
-        stream.write(json.dumps(reply, default=repr).encode() + b"\n")
-        stream.flush()
-    os._exit(0)  # without waiting for any thread that the code started
 
 
 def _start_guard(channel: int, lifeline: int) -> None:
-    """A process that ends this one, and all that it starts, once our parent has gone.
+    """Start a process that ends this one, and all that it starts, once our parent has gone.
 
     The system closes the lifeline however the parent ends. A thread would not do: code that is
     stuck in a compiled loop keeps it from running.
     """
-    host = os.getpid()
+    worker = os.getpid()
     if os.fork():
         os.close(lifeline)
         return
     try:
         os.close(channel)
         os.read(lifeline, 1)
-        end_descendants(host)
+        end_descendants(worker)
     finally:
         os.killpg(0, signal.SIGKILL)
 
 
-def end_descendants(pid: int) -> None:
+def end_descendants(ancestor: int) -> None:
     """Some may have left the process group."""
     import psutil
 
     with suppress(psutil.Error):
-        for process in psutil.Process(pid).children(recursive=True):
+        for process in psutil.Process(ancestor).children(recursive=True):
             with suppress(psutil.Error):
                 if process.pid != os.getpid():
                     process.kill()
-
-
-class _Host:
-    """Each public method is a request. Imports wait for the guard to fork, to keep it small."""
-
-    def __init__(self, clock: memoryview) -> None:
-        self._clock = clock
-        self._loaded: Any = None
-
-    def prepare(self, libraries: list[str]) -> None:
-        """Our own start-up, which doesn't count against the code's time."""
-        import gc
-
-        from noughts.worker import failures
-        from noughts.worker import loader as scripts
-
-        for library in ["noughts.adapters.python.sources", *libraries]:
-            with suppress(ImportError):
-                import_module(library)
-        scripts.ignore_bytecode()
-        failures.seed_generators()
-        sys.stdin = failures.NoKeyboard()
-        gc.freeze()  # so that looking for the code's generators passes over our own objects
-
-    def load(self, source: list[Any], game: list[Any], batch: bool) -> dict[str, Any] | None:
-        from noughts.adapters.python import callee, forms, sources
-
-        self._loaded = sources.load(sources.Source(*source), forms.Game(*game), batch)
-        if not isinstance(self._loaded, callee.Callee):
-            return None
-        if torch := sys.modules.get("torch"):
-            torch.manual_seed(0)
-        self._loaded.clock = self._clock
-        return self._loaded.about
-
-    def ask(self, cells: str, count: int, form: list[Any], afresh: bool) -> Any:
-        import numpy as np
-
-        from noughts.adapters.python.forms import Form
-
-        boards = np.frombuffer(base64.b64decode(cells), dtype=np.int8).reshape(count, -1)
-        parts = (tuple(part) if isinstance(part, list) else part for part in form)
-        return self._loaded.ask(boards, Form._make(parts), afresh)
-
-    def read(self, name: str, board: str, options: dict[str, Any]) -> Any:
-        """What was loaded is a table or a policy, so read it here and send the agent."""
-        from noughts.adapters.code.parcels import packed
-        from noughts.adapters.loading import load_agent
-        from noughts.adapters.options import Reading
-
-        return packed(load_agent(self._loaded, board, Reading(**options), name=name))

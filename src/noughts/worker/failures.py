@@ -1,19 +1,15 @@
-"""Other people's code may raise, exit, print, wait for input or draw random numbers."""
+"""What a user's code did wrong, in words: it may raise, exit or wait for input."""
 
 import io
-import os
-import random
 import sys
+import sysconfig
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
-import numpy as np
-
-_OURS = f"{Path(__file__).parents[1]}/"
+_LIBRARIES = (f"{sysconfig.get_path('stdlib')}/", f"{Path(__file__).parents[1]}/", "<frozen ")
 _PATIENCE = 3  # requests for input from one frame, before it is taken to swallow our refusals
 
 
@@ -47,37 +43,35 @@ def _leave(frame: FrameType, event: str, argument: Any) -> Any:
     return _leave
 
 
-def failure(error: BaseException) -> str:
-    """What went wrong in the user's code and where, on one line."""
+@cache
+def is_library(file: str) -> bool:
+    """Whether a file is Python's, an installed package's or ours, and so not the user's."""
+    return "-packages/" in f"{file}/" or f"{file}/".startswith(_LIBRARIES)
+
+
+def what_happened(error: BaseException) -> str:
+    """Such as "raised KeyError: 4", on one line."""
     if isinstance(error, AgentError):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)]
-    where = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
     if isinstance(error, SystemExit):
-        return f"called exit{where}"
+        return "called exit"
     if isinstance(error, AskedForInput | EOFError):
-        return f"asked for input{where}"
-    detail = " ".join(str(error)[:2000].split())[:200]
-    where = "" if isinstance(error, SyntaxError) else where
-    return f"raised {type(error).__name__}{': ' * bool(detail)}{detail}{where}"
+        return "asked for input"
+    text = error.msg if isinstance(error, SyntaxError) else str(error)
+    detail = " ".join(str(text)[:2000].split())[:200]
+    return f"raised {type(error).__name__}" + (f": {detail}" if detail else "")
 
 
-def seed_generators() -> None:
-    random.seed(0)
-    np.random.seed(0)
+def line_at_fault(error: BaseException) -> traceback.FrameSummary | None:
+    """The last line of the user's own on the way to an exception."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return traceback.FrameSummary(error.filename, error.lineno, "", line=error.text or "")
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((frame for frame in frames[::-1] if not is_library(frame.filename)), None)
 
 
-@contextmanager
-def contained() -> Iterator[None]:
-    """For code in our own process: no keyboard, no printing, and the same random numbers."""
-    keyboard, states = sys.stdin, (random.getstate(), np.random.get_state())
-    sys.stdin = NoKeyboard()
-    seed_generators()
-    try:
-        with Path(os.devnull).open("w", errors="ignore") as nowhere, redirect_stdout(nowhere):
-            yield
-    finally:
-        sys.stdin = keyboard
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+def failure(error: BaseException) -> str:
+    """What went wrong, and where."""
+    frame = None if isinstance(error, AgentError) else line_at_fault(error)
+    where = f" ({Path(frame.filename).name}:{frame.lineno})" if frame else ""
+    return what_happened(error) + where

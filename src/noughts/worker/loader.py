@@ -1,92 +1,100 @@
-"""Importing someone's Python file, which may start its game as it loads. For a child process."""
+"""Importing a user's Python file or notebook."""
 
 import __future__
 
 import ast
+import json
 import os
 import re
+import signal
 import sys
-import sysconfig
+import traceback
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, reduce
+from contextlib import contextmanager, suppress
 from importlib import machinery
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
 
-from noughts.adapters.python.clues import defined_in
-from noughts.support.errors import InputError, unknown
-from noughts.worker.failures import AskedForInput, failure
+from noughts.support.errors import InputError
+from noughts.worker import child
+from noughts.worker.failures import AskedForInput, failure, is_library
 
 _WINDOW_LOOP = re.compile(r"\.mainloop\(|\.event\.get\(")
-_DEFINITIONS = (
-    ast.FunctionDef,
-    ast.ClassDef,
-    ast.Import,
-    ast.ImportFrom,
-    ast.Assign,
-    ast.AnnAssign,
-)
-_LIBRARIES = (sysconfig.get_path("stdlib"), f"{Path(__file__).parents[1]}/")  # Python's and ours
+_WINDOW_CALLS = ({"mainloop"}, {"event", "get"}, {"event", "wait"}, {"event", "poll"})
+_SECONDS_IN_A_WINDOW = 3
+GUARD_IT = 'Put its script under `if __name__ == "__main__":`'
+_DEFINITIONS = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Assign
+_MAGIC = re.compile(r"^([ \t]*)[%!][a-zA-Z%].*", re.M)
+
+
+class _InWindowLoop(BaseException):
+    """No Exception, since a game loop may catch those."""
 
 
 class Script:
-    """A file that can be run again and again, each time with fresh copies of its neighbours."""
+    """The code of a file, a statement at a time, so that those after a game loop can still run."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, path.resolve()
         self.stopped_at: int | None = None  # the line on which its game began
         try:
-            self.tree = ast.parse(path.read_bytes(), str(self.file))
-            self._statements = list(self._each_statement())
+            self._statements = list(_compiled_statements(self.file))
         except OSError as error:
             raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
-        except (SyntaxError, ValueError, RecursionError) as error:
+        except (SyntaxError, RecursionError) as error:
             raise InputError(f"importing {path} {failure(error)}. Correct that.") from None
-        self._root = self.file.parent
-        while (self._root / "__init__.py").is_file() and self._root != self._root.parent:
-            self._root = self._root.parent
-        sys.path[:0] = [str(self.file.parent), str(self._root)]
-        sys.argv = [str(path)]
-        self._modules = set(sys.modules)
+        self.tree = ast.Module([statement for statement, _ in self._statements], [])
 
-    def member(self, name: str) -> tuple[Any, Any]:
-        """Run the file. Returns what a dotted name stands for, and what holds that."""
-        module = self._run()
-        *outer, last = name.split(".")
-        try:
-            holder = reduce(getattr, outer, module)
-            return getattr(holder, last), holder
-        except AttributeError:
-            problem = unknown("function", name, defined_in(self.tree) or ["none is defined"])
-            raise InputError(f"{self.path}: {problem}") from None
-
-    def _each_statement(self) -> Iterator[tuple[ast.stmt, CodeType | None]]:
-        """A statement at a time, so that those after a game loop can still run."""
-        flags = 0
-        for statement in self.tree.body:
-            alone = ast.Module([statement], [])
-            code = compile(alone, str(self.file), "exec", flags, dont_inherit=True)
-            flags |= code.co_flags & __future__.annotations.compiler_flag
-            is_loop = isinstance(statement, ast.While | ast.Expr)
-            yield statement, None if is_loop and _WINDOW_LOOP.search(ast.unparse(alone)) else code
-
-    def _run(self) -> ModuleType:
-        module, self.stopped_at = self._new_module(), None
+    def run_as_program(self) -> ModuleType:
+        """For a worker, which it takes over. If it starts its game, only definitions run on."""
+        module = self._main_module()
+        _ignore_bytecode()
         for statement, code in self._statements:
-            if self.stopped_at is None and code:
-                self._execute(statement, code, module)
-            elif self.stopped_at is None:
+            child.progress[child.PLACE] = statement.lineno
+            is_loop = isinstance(statement, ast.While | ast.Expr)
+            if self.stopped_at is not None:
+                if isinstance(statement, _DEFINITIONS | ast.AnnAssign):
+                    with suppress(Exception, AskedForInput):  # it may need what the game would set
+                        exec(code, vars(module))
+            elif is_loop and _WINDOW_LOOP.search(ast.unparse(statement)):
                 self.stopped_at = statement.lineno
-            elif code and isinstance(statement, _DEFINITIONS):
-                with suppress(Exception, AskedForInput):  # it may need what the game would set
-                    exec(code, vars(module))
+            else:
+                self._execute(statement, code, module)
+        child.progress[child.PLACE] = 0
+        return module
+
+    def _main_module(self) -> ModuleType:
+        root = self.file.parent
+        while (root / "__init__.py").is_file() and root != root.parent:
+            root = root.parent
+        imports_relatively = any(getattr(node, "level", 0) for node in self.tree.body)
+        if imports_relatively and root == self.file.parent and Path.cwd() in root.parents:
+            root = Path.cwd()
+        sys.path[:0] = [str(self.file.parent), str(root)]
+        sys.path.append(str(Path.cwd()))  # for a package that is run with `python -m`
+        sys.argv = [str(self.path)]
+        package = self.file.parent.relative_to(root).parts
+        name = ".".join([*package, self.file.stem])
+        is_taken = name in sys.modules or name in sys.stdlib_module_names
+        module = ModuleType(f"noughts_agent_{name}" if is_taken else name)
+        module.__file__, module.__package__ = str(self.file), ".".join(package)
+        if self.file.suffix == ".ipynb":
+            vars(module)["display"] = print
+        # Its neighbours may import it, and its pickles name its classes as those of __main__.
+        sys.modules[module.__name__] = sys.modules["__main__"] = module
         return module
 
     def _execute(self, statement: ast.stmt, code: CodeType, module: ModuleType) -> None:
         try:
-            exec(code, vars(module))
+            with _leaving_window_loops():
+                exec(code, vars(module))
+        except _InWindowLoop:
+            shown = ast.unparse(statement).partition("\n")[0][:80]
+            raise InputError(
+                f"importing {self.path} never gets past line {statement.lineno}, `{shown}`, which "
+                f"runs a window's loop. {GUARD_IT}."
+            ) from None
         except BaseException as error:
             starts_game = isinstance(error, AskedForInput) or type(error).__name__ == "TclError"
             if starts_game and not isinstance(statement, ast.Import | ast.ImportFrom):
@@ -95,45 +103,90 @@ class Script:
                 os.chdir(self.file.parent)  # its author ran it from there
                 self._execute(statement, code, module)
             else:
-                advice = "Correct that"
-                if starts_game or isinstance(error, SystemExit):
-                    advice = 'Put its script under `if __name__ == "__main__":`'
-                elif isinstance(error, ModuleNotFoundError):
-                    advice = "Install that beside noughts, or add its folder to PYTHONPATH"
-                raise InputError(f"importing {self.path} {failure(error)}. {advice}.") from None
+                self._refuse(error, starts_game)
 
-    def _new_module(self) -> ModuleType:
-        for name in sys.modules.keys() - self._modules:
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if file.startswith(str(self._root)) and not _is_library(file):
-                del sys.modules[name]
-            else:
-                self._modules.add(name)
-        package = self.file.parent.relative_to(self._root).parts
-        name = ".".join([*package, self.file.stem])
-        taken = name in self._modules or name in sys.stdlib_module_names
-        module = ModuleType(f"noughts_agent_{name}" if taken else name)
-        module.__file__, module.__package__ = str(self.file), ".".join(package)
-        # Its neighbours may import it, and its pickles name its classes as those of __main__.
-        sys.modules[module.__name__] = sys.modules["__main__"] = module
-        return module
+    def _refuse(self, error: BaseException, starts_game: bool) -> NoReturn:
+        advice = "Correct that"
+        if starts_game or isinstance(error, SystemExit):
+            advice = GUARD_IT
+        elif isinstance(error, ModuleNotFoundError):
+            advice = "Install that beside noughts, or add its folder to PYTHONPATH"
+        raise InputError(f"importing {self.path} {failure(error)}. {advice}.") from None
 
 
-def _is_library(path: str) -> bool:
-    return "site-packages" in path or f"{path}/".startswith(_LIBRARIES)
+def import_file(file: Path, name: str) -> ModuleType:
+    """As an import would, but compiled afresh, since Python's cache can miss a quick edit."""
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # so that it can import the files beside it
+    module = sys.modules[name] = ModuleType(name)  # dataclasses look there
+    module.__file__ = str(file)
+    for _, code in list(_compiled_statements(file)):
+        exec(code, vars(module))
+    return module
+
+
+def _compiled_statements(file: Path) -> Iterator[tuple[ast.stmt, CodeType]]:
+    flags = 0
+    for name, source in _cells(file) if file.suffix == ".ipynb" else [(file, file.read_bytes())]:
+        try:
+            tree = ast.parse(source, str(name))
+        except ValueError as error:  # a null byte
+            raise SyntaxError(str(error)) from None
+        for statement in tree.body:
+            code = compile(ast.Module([statement], []), str(name), "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            yield statement, code
+
+
+def _cells(file: Path) -> list[tuple[Any, Any]]:
+    """A name and the Python of each code cell. Magics and shell commands are left out."""
+    try:
+        cells = json.loads(file.read_bytes())["cells"]
+        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{file.name} is not a notebook. Save it again from Jupyter.") from None
+    return [
+        (f"{file}, cell {number}", _without_magics(source))
+        for number, source in enumerate(sources, start=1)
+        if not re.match(r"\s*%%(?!time|capture)", source)  # a cell in another language
+    ]
+
+
+def _without_magics(source: str) -> str:
+    with suppress(SyntaxError, ValueError):
+        ast.parse(source)
+        return source  # in which a line that starts with % is arithmetic
+    return _MAGIC.sub(r"\1pass", source)
+
+
+@contextmanager
+def _leaving_window_loops() -> Iterator[None]:
+    """Raise in code that has been polling a window's events for some seconds."""
+    seconds = 0
+
+    def look(number: int, frame: FrameType | None) -> None:
+        nonlocal seconds
+        codes = [each.f_code for each, _ in traceback.walk_stack(frame)]
+        names = [set(code.co_names) for code in codes if not is_library(code.co_filename)]
+        polls = any(calls <= used for calls in _WINDOW_CALLS for used in names)
+        seconds = seconds + 1 if polls else 0
+        if seconds >= _SECONDS_IN_A_WINDOW:
+            raise _InWindowLoop
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, 1, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 class _SourceLoader(machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        return _compiled(self.get_data(self.path), self.path)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
-@cache
-def _compiled(source: bytes, path: str) -> CodeType:
-    return compile(source, path, "exec", dont_inherit=True)
-
-
-def ignore_bytecode() -> None:
+def _ignore_bytecode() -> None:
     """Python takes a file's bytecode for fresh if an edit kept its size and its second."""
     finder = machinery.FileFinder.path_hook(
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
@@ -141,7 +194,7 @@ def ignore_bytecode() -> None:
     )
 
     def outside_libraries(path: str) -> Any:
-        if _is_library(path):
+        if is_library(path):
             raise ImportError
         return finder(path)
 

@@ -1,1 +1,1 @@
-"""Agents that are code: functions, programs and networks."""
+"""Code as an agent, from our side of its worker: how to call it, and what its answers prove."""

@@ -3,71 +3,84 @@
 from collections.abc import Iterator
 from itertools import permutations, product
 from math import prod
-from typing import Any
 
 from noughts.adapters.code.formats import Format
 from noughts.adapters.options import Answers, Reading
-from noughts.adapters.python.forms import NUMBERED, Form, mark_value
+from noughts.adapters.python.callee import About
+from noughts.adapters.python.forms import FRAMEWORKS, KAGGLE, NUMBERED, Form, mark_value
+from noughts.adapters.python.wrappers import for_history
 from noughts.game.board import Board
 from noughts.support.errors import InputError
 
-_KAGGLE = Form("kaggle", ("1", "2", "0"))
 _BLANKS = (".", " ", "None", "", "-", "_", "0", *NUMBERED)
 _SHAPES = ("text", "list", "rows", "array", "grid", "dict", "padded", "tuple")
 _NUMBERS = (("1", "-1", "0"), ("1", "2", "0"))
 _PAIRS = (("mover", "opponent"), ("X", "O"))
 
 
-def formats(about: dict[str, Any], reading: Reading, board: Board) -> list[Format]:
+def formats(about: About, form: Form, reading: Reading, board: Board) -> list[Format]:
     kinds: list[Answers] = ["values", "squares", "row-column"]
     kinds = [reading.answers] if reading.answers else kinds[: 2 if board.gravity else 3]
     starts: tuple[int, ...] = (0, 1)
-    if about["kind"] == "program":
+    if about.kind == "program":
         kinds, starts = kinds if reading.answers else ["squares"], (1, 0)
-    elif about["kind"] == "network" or reading.receives == "kaggle" or _is_kaggle(about):
+    elif about.kind == "network" or form.receives in FRAMEWORKS:
         starts = (0,)
     if reading.count_from is not None:
         starts = (reading.count_from,)
-    return [Format(*choice) for choice in product(kinds, starts)]
+    return [Format(kind, start, form.rows_from) for kind, start in product(kinds, starts)]
 
 
-def forms(about: dict[str, Any], reading: Reading, board: Board) -> Iterator[list[Form]]:
+def forms(about: About, reading: Reading, board: Board) -> Iterator[list[Form]]:
     """Groups of rivals: code that takes one takes them all, so only its play tells them apart."""
-    view = reading.view or "absolute"
-    if about["kind"] == "network":
-        yield _for_network(tuple(about["shape"]), reading, board)
+    for group in _groups(about, reading, board):
+        orders = ["top", "bottom"] if board.gravity and board.rows > 1 else ["top"]
+        if reading.rows_from or group[0].receives in FRAMEWORKS:
+            orders = [reading.rows_from or "top"]
+        yield [form._replace(rows_from=order) for order in orders for form in group]
+
+
+def _groups(about: About, reading: Reading, board: Board) -> Iterator[list[Form]]:
+    if about.kind == "policy":
+        yield [Form("openspiel")]
+    elif about.kind == "network":
+        yield _for_network(about, reading, board)
     elif reading.planes or str(reading.receives).startswith("planes"):
         planes = [reading.planes] if reading.planes else _planes(2)
         yield [Form(reading.receives or "planes", planes=each) for each in planes]
-    elif reading.receives == "kaggle":
-        yield [_KAGGLE]
-    elif about["kind"] == "program":
-        yield [Form("text", _with_blank(reading.marks or ("X", "O")), view)]
+    elif reading.receives in FRAMEWORKS:
+        yield [KAGGLE if reading.receives == "kaggle" else Form(str(reading.receives))]
+    elif about.kind == "program":
+        yield [Form("text", _with_blank(reading.marks or ("X", "O")), reading.view or "absolute")]
     else:
-        observes = about["parameters"][0] in ("obs", "observation") and not about["batch"]
-        if (observes or _is_kaggle(about)) and not (reading.receives or reading.marks):
-            yield [_KAGGLE]
+        is_open = not (reading.receives or reading.marks or about.batch)
+        observes = about.parameters[0].startswith("obs") or "configuration" in about.roles
+        if is_open and "'action_mask'" in about.words:
+            yield [Form("pettingzoo")]
+        if is_open and observes:
+            yield [KAGGLE]
         yield from _for_function(about, reading)
+        if is_open and not observes and about.positional == 2:
+            yield [KAGGLE]
 
 
-def _is_kaggle(about: dict[str, Any]) -> bool:
-    return "configuration" in about["roles"]
-
-
-def _for_function(about: dict[str, Any], reading: Reading) -> Iterator[list[Form]]:
-    view, batch = reading.view or "absolute", about["batch"]
+def _for_function(about: About, reading: Reading) -> Iterator[list[Form]]:
     if reading.marks:
         sets = [_with_blank(reading.marks)]
     else:
-        letters = ("x", "o") if about.get("lower_case") else ("X", "O")
-        sets = [(*letters, blank) for blank in _BLANKS]
-        sets.insert(0 if batch else 3, _NUMBERS[0])
+        is_lower = {"'x'", "'o'"} <= about.words and not {"'X'", "'O'"} <= about.words
+        sets = [("x", "o", blank) if is_lower else ("X", "O", blank) for blank in _BLANKS]
+        sets.insert(0 if about.batch else 3, _NUMBERS[0])
         # Given a blank that it doesn't know, code may search for a free square for ever.
-        sets.sort(key=lambda marks: marks[2] not in about.get("blanks", ()))
+        sets.sort(key=lambda marks: marks[2] not in about.blanks)
+    # Code that is told its mark sees the board as it is. Another view could hide a bug.
+    views = ("absolute",) if reading.marks or about.is_told_its_mark else ("absolute", "mover")
     for marks in sets:
         numeric = not isinstance(mark_value(marks[0]), str)
-        for shape in [reading.receives] if reading.receives else _shapes(marks, numeric, batch):
-            yield _numeric(shape, reading) if numeric else [Form(shape, marks, view)]
+        shapes = [reading.receives] if reading.receives else _shapes(marks, numeric, about.batch)
+        for shape in shapes:
+            letters = Form(shape, marks, reading.view or "absolute")
+            yield _numeric(shape, reading, views) if numeric else [letters]
 
 
 def _shapes(marks: tuple[str, ...], numeric: bool, batch: bool) -> list[str]:
@@ -81,22 +94,21 @@ def _with_blank(marks: tuple[str, ...]) -> tuple[str, ...]:
     return (*marks, "0" if numeric else ".")[:3]
 
 
-def _numeric(shape: str, reading: Reading, views: tuple[str, ...] = ()) -> list[Form]:
+def _numeric(shape: str, reading: Reading, views: tuple[str, ...]) -> list[Form]:
     sets = [_with_blank(reading.marks)] if reading.marks else _NUMBERS
-    views = views or (("absolute",) if reading.marks else ("absolute", "mover"))
     views = (reading.view,) if reading.view else views
     return [Form(shape, marks, view) for marks in sets for view in views]
 
 
-def _for_network(shape: tuple[int, ...], reading: Reading, board: Board) -> list[Form]:
-    count = prod(shape) // board.squares
+def _for_network(about: About, reading: Reading, board: Board) -> list[Form]:
+    shape, count = about.shape, prod(about.shape) // board.squares
     if count == 1 and not reading.planes:
         return _numeric("array", reading, ("mover", "absolute"))
     planes = [reading.planes] if reading.planes else _planes(count)
     if not planes or len(planes[0]) != count:
         raise InputError(
             f"its input of {shape} holds {count} planes. Say what each holds with --planes, as in "
-            "`--planes mover,opponent,blank`."
+            f"`--planes mover,opponent,blank`. {for_history(about.place)}"
         )
     if reading.view and not reading.planes:
         planes = [each for each in planes if ("mover" in each) == (reading.view == "mover")]

@@ -7,8 +7,10 @@ import numpy as np
 
 from noughts.adapters.answers import flat, number, plain, rated_moves, square_of
 from noughts.adapters.chances import chances, shares, tie_rule
+from noughts.adapters.code.session import size_of
 from noughts.adapters.options import Answers, Reading
-from noughts.adapters.python.replies import FAILED, PLACED
+from noughts.adapters.python.forms import Form, in_its_order, per_move
+from noughts.adapters.python.replies import Failed, NotAnInt, Placed
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.support.arrays import Boards, Bools, Floats
@@ -20,6 +22,7 @@ _MOVE_KEYS = ("move", "position", "square", "index", "action", "column", "col")
 class Format(NamedTuple):
     answers: Answers
     count_from: int
+    rows_from: str = "top"
 
     @property
     def rates(self) -> bool:
@@ -54,23 +57,24 @@ class Moves(NamedTuple):
         return np.asarray(((found > 0) & ~self.legal).any(axis=1) | ~found.any(axis=1))
 
 
-def legal_moves(board: Board, boards: Boards) -> Bools:
-    free: Bools = (boards[:, : board.columns] if board.gravity else boards) == 0
-    return free
-
-
-def on_squares(per_move: Floats, board: Board, boards: Boards) -> Floats:
+def on_squares(numbers: Floats, form: Format, board: Board, boards: Boards) -> Floats:
     """A column's number goes to the square on which its mark lands, or the top one if full."""
     if not board.gravity:
-        return per_move
+        return _reordered(numbers, form, board)
     landing, per_square = rules.landing_squares(board, boards), np.zeros(boards.shape)
     squares = np.where(landing < 0, np.arange(board.columns), landing)
-    np.put_along_axis(per_square, squares, per_move, axis=1)
+    np.put_along_axis(per_square, squares, numbers, axis=1)
     return per_square
 
 
+def _reordered(per_square: Floats, form: Format, board: Board) -> Floats:
+    return in_its_order(per_square, Form(rows_from=form.rows_from), size_of(board))
+
+
 def read(answers: list[Any], form: Format, board: Board, boards: Boards) -> Moves:
-    legal = legal_moves(board, boards)
+    legal = per_move(
+        rules.legal_squares(board, boards), Form(rows_from=form.rows_from), size_of(board)
+    )
     values, problems = np.full(legal.shape, np.nan), {}
     rest = _read_plain_ones(answers, form, values, legal)
     rows: dict[str, Floats | str] = {}
@@ -122,17 +126,19 @@ def _misfit(answer: Any, row: Floats, legal: Bools) -> str | None:
 
 def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats:
     row = np.full(board.columns if board.gravity else board.squares, np.nan)
-    if isinstance(answer, dict) and FAILED in answer:
-        raise InputError(FAILED)
-    if isinstance(answer, dict) and PLACED in answer:
-        row[answer[PLACED] % len(row)] = 1.0
+    if isinstance(answer, Failed):
+        raise InputError(answer.what)
+    if isinstance(answer, NotAnInt):
+        raise InputError("Kaggle takes for a forfeit, as it isn't a plain int")
+    if isinstance(answer, Placed):
+        row[answer.square % len(row)] = 1.0
         return row
     answer = _unwrapped(plain(answer))
     if form.rates and isinstance(answer, list):
         cells = np.array([number(cell) for cell in flat(answer)], dtype=np.float64)
         if board.gravity and len(cells) == board.squares:
             landing = rules.landing_squares(board, one)[0]
-            return np.where(landing < 0, np.nan, cells[landing])
+            return np.where(landing < 0, np.nan, _reordered(cells[None], form, board)[0, landing])
         if len(cells) != len(row):
             raise InputError(f"has {len(cells)} values for {len(row)} moves")
         return cells

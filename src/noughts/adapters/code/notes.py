@@ -1,12 +1,16 @@
-"""Sentences on how code was read, and on what a proof of it covers."""
+"""Sentences on how code was read, and on why its answers may be no proof."""
 
-from collections.abc import Iterator
+import reprlib
+from collections.abc import Iterator, Mapping
 
-from noughts.adapters.code.calls import Calls
-from noughts.adapters.code.sampling import PER_MOVE, SAMPLES, SPOT_CHECK, TRUSTED, Sampler
-from noughts.adapters.code.trials import Guess
-from noughts.adapters.python.forms import Form, mark_value
-from noughts.adapters.python.replies import PLACED
+from noughts.adapters.chances import Variant
+from noughts.adapters.code.games import on_the_mix
+from noughts.adapters.code.guessing import Guess
+from noughts.adapters.code.session import Session, text_of
+from noughts.adapters.options import Reading
+from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
+from noughts.adapters.python.replies import Placed
+from noughts.agents.agent import Basis, Doubt
 from noughts.support.wording import listed
 
 _SHAPES = {
@@ -19,57 +23,100 @@ _SHAPES = {
     "dict": "a dict with keys from 1",
     "padded": "a list whose first item is unused",
 }
+_DECLARE = (
+    "If it goes by the board alone and lists every move that it may make, add --deterministic."
+)
+_LIST_THEM = "Make it return every move that it may make, or pick one with random.choice."
+
+TOO_LARGE = Doubt("sampled", f"It has too many games to play each from a fresh start. {_DECLARE}")
+VARIES = Doubt("erratic", f"It doesn't always answer a board in the same way. {_LIST_THEM}")
+_EVIDENCE = {
+    "played": "the proof covers every game from a fresh start, and every outcome of any draw.",
+    "declared": "the proof rests on --deterministic: that it goes by the board alone.",
+}
 
 
-def read_as(calls: Calls, guess: Guess, sampler: Sampler) -> str:
-    about, unit = calls.about, "column" if calls.board.gravity else "square"
-    kind = f"a {about['kind']}" + (f", by its method {about['method']}," * bool(about["method"]))
+def unseen(what: str, varied: bool) -> Doubt:
+    """`what` completes "It ...", as in "reads the clock"."""
+    if varied:
+        return Doubt("sampled", f"It {what} and its moves vary, so one may be unseen. {_LIST_THEM}")
+    return Doubt("sampled", f"It {what}, so it may have moves that weren't seen. {_DECLARE}")
+
+
+def unproved(variant: Variant) -> Doubt:
+    """Of another reading that is as likely, and for which there is no proof."""
+    otherwise = f", or `{variant.ruled_out_by}` if it doesn't" if variant.ruled_out_by else ""
+    advice = f"add `{variant.options}` to judge that agent{otherwise}"
+    return Doubt("reading", f"If {variant.condition}, the verdict may differ: {advice}.")
+
+
+def on_the_proof(seats: Mapping[str, tuple[Basis, int]]) -> Iterator[str]:
+    """For each seat there is its basis, and the number of boards on which history counts."""
+    for evidence, sentence in _EVIDENCE.items():
+        if names := [seat for seat, (basis, _) in seats.items() if basis == evidence]:
+            yield f"As {listed(names)}, {sentence}"
+    if names := [seat for seat, (basis, _) in seats.items() if isinstance(basis, Doubt)]:
+        yield f"As {listed(names)}, the counts and odds are of the moves seen, and not exact."
+    yield from on_the_mix(sum(disputed for _, disputed in seats.values()))
+
+
+def caveats(session: Session, guess: Guess, only_number: float | None) -> Iterator[str]:
+    if guess.rivals:
+        yield (
+            f"How it sees the board is a guess: `{guess.form.options()}`. Its play fits "
+            f"`{guess.rivals[0].options()}` about as well. Give the options that it was made for."
+        )
+    if "exploration" in session.about.roles:
+        name = session.about.parameters[session.about.roles.index("exploration")]
+        yield f"It was given 0 for `{name}`. If it explores as it plays, it may make any move."
+    if only_number is not None:
+        yield f"All its outputs are equal, {only_number:g}, so it rates all moves alike."
+
+
+def read_as(session: Session, guess: Guess, reading: Reading) -> str:
+    about, unit = session.about, "column" if session.board.gravity else "square"
+    kind = f"a {about.kind}" + (f", by its method {about.method}," if about.method else "")
     counted = f"counted from {guess.format.count_from}"
-    ties = sampler.reading.value_ties
-    best = "best" if ties == "all" else f"{ties} of the best"
+    best = "best" if reading.value_ties == "all" else f"{reading.value_ties} of the best"
     returns = {
         "values": f"a value per move, of which it plays the {best}",
         "probabilities": "a probability per move",
         "squares": f"{unit}s, {counted}",
         "row-column": f"a row and a column, {counted}",
     }[guess.format.answers]
-    if all(isinstance(answer, dict) and PLACED in answer for answer in guess.answers.values()):
+    if isinstance(guess.example[1], Placed):
         returns = "it with one more mark"
     text = f"Read as {kind} that gets {_gets(guess.form)} and returns {returns}."
-    if about["shared"] and about["shared"][1] == mark_value(guess.form.marks[2]):
-        text += f" It reads the global `{about['shared'][0]}`, so that held each position too."
-    if line := about.get("stopped_at"):
+    if about.shared and about.shared.blank == mark_value(guess.form.marks[2]):
+        text += f" It reads the global `{about.shared.name}`, so that held each position too."
+    if line := about.stopped_at:
         text += f" Its file starts a game on line {line}, so from there only definitions were run."
-    if sampler.reading.stateful:
-        return f"{text} It was started afresh for each game that it can play."
-    text += " It was asked about the positions that it can reach, and assumed to have no memory."
-    if sampler.drew and not sampler.varied:
-        text += f" It draws random numbers, but no move changed in {_calls(sampler)}."
-    if sampler.positions > TRUSTED and not sampler.varied:
-        text += f" After {TRUSTED:,} steady positions, one in {SPOT_CHECK} was asked twice."
     return text
 
 
-def chance(sampler: Sampler) -> Iterator[str]:
-    if sampler.varied:
-        yield (
-            f"It answers at random. The proof covers the moves seen in {_calls(sampler)} wherever "
-            "it does, so a loss is real but a rarer move may be missed, and the odds take those "
-            "moves as equally likely. For a full proof, return every move that it might play."
-        )
-
-
-def _calls(sampler: Sampler) -> str:
-    return f"{PER_MOVE} to {SAMPLES} calls" if sampler.hurried else f"{SAMPLES} calls"
+def one_call(session: Session, guess: Guess, squares: list[int]) -> str:
+    """`squares` are those that its answer was taken to mean."""
+    (one, answer), board = guess.example, session.board
+    short = reprlib.Repr()
+    short.maxlist = short.maxdict = 9
+    if isinstance(answer, list):
+        answer = [float(f"{cell:.3g}") if isinstance(cell, float) else cell for cell in answer]
+    did = "marked that" if isinstance(answer, Placed) else f"returned {short.repr(answer)}"
+    moves = listed(board.columns_of(squares) or squares or ["none"], "or")
+    return (
+        f"For example, on {text_of(one)} it got {session.given(one, guess.form)}, and {did}: "
+        f"{'column' if board.gravity else 'square'} {moves}, counting from 1."
+    )
 
 
 def _gets(form: Form) -> str:
-    if form.receives == "kaggle":
-        return "Kaggle's observation"
-    if form.planes:
-        return f"planes for {listed(form.planes)} (`{form.options()}`)"
+    if form.receives in FRAMEWORKS:
+        return FRAMEWORKS[form.receives]
     if form == Form():
         return "the board as text"
-    whose = "the mover" if form.view == "mover" else "the first player"
-    marks = f" with {form.marks[0]} for {whose}" * (form.marks[0] != "X" or form.view == "mover")
-    return f"{_SHAPES[form.receives]}{marks} (`{form.options()}`)"
+    shape = f"planes for {listed(form.planes)}" if form.planes else _SHAPES[form.receives]
+    if not form.planes and (form.marks[0] != "X" or form.view == "mover"):
+        whose = "the mover" if form.view == "mover" else "the first player"
+        shape += f" with {form.marks[0]} for {whose}"
+    order = ", bottom row first" if form.rows_from == "bottom" else ""
+    return f"{shape}{order} (`{form.options()}`)"

@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from noughts.adapters.code import candidates
-from noughts.adapters.code.calls import Calls, keys_of
 from noughts.adapters.code.formats import Format, Moves, on_squares, read
+from noughts.adapters.code.session import Session
 from noughts.adapters.options import Reading
 from noughts.adapters.python import wrappers
-from noughts.adapters.python.forms import Form
-from noughts.adapters.python.replies import FAILED
+from noughts.adapters.python.callee import Callee
+from noughts.adapters.python.forms import FRAMEWORKS, Form
+from noughts.adapters.python.replies import Failed, NotAnInt
 from noughts.game import rules
 from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
@@ -22,36 +23,30 @@ _PATIENCE = 1.0  # seconds, after which a trial stops as soon as its outcome is 
 _PARTS = {"[0]": 0, "[1]": 1, "[2]": 2, "[:2]": slice(2), "[1:]": slice(1, None)}
 
 
-class Guess(NamedTuple):
-    form: Form
-    format: Format
-    answers: dict[bytes, Any]  # those that it gave meanwhile, by board
-    rival: Form | None = None  # a form under which it plays about as well, but differently
-
-
 class Trial:
     """What the code answers when it gets boards in one form."""
 
-    def __init__(self, calls: Calls, form: Form, reading: Reading, seats: tuple[str, ...]) -> None:
-        self.calls, self.form, self.seats, self.board = calls, form, seats, calls.board
+    def __init__(
+        self, session: Session, form: Form, reading: Reading, seats: tuple[str, ...]
+    ) -> None:
+        self.session, self.form, self.seats, self.board = session, form, seats, session.board
         self.reading = reading.model_copy(update={"mask": None})
-        self.formats = candidates.formats(calls.about, reading, self.board)
+        self.formats = candidates.formats(session.about, form, reading, self.board)
         self.format = self.formats[0]
-        self.rival: Form | None = None
         self.answers: dict[bytes, Any] = {}
+        self.seconds = 0.0  # for each answer, in place of the time limit, if this is given
+        self.slowest = 0.0  # seconds for some boards at once
         self._boards: list[Boards] = []
-        self._earlier: dict[bytes, list[Boards]] = {}  # its turns in a game that led to a board
-
-    def outcome(self) -> Guess:
-        return Guess(self.form, self.format, self.answers, self.rival)
+        self.earlier: dict[bytes, list[Boards]] = {}  # its turns in a game that led to a board
 
     def boards(self) -> Boards:
         return np.array(self._boards)
 
-    def run(self, is_alone: bool, worst: float) -> None:
+    def run(self, least: int, worst: float) -> None:
         """Play by the likeliest format, until the answers so far favour no other.
 
-        It gives up once every format's share of faults is over `worst`.
+        Slow code is asked about as few as the `least` boards. It gives up once every format's
+        share of faults is over `worst`.
         """
         start, played = time.monotonic(), set()
         for seat in self.seats:
@@ -60,9 +55,8 @@ class Trial:
         while self.format not in played and not self._is_hopeless(worst):
             played.add(self.format)
             for _ in self._turns():
-                if is_alone and time.monotonic() - start > _PATIENCE and self._is_clear():
-                    break
-                if self._is_hopeless(worst):
+                is_late = time.monotonic() - start > _PATIENCE and len(self.answers) >= least
+                if (is_late and self._is_clear()) or self._is_hopeless(worst):
                     break
             self.format = self._likeliest()
 
@@ -71,17 +65,23 @@ class Trial:
         self._ask(boards)
         self.format = self._likeliest()
 
-    def chances(self, boards: Boards, form: Format) -> Floats:
-        moves = read(self._ask(boards), form, self.board, boards)
-        found = on_squares(self._chances(moves, form), self.board, boards)
+    def chances(self, boards: Boards) -> Floats:
+        """Per board and square. What is missing from a row's sum is a fault."""
+        moves = read(self._ask(boards), self.format, self.board, boards)
+        found = on_squares(self._chances(moves, self.format), self.format, self.board, boards)
         return found * rules.legal_squares(self.board, boards)
 
     def fault_share(self) -> float:
         return float(self._faults(self.format)[0].mean())
 
+    def is_blind(self) -> bool:
+        """Whether its answer is the same for every board."""
+        return len(self.answers) > 4 and len(set(map(repr, self.answers.values()))) == 1
+
     def is_readable(self) -> bool:
         """Whether it mostly names moves, legal or not."""
-        return 2 * len(self._faults(self.format)[1].problems) < len(self.answers)
+        named = sum(isinstance(answer, NotAnInt) for answer in self.answers.values())
+        return 2 * (len(self._faults(self.format)[1].problems) - named) < len(self.answers)
 
     def error(self) -> InputError:
         faults, moves = self._faults(self.format)
@@ -89,24 +89,24 @@ class Trial:
         place = min(np.flatnonzero(faults).tolist(), key=marks.__getitem__)
         problem = moves.problems.get(place) or self.format.illegal
         answer = list(self.answers.values())[place]
-        return self.calls.fault(self._boards[place], self.form, answer, problem, self._wrapper())
+        return self.session.fault(self._boards[place], self.form, answer, problem, self._wrapper())
 
     def _wrapper(self) -> str:
-        about, answers = self.calls.about, list(self.answers.values())
-        if about["kind"] in ("program", "network"):
+        about, answers = self.session.about, list(self.answers.values())
+        if about.kind in ("program", "network", "policy") or self.form.receives in FRAMEWORKS:
             return ""
         if all(isinstance(answer, list) and len(answer) in (2, 3) for answer in answers):
             for text, part in _PARTS.items():
                 parts = [[*answer, None][part] if part == 2 else answer[part] for answer in answers]
                 if any(not self._faults(form, parts)[0].any() for form in self.formats):
-                    call = about["called"], about["place"], self.form, len(about["roles"])
+                    call = about.called, about.place, self.form, len(about.roles)
                     return wrappers.for_answer(*call, text)
-        failed = any(isinstance(answer, dict) and FAILED in answer for answer in answers)
+        failed = any(isinstance(answer, Failed) for answer in answers)
         if self.is_readable() and not failed:
             return ""
-        may_batch = about["method"] == "predict" or (about["is_object"] and not about["method"])
+        may_batch = about.method == "predict" or (about.is_object and not about.method)
         hint = "If it is a network that takes many boards, add --batch. "
-        return hint * (may_batch and not about["batch"]) + str(about["wrapper"])
+        return hint + about.wrapper if may_batch and not about.batch else about.wrapper
 
     def _openings(self, seat: str) -> Boards:
         empty = np.zeros((1, self.board.squares), dtype=np.int8)
@@ -116,12 +116,12 @@ class Trial:
     def _turns(self) -> Iterator[None]:
         """Play the games, pausing after each of its turns. After a fault it moves at random."""
         rng = np.random.default_rng(0)
-        games = _GAMES_IN_BATCHES if self.calls.about["batch"] else _GAMES
+        games = _GAMES_IN_BATCHES if self.session.about.batch else _GAMES
         for seat in self.seats:
             boards = np.resize(self._openings(seat), (games, self.board.squares))
             while len(boards):
                 before = boards
-                played = self.chances(boards, self.format) > 0
+                played = self.chances(boards) > 0
                 yield
                 for liked in (played, False):
                     legal = rules.legal_squares(self.board, boards)
@@ -129,26 +129,36 @@ class Trial:
                     boards = rules.after(boards, squares)
                     going = rules.legal_squares(self.board, boards).any(axis=1)
                     before, boards = before[going], boards[going]
-                for key, earlier, one in zip(keys_of(boards), keys_of(before), before, strict=True):
-                    self._earlier.setdefault(key, [*self._earlier.get(earlier, []), one])
+                for key, earlier, one in zip(_keys(boards), _keys(before), before, strict=True):
+                    self.earlier.setdefault(key, [*self.earlier.get(earlier, []), one])
 
     def _ask(self, boards: Boards) -> list[Any]:
-        keys = keys_of(boards)
+        keys, began = _keys(boards), time.monotonic()
         new = {key: one for key, one in zip(keys, boards, strict=True) if key not in self.answers}
-        if self.reading.stateful:
-            games = (np.array([*self._earlier.get(key, []), one]) for key, one in new.items())
-            answers = [self.calls.ask(game, self.form, afresh=True).answers[-1] for game in games]
-        else:
-            answers = self.calls.ask(np.array([*new.values()]), self.form).answers if new else []
-        self.answers.update(zip(new, answers, strict=True))
-        self._boards += new.values()
+        for side in (1, -1):
+            own = {key: one for key, one in new.items() if (one.sum() == 0) == (side == 1)}
+            if self.reading.stateful:
+                games = ([*self.earlier.get(key, []), one] for key, one in own.items())
+                answers = [self._sample(game, afresh=True)[-1] for game in games]
+            else:
+                answers = self._sample([*own.values()], afresh=False) if own else []
+            self.answers.update(zip(own, answers, strict=True))
+            self._boards += own.values()
+        self.slowest = max(self.slowest, time.monotonic() - began)
         return [self.answers[key] for key in keys]
+
+    def _sample(self, boards: list[Boards], afresh: bool) -> list[Any]:
+        if afresh:
+            self.session.discard_scratch()
+        copy = self.session.scratch()
+        ask, method = self.session.ask, Callee.sample
+        return ask(copy, method, self.form, np.array(boards), seconds=self.seconds).answers
 
     def _chances(self, moves: Moves, form: Format) -> Floats:
         try:
             return moves.chances(form, self.reading)
         except InputError as error:
-            raise InputError(f"{self.calls.name} {error}") from None
+            raise InputError(f"{self.session.name} {error}") from None
 
     def _faults(self, form: Format, answers: list[Any] | None = None) -> tuple[Bools, Moves]:
         moves = read(answers or list(self.answers.values()), form, self.board, self.boards())
@@ -177,3 +187,7 @@ class Trial:
             if not fewest[0]:
                 break
         return best
+
+
+def _keys(boards: Boards) -> list[bytes]:
+    return [one.tobytes() for one in boards]

@@ -1,1 +1,1 @@
-"""What runs beside the user's code, in a child process or in ours. It needs numpy alone."""
+"""What runs beside a user's Python code, in its worker. It needs numpy alone."""

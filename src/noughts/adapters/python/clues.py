@@ -3,6 +3,8 @@
 import ast
 import re
 
+from noughts.adapters.python.signatures import role_of
+
 _EMPTY = re.compile("empty|blank", re.I)
 _TESTS = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In)
 
@@ -16,6 +18,23 @@ def defined_in(tree: ast.Module) -> list[str]:
         if isinstance(node, ast.ClassDef):
             names += [f"{node.name}.{m.name}" for m in node.body if isinstance(m, ast.FunctionDef)]
     return [name for name in names if not name.rpartition(".")[2].startswith("_")]
+
+
+def kaggles_choice(tree: ast.Module) -> str | None:
+    """In a submission to Kaggle, the last thing that can be called, which is what Kaggle plays."""
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    signatures = [[one.arg for one in node.args.args] for node in functions]
+    if not any(len(names) == 2 and role_of(names[1]) == "configuration" for names in signatures):
+        return None
+    defined = set(defined_in(tree))
+    for node in reversed(tree.body):
+        match node:
+            case ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+                return name
+            case ast.Assign([ast.Name(name)], value):
+                if any(getattr(part, "id", None) in defined for part in ast.walk(value)):
+                    return name
+    return None
 
 
 def blanks_in(tree: ast.Module) -> list[str]:

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.support.arrays import Boards
+from noughts.support.arrays import Boards, Bools
 
 # Blanks that show their square's number, as a board for people to pick from does.
 NUMBERED = {"0..": (0, int), "1..": (1, int), "'1'..": (1, str)}
 
 
-class Game(NamedTuple):
+class Size(NamedTuple):
+    """As much of a `Board` as writing a position takes. A worker knows none of the rules."""
+
     rows: int
     columns: int
     line: int
@@ -28,25 +30,36 @@ class Form(NamedTuple):
     marks: tuple[str, ...] = ("X", "O", ".")
     view: str = "absolute"
     planes: tuple[str, ...] = ()
+    rows_from: str = "top"
 
     def options(self) -> str:
         """What a user types to get this form."""
-        if self.receives == "kaggle":
-            return "--receives kaggle"
-        if self.planes:
-            return f"--receives {self.receives} --planes {','.join(self.planes)}"
         marks = ",".join(self.marks)
         marks = f'"{marks}"' if " " in marks or "'" in marks else marks
-        return f"--receives {self.receives} --marks={marks} --view {self.view}"
+        words = [f"--receives {self.receives}"]
+        if self.planes:
+            words.append(f"--planes {','.join(self.planes)}")
+        elif self.receives not in FRAMEWORKS:
+            words.append(f"--marks={marks} --view {self.view}")
+        if self.rows_from == "bottom":
+            words.append("--rows-from bottom")
+        return " ".join(words)
+
+
+KAGGLE = Form("kaggle", ("1", "2", "0"))
+FRAMEWORKS = {
+    "kaggle": "Kaggle's observation",
+    "pettingzoo": "PettingZoo's observation",
+    "openspiel": "OpenSpiel's state",
+}
 
 
 class Struct(dict[str, Any]):
-    """Kaggle's agents read their arguments by key and by attribute."""
+    """Kaggle's agents read and write their arguments by key and by attribute."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
+    def __init__(self, **entries: Any) -> None:
+        super().__init__(entries)
+        self.__dict__ = self
 
 
 @cache
@@ -79,16 +92,27 @@ def cells(boards: Boards, form: Form) -> NDArray[Any]:
     return marked
 
 
-def shaped(boards: Boards, form: Form, game: Game) -> Any:
+def in_its_order(per_square: NDArray[Any], form: Form, size: Size) -> NDArray[Any]:
+    """From our order of the rows to the code's, or back. Shape (boards, squares)."""
+    if form.rows_from == "top":
+        return per_square
+    return per_square.reshape(-1, size.rows, size.columns)[:, ::-1].reshape(per_square.shape)
+
+
+def shaped(boards: Boards, form: Form, size: Size) -> Any:
     """One new object for each board, in a list or along the first axis of an array."""
+    boards = in_its_order(boards, form, size)
+    if form.receives == "pettingzoo":
+        form = Form("planes-last", planes=("mover", "opponent"))
+        return _planes(boards, form, size).astype(np.int8)
     if form.planes:
-        return _planes(boards, form, game)
+        return _planes(boards, form, size)
     if form == Form():  # the usual case, at a tenth of the cost
         letters = np.frombuffer(b".XO", dtype=np.uint8)[boards].astype(np.uint32)
         return letters.view(f"U{boards.shape[1]}").ravel().tolist()
     marked = cells(boards, form)
     if form.receives in ("rows", "grid"):
-        marked = marked.reshape(-1, game.rows, game.columns)
+        marked = marked.reshape(-1, size.rows, size.columns)
     lists = marked.tolist()
     if form.receives in ("array", "grid"):
         return np.array(lists)
@@ -102,19 +126,27 @@ def shaped(boards: Boards, form: Form, game: Game) -> Any:
     return list(map(makers[form.receives], lists)) if form.receives in makers else lists
 
 
-def legal_moves(boards: Boards, form: Form, game: Game) -> list[list[Any]]:
+def listed_moves(legal: Bools, form: Form, size: Size) -> list[list[Any]]:
     """For code that is told its moves, numbered as the form indexes the board."""
-    free = (boards[:, : game.columns] if game.gravity else boards) == 0
-    moves = [np.flatnonzero(row).tolist() for row in free]
-    if form.receives in ("rows", "grid") and not game.gravity:
-        return [[divmod(move, game.columns) for move in row] for row in moves]
+    moves = [np.flatnonzero(row).tolist() for row in per_move(legal, form, size)]
+    if form.receives in ("rows", "grid") and not size.gravity:
+        return [[divmod(move, size.columns) for move in row] for row in moves]
     start = form.receives in ("dict", "padded")
     return [[move + start for move in row] for row in moves]
 
 
-def configuration(game: Game) -> Struct:
-    limits = {"episodeSteps": 1000, "actTimeout": 2, "timeout": 2, "agentTimeout": 60}
-    return Struct(rows=game.rows, columns=game.columns, inarow=game.line, **limits)
+def per_move(legal: Bools, form: Form, size: Size) -> Bools:
+    """From the legal squares to the legal moves, which with gravity are columns."""
+    if size.gravity:
+        return np.asarray(legal.reshape(-1, size.rows, size.columns).any(axis=1))
+    return in_its_order(legal, form, size)
+
+
+def configuration(size: Size) -> Struct:
+    limits = {"actTimeout": 2, "timeout": 2, "agentTimeout": 60, "runTimeout": 1200}
+    return Struct(
+        rows=size.rows, columns=size.columns, inarow=size.line, episodeSteps=1000, **limits
+    )
 
 
 def _observation(board: list[int]) -> Struct:
@@ -122,7 +154,7 @@ def _observation(board: list[int]) -> Struct:
     return Struct(board=board, mark=1 + step % 2, step=step, remainingOverageTime=60)
 
 
-def _planes(boards: Boards, form: Form, game: Game) -> NDArray[np.float32]:
+def _planes(boards: Boards, form: Form, size: Size) -> NDArray[np.float32]:
     side, everywhere = sides(boards)[:, None], np.ones(boards.shape, dtype=np.bool_)
     planes = {
         "X": boards == 1,
@@ -134,5 +166,5 @@ def _planes(boards: Boards, form: Form, game: Game) -> NDArray[np.float32]:
         "ones": everywhere,
         "zeros": ~everywhere,
     }
-    grids = [planes[name].reshape(-1, game.rows, game.columns) for name in form.planes]
+    grids = [planes[name].reshape(-1, size.rows, size.columns) for name in form.planes]
     return np.stack(grids, axis=-1 if form.receives == "planes-last" else 1).astype(np.float32)

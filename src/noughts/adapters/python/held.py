@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.python.forms import Game
+from noughts.adapters.python.forms import Size
 
 _NAMED_AS_THE_BOARD = re.compile(r"(the|game|main)?_?([bB]oard|[gG]rid)")
 
@@ -22,16 +22,16 @@ class Held(NamedTuple):
     keys: list[Any]  # of its squares, if it is flat
 
 
-def held_board(name: str, value: Any, game: Game) -> Held | None:
+def held_board(name: str, value: Any, size: Size) -> Held | None:
     """None unless the value has a cell for each square."""
-    squares, is_array = game.rows * game.columns, isinstance(value, np.ndarray)
+    squares, is_array = size.rows * size.columns, isinstance(value, np.ndarray)
     value = value.tolist() if is_array and value.size == squares else value
     if type(value) not in (list, dict) or not 0 < len(value) <= squares + 1:
         return None
     keys = list(value) if isinstance(value, dict) else [*range(len(value))]
     cells = [value[key] for key in keys]
     shape = "dict" if isinstance(value, dict) else "padded" if len(cells) > squares else "list"
-    if all(isinstance(row, list) and len(row) == game.columns for row in cells):
+    if all(isinstance(row, list) and len(row) == size.columns for row in cells):
         shape, cells = "rows", [cell for row in cells for cell in row]
     are_marks = all(isinstance(cell, str | int | float | None) for cell in cells)
     if len(cells) - squares not in (0, 1) or not are_marks:
@@ -40,19 +40,26 @@ def held_board(name: str, value: Any, game: Game) -> Held | None:
     return Held(name, shape, max(cells, key=cells.count), keys[-squares:])
 
 
-def shared_board(function: Any, game: Game) -> Held | None:
+def shared_board(function: Any, size: Size) -> Held | None:
     """The global board of a script, if this function or its helpers read it and never replace it.
 
     Its own game passes that very board, so helpers may look at either.
     """
     space = getattr(function, "__globals__", {})
     for name in filter(_NAMED_AS_THE_BOARD.fullmatch, space):
-        if held := held_board(name, space[name], game):
+        if held := held_board(name, space[name], size):
             steps = (step for code in _reached(function) for step in dis.get_instructions(code))
             uses = {step.opname for step in steps if step.argval == name}
             if "LOAD_GLOBAL" in uses and "STORE_GLOBAL" not in uses:
                 return held
     return None
+
+
+def words_of(function: Any) -> set[str]:
+    """The names in a function and its helpers, and their strings in quotes."""
+    codes = _reached(function) if hasattr(function, "__globals__") else []
+    texts = (one for code in codes for one in code.co_consts if isinstance(one, str))
+    return {*map(repr, texts), *(name for code in codes for name in code.co_names)}
 
 
 @contextmanager

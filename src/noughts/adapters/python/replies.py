@@ -2,29 +2,50 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from noughts.adapters.python import forms
+from noughts.adapters.python.clock import ClockReading
+from noughts.adapters.python.draws import Uniform
 from noughts.adapters.python.forms import Form
 from noughts.support.arrays import Boards
 from noughts.worker.failures import AgentError
 
-FAILED, PLACED = "<failed>", "<placed>"  # the one key of an answer that is our own report
 MOST_ITEMS = 256
 _DEEPEST, _LONGEST_TEXT = 4, 4096
 
 
-class Reply(NamedTuple):
-    answers: list[Any]
-    drew: list[int]  # the places of the boards for which it drew random numbers
-    changed: bool  # whether its variables changed
+@dataclass(frozen=True)
+class Failed:
+    """In place of an answer: the code raised an exception."""
+
+    what: str
+    pickled: bytes = field(default=b"", repr=False, compare=False)  # that exception
+
+
+@dataclass(frozen=True)
+class Placed:
+    """The code marked this square, and didn't name it."""
+
+    square: int
+
+
+@dataclass(frozen=True)
+class NotAnInt:
+    """An answer that Kaggle would take for a forfeit."""
+
+    shown: str
+
+    def __repr__(self) -> str:
+        return self.shown
 
 
 def as_data(answer: Any, depth: int = 0) -> Any:
-    """The answer in what JSON can hold, within limits: it might be an endless generator."""
+    """The answer in Python's own types, within limits: it might be an endless generator."""
     if answer is None or type(answer) is float:
         return answer
     if type(answer) is list and len(answer) <= MOST_ITEMS and set(map(type, answer)) == {float}:
@@ -33,6 +54,8 @@ def as_data(answer: Any, depth: int = 0) -> Any:
         return int(answer) if abs(answer) < 2**63 else float("inf")
     if isinstance(answer, str):
         return str(answer[:_LONGEST_TEXT])
+    if isinstance(answer, Uniform | ClockReading):
+        return float(answer)
     if depth > _DEEPEST or math.prod(getattr(answer, "shape", ())) > MOST_ITEMS:
         raise AgentError("returned something far too large for a move")
     if hasattr(answer, "items"):
@@ -52,9 +75,9 @@ def _few(items: Iterable[Any]) -> list[Any]:
     return few
 
 
-def placed(board: Boards, after: Any, form: Form) -> dict[str, int] | None:
+def placed(board: Boards, after: Any, form: Form) -> Placed | None:
     """The move of code that marks the board it was given, or that returns the next board."""
-    if not isinstance(after, list | str | dict) or form.planes:
+    if not isinstance(after, list | str | dict) or form.planes or form.receives in forms.FRAMEWORKS:
         return None
     marks = list(after.values() if isinstance(after, dict) else after)
     marks = [cell for row in marks for cell in (row if isinstance(row, list) else [row])]
@@ -65,4 +88,4 @@ def placed(board: Boards, after: Any, form: Form) -> dict[str, int] | None:
     before = forms.cells(board, form)[0]
     new = [square for square, mark in enumerate(marks) if mark != before[square]]
     is_move = len(new) == 1 and marks[new[0]] in pair
-    return {PLACED: new[0]} if is_move else None
+    return Placed(new[0]) if is_move else None

@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from types import MethodType
 from typing import Any
 
 _MOVE = r"(best_?|next_?|ai_?|computer_?|comp_?|bot_?|my_?)?(move|action)"
@@ -13,7 +14,7 @@ _CHOOSERS = (
     rf"make_?{_MOVE}|play|minimax|__call__",
 )
 _ROLES = {
-    "configuration": r"conf|config|configuration|cfg",
+    "configuration": r"(conf|config|configuration|cfg)(_dict)?",
     "moves": r"(valid|legal|available|avail|possible|free|empty)_?(moves|actions|squares|cells|"
     r"positions|spots)?|moves|actions|positions",
     "theirs": r"(opp|opponent|other|enemy|human|their|user)s?(_?\w+)?",
@@ -34,6 +35,32 @@ def required(function: Callable[..., Any]) -> list[str]:
     ]
     takes_any = [p.name for p in parameters if p.kind <= p.VAR_POSITIONAL]
     return needed or takes_any[:1]
+
+
+def positional(function: Callable[..., Any]) -> int:
+    """How many arguments Kaggle would pass: one for each parameter, with a default or not."""
+    code = getattr(function, "__code__", None)
+    return code.co_argcount - inspect.ismethod(function) if code else len(required(function))
+
+
+def as_if_bound(kind: type, method: str) -> Callable[..., Any]:
+    """A method with the signature that it has on an instance."""
+    function: Callable[..., Any] = getattr(kind, method)
+    is_static = isinstance(inspect.getattr_static(kind, method), staticmethod | classmethod)
+    return function if is_static else MethodType(function, kind)
+
+
+def for_constructor(kind: type, marks: Collection[Any]) -> dict[str, str]:
+    """The role of each parameter that we fill. One with a default gets a mark if that is one."""
+    found = {}
+    for name, parameter in inspect.signature(kind).parameters.items():
+        is_required, role = parameter.default is parameter.empty, role_of(name)
+        if role in ("mark", "theirs", "configuration"):
+            if is_required or parameter.default in marks:
+                found[name] = role
+        elif name == "name" and is_required:
+            found[name] = "name"
+    return found
 
 
 def role_of(name: str) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from noughts.adapters.python.forms import Form, Game
+from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.held import held_board
 from noughts.adapters.python.signatures import required, role_of
 
@@ -22,18 +22,19 @@ def wrapper(body: list[str], place: str, note: str) -> str:
     return f"Add a wrapper like this{where or ', and pass that'}:\n\n" + "\n".join(lines)
 
 
-def for_signature(name: str, function: Callable[..., Any], place: str, game: Game) -> str:
+def for_signature(name: str, function: Callable[..., Any], place: str, size: Size) -> str:
     """For a function with parameters that we can't fill, or with none."""
     note, names = 'board is text such as "XO..X....", and mark is "X" or "O"', required(function)
     if names:
         at = next((n for n, parameter in enumerate(names) if role_of(parameter) is None), 0)
         takes_game = names[at] in ("game", "env")
-        given = [_argument(parameter, game) for parameter in names]
+        given = [_argument(parameter, size) for parameter in names]
         given[at] = f"{names[at]}=" * (at > 0) + ("game" if takes_game else "cells")
         body = [
             'cells = [{"X": "X", "O": "O", ".": " "}[cell] for cell in board]  # in its own marks',
-            f"# if it wants rows: cells = [cells[i : i + {game.columns}] "
-            f"for i in range(0, {game.rows * game.columns}, {game.columns})]",
+            f"# if it wants rows: cells = [cells[i : i + {size.columns}] "
+            f"for i in range(0, {size.rows * size.columns}, {size.columns})]",
+            *(["# if its row 0 is the bottom: cells = cells[::-1]"] if size.gravity else []),
         ]
         if takes_game:
             body += [f"game = {_game_class(function)}()", "game.board = cells"]
@@ -45,10 +46,10 @@ def for_signature(name: str, function: Callable[..., Any], place: str, game: Gam
     owner, _, method = name.rpartition(".")
     attributes = getattr(getattr(function, "__self__", None), "__dict__", {})
     variables = {f"player.{key}": value for key, value in attributes.items()}
-    found = _board_among(variables | getattr(function, "__globals__", {}), game)
+    found = _board_among(variables | getattr(function, "__globals__", {}), size)
     held, squares, blank = found or (
         "YOUR_BOARD[square]",
-        f"range({game.rows * game.columns})",
+        f"range({size.rows * size.columns})",
         " ",
     )
     body = [
@@ -64,6 +65,27 @@ def for_signature(name: str, function: Callable[..., Any], place: str, game: Gam
     return wrapper(body, place, note)
 
 
+def for_history(path: str) -> str:
+    """For a network that sees earlier positions too. Each game starts from a fresh import."""
+    return (
+        "To give it earlier positions too, adapt this adapter.py, and name adapter.py:move:\n\n"
+        f"""import numpy, onnxruntime
+network = onnxruntime.InferenceSession({path!r})
+played = []  # the squares of this game so far, counted from 0
+
+def move(board, mark):
+    new = [n for n, cell in enumerate(board) if cell != "." and n not in played]
+    played.extend(sorted(new, key=lambda n: board[n] != mark))  # its own move came first
+    (given,) = network.get_inputs()
+    planes = numpy.zeros((given.shape[1], len(board)), "float32")
+    for ago in range(len(planes) // 2):  # two planes for each position, the latest last
+        for ply, square in enumerate(played[: max(len(played) - ago, 0)]):
+            planes[2 * (len(planes) // 2 - 1 - ago) + ply % 2, square] = 1  # X's, then O's
+    planes[len(planes) // 2 * 2 :] = mark == "X"  # the turn, if a plane is left
+    return network.run(None, {{given.name: planes.reshape(1, *given.shape[1:])}})[0]"""
+    )
+
+
 def for_answer(name: str, place: str, form: Form, arguments: int, part: str) -> str:
     """For a function that we can call, but whose answer holds more than the move."""
     call = f"{name}({', '.join(['board', 'mark'][:arguments])})"
@@ -71,9 +93,9 @@ def for_answer(name: str, place: str, form: Form, arguments: int, part: str) -> 
     return wrapper([f"answer = {call}", f"return answer{part}  # only the move"], place, note)
 
 
-def _argument(parameter: str, game: Game) -> str:
+def _argument(parameter: str, size: Size) -> str:
     if "depth" in parameter.lower():
-        return f"{parameter}={4 if game.gravity else game.rows * game.columns}"
+        return f"{parameter}={4 if size.gravity else size.rows * size.columns}"
     limits = {"alpha": '-float("inf")', "beta": 'float("inf")'}
     guess = limits.get(parameter) or _GUESSES.get(role_of(parameter) or "", "...")
     return f"{parameter}={'True' if 'max' in parameter.lower() else guess}"
@@ -97,15 +119,15 @@ def _game_class(function: Callable[..., Any]) -> str:
     return "YOUR_GAME"
 
 
-def _board_among(variables: dict[str, Any], game: Game) -> tuple[str, str, Any] | None:
+def _board_among(variables: dict[str, Any], size: Size) -> tuple[str, str, Any] | None:
     """Where a function without parameters finds its board: a cell, the keys, and the blank."""
-    squares = game.rows * game.columns
+    squares = size.rows * size.columns
     for name, value in sorted(variables.items(), key=lambda pair: "board" not in pair[0].lower()):
-        if name.startswith("__") or not (held := held_board(name, value, game)):
+        if name.startswith("__") or not (held := held_board(name, value, size)):
             continue
         cell = f"globals()[{name!r}]" if name in ("board", "mark", "squares", "cell") else name
         if held.receives in ("rows", "grid"):
-            keys = f"[divmod(n, {game.columns}) for n in range({squares})]"
+            keys = f"[divmod(n, {size.columns}) for n in range({squares})]"
             return f"{cell}[square[0]][square[1]]", keys, held.blank
         return f"{cell}[square]", repr(held.keys), held.blank
     return None

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from noughts.adapters.choice import seated
 from noughts.adapters.options import Reading
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.checks import check, fits_digit_order, illegal, placeholders
+from noughts.adapters.tables.columns import UnnamedColumnsError
 from noughts.adapters.tables.entries import read_entries
 from noughts.adapters.tables.inference import infer
 from noughts.adapters.tables.keys import Keys
 from noughts.adapters.tables.layouts import in_columns
 from noughts.adapters.tables.limits import most_items
-from noughts.adapters.tables.play import alternatives, check_fouls, play
+from noughts.adapters.tables.play import alternatives, check_illegal_moves, play
 from noughts.adapters.tables.refusals import OddLayoutError, shown, way_out
 from noughts.adapters.tables.shapes import find_table
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.game.graph import Graph
 from noughts.support.errors import InputError
 from noughts.support.wording import count, listed
@@ -33,19 +33,24 @@ _OWNERS = {"mover": "the player who moves", "opponent": "the other player", "X":
 
 def table_agent(
     name: str, data: Any, graph: Graph, reading: Reading, path: Path | None = None
-) -> Agent:
+) -> TableAgent:
     """`data` is a map, a list, an array, a data frame or delimited text, perhaps from `path`."""
     try:
         table, rivals = _read(data, graph, reading)
-        policy, fouls = play(table)
-        check_fouls(table, policy, fouls)
+        policy, illegal_moves = play(table)
+        check_illegal_moves(table, policy, illegal_moves)
+    except UnnamedColumnsError:
+        problem = (
+            f"has rows with a board and several more cells, and no header. It starts {shown(data)}."
+        )
+        raise InputError(f"{name} {problem} {way_out(path)}") from None
     except OddLayoutError as error:
         raise InputError(f"{name} {error} {way_out(path)}") from None
     except InputError as error:
         raise InputError(f"{name} {error}") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply for a table. Check the file.") from None
-    agent = Agent(
+    agent = TableAgent(
         name,
         graph,
         policy if table.reading.answers == "probabilities" else table.ratings,
@@ -53,9 +58,9 @@ def table_agent(
         graph.any_move(table.listed),
         notes=(_layout(table), *_rules(table), *_seats(table), _skipped(table)),
         alternatives=tuple(alternatives(table, rivals)),
-        fouls=fouls,
+        illegal_moves=illegal_moves,
     )
-    return seated(agent, table.seats)
+    return agent.seated(table.seats)
 
 
 def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
@@ -83,7 +88,7 @@ def _suggest_base3(data: Any, graph: Graph, reading: Reading) -> None:
             if listing is None:
                 return
             table, _ = infer(read_entries(listing, keys), graph, tried)
-        except OddLayoutError:
+        except (OddLayoutError, UnnamedColumnsError):
             return
         except InputError:
             table = None
@@ -97,7 +102,7 @@ def _suggest_base3(data: Any, graph: Graph, reading: Reading) -> None:
 
 
 def _layout(table: Candidate) -> str:
-    entries, (marks, view, count_from, _) = table.entries, table.layout
+    entries, (marks, view, count_from, _, rows_from) = table.entries, table.layout
     if entries.of_positions:
         held = "a value per position, playing the move that leads to the best"
     elif entries.in_order:
@@ -114,6 +119,7 @@ def _layout(table: Candidate) -> str:
     read = f"Read its {shown(entries.member)}" if entries.member else "Read"
     return (
         f"{read} as {held}. On its boards {marks[0]} is {whose}{renamed}, and {marks[1]} the other."
+        + (" The bottom row comes first." if rows_from == "bottom" else "")
         + (images if table.reading.symmetry else "")
     )
 

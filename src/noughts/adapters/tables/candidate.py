@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from noughts.adapters.choice import absent_value, break_ties, chosen_seats, its_turn
+from noughts.adapters.choice import absent_value, break_ties, chosen_seats
 from noughts.adapters.options import Owner, Reading
 from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.layouts import Layout, Placement
+from noughts.agents.agent import its_turn
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from noughts.adapters.answers import whole
 from noughts.adapters.options import Answers
-from noughts.adapters.tables.keys import Keys
+from noughts.adapters.tables.keys import Keys, resembles
 from noughts.adapters.tables.limits import check_items
 from noughts.adapters.tables.refusals import OddLayoutError
 from noughts.support.errors import InputError
@@ -25,6 +25,10 @@ _ROLES = {
     "column": r"c|col|column",
     "value": r"[qv]|q?(val|value|score|rating|prob|probability)s?",
 }
+
+
+class UnnamedColumnsError(Exception):
+    """Lists of one length are not rows of a table after all."""
 
 
 class Listing(NamedTuple):
@@ -48,6 +52,13 @@ def from_text(text: str, keys: Keys) -> Listing | None:
         rows, first = list(_rows(text, delimiter)), has_board.index(True)
     except csv.Error as error:
         raise InputError(f"is not a table in CSV ({error}). Check the file.") from None
+    boards = [cell for row in rows[first:][:_SAMPLE] for cell in row if _is_board(cell, keys)]
+    while (
+        first
+        and not keys.reading.base3
+        and any(resembles(cell, boards) for cell in rows[first - 1])
+    ):
+        first -= 1  # that is a row with a mistyped board, and no header
     return _from_lines(rows[:first], rows[first:], keys)
 
 
@@ -182,6 +193,8 @@ def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Ans
         return [{str(move): value} for move, value in zip(moves, values, strict=True)], "values"
     if (moves or values) and not unnamed:
         return moves or values, "values" if values else None
+    if set(names) == {"?"}:
+        raise UnnamedColumnsError
     raise OddLayoutError(
         f"has columns that aren't clear: {', '.join(names)[:80]}. Give it a header that "
         "names the right ones board, square and value."

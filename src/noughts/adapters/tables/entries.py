@@ -1,5 +1,6 @@
 """A table's keys and values as arrays, before anything is assumed about what they mean."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from noughts.adapters.answers import Move, plain, rated_moves, whole
 from noughts.adapters.options import Answers
 from noughts.adapters.tables.columns import Listing, role
-from noughts.adapters.tables.keys import Key, Keys
+from noughts.adapters.tables.keys import Key, Keys, resembles
 from noughts.adapters.tables.refusals import OddLayoutError, shown
 from noughts.game.board import Board
 from noughts.support.arrays import Bools, Floats, Ints
@@ -124,11 +125,28 @@ def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
         )
     held = []
     for text, (_, answer) in zip(texts, listing.pairs, strict=True):
+        if text not in read and (resembles(text, read) or _rates_moves(answer, keys.board)):
+            raise InputError(
+                f"has an entry whose board can't be read, so it may hide a move: {shown(text)}: "
+                f"{shown(answer)}. Correct that board, or remove the entry."
+            )
         try:
             held += [_Held(text, read[text], _from_record(plain(answer)))] if text in read else []
         except InputError as error:
             raise _bad_entry(text, answer, error) from None
     return held, others
+
+
+def _rates_moves(answer: Any, board: Board) -> bool:
+    try:
+        rated = rated_moves(plain(answer), "values", board)
+    except InputError:
+        return False
+    return (
+        isinstance(answer, Mapping)
+        and bool(rated)
+        and all(move and max(move) <= board.squares for move, _ in rated)
+    )
 
 
 def _from_record(answer: Any) -> Any:

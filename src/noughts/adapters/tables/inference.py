@@ -7,22 +7,24 @@ unless the values speak against it.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from noughts.adapters.choice import its_turn
 from noughts.adapters.options import Reading, flag
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.layouts import EXPORTED, Layout, place, possible_layouts
+from noughts.agents.agent import its_turn
 from noughts.game.graph import Graph
-from noughts.game.solver import minimax
+from noughts.game.minimax import minimax
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
 
 _ABOUT_EQUAL = 0.97
 _LARGE_SHARE = 0.2
+_MOSTLY = 0.8
 _USUAL_MARKS = (("X", "O"), ("X", "0"), ("1", "-1"), ("1", "2"))
 _TOO_MANY_FOR_CHANCE, _FAR_MORE_OFTEN = 8, 3
 _CLEAR_CORRELATION, _ENOUGH_VALUES = 0.3, 30
@@ -33,7 +35,7 @@ _Test = Callable[[Bools, Bools], bool]  # compares two lists of whether a win wa
 def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
     """The likeliest layout, and less usual ones that the evidence doesn't rule out."""
     placement = cache(lambda layout: place(entries, layout, graph))
-    layouts = possible_layouts(entries, reading)
+    layouts = possible_layouts(entries, reading, graph.board)
     if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
         layouts = [EXPORTED]
     candidates = [
@@ -45,7 +47,15 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
             "has no legal move on a board that a game can reach. "
             "Check it, and any --marks, --view, --count-from or --answers."
         )
-    finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
+    most_explained = max((one.placed.explained & entries.telling).sum() for one in candidates)
+    is_dense = len(entries.keys) >= 3**graph.board.squares
+    if is_dense and most_explained < _MOSTLY * entries.telling.sum():
+        # It rates any arrangement of marks, so which of them are legal tells nothing.
+        finalists = candidates = [
+            one for one in candidates if "0" not in one.layout.marks
+        ] or candidates
+    else:
+        finalists = _best_fitting(_best_fitting(candidates, True), entries.telling)
     least_odd = min(map(_oddness, finalists))
     usual = [one for one in finalists if _oddness(one) == least_odd]
     if entries.of_positions and reading.values_for is None and _favours_o(usual[0]):
@@ -58,9 +68,7 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
     rivals += [one for one in candidates if _explains_others(one, best)]
 
     if len(distinct := _distinct(best, rivals)) > 1:
-        choices = options_for(
-            [candidate.layout for candidate in sorted(distinct, key=_passing)[:4]]
-        )
+        choices = options_for([one.layout for one in sorted(distinct, key=_passing)[:4]], entries)
         raise InputError(
             "can be read in ways that fit about equally and play differently. Say which is right "
             f"(the likeliest is first): {listed((f'`{choice}`' for choice in choices), 'or')}."
@@ -108,11 +116,11 @@ def _best_fitting(candidates: list[Candidate], counted: Bools | bool) -> list[Ca
 
 def _oddness(candidate: Candidate) -> int:
     """How many of its choices depart from what most people do."""
-    marks, view, _, values_for = candidate.layout
+    marks, view, _, values_for, rows_from = candidate.layout
     # Values of positions are as often one player's throughout as they are the last mover's.
     owners = ("mover", "X") if candidate.entries.of_positions else ("mover",)
     odd_marks = marks not in _USUAL_MARKS
-    return odd_marks + (view != "absolute") + (values_for not in owners)
+    return odd_marks + (view != "absolute") + (values_for not in owners) + (rows_from != "top")
 
 
 def _explains_others(one: Candidate, best: Candidate) -> bool:
@@ -169,14 +177,17 @@ def _play_alike(one: Candidate, other: Candidate) -> bool:
     return one.seats == other.seats and not (differing & its_turn(one.graph, one.seats)).any()
 
 
-def options_for(layouts: list[Layout]) -> list[str]:
+def options_for(layouts: list[Layout], entries: Entries) -> list[str]:
     """For each layout, the options that tell it from the others."""
     open_names = [n for n in Layout._fields if len({getattr(one, n) for one in layouts}) > 1]
-    return [
-        " ".join(f"{flag(name)} {_as_typed(getattr(layout, name))}" for name in open_names)
-        for layout in layouts
-    ]
+    symbols = set(np.unique(entries.cells).tolist())
+    are_numbers = all(symbol.lstrip("-").isdigit() for symbol in symbols)
+    if are_numbers and "marks" in open_names:  # any of which could be the blank, or the mover's
+        open_names = list(dict.fromkeys(["view", *open_names]))
 
+    def typed(name: str, value: Any) -> str:
+        if name == "marks" and are_numbers:
+            return f"--marks={','.join([*value, *sorted(symbols - set(value))])}"
+        return f"{flag(name)} {','.join(value) if name == 'marks' else value}"
 
-def _as_typed(value: object) -> str:
-    return ",".join(value) if isinstance(value, tuple) else str(value)
+    return [" ".join(typed(name, getattr(one, name)) for name in open_names) for one in layouts]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -70,6 +70,8 @@ class Keys:
         text = str(key)
         if len(text) > _LONGEST_KEY:
             return None
+        if "\0" in text:  # Python 2 had one type for text and bytes
+            text = repr(text.encode("latin-1", "replace"))
         if "\\x" in text:
             text = _BYTES.sub(lambda found: _from_bytes(found[0], self.board.squares), text)
         text = _NUMPY.sub("", text.upper())
@@ -102,6 +104,15 @@ class Keys:
             return None
         digits = tuple(str(numbers[0] // 3**place % 3) for place in range(squares))
         return Key(digits if self.reading.base3 == "low-first" else digits[::-1], numbers[1:])
+
+
+def resembles(text: str, boards: Collection[str]) -> bool:
+    """Whether some text could be one more of these boards, mistyped."""
+    used = set("".join(boards).upper())
+    strange = sum(character not in used for character in text.upper())
+    return (
+        bool(boards) and strange <= 2 and 3 * len(text) >= 2 * min(map(len, boards)) > 6 * strange
+    )
 
 
 def _key(cells: tuple[str, ...], rest: str) -> Key | None:

@@ -27,12 +27,13 @@ class Layout(NamedTuple):
     view: View
     count_from: int
     values_for: Owner
+    rows_from: str = "top"
 
 
 EXPORTED = Layout(("X", "O"), "absolute", 1, "mover")
 
 
-def possible_layouts(entries: Entries, reading: Reading) -> list[Layout]:
+def possible_layouts(entries: Entries, reading: Reading, board: Board) -> list[Layout]:
     """Every layout that the options leave open."""
     marks = [tuple(map(symbol, reading.marks[:2]))] if reading.marks else _marks(entries)
     views = [reading.view] if reading.view else _VIEWS
@@ -42,9 +43,10 @@ def possible_layouts(entries: Entries, reading: Reading) -> list[Layout]:
     owners = [reading.values_for] if reading.values_for else _OWNERS
     if entries.answers != "values" or reading.answers == "probabilities":
         owners = ["mover"]
+    orders = [reading.rows_from] if reading.rows_from else ["top", "bottom"][: 1 + board.gravity]
     return [
-        Layout((x, o), view, start, owner)
-        for (x, o), view, start, owner in product(marks, views, starts, owners)
+        Layout((x, o), view, start, owner, order)
+        for order, (x, o), view, start, owner in product(orders, marks, views, starts, owners)
     ]
 
 
@@ -83,6 +85,9 @@ class Placement:
 def place(entries: Entries, layout: Layout, graph: Graph) -> Placement:
     board, (first, second) = graph.board, layout.marks
     boards = (entries.cells == first).astype(np.int8) - (entries.cells == second)
+    grid = np.arange(board.squares).reshape(board.rows, -1)
+    order = (grid if layout.rows_from == "top" else grid[::-1]).ravel()
+    boards = boards[:, order]
     if layout.view == "mover":
         boards *= turns(boards)[:, None]
     positions = graph.locate(boards)
@@ -99,6 +104,8 @@ def place(entries: Entries, layout: Layout, graph: Graph) -> Placement:
         square[square >= board.columns] = -1
         landing = landing_squares(board, boards)[entries.board, square]
         square = np.where(square >= 0, np.maximum(landing, square), -1)
+    else:
+        square = np.where(square >= 0, order[square], -1)
     moves = graph.find_moves(position, np.maximum(square, 0))
     return Placement(position, square, np.where(square >= 0, moves, -1))
 

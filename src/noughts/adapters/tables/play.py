@@ -18,11 +18,12 @@ from noughts.judging.proof import reachable
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 
-_SCORES = (0, 1, 2)  # a loss, a draw and a win, rather than counts
 _LAST = Variant("--ties last", "it plays the last of its best moves", {"ties": "last"})
 _LISTED = Variant("--absent worst", "it plays only moves that it lists", {"absent": "worst"})
 _EVEN = Variant("--absent 0.5", "a position that it never saw is worth 0.5", {"absent": 0.5})
-_FORFEITS = Variant("--faults forfeit", "its illegal moves are played", {"faults": "forfeit"})
+_FORFEITS = Variant(
+    "--faults forfeit", "its illegal moves are played", {"faults": "forfeit"}, "--faults error"
+)
 
 
 def play(table: Candidate) -> tuple[Floats, dict[int, int]]:
@@ -44,13 +45,13 @@ def play(table: Candidate) -> tuple[Floats, dict[int, int]]:
     return policy, dict(zip(positions[at_fault].tolist(), squares.tolist(), strict=True))
 
 
-def check_fouls(table: Candidate, policy: Floats, fouls: dict[int, int]) -> None:
-    if not fouls or table.reading.forfeits:
+def check_illegal_moves(table: Candidate, policy: Floats, illegal_moves: dict[int, int]) -> None:
+    if not illegal_moves or table.reading.forfeits:
         return
     reached = _reached(table, policy)
-    for position in (position for position in fouls if reached[position]):
+    for position in (position for position in illegal_moves if reached[position]):
         raise InputError(
-            f"plays the taken square {fouls[position] + 1} on "
+            f"plays the taken square {illegal_moves[position] + 1} on "
             f"{table.graph.board.text(table.graph.code[position])}. "
             "To count such moves as losses, add --faults forfeit."
         )
@@ -62,14 +63,14 @@ def alternatives(table: Candidate, rivals: list[Candidate]) -> Iterator[Alternat
         return
     policy, _ = play(table)
     reached = _reached(table, policy)
-    for options, condition, changes in _variants(table, reached):
+    for options, condition, changes, ruled_out_by in _variants(table, reached):
         other, _ = play(replace(table, reading=table.reading.model_copy(update=changes)))
         if (table.graph.any_move(other != policy) & reached).any():
-            yield Alternative(options, condition, other)
+            yield Alternative(options, condition, other, ruled_out_by)
     # No misreading makes an agent unbeatable by chance, so only a loss casts doubt on the layout.
     if rivals and _may_lose(table, policy):
         for rival in rivals:
-            options = options_for([rival.layout, table.layout])[0]
+            options = options_for([rival.layout, table.layout], table.entries)[0]
             yield Alternative(options, "its marks or signs mean something else", play(rival)[0])
 
 
@@ -99,8 +100,7 @@ def _is_likely(
 ) -> bool:
     """A table shows more than a function does, and so rules out more."""
     if "answers" in changes:
-        are_scores = np.isin(values[~np.isnan(values)], _SCORES).all()
-        return table.layout.values_for == "mover" and not are_scores
+        return table.layout.values_for == "mover"
     if "mask" in changes:
         # One number on all taken squares shows that they were never tried, and so were masked.
         # That leaves a doubt only where the number is above those of all the legal moves.

@@ -11,7 +11,7 @@ from noughts.adapters.tables.sources import loading_code
 from noughts.support.errors import InputError
 
 _WANTED = "boards such as 'XO..X....', each with {square: value} or a square"
-_LONGEST, _DEEPEST, _PAIRS, _ITEMS = 160, 4, 3, 9
+_LONGEST, _DEEPEST, _PAIRS, _ITEMS = 240, 4, 3, 9
 
 
 class OddLayoutError(InputError):
@@ -27,8 +27,9 @@ def shown(data: Any, depth: int = 0) -> str:
         parts = [f"{shown(key, depth + 1)}: {shown(value, depth + 1)}" for key, value in pairs]
         text = "{" + ", ".join(parts + ["..."] * (len(data) > _PAIRS)) + "}"
     elif isinstance(data, list | tuple):
-        parts = [shown(item, depth + 1) for item in data[:_ITEMS]]
-        text = "[" + ", ".join(parts + ["..."] * (len(data) > _ITEMS)) + "]"
+        most = 2 if data and isinstance(data[0], list | tuple) and len(data[0]) > 3 else _ITEMS
+        parts = [shown(item, depth + 1) for item in data[:most]]
+        text = "[" + ", ".join(parts + ["..."] * (len(data) > most)) + "]"
     elif isinstance(data, np.ndarray):
         text = f"an array of shape {data.shape}"
     else:

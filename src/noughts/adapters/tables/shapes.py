@@ -10,7 +10,7 @@ import numpy as np
 from noughts.adapters.tables.columns import Listing, from_rows, from_text, role
 from noughts.adapters.tables.keys import Keys, whole_numbers
 from noughts.adapters.tables.limits import check_items
-from noughts.adapters.tables.pickles.calls import MODEL_LIBRARIES, Name, needs_its_library
+from noughts.adapters.tables.pickles.inert import MODEL_LIBRARIES, Name, needs_its_library
 from noughts.adapters.tables.refusals import OddLayoutError
 from noughts.support.errors import InputError
 

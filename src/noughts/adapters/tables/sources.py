@@ -11,7 +11,6 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,15 +18,14 @@ from typing import Any
 import numpy as np
 
 from noughts.adapters.tables.limits import (
-    FILE_MB,
     UNPACKED_MB,
     check_bytes,
     check_items,
     most_items,
 )
-from noughts.adapters.tables.pickles import unpickle
 from noughts.adapters.tables.pickles.arrays import size_of
-from noughts.adapters.tables.pickles.calls import needs_its_library
+from noughts.adapters.tables.pickles.inert import needs_its_library
+from noughts.adapters.tables.pickles.reading import unpickle
 from noughts.game.graph import Graph
 from noughts.support.errors import InputError
 from noughts.support.files import decode
@@ -38,14 +36,16 @@ _PICKLE = re.compile(
     rb"\x80[\x02-\x05]|\(*(\([dl](p\d+\r?\n|[VS(])|[}\]](q[\0\1]|\()|[ci][\w.]+\r?\n[\w.]+\r?\n[pq(])"
     rb"|[IFL][-\d.e]+L?\r?\n\."
 )
-_STREAMS: dict[tuple[bytes, ...], Callable[[], Any]] = {
-    (b"BZh",): bz2.BZ2Decompressor,
-    (b"\xfd7zXZ", b"]\0\0"): partial(lzma.LZMADecompressor, memlimit=FILE_MB << 20),
-    (b"x\x01", b"x^", b"x\x9c", b"x\xda"): zlib.decompressobj,  # joblib's default
+_ZLIB = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # joblib's default
+_PACKED: dict[tuple[bytes, ...], Any] = {
+    (_GZIP,): gzip,
+    (b"BZh",): bz2,
+    (b"\xfd7zXZ", b"]\0\0"): lzma,
 }
 # OpenSpiel's tables list every order of the moves, and so are larger than any table of boards.
 _BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
 _LITERAL_COST = 8  # Python's parser takes that much more time and memory than JSON's
+_PRINTED_BY_NUMPY = re.compile(r"\b(np\.\w+|array)(?=\()|,\s*dtype=[\w.]+")
 _MOST_MEMBERS = 20_000
 
 
@@ -67,7 +67,7 @@ def loading_code(path: Path) -> str:
     if start.startswith((_NPY, _ZIP)):
         item = ".item()" if b"|O" in start and b"()" in start else ""
         return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
-    if path.suffix == ".joblib" or start.startswith((_GZIP, *chain(*_STREAMS))):
+    if path.suffix == ".joblib" or start.startswith((*_ZLIB, *chain(*_PACKED))):
         return "import joblib; table = joblib.load(path)"
     if _PICKLE.match(start):
         return "import pickle; table = pickle.load(open(path, 'rb'))"
@@ -80,19 +80,18 @@ def _unpacked(data: bytes) -> bytes:
     if data.startswith(_LZ4):
         raise InputError("is compressed with LZ4. Save it with gzip, or with no compression.")
     most = (UNPACKED_MB << 20) + 1
-    stream = next((make() for starts, make in _STREAMS.items() if data.startswith(starts)), None)
-    if not (stream or data.startswith(_GZIP)):
+    library = next((one for starts, one in _PACKED.items() if data.startswith(starts)), None)
+    if not (library or data.startswith(_ZLIB)):
         return data
-    try:  # a gzip file that was appended to holds several streams
+    stream = zlib.decompressobj()
+    try:
         data = (
-            stream.decompress(data, most)
-            if stream
-            else gzip.GzipFile(fileobj=io.BytesIO(data)).read(most)
+            library.open(io.BytesIO(data)).read(most) if library else stream.decompress(data, most)
         )
     except (OSError, EOFError, zlib.error, lzma.LZMAError):
         raise _damaged() from None
     check_bytes(len(data), UNPACKED_MB)
-    if stream and (not stream.eof or stream.unused_data):
+    if not library and (not stream.eof or stream.unused_data):
         raise _damaged()
     return data
 
@@ -195,7 +194,7 @@ def _structured(text: str, small: bool, most: int) -> Any:
         return _joined(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
     if small and len(text) < most:
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            return ast.literal_eval(re.sub(r"\b(np\.\w+|array)\(", "(", text.strip()))
+            return ast.literal_eval(_PRINTED_BY_NUMPY.sub("", text.strip()))
     raise InputError(
         f"is truncated or is not valid JSON ({problem}). Save it again with json.dump."
     )

@@ -26,26 +26,28 @@ def export(
     """Print an agent's ratings as CSV: board,square,value."""
     from noughts.adapters.loading import load_agent
     from noughts.agents.export import csv_lines
+    from noughts.fields import checked
+    from noughts.game.board import Board
 
     if onnx:
         check_options("--onnx", reading, set())
         _write_network(agent, onnx)
     else:
-        sys.stdout.writelines(csv_lines(load_agent(agent, board, reading)))
+        shape = checked("board", Board | None, board)
+        sys.stdout.writelines(csv_lines(load_agent(agent, shape, reading).tabulated()))
 
 
 def _write_network(agent: str, path: Path) -> None:
-    from noughts.adapters.loading import source_file
-    from noughts.agents.catalog import HUNTER
-    from noughts.learning.checkpoint import is_checkpoint, load_checkpoint
+    from noughts.adapters.names import parse
+    from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
     from noughts.support.files import replacing
 
-    source = source_file(agent)
-    if agent.startswith(HUNTER) or not (source.is_file() and is_checkpoint(source)):
+    source = parse(agent)
+    if source.hunters or source.kind != "checkpoint":
         raise InputError(f"--onnx needs a checkpoint, and {agent} is none. Write checkpoint:N.")
     if path.suffix.lower() != ".onnx":
         raise InputError(f"--onnx: {path} wouldn't be read back as a network. End it in .onnx.")
-    network = onnx_bytes(load_checkpoint(source))
+    network = onnx_bytes(load_checkpoint(source.path))
     with replacing(path) as temporary:
         temporary.write_bytes(network)

@@ -32,7 +32,7 @@ def mistakes(
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
     import numpy as np
 
-    from noughts.adapters.reviewing import reviewed
+    from noughts.api.verifying import reviewed
     from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
@@ -45,8 +45,8 @@ def mistakes(
         return np.concatenate([parse_positions(at or [], shape).boards, *listed])
 
     shape = checked("board", Board | None, board)
-    with following_proof(agent) as (progress, _):
-        found = reviewed(agent, shape, reading, wanted if at or positions else None, None, progress)
+    with following_proof(agent):
+        found = reviewed(agent, shape, reading, wanted if at or positions else None)
     for caveat in found.caveats:
         print(caveat, file=sys.stderr)
     table = csv.DictWriter(sys.stdout, header(found.board), lineterminator="\n")

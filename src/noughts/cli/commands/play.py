@@ -1,6 +1,5 @@
 """`noughts play`."""
 
-from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -22,20 +21,14 @@ def play(
     reading: Reading,
 ) -> None:
     """Play against an agent in the terminal."""
-    from noughts.adapters.live import is_small, opened_live
-    from noughts.adapters.loading import load_agent, playing_notes
-    from noughts.agents.live import SEARCH, as_live
+    from noughts.adapters.loading import load_agent
     from noughts.cli.play import play as play_against
+    from noughts.cli.show import playing_notes
     from noughts.fields import Seed, checked
-    from noughts.game.board import STANDARD, Board
+    from noughts.game.board import Board
 
     start = None if seed is None else checked("--seed", Seed, seed)
-    shape = checked("board", Board | None, board)
-    with (
-        nullcontext(as_live(load_agent(opponent, shape, reading)))
-        if is_small(shape) and not opponent.startswith(SEARCH)
-        else opened_live(opponent, shape or STANDARD, reading)
-    ) as agent:
-        for note in playing_notes(agent):
-            print(note)
-        play_against(agent, start)
+    agent = load_agent(opponent, checked("board", Board | None, board), reading)
+    for note in playing_notes(agent):
+        print(note)
+    play_against(agent, start)

@@ -30,23 +30,21 @@ def verify(
     Exits with 0 if it is unbeatable, 1 if it can be beaten, 4 if that is undecided, and 2 on bad
     input.
     """
-    from noughts.adapters.verifying import verified
     from noughts.api.solving import Seconds
+    from noughts.api.verifying import verified
     from noughts.cli.show import show_verdict
     from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
-    from noughts.judging.large.verdict import Interrupted
+    from noughts.judging.budgeted import Interrupted
 
     shape = checked("board", Board | None, board)
     seconds = checked("--budget", Seconds | None, budget)
     if html:
         check_page(html, [agent])
     try:
-        with following_proof(agent) as (progress, watch):
-            verdict, loaded = verified(
-                agent, shape, reading, seconds, progress=progress, watch=watch
-            )
+        with following_proof(agent) as watch:
+            verdict, loaded = verified(agent, shape, reading, seconds, watch=watch)
         code = _EXIT_CODES[verdict.unbeatable]
     except Interrupted as interruption:
         verdict, loaded, code = interruption.verdict, None, _INTERRUPTED

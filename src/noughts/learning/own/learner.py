@@ -33,7 +33,7 @@ class OwnLearner(Recorded):
             for name in (*self._outline.settings, *(self.model_extra or ()))
             if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
         }
-        return partial(OwnModel, kind, given, self.source.resolve(), self.starts != "usual", game)
+        return partial(OwnModel, kind, given, self.starts != "usual", game)
 
 
 def split_method(method: str) -> tuple[Path, str]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,13 +26,12 @@ class OwnModel(Model):
         self,
         kind: type,
         settings: Mapping[str, Any],
-        source: Path,
         needs_starts: bool,
         game: Game,
         rng: Rng,
     ) -> None:
         self.game = game
-        self._name, self._source, self._needs_starts = kind.__name__, source, needs_starts
+        self._name, self._needs_starts = kind.__name__, needs_starts
         self._generator = np.random.Generator(np.random.PCG64(int(rng[0])))
         self._ratings: Floats | None = None
         with self._calling("__init__"):
@@ -91,7 +89,7 @@ class OwnModel(Model):
         return self._ratings
 
     def _calling(self, method: str, when: str = "") -> AbstractContextManager[None]:
-        return their_code(self._source, f"{self._name}.{method}{when}")
+        return their_code(f"{self._name}.{method}{when}")
 
     def _check_finite(self, boards: Boards, ratings: Floats) -> None:
         """An illegal square may hold anything, as it does after masking with -inf."""

@@ -1,10 +1,6 @@
-"""What a user's class takes and says of itself, which a child process can find out for us."""
+"""What a user's class takes and says of itself, which a worker can find out for us."""
 
 import inspect
-import json
-import subprocess
-import sys
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +8,8 @@ from typing import Any, NamedTuple
 from noughts.learning.own.source import load_class
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
+from noughts.worker.loader import GUARD_IT
+from noughts.worker.process import Limits, StoppedError, Worker
 
 _CALLS = {
     "__init__": ("game", "rng"),
@@ -57,21 +55,15 @@ def outline_from_child(path: Path, name: str) -> Outline:
 
 @lru_cache(maxsize=64)
 def _ask_child(path: Path, name: str, version: str) -> Outline:
-    with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "outline.json")
-        command = [sys.executable, "-P", "-B", "-m", __name__, str(path), name, str(answer)]
-        advice = 'Put what it does as a script under `if __name__ == "__main__":`.'
+    with Worker.spawned(Limits(_SECONDS_TO_IMPORT)) as worker:
         try:
-            subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS_TO_IMPORT)
-        except subprocess.TimeoutExpired:
-            late = f"importing {path.name} took over {_SECONDS_TO_IMPORT} s."
-            raise InputError(f"{late} {advice}") from None
-        if not answer.exists():
-            raise InputError(f"importing {path.name} ended the process. {advice}")
-        found = json.loads(answer.read_text("utf-8"))
-    if isinstance(found, str):
-        raise InputError(found)
-    return Outline(*found)
+            return worker.call(_outline_in_file, path, name)
+        except StoppedError as stop:
+            raise InputError(f"importing {path.name} {stop.what}. {GUARD_IT}.") from None
+
+
+def _outline_in_file(path: Path, name: str) -> Outline:
+    return outline_of(load_class(path, name))
 
 
 def _check_method(kind: type, method: str, arguments: tuple[str, ...]) -> None:
@@ -87,18 +79,7 @@ def _check_method(kind: type, method: str, arguments: tuple[str, ...]) -> None:
         ) from None
 
 
-def _is_plain(value: object) -> bool:
-    if isinstance(value, list | tuple):
+def _is_plain(value: Any) -> bool:
+    if type(value) in (list, tuple):
         return all(map(_is_plain, value))
-    return value is None or isinstance(value, int | float | str)
-
-
-def _answer(path: Path, name: str) -> Outline | str:
-    try:
-        return outline_of(load_class(path, name))
-    except InputError as error:
-        return str(error)
-
-
-if __name__ == "__main__":
-    Path(sys.argv[3]).write_text(json.dumps(_answer(Path(sys.argv[1]), sys.argv[2])), "utf-8")
+    return value is None or type(value) in (bool, int, float, str)

@@ -1,13 +1,16 @@
 """Read, prove and evaluate one of a user's files."""
 
+import json
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.game.board import Board
-from noughts.judging.records import proof_record
-from noughts.judging.verdict import judge
+from noughts.game.oracle import Minimax
+from noughts.judging.judge import proof_record, proved
 from noughts.pipeline.jobs.judging import odds_rows
 from noughts.support.files import write_arrays, write_json
 
@@ -20,12 +23,17 @@ def read_agent(
     policy: Path,
     record: Path,
 ) -> str:
-    agent = load_agent(spec, board, make_reading(options))
-    read_as = flags_as_settings(" ".join([*judge(agent, opponents=()).caveats, *agent.notes]))
+    agent = load_agent(spec, board, make_reading(options)).tabulated()
+    verdict = proved(agent, Minimax(agent.graph))
+    read_as = flags_as_settings(" ".join([*verdict.caveats, *verdict.notes]))
     rows = odds_rows(agent, opponents)
     odds = [row for row in rows if row["seat"] in agent.seats or len(agent.seats) == 2]
+    stops = {seat: found.stopped_by for seat, found in verdict.seats.items() if found.stopped_by}
     proof = proof_record(agent) | {"seats": " ".join(agent.seats), "read_as": read_as}
-    write_arrays(policy, {"policy": agent.policy, "known": agent.known})
+    proof |= {"evidence": verdict.evidence or ""}
+    # The tournament judges it again, in both seats, and must come to the same verdicts.
+    told = json.dumps({"stops": stops, "histories": list(agent.histories.items())})
+    write_arrays(policy, {"policy": agent.policy, "known": agent.known, "told": np.array(told)})
     write_json(record, {"proof": proof, "odds": odds})
     return read_as
 

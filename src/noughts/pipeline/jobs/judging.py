@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import player
+from noughts.judging.judge import ceiling, proof_record
 from noughts.judging.odds import odds_by_seat
-from noughts.judging.records import proof_record
-from noughts.judging.verdict import ceiling
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.support.files import write_json
@@ -28,7 +27,7 @@ def evaluate(graph: Path, opponents: list[str], checkpoint: Path, odds: Path) ->
     write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
 
 
-def odds_rows(agent: Agent, opponents: list[str]) -> list[dict[str, Any]]:
+def odds_rows(agent: TableAgent, opponents: list[str]) -> list[dict[str, Any]]:
     graph, policy = agent.graph, agent.policy
     return [
         {"opponent": name, "seat": seat, **chances._asdict()}

@@ -1,5 +1,6 @@
 """Every player against every other."""
 
+import json
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -7,11 +8,12 @@ from typing import IO
 
 import numpy as np
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import Basis, Doubt, TableAgent
 from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
+from noughts.game.graph import Graph
+from noughts.judging.judge import proof_record
 from noughts.judging.matches import outcome, simulate
 from noughts.judging.odds import endings
-from noughts.judging.records import proof_record
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.randomness import stream
@@ -32,15 +34,12 @@ def round_robin(
 ) -> None:
     game = map_graph(graph)
 
-    def entrant(name: str) -> Agent | None:
+    def entrant(name: str) -> TableAgent | None:
         if name == TRAINED:
             return load_checkpoint(checkpoint[0], game).agent(name)
         if name not in own_names:
             return player(name, game)
-        with np.load(own_policies[own_names.index(name)]) as saved:  # empty if it failed
-            if not saved.files:
-                return None
-            return Agent(name, game, saved["policy"], saved["policy"], saved["known"])
+        return _own_agent(name, game, own_policies[own_names.index(name)])
 
     proofs, shelf = [], {}
     for name in players:
@@ -59,6 +58,18 @@ def round_robin(
         counts = simulate(game, *policies, games, stream(seed, "tournament", x, o))
         pairings.append({"x": x, "o": o, **outcome(endings(game, *policies, 0), counts)})
     write_json(results, {"players": proofs, "pairings": pairings})
+
+
+def _own_agent(name: str, game: Graph, file: Path) -> TableAgent | None:
+    with np.load(file) as saved:
+        if not saved.files:  # it failed
+            return None
+        agent = TableAgent(name, game, saved["policy"], saved["policy"], saved["known"])
+        told = json.loads(str(saved["told"]))
+    bases: dict[str, Basis] = dict.fromkeys(agent.seats, "data")
+    agent.bases = bases | {seat: Doubt(stop, "", True) for seat, stop in told["stops"].items()}
+    agent.histories = dict(told["histories"])
+    return agent
 
 
 def _shelve(policy: Floats, folder: Path) -> IO[bytes]:

@@ -54,7 +54,7 @@ def snapshots(table: pd.DataFrame) -> Figure:
         f"{last['agent']} is {findings.standing(series[0])} in {last['snapshot']}"
         if len(series) == 1
         else f"Of {len(series)} series, {safe} are {findings.goal(table)} when last judged",
-        "Each dot is an exhaustive proof of one snapshot, in the seats that it plays.",
+        "Each dot is the verdict on one snapshot, in the seats that it plays.",
         height=min(3.3, 0.6 * style.room()) * style.rows_for(len(series), across),
     )
     grid = style.panels(figure, len(series), across, share_y=False)
@@ -74,9 +74,11 @@ def draw_proofs(axes: Axes, places: Iterable[int], proofs: pd.DataFrame) -> None
     """The sub-optimal curve, with safe checkpoints, unsafe ones and relapses told apart."""
     at, counts, safe = np.array(list(places)), proofs["suboptimal"], proofs["secures_value"]
     unsafe = "beatable" if findings.is_drawn_game(proofs) else "can fall short of the game's value"
+    is_open = proofs["stopped_by"] != "" if "stopped_by" in proofs else safe & False
     axes.plot(at, counts, color=style.INK, lw=style.scaled(1.3))
     for chosen, marker, fill, edge, label in (
-        (~safe & ~proofs["relapse"], "o", "white", style.LOSS, unsafe),
+        (~safe & ~is_open & ~proofs["relapse"], "o", "white", style.LOSS, unsafe),
+        (is_open, "s", "white", style.INK, "undecided"),
         (proofs["relapse"], "X", style.LOSS, style.LOSS, "relapse"),
         (safe, "o", style.WIN, style.WIN, findings.goal(proofs)),
     ):

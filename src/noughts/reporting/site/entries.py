@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
 from noughts.judging.odds import Odds
@@ -20,6 +20,7 @@ from noughts.reporting.site.markup import fill
 from noughts.reporting.site.replays import OTHER, loss_replay, mistake_rows
 from noughts.reporting.site.standing import ERROR, Standing, overall, standing_of
 from noughts.reporting.site.tree import Tree, agent_tree
+from noughts.support.wording import printable
 
 _FEW_MISTAKES = 24
 _LONGEST_MESSAGE = 2_000
@@ -77,7 +78,7 @@ class Entry:
 
 def judged_entry(
     verdict: Verdict,
-    agent: Agent | None,
+    agent: TableAgent | None,
     *,
     name: str = "",
     about: str = "",
@@ -85,7 +86,7 @@ def judged_entry(
     with_ratings: bool = False,
     most_mistakes: int = 20_000,
 ) -> Entry:
-    """`agent` is None where the game is too large to list. The odds default to the verdict's."""
+    """`agent` is None where the game wasn't enumerated. The odds default to the verdict's."""
     losses = {
         seat: loss_replay(seat, found, agent)
         for seat, found in verdict.seats.items()
@@ -99,7 +100,7 @@ def judged_entry(
         verdict=verdict,
         losses=losses,
         odds=_mean_odds(verdict) if odds is None else odds,
-        notes=verdict.notes + [_REMEMBERS] * bool(agent and agent.histories),
+        notes=[*verdict.notes, _REMEMBERS] if agent and agent.histories else verdict.notes,
         details=_details(agent, with_ratings, most_mistakes) if agent else [],
     )
 
@@ -122,7 +123,7 @@ def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
     }
 
 
-def _details(agent: Agent, with_ratings: bool, most_mistakes: int) -> list[str]:
+def _details(agent: TableAgent, with_ratings: bool, most_mistakes: int) -> list[str]:
     found = list(islice(mistakes(agent), most_mistakes + 1))
     rows = mistake_rows(found[:most_mistakes])
     return [
@@ -139,11 +140,6 @@ def pack(data: Any) -> str:
     """JSON, deflated, in base 64. data.js reads it back."""
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     return base64.b64encode(zlib.compress(text.encode())).decode()
-
-
-def printable(name: str) -> str:
-    """A name that HTML and an address both carry unchanged."""
-    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in name)
 
 
 def brief(text: str, width: int) -> str:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from noughts.agents.agent import Agent, forfeit_chance
+from noughts.agents.agent import TableAgent, forfeit_chance
 from noughts.judging.mistakes import Mistake
-from noughts.judging.verdict import SeatVerdict
+from noughts.judging.seats import SeatVerdict
 from noughts.support.wording import percent
 
 FORFEIT = 0  # in place of a square
@@ -14,7 +14,7 @@ OTHER = {"X": "O", "O": "X"}
 _WORST_FIRST = ["forfeit", "blunder", "missed_win", "slow_win"]
 
 
-def loss_replay(seat: str, found: SeatVerdict, agent: Agent | None) -> dict[str, Any]:
+def loss_replay(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict[str, Any]:
     """The game that the agent loses in `seat`, and whether the visitor can count on it."""
     line, fatal = found.losing_line or [], found.fatal_move
     forfeits = bool(fatal and fatal.forfeit)
@@ -37,7 +37,7 @@ def loss_replay(seat: str, found: SeatVerdict, agent: Agent | None) -> dict[str,
     }
 
 
-def _chance(agent: Agent, seat: str, line: list[int], forfeits: bool) -> float:
+def _chance(agent: TableAgent, seat: str, line: list[int], forfeits: bool) -> float:
     """How often it gives the line's replies. This is exactly 1 only if it never has a choice."""
     graph, moves = agent.graph, agent.graph.follow(line)
     positions = [0, *graph.child[moves].tolist()]

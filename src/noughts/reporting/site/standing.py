@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from noughts.judging.sentences import is_good, is_won_game
-from noughts.judging.verdict import SeatVerdict, Verdict
+from noughts.judging.seats import SeatVerdict
+from noughts.judging.verdict import Verdict
 
 
 class Standing(NamedTuple):
@@ -23,10 +23,10 @@ ERROR = Standing(4, "error", "error", "couldn\u2019t be judged")
 
 
 def standing_of(found: Verdict | SeatVerdict, verdict: Verdict) -> Standing:
-    if isinstance(found, SeatVerdict) and found.secures_value and found.unbeatable is False:
+    if isinstance(found, SeatVerdict) and found.is_lost_anyway and found.unbeatable is False:
         return LOST_SEAT  # to lose there secures the game's value, which is no praise
-    good, bad = (SECURE, SHORT) if is_won_game(verdict) else (UNBEATABLE, BEATABLE)
-    return {True: good, False: bad, None: UNDECIDED}[is_good(found, verdict)]
+    good, bad = (SECURE, SHORT) if verdict.is_won_game else (UNBEATABLE, BEATABLE)
+    return {True: good, False: bad, None: UNDECIDED}[found.is_good]
 
 
 def overall(verdict: Verdict) -> Standing:

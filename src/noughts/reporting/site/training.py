@@ -6,11 +6,11 @@ from functools import partial
 
 import pandas as pd
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import HUNTER, PLAYERS, fits, player
 from noughts.game.graph import Graph
+from noughts.judging.judge import judge
 from noughts.judging.odds import Odds, odds_by_seat
-from noughts.judging.verdict import judge
 from noughts.learning.method import Method
 from noughts.reporting import findings
 from noughts.reporting.site.curve import Axis
@@ -29,7 +29,7 @@ def training_page(
     name: str,
     learner: Method,
     seed: int,
-    agents: Iterable[tuple[int, Agent]],
+    agents: Iterable[tuple[int, TableAgent]],
     checkpoints: pd.DataFrame,
     opponents: pd.DataFrame,
 ) -> str:
@@ -68,7 +68,7 @@ def training_page(
     )
 
 
-def _checkpoint(episodes: int, agent: Agent, opponents: pd.DataFrame) -> Entry:
+def _checkpoint(episodes: int, agent: TableAgent, opponents: pd.DataFrame) -> Entry:
     rows = opponents[(opponents["episodes"] == episodes) & (opponents["seat"] == "both")]
     odds = {r["opponent"]: Odds(r["win"], r["draw"], r["loss"]) for r in rows.to_dict("records")}
     verdict = judge(replace(agent, name=f"checkpoint:{episodes}", notes=()), opponents=())
@@ -79,7 +79,7 @@ def _checkpoint(episodes: int, agent: Agent, opponents: pd.DataFrame) -> Entry:
 def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:
     policies = {name: player(name, graph).policy for name in opponents}
 
-    def entry(agent: Agent) -> Entry:
+    def entry(agent: TableAgent) -> Entry:
         odds = {n: odds_by_seat(graph, agent.policy, p)["both"] for n, p in policies.items()}
         verdict, about = judge(agent, opponents=()), description(agent.name, graph.board)
         return _entry(verdict, agent, about=about, odds=odds)

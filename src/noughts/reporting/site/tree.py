@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import TableAgent
 from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.judging.causes import forfeit_chances
@@ -24,7 +24,7 @@ def whole_tree(graph: Graph) -> Tree | None:
     return tree | {"chance": [0] * len(graph.child), "forfeit": [0] * len(graph.code)}
 
 
-def agent_tree(agent: Agent, with_ratings: bool) -> Tree | None:
+def agent_tree(agent: TableAgent, with_ratings: bool) -> Tree | None:
     """The positions that can arise against an agent, and its moves. None if they are too many."""
     graph = agent.graph
     reached = {SEATS[seat]: reachable(graph, agent.policy, SEATS[seat]) for seat in agent.seats}

@@ -11,20 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.adapters.tables.pickles.calls import Call
+from noughts.adapters.tables.pickles.inert import Inert
 from noughts.support.errors import InputError
 
 _PLAIN_TYPE = re.compile(r"[<>|=](b1|[iu][1248]|[fc]\d\d?|[SUV]\d{1,4}|O[48]?|[mM]8)")
 _MOST_AXES = 32
 
 
-def dtype_of(call: Call) -> np.dtype[Any]:
-    """The type that `numpy.dtype(code)` would be, in the byte order that its state gives."""
-    return _dtype(call.state[1] + "", call.arguments[0] + "")
-
-
 @lru_cache(maxsize=64)
-def _dtype(order: str, code: str) -> np.dtype[Any]:
+def dtype_of(call: Inert) -> np.dtype[Any]:
+    """The type that `numpy.dtype(code)` would be, in the byte order that its state gives."""
+    order, code = call.state[1], call.arguments[0]
     if not _PLAIN_TYPE.fullmatch(order + code):
         raise InputError("holds an array of an unusual type. Save it as plain numbers or text.")
     return np.dtype("O" if code[0] == "O" else order + code)
@@ -49,9 +46,11 @@ def from_bytes(data: Any, dtype: np.dtype[Any], shape: Any, fortran: bool) -> ND
     return flat.reshape(shape, order="F" if fortran else "C")
 
 
-def scalar(data: bytes | str, type_call: Call) -> Any:
+@lru_cache(maxsize=64)  # boards of numpy's numbers have the same few over and over
+def scalar(type_call: Inert, data: bytes | str | Inert) -> Any:
     """As a number or a string of Python's own."""
     dtype = dtype_of(type_call)
+    data = b"" if isinstance(data, Inert) else data  # as old protocols write no bytes at all
     return None if dtype.kind in "mM" else from_bytes(data, dtype, (), False).item()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from noughts.adapters.tables.pickles.calls import Call
+from noughts.adapters.tables.pickles.inert import Inert
 from noughts.support.errors import InputError
 
 Plain = Callable[[Any], Any]  # makes plain data of a part, and counts it against the limit
@@ -28,20 +28,20 @@ class Frame:
         return text.getvalue()
 
 
-def frame_of(call: Call, plain: Plain) -> Frame | None:
+def frame_of(call: Inert, plain: Plain) -> Frame | None:
     """None if it holds more than numpy's arrays and text, such as categories or a MultiIndex."""
     try:
-        blocks, axes = _members(call.state)["_mgr"].arguments[:2]
-        names, labels = (_labels(axis, plain) for axis in axes.items)
-        columns: dict[str, list[Any]] = {}  # by text, whose hashes a file can't choose
+        blocks, axes = call.state["_mgr"].arguments[:2]
+        names, labels = (_labels(axis, plain) for axis in axes)
+        columns: dict[int, list[Any]] = {}
         for block in blocks:
             values, places = block.arguments[:2]
             cells = _cells(values, plain)
-            cells = [cells] if values.maker.library == "pandas" else cells
+            cells = [cells] if values.library == "pandas" else cells
             is_slice = places.maker.name == "slice"
             places = range(*places.arguments) if is_slice else _cells(places, plain)
-            columns.update(zip(map(str, places), cells, strict=True))
-        in_order = [columns[str(place)] for place in range(len(names))]
+            columns.update(zip(places, cells, strict=True))
+        in_order = [columns[place] for place in range(len(names))]
         return Frame(list(names), list(zip(labels, *in_order, strict=True))) if in_order else None
     except InputError:
         raise
@@ -49,20 +49,15 @@ def frame_of(call: Call, plain: Plain) -> Frame | None:
         return None
 
 
-def _members(state: Call) -> dict[str, Any]:
-    pairs = zip(state.pairs[:20:2], state.pairs[1:20:2], strict=True)
-    return {name + "": value for name, value in pairs}
-
-
-def _labels(axis: Call, plain: Plain) -> list[Any] | range:
-    members = _members(axis.arguments[1])
+def _labels(axis: Inert, plain: Plain) -> list[Any] | range:
+    members = axis.arguments[1]
     if "data" in members:
         return _cells(members["data"], plain)
     return range(members["start"], members["stop"], members["step"])
 
 
-def _cells(array: Call, plain: Plain) -> list[Any]:
-    is_text = array.maker.library == "pandas" and array.arguments[0].name == "StringArray"
+def _cells(array: Inert, plain: Plain) -> list[Any]:
+    is_text = array.library == "pandas" and array.arguments[0].maker.name == "StringArray"
     found = plain(array.state[1] if is_text else array)
     if isinstance(found, np.ndarray) and found.dtype.kind in "biuf":
         found = found.tolist()

@@ -1,7 +1,8 @@
 """What stands in for the classes, functions and objects that a pickle names."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Self
 
 from noughts.support.errors import InputError
 
@@ -12,7 +13,7 @@ MODEL_LIBRARIES = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True)
 class Name:
     """A class or a function, which is never looked up."""
 
@@ -27,18 +28,42 @@ class Name:
         return self.module.partition(".")[0]
 
 
-@dataclass(eq=False, slots=True, repr=False)
-class Call:
+class Inert:
     """A call that is never made, and what the pickle would have put into its result."""
 
-    maker: Any
+    maker: ClassVar[Name] = Name("", "")
+    library: ClassVar[str] = ""
     arguments: tuple[Any, ...] = ()
     state: Any = None
-    items: list[Any] = field(default_factory=list)  # as for a list or a set
-    pairs: list[Any] = field(default_factory=list)  # as for a dict: keys and values in turn
+    items: Any = ()  # as for a list or a set
+    pairs: Any = ()  # as for a dict
+
+    def __new__(cls, *arguments: Any, **named: Any) -> Self:
+        made = object.__new__(cls)
+        made.arguments = arguments
+        return made
+
+    def __call__(self, *arguments: Any) -> "Inert":
+        return Inert(*arguments)
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.pairs = self.pairs or []
+        self.pairs.append((key, value))
+
+    def append(self, item: Any) -> None:
+        self.items = self.items or []
+        self.items.append(item)
+
+    add = append
 
 
-DICT, LIST = Name("builtins", "dict"), Name("builtins", "list")
+@cache
+def inert_class(module: str, name: str) -> type[Inert]:
+    maker = Name(module, name)
+    return type("Inert", (Inert,), {"maker": maker, "library": maker.library})
 
 
 def needs_its_library(what: object) -> InputError:

@@ -4,9 +4,9 @@ from time import monotonic
 
 import numpy as np
 
-from noughts.agents.agent import Answer
-from noughts.judging.walk import BATCH
+from noughts.agents.walk import BATCH, Answer
 from noughts.support.arrays import Boards, Floats
+from noughts.support.heartbeat import beat
 
 _SECONDS_A_BATCH = 0.2
 
@@ -18,7 +18,7 @@ class OutOfTimeError(Exception):
 class Paced:
     """An `Answer` that passes boards on in batches that each take a fraction of a second."""
 
-    def __init__(self, answer: Answer, deadline: float) -> None:
+    def __init__(self, answer: Answer, deadline: float = np.inf) -> None:
         self._answer, self._deadline = answer, deadline
         self.batch, self.asked, self.per_second = 1, 0, 0.0
 
@@ -27,6 +27,7 @@ class Paced:
         return max(0.0, self._deadline - monotonic())
 
     def check_time(self) -> None:
+        beat(0)
         if not self.seconds_left:
             raise OutOfTimeError
 

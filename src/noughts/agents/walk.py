@@ -3,28 +3,32 @@
 The agent may take any move to which it gives a chance, and its opponent any move at all.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.agents.agent import ROUNDING, Answer
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph, codes_of
 from noughts.game.layers import Layer, Links, advance, empty_board
-from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.arrays import Boards, Floats, Ints
+
+# An agent answers a batch of boards with the chance that it plays each square, shape (boards,
+# squares). What a row puts on illegal squares, or falls short of 1, is the chance of a forfeit.
+Answer: TypeAlias = Callable[[Boards], Floats]
 
 BATCH = 1 << 14
+ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
 _SINGLE_PRECISION = 1e-5  # by how much a network's chances may miss a sum of 1
 
 
-class Walked(NamedTuple):
-    """What an agent does, over a whole graph."""
+class Ply(NamedTuple):
+    """What an agent may do at one ply, in the graph's numbers."""
 
-    policy: Floats  # per move; where it was not asked, every move is equally likely
-    asked: Bools  # per position
-    forfeit: Floats  # per position: the chance that its moves leave over
+    positions: Ints  # those in which it can have to move
+    moves: Ints  # those that it may make there
+    chances: Floats  # of each of those
 
 
 class Walker:
@@ -68,25 +72,29 @@ class Walker:
         self._chances = [np.empty(0)]
 
 
-def walk(graph: Graph, answer: Answer, seats: Iterable[str] = SEATS) -> Walked:
-    """An agent's policy. It is asked about each position once at most."""
-    policy = graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
-    asked, forfeit = np.zeros(len(graph.code), dtype=np.bool_), np.zeros(len(graph.code))
-    for seat in seats:
-        walker = Walker(graph.board, SEATS[seat])
-        while not walker.finished:
-            if not len(walker.waiting):
+def walk(graph: Graph, answer: Answer, seats: Iterable[str] = SEATS) -> Iterator[Ply]:
+    """The agent's turns, earliest first. It is asked about each position once at most."""
+    walkers = [Walker(graph.board, SEATS[seat]) for seat in seats]
+    while walkers := [walker for walker in walkers if not walker.finished]:
+        for walker in walkers:
+            if not len(waiting := walker.waiting):
                 walker.advance()
                 continue
             positions = graph.find(codes_of(graph.board, *walker.layer))
-            asked[positions[walker.waiting]] = True
             while len(walker.waiting):
                 walker.ask(answer)
-            forfeit[positions] = walker.forfeit
             links, chances = walker.advance()
-            policy[graph.moves_of(positions)] = 0.0
-            policy[graph.find_moves(np.repeat(positions, links.counts), links.square)] = chances
-    return Walked(policy, asked, forfeit)
+            moves = graph.find_moves(np.repeat(positions, links.counts), links.square)
+            yield Ply(positions[waiting], moves, chances)
+
+
+def best_rated(board: Board, boards: Boards, ratings: Floats) -> Floats:
+    """The answer of an agent that plays any of its best-rated legal squares."""
+    legal = rules.legal_squares(board, boards)
+    ratings = np.where(legal, ratings, -np.inf)
+    best = legal & (ratings == ratings.max(axis=1, keepdims=True))
+    chances: Floats = best / best.sum(axis=1, keepdims=True)
+    return chances
 
 
 def legal_chances(board: Board, answer: Answer, boards: Boards) -> tuple[Floats, Floats]:

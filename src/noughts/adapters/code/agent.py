@@ -1,0 +1,155 @@
+"""Code as an agent: a function, a class, a program or a network."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+import numpy as np
+
+from noughts.adapters.chances import Variant
+from noughts.adapters.choice import chosen_seats
+from noughts.adapters.code import notes
+from noughts.adapters.code.games import loses
+from noughts.adapters.code.guessing import guess
+from noughts.adapters.code.interpreter import Interpreter
+from noughts.adapters.code.session import Copy, Session
+from noughts.adapters.code.survey import Survey
+from noughts.adapters.code.tabulation import fill_by_board, fill_seat
+from noughts.adapters.options import Reading
+from noughts.adapters.python.callee import Callee
+from noughts.agents.agent import (
+    OUT_OF_TIME,
+    Agent,
+    Alternative,
+    Basis,
+    Doubt,
+    Line,
+    TableAgent,
+    blank_table,
+)
+from noughts.agents.walk import Answer
+from noughts.game import rules
+from noughts.game.board import SEATS
+from noughts.game.size import is_enumerable
+from noughts.judging.proof import shortest_loss
+from noughts.support.arrays import Boards, Floats
+from noughts.support.errors import InputError
+
+
+class CodeAgent(Agent):
+    def __init__(self, session: Session, reading: Reading) -> None:
+        self.name, self.board, self.seats = session.name, session.board, chosen_seats(reading)
+        if session.about.kind == "policy":
+            reading = reading.model_copy(update={"answers": "probabilities"})
+        self._session, self._reading = session, reading
+        self._guess = found = guess(session, reading, self.seats)
+        self.needs_whole_games = found.needs_whole_games
+        self._interpreter = Interpreter(session, found.form, found.format, reading)
+        self._surveys = {side: Survey(self._interpreter, side) for side in SEATS.values()}
+        session.discard_scratch()  # which may remember boards in the wrong forms
+        squares, (board, answer) = [], found.example
+        with suppress(InputError):  # it will come up again
+            chances, _ = self._interpreter.read(board[None], [answer])
+            squares = (np.flatnonzero(chances) + 1).tolist()
+        self.notes = notes.read_as(session, found, reading), notes.one_call(session, found, squares)
+
+    def answer(self, boards: Boards) -> Floats:
+        chances, turns = np.zeros(boards.shape), rules.turns(boards)
+        for side, survey in self._surveys.items():
+            if (own := turns == side).any():
+                chances[own] = survey.respond_anyway(boards[own]).chances
+        return chances
+
+    def sample(self, boards: Boards) -> Floats:
+        return _Game(self._interpreter, self._session.scratch()).answer(boards)
+
+    @contextmanager
+    def new_game(self) -> Iterator[Answer]:
+        with closing(self._session.start()) as copy:
+            yield _Game(self._interpreter, copy).answer
+
+    def loses(self, side: int, line: Line) -> bool:
+        return loses(self._interpreter, side, line)
+
+    def basis(self, seat: str) -> Basis:
+        if is_enumerable(self.board):  # there only its table is evidence
+            return OUT_OF_TIME
+        basis = self._surveys[SEATS[seat]].basis(is_played_out=False)
+        unproved = (notes.unproved(variant) for variant in self._variants() if variant.ruled_out_by)
+        return basis if isinstance(basis, Doubt) else next(unproved, basis)
+
+    def tabulated(self) -> TableAgent:
+        table = blank_table(self)
+        surveys = {seat: self._surveys[SEATS[seat]] for seat in self.seats}
+        found = {seat: fill_seat(table, s, self.needs_whole_games) for seat, s in surveys.items()}
+        bases = {seat: basis for seat, (basis, _) in found.items()}
+        losses = {
+            seat: shortest_loss(table.graph, table.policy, SEATS[seat]) for seat in self.seats
+        }
+        safe = [seat for seat, line in losses.items() if line is None]
+        others, caveats = [], []
+        for variant in self._variants():
+            # Only a tie rule or another form of the board can save an agent that is beaten.
+            is_rival = "form" in variant.changes
+            if safe or "ties" in variant.changes or (is_rival and self._guess.plays_well):
+                try:
+                    others.append(self._alternative(variant))
+                except InputError:  # which shows that a rival form is not the right one
+                    doubt = notes.unproved(variant)
+                    caveats += [] if is_rival else [doubt.sentence]
+                    if variant.ruled_out_by and not is_rival:
+                        bases |= dict.fromkeys(safe, doubt)
+        table.bases, table.alternatives = bases, tuple(others)
+        table.notes = (*self.notes, *notes.on_the_proof(found))
+        table.caveats = (*self.caveats, *caveats)
+        return table
+
+    @property
+    def caveats(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(notes.caveats(self._session, self._guess, self._interpreter.only_number()))
+
+    def _variants(self) -> list[Variant]:
+        usual = self._guess.form.options()
+        rivals = [
+            Variant(form.options(), "it sees the board in another way", {"form": form}, usual)
+            for form in self._guess.rivals
+        ]
+        return [*self._interpreter.variants(), *rivals]
+
+    def _alternative(self, variant: Variant) -> Alternative:
+        options, condition, changes, ruled_out_by = variant
+        form, table = changes.get("form", self._guess.form), blank_table(self)
+        is_rival = form != self._guess.form
+        reading = self._reading.model_copy(
+            update={} if is_rival else changes | {"faults": "forfeit"}
+        )
+        answers = self._guess.format._replace(rows_from=form.rows_from)
+        interpreter = Interpreter(self._session, form, answers, reading)
+        for side in map(SEATS.__getitem__, self.seats):
+            kept = {} if is_rival else self._surveys[side].kept
+            with closing(Survey(interpreter, side, kept, is_strict=False)) as survey:
+                fill_by_board(table, survey)
+        return Alternative(options, condition, table.policy, ruled_out_by)
+
+
+class _Game:
+    """A copy of the code, called once for each board, which draws as it usually does."""
+
+    def __init__(self, interpreter: Interpreter, copy: Copy) -> None:
+        self._interpreter, self._copy = interpreter, copy
+        self._played: list[int] = []
+
+    def answer(self, boards: Boards) -> Floats:
+        session, form = self._interpreter.session, self._interpreter.form
+        history = self._history(boards[0]) if len(boards) == 1 else None
+        histories = None if history is None else [history]
+        reply = session.ask(self._copy, Callee.sample, form, boards, histories=histories)
+        return self._interpreter.read(boards, reply.answers)[0]
+
+    def _history(self, one: Boards) -> tuple[int, ...] | None:
+        """The squares played, if this board follows the last by a move of each side."""
+        new = [square for square in np.flatnonzero(one).tolist() if square not in self._played]
+        if len(new) > 2 or len(new) + len(self._played) != np.count_nonzero(one):
+            return None
+        self._played += sorted(new, key=lambda square: one[square] != (-1) ** len(self._played))
+        is_in_turn = all(one[square] == (-1) ** ply for ply, square in enumerate(self._played))
+        return tuple(self._played) if is_in_turn else None

@@ -1,0 +1,161 @@
+"""Loaded code in its worker: fresh starts of it, questions to it, and what went wrong on which."""
+
+import os
+import pickle
+import re
+import reprlib
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, Self, TypeAlias, TypeVar
+
+from noughts.adapters.python import forms
+from noughts.adapters.python.callee import About, Callee, Question
+from noughts.adapters.python.forms import Form, Size
+from noughts.adapters.python.replies import Failed
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.size import is_enumerable
+from noughts.support.arrays import Boards
+from noughts.support.errors import InputError
+from noughts.support.heartbeat import beat
+from noughts.worker.failures import NoKeyboard
+from noughts.worker.process import StoppedError, Worker
+
+Result = TypeVar("Result")
+History: TypeAlias = tuple[int, ...]  # the squares played, counted from 0
+
+
+class LostError(InputError):
+    """The code has crashed or been stopped."""
+
+
+class Unforked:
+    """Stands in for a copy of code that can't be forked, in a worker or in our own process."""
+
+    is_closed = False
+
+    def __init__(self, code: Worker | Callee) -> None:
+        self._code = code
+
+    def ask(self, method: Callable[..., Result], *arguments: Any, seconds: float = 0) -> Result:
+        if isinstance(self._code, Worker):
+            return self._code.ask(method, *arguments)
+        beat(0)
+        keyboard, sys.stdin = sys.stdin, NoKeyboard()
+        try:
+            with Path(os.devnull).open("w", errors="ignore") as nowhere, redirect_stdout(nowhere):
+                return method(self._code, *arguments)
+        finally:
+            sys.stdin = keyboard
+
+    def copy(self) -> Self:
+        return self
+
+    def close(self) -> None:
+        pass
+
+    def last_words(self) -> str:
+        return ""
+
+
+Copy: TypeAlias = Worker | Unforked
+
+
+def size_of(board: Board) -> Size:
+    return Size(board.rows, board.columns, board.line, board.gravity)
+
+
+def text_of(one: Boards) -> str:
+    return "".join(".XO"[cell] for cell in one.tolist())
+
+
+class Session:
+    def __init__(self, name: str, board: Board, loaded: Worker | Callee, about: About) -> None:
+        """`loaded` is never called itself, so each copy of it starts from the same state."""
+        self.name, self.board, self.about = name, board, about
+        self._loaded = loaded if about.can_fork and isinstance(loaded, Worker) else Unforked(loaded)
+        self._scratch: Copy | None = None
+        self._seeds, self.draws_unseen = count(1), False
+
+    def start(self, state: Copy | None = None) -> Copy:
+        """A copy of the code as it was loaded, or of a later state."""
+        fresh = (state or self._loaded).copy()
+        if state is None or self.draws_unseen:  # then it needs draws of its own
+            fresh.ask(Callee.reseed, next(self._seeds))
+        return fresh
+
+    def scratch(self) -> Copy:
+        """One copy for all the calls that needn't start afresh."""
+        if self._scratch is None or self._scratch.is_closed:
+            self._scratch = self.start()
+        return self._scratch
+
+    def discard_scratch(self) -> None:
+        if self._scratch:
+            self._scratch.close()
+
+    def ask(
+        self,
+        copy: Copy,
+        method: Callable[..., Result],
+        form: Form,
+        boards: Boards,
+        *arguments: Any,
+        histories: Sequence[History] | None = None,
+        seconds: float = 0,
+    ) -> Result:
+        """Call a method of `Callee` with a question about boards with one side to move."""
+        question = Question(form, boards, rules.legal_squares(self.board, boards), histories)
+        try:
+            return copy.ask(method, question, *arguments, seconds=seconds)
+        except StoppedError as stop:
+            one = boards[min(stop.place, len(boards) - 1)]
+            batch = f" (the first of a batch of {len(boards):,})" if self.about.batch else ""
+            advice = stop.advice
+            if self.about.kind == "program":
+                advice += " A program must answer each line at once, and flush its output."
+            raise LostError(
+                f"{self.name} {stop.what} on the board {text_of(one)!r}{batch}. {advice}"
+                + ("" if form == Form() else f" {self._what_it_got(one, form)}")
+            ) from None
+
+    def fault(
+        self, one: Boards, form: Form, answer: Any, problem: str, more: str = ""
+    ) -> InputError:
+        """The error for an answer that is an exception, or no legal move."""
+        where, cause = f"on the board {text_of(one)!r}", None
+        if isinstance(answer, Failed):
+            what = f"{answer.what} {where}."
+            what += self._loaded.last_words() if self.about.kind == "program" else ""
+            with suppress(Exception):  # not every exception can be rebuilt
+                cause = pickle.loads(answer.pickled) if self.about.is_in_memory else None
+        else:
+            what = f"returned {reprlib.repr(answer)} {where}, which {problem}."
+            if not more:
+                what += " Add `--faults forfeit` to count that as a loss and see the game."
+        if self.about.kind == "program" or not is_enumerable(self.board):
+            what += " If it remembers earlier turns, add --stateful."
+        error = InputError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())
+        error.__cause__ = cause
+        return error
+
+    def given(self, one: Boards, form: Form) -> str:
+        """A board as the code gets it."""
+        if form.receives == "openspiel":
+            return "OpenSpiel's state"
+        shaped = forms.shaped(one[None], form, size_of(self.board))[0]
+        text = re.sub(r"\n\s*", " ", repr(shaped))
+        text = text if len(text) < 400 else f"{text[:400]}…"
+        if "mark" in self.about.roles and form.receives not in forms.FRAMEWORKS:
+            mark, _ = forms.own_marks(form, int(rules.turns(one[None])[0]))
+            text += f" and the mark to move, {mark!r}"
+        return text
+
+    def _what_it_got(self, one: Boards, form: Form) -> str:
+        if self.about.kind == "program":
+            return "It must write one line for each board: its move, counted from 1."
+        options = "--receives and --marks change that, and --seat skips a seat"
+        return f"It was given {self.given(one, form)}; {options}."

@@ -1,0 +1,148 @@
+"""Asking code about each board alone, as often as it takes to see each move that it may make."""
+
+from time import perf_counter
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from noughts.adapters.code import notes
+from noughts.adapters.code.interpreter import Answers, Interpreter, Response, Several
+from noughts.adapters.code.session import Copy, History
+from noughts.adapters.python.callee import Callee, Reply
+from noughts.agents.agent import Basis
+from noughts.game import rules
+from noughts.game.size import is_enumerable
+from noughts.support.arrays import Boards
+
+SAMPLES = 64  # calls for a board where it draws unseen, or where its answer has varied
+_DOUBTFUL, _HURRIED = 16, 4  # calls where it may vary for another reason, and where it is slow
+_STEADY, _SPOT_CHECK = 50_000, 16  # after so many steady boards, one in so many is asked twice
+_SLOW = 0.002  # seconds a call
+_KEPT = 100_000  # boards whose answers are kept, for other readings of them
+
+Kept: TypeAlias = dict[bytes, tuple[Any, Several | None]]
+
+
+class RemembersError(Exception):
+    """A call has changed the code's memory, so the next would not be from a fresh start."""
+
+
+class Survey:
+    """Of one seat. While it `is_strict`, each answer is that of a fresh start."""
+
+    def __init__(
+        self, interpreter: Interpreter, side: int, kept: Kept | None = None, is_strict: bool = True
+    ) -> None:
+        self.interpreter, self.side, self.kept = interpreter, side, kept or {}
+        self.session, self.form = interpreter.session, interpreter.form
+        about = self.session.about
+        is_python = about.kind not in ("program", "network") and about.can_fork
+        self.is_strict = is_strict and is_python and is_enumerable(self.session.board)
+        self.unseen = ""  # what its answers depend on that isn't followed
+        self.varied = False  # whether two calls for one board have led to different moves
+        self.unexplained = False  # whether they did so through no draw that was followed
+        self._boards_asked = 0
+        self._copy: Copy | None = None
+
+    def respond(self, boards: Boards, histories: list[History] | None = None) -> Response:
+        is_kept = not histories and self._boards_asked < _KEPT
+        answers = self._recall(boards) if is_kept else self._ask(boards, histories)
+        response = self.interpreter.respond(boards, answers)
+        self.varied |= response.varied
+        self.unexplained |= response.unexplained
+        return response
+
+    def respond_anyway(self, boards: Boards) -> Response:
+        try:
+            return self.respond(boards)
+        except RemembersError:
+            self.relax()
+            return self.respond(boards)
+
+    def basis(self, is_played_out: bool) -> Basis:
+        about = self.session.about
+        unseen = about.unseen or self.unseen
+        if not unseen and not self.unexplained and (is_played_out or about.kind == "network"):
+            return "data" if about.kind == "network" else "played"
+        if self.interpreter.reading.deterministic:
+            return notes.VARIES if self.varied else "declared"
+        if unseen:
+            return notes.unseen(unseen, self.unexplained)
+        return notes.VARIES if self.unexplained else notes.TOO_LARGE
+
+    def close(self) -> None:
+        if self._copy:
+            self._copy.close()
+
+    def _recall(self, boards: Boards) -> Answers:
+        keys = [one.tobytes() for one in boards]
+        if new := [place for place, key in enumerate(keys) if key not in self.kept]:
+            first, several = self._ask(boards[new], None)
+            self.kept |= {keys[place]: (first[n], several.get(n)) for n, place in enumerate(new)}
+        pairs = [self.kept[key] for key in keys]
+        return [one for one, _ in pairs], {n: more for n, (_, more) in enumerate(pairs) if more}
+
+    def relax(self) -> None:
+        """Go on whatever it remembers. What it answers is then no proof of what it would."""
+        self.is_strict = False
+        self.close()
+
+    def _call(self, method: Any, boards: Boards, histories: list[History] | None) -> Reply:
+        if self._copy is None or self._copy.is_closed:
+            self._copy = self.session.start()
+            if self.is_strict and not self._copy.ask(Callee.begin_survey, self.form, self.side):
+                raise RemembersError
+        reply: Reply = self.session.ask(self._copy, method, self.form, boards, histories=histories)
+        if reply.changed and self.is_strict:
+            raise RemembersError
+        return reply
+
+    def _ask(self, boards: Boards, histories: list[History] | None) -> Answers:
+        began = perf_counter()
+        first, drawn, _ = self._call(Callee.survey, boards, histories)
+        is_slow = perf_counter() - began > _SLOW * len(boards) + 0.05
+        several = {place: Several(found.answers, True) for place, found in drawn.items()}
+        self.unseen = self.unseen or next((one.unseen for one in drawn.values() if one.unseen), "")
+        # A draw that was followed needs no repeats. Any other board gets one, as a check.
+        about = self.session.about
+        calls = np.full(len(boards), _DOUBTFUL if about.unseen else 1 + (about.kind != "network"))
+        if self._boards_asked > _STEADY and not self.varied:
+            calls = 1 + (np.arange(len(boards)) % _SPOT_CHECK == 0)
+        for place, found in drawn.items():
+            is_random = found.unseen.startswith("draws")
+            calls[place] = 1 if not found.unseen else SAMPLES if is_random else calls[place]
+        if is_slow:
+            calls = np.minimum(calls, _HURRIED if self.unseen or about.unseen else 1)
+        self._boards_asked += len(boards)
+        seen = self._repeat(boards, histories, first, calls, _HURRIED if is_slow else SAMPLES)
+        for place in {*seen, *(place for place, found in drawn.items() if found.unseen)}:
+            answers = [first[place], *seen.get(place, ())]
+            answers += [answer for _, answer in drawn[place].answers] if place in drawn else []
+            distinct = list({repr(answer): answer for answer in answers}.values())
+            several[place] = Several([(1 / len(distinct), answer) for answer in distinct], False)
+        return first, several
+
+    def _repeat(
+        self,
+        boards: Boards,
+        histories: list[History] | None,
+        first: list[Any],
+        calls: Any,
+        most: int,
+    ) -> dict[int, list[Any]]:
+        """By the board's place, the later answers that differ from its first."""
+        seen: dict[int, list[Any]] = {}
+        free = rules.legal_squares(self.session.board, boards).sum(axis=1)
+        for made in range(1, most):
+            # Backwards, so that code with a memory meets each board after another than before.
+            places = np.flatnonzero(calls > made)[:: (-1) ** made].tolist()
+            if not places:
+                break
+            own = histories and [histories[place] for place in places]
+            answers = self._call(Callee.sample, boards[places], own).answers
+            for place, answer in zip(places, answers, strict=True):
+                if answer != first[place] and answer not in seen.setdefault(place, []):
+                    seen[place].append(answer)
+                    has_all = type(answer) is int and len(seen[place]) + 1 >= free[place]
+                    calls[place] = 0 if has_all else most
+        return seen

@@ -1,0 +1,133 @@
+"""What a user types for an agent, parsed once."""
+
+import ast
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from noughts.adapters.python.clues import defined_in, kaggles_choice
+from noughts.adapters.python.signatures import likeliest
+from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
+from noughts.agents.searching import SEARCH
+from noughts.learning.checkpoint import is_checkpoint
+from noughts.learning.saved import CHECKPOINT, find_checkpoint
+from noughts.support.errors import InputError, unknown
+from noughts.support.files import typed_path
+from noughts.support.wording import printable
+from noughts.worker.loader import Script
+
+COMMAND = "cmd:"
+PYTHON = (".py", ".ipynb")
+_INTERPRETERS = {
+    **{".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".rb": "ruby", ".pl": "perl"},
+    **{".php": "php", ".lua": "lua", ".sh": "sh", ".r": "Rscript", ".jl": "julia", ".go": "go run"},
+    **{".java": "java", ".jar": "java -jar", ".c": "", ".cpp": "", ".rs": "", ".cs": ""},
+}
+_SUFFIXES = "|".join(map(re.escape, [*PYTHON, *_INTERPRETERS]))
+_MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S)
+
+
+class Name(NamedTuple):
+    hunters: int  # how many times it starts with `hunter:`
+    text: str  # the rest of it
+    kind: Literal["player", "checkpoint", "table", "python", "network", "program"]
+    path: Path = Path()  # its file, which may not exist
+    member: str = ""  # of a Python file
+    command: tuple[str, ...] = ()
+
+    @property
+    def is_ours(self) -> bool:
+        return self.kind in ("player", "checkpoint")
+
+    @property
+    def files(self) -> list[Path]:
+        """Its file; or those of a command's arguments that are files, and last its program."""
+        if self.kind != "program":
+            return [] if self.kind == "player" else [self.path]
+        program, *words = self.command
+        paths = [word.rpartition("=")[2] if word.startswith("-") else word for word in words]
+        files = [Path(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113 (never raises)
+        return [*files, Path(shutil.which(program) or program)]
+
+
+def parse(typed: str) -> Name:
+    hunters, text = split_hunters(typed)
+    if text in PLAYERS or text.startswith(SEARCH):
+        return Name(hunters, text, "player")
+    if text.startswith(CHECKPOINT):
+        return Name(hunters, text, "checkpoint", find_checkpoint(text))
+    if text.startswith(COMMAND):
+        return Name(hunters, text, "program", command=_command_words(text))
+    if text == TRAINED:
+        raise InputError(f"only the tournament has {text}. Write {CHECKPOINT}EPISODES.")
+    path, member = split_member(text)
+    try:
+        if not (path.suffix or path.is_file() or len(path.parts) > 1):
+            kinds = f"{SEARCH}N", f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"
+            raise unknown("agent", text, [*PLAYERS, *kinds])
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a regular file. Give the path of one.")
+        if is_checkpoint(path):
+            return Name(hunters, text, "checkpoint", path)
+    except OSError as error:
+        shown = printable(str(path)[:200])
+        raise InputError(f"can't read {shown}: {error.strerror}. Check the path.") from None
+    if member or path.suffix in PYTHON or path.suffix.lower() in _INTERPRETERS:
+        return Name(hunters, text, "python", path, member)
+    return Name(hunters, text, "network" if path.suffix.lower() == ".onnx" else "table", path)
+
+
+def split_member(name: str) -> tuple[Path, str]:
+    """The file of `file.py:function` and its function, or of any other name and nothing."""
+    found = _MEMBER.fullmatch(name)
+    file, member = found.groups() if found else (name, "")
+    return typed_path(file), member
+
+
+def check_python(name: Name) -> None:
+    """Refuse a file of code that is in another language, or whose function isn't named."""
+    path = name.path
+    if path.suffix not in PYTHON:
+        raise InputError(_as_program(path))
+    if not name.member:
+        example = (likely_members(path) or ["move"])[0]
+        raise InputError(f"{path} is a Python file. Name its function, as in {path}:{example}.")
+
+
+def likely_members(path: Path) -> list[str]:
+    """What in a Python file sounds most like its agent."""
+    try:
+        tree: ast.Module = Script(path).tree
+    except InputError:  # running it will say what is wrong
+        return []
+    return [last] if (last := kaggles_choice(tree)) else likeliest(defined_in(tree))
+
+
+def _command_words(name: str) -> tuple[str, ...]:
+    try:
+        words = shlex.split(name.removeprefix(COMMAND))
+    except ValueError as error:
+        raise InputError(f"can't read {name!r}: {error}. Quote words as a shell does.") from None
+    if not words:
+        raise InputError(f"{COMMAND} needs a program, as in '{COMMAND}node bot.js'.")
+    return tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
+
+
+def _as_program(path: Path) -> str:
+    interpreter = _INTERPRETERS[path.suffix.lower()]
+    command = f"{interpreter} {shlex.quote(str(path))}" if interpreter else f"./{path.stem}"
+    advice = (
+        f"{path} is a program, so {'name' if interpreter else 'compile it and name'} it as "
+        f'"{COMMAND}{command}". It must read one board a line, such as XO..X...., and write a '
+        "line for each with its square, counted from 1."
+    )
+    if interpreter != "node":
+        return advice
+    return (
+        f"{advice} Add lines like these to its end:\n\n"
+        'require("readline").createInterface({ input: process.stdin })\n'
+        '  .on("line", (board) => console.log(move(board) + 1));'
+    )

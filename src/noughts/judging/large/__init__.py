@@ -1,1 +1,0 @@
-"""Proofs and matches in games that are too large to list."""

@@ -1,0 +1,85 @@
+"""The verdict on one seat. Only `SeatVerdict` decides what may be called unbeatable."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from noughts.agents.agent import Basis, Doubt, Evidence, Line
+from noughts.judging.odds import Odds
+
+
+@dataclass(frozen=True)
+class FatalMove:
+    """The move of a losing line that forfeits, or that turned its position into a lost one."""
+
+    ply: int  # counted from 1; a forfeit comes after the line's last move
+    square: int | None  # None for a forfeit that names no square
+    better: list[int]  # the squares that keep the position's value
+    forfeit: bool = False
+    causes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeatVerdict:
+    """None stands for whatever is undecided or wasn't counted.
+
+    The first four fields can't be given. A losing line makes the seat beatable. Without one it is
+    unbeatable if its `basis` is evidence, and undecided if that is a doubt.
+    """
+
+    unbeatable: bool | None = field(init=False)
+    secures_value: bool | None = field(init=False)
+    evidence: Evidence | None = field(init=False, compare=False)
+    stopped_by: str | None = field(init=False)
+
+    basis: Basis = field(compare=False)
+    game_value: int | None  # what best play gets from this seat: 1, 0 or -1
+    may_draw: bool = False  # whether a game was found that it draws
+    losing_line: Line | None = None
+    losing_columns: list[int] | None = None  # with gravity
+    shortest: bool = True  # whether the losing line is known to be as short as any
+    fatal_move: FatalMove | None = None
+    suboptimal: int | None = None
+    blunders: int | None = None
+    missed_wins: int | None = None
+    slow_wins: int | None = None
+    forfeits: int | None = None
+    no_opinion: int | None = None  # positions that it can reach and knows nothing about
+    causes: dict[str, int] = field(default_factory=dict)  # the positions that show each
+    odds: dict[str, Odds] = field(default_factory=dict)
+    ceilings: dict[str, float] = field(default_factory=dict)
+    # These two tell how far a walk within a budget got.
+    safe_plies: int | None = None  # no game of up to this length is a loss
+    positions_walked: int | None = None
+
+    def __post_init__(self) -> None:
+        is_beaten, basis = self.losing_line is not None, self.basis
+        worst = -1 if is_beaten else 0 if self.may_draw else 1
+        is_open = isinstance(basis, Doubt) and not is_beaten
+        secures_value = None
+        if self.game_value is not None and not is_open:
+            secures_value = worst >= self.game_value
+        elif worst == 1 and not is_open:
+            secures_value = True
+        derived = {
+            "unbeatable": None if is_open else not is_beaten,
+            "secures_value": secures_value,
+            "evidence": None if is_open or is_beaten else basis,
+            "stopped_by": basis.stopped_by if isinstance(basis, Doubt) and is_open else None,
+        }
+        vars(self).update(derived)
+
+    @property
+    def is_lost_anyway(self) -> bool:
+        """Whether every agent can be beaten in this seat."""
+        return self.game_value == -1
+
+    @property
+    def is_good(self) -> bool | None:
+        """In a seat that best play wins, not to lose is not enough. None if undecided."""
+        return self.secures_value if self.game_value == 1 else self.unbeatable
+
+
+def all_of(answers: Iterable[bool | None]) -> bool | None:
+    """One no settles it. Otherwise one doubt leaves it open."""
+    given = set(answers)
+    return False if False in given else None if None in given else True
