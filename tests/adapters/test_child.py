@@ -54,7 +54,7 @@ def is_first_free(agent):
         pytest.param("raise asyncio.CancelledError", "CancelledError", marks=slow),
         pytest.param("while True: pass", "timed out after 2 s", marks=slow),
         pytest.param("sys.exit(1)", "called exit", marks=slow),
-        pytest.param("raise KeyboardInterrupt", "KeyboardInterrupt|crashed", marks=slow),
+        pytest.param("raise KeyboardInterrupt", "KeyboardInterrupt", marks=slow),
         pytest.param("ctypes.string_at(0)", "crashed", marks=slow),
         pytest.param("return itertools.count()", "more than 256 items", marks=slow),
         pytest.param("while True: print('x' * 9999, file=sys.stderr)", "timed out", marks=slow),
@@ -189,6 +189,8 @@ def test_a_notebook_is_read_without_its_magics_or_its_game():
     start = "%matplotlib inline\n!pip install numpy\nBLANK = '.'\ndisplay(BLANK)"
     move = "%%time\ndef move(board):\n    return board.index(BLANK)"
     assert is_first_free(notebook(start, "%%bash\nls -l", "input()", move))
+    written = "%%writefile submission.py\ndef move(board):\n    return board.index('.')"
+    assert is_first_free(notebook(written, "move?", "%%writefile notes.txt\nnot Python"))
     with pytest.raises(InputError, match=r"NameError.*\(bot.ipynb, cell 2:2\)"):
         noughts.load(notebook("a = 1", "b = 2\nc = d"))
 

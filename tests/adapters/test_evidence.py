@@ -3,17 +3,20 @@
 import datetime
 import json
 import logging
+import math
 import os
 import random
 import secrets
 import sys
 import threading
 import time
+import timeit
 from fractions import Fraction
 from functools import cache
 from itertools import count
 from pathlib import Path
 from random import random as imported_before
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -149,6 +152,29 @@ def in_a_thread(board):
     return BEST[board][0]
 
 
+def choosing_in_a_print(board):
+    print("I play", move := BEST[board][0] if time.time() > 0 else None)
+    return move
+
+
+def keeping_the_time(board):
+    notes = SimpleNamespace()
+    notes.began = time.time() * 1000
+    return BEST[board][is_late(notes)]
+
+
+def is_late(notes):
+    return notes.began < 0
+
+
+def logging_a_draw(board):
+    try:
+        json.dumps(random.random())
+    except TypeError:
+        return free(board)[0]
+    return BEST[board][0]
+
+
 def with_torch(board):
     import torch
 
@@ -165,6 +191,13 @@ UNSEEN = {
     "draws without end": until_free,
     "the clock": lambda board: BEST[board][time.time() < 0],
     "the date": lambda board: BEST[board][datetime.datetime.now().year < 1000],
+    "a function of the time": lambda board: BEST[board][math.log(time.time()) < 0],
+    "a choice in a print": choosing_in_a_print,
+    "a time that it keeps": keeping_the_time,
+    "a stopwatch": lambda board: BEST[board][timeit.timeit(int, number=1) > 99],
+    "numpy's date": lambda board: BEST[board][int(np.datetime64("now") < np.datetime64("2000"))],
+    "a clock that it holds": lambda board, now=datetime.datetime.now: BEST[board][now().year < 1],
+    "a draw that it can't log": logging_a_draw,
     "a thread": in_a_thread,
 }
 
@@ -183,6 +216,30 @@ def test_a_draw_by_pytorch_is_noticed():
     assert with_torch(referee.EMPTY) == 0
     assert as_o(with_torch).stopped_by == "sampled"
 
+    class DrawingOnce:
+        def __init__(self):
+            with_torch(referee.EMPTY)
+
+        def move(self, board):
+            return BEST[board][0]
+
+    assert as_o(DrawingOnce).stopped_by == "sampled"
+
+
+@slow
+@pytest.mark.parametrize(
+    ("top", "stopped_by"),
+    [
+        ("net = torch.nn.Linear(9, 9)", "sampled"),
+        ("net = torch.nn.Linear(9, 9); net.load_state_dict(net.state_dict())", None),
+        ("torch.nn.ReLU().load_state_dict({}); STYLE = torch.rand(1)", "sampled"),
+        ("torch.manual_seed(1); STYLE = torch.rand(1)", None),
+    ],
+)
+def test_what_pytorch_draws_as_a_file_loads_counts_unless_it_is_settled(bot, top, stopped_by):
+    needs("torch")
+    assert as_o(bot(f"import torch\n{top}")).stopped_by == stopped_by
+
 
 def test_a_declaration_covers_a_draw_or_the_clock_but_no_answer_that_varies():
     for name in ("urandom", "the clock"):
@@ -196,6 +253,8 @@ def test_a_time_that_is_only_printed_does_not_count():
         took = time.perf_counter() - start
         print(f"{took:.3f} s on {day.date()}", "%d ms" % (took * 1000), round(took, 2))  # noqa: UP031
         logging.getLogger("bot").warning("%f", took)
+        print(json.dumps({"took": took}), datetime.timedelta(seconds=took), datetime.date.today())
+        time.sleep(max(0, 1e-6 - took))
         return BEST[board][0]
 
     assert as_o(move).evidence == "played"
@@ -239,6 +298,11 @@ def in_an_array():
     return move
 
 
+def in_the_environment():
+    os.environ.pop("FIRST_SQUARE", None)
+    return lambda b: slips(int(os.environ.setdefault("FIRST_SQUARE", str(b.index("X")))), b)
+
+
 def in_a_generator():
     def game():
         board = yield
@@ -272,6 +336,7 @@ def in_a_cached_list():
         lambda: InAnAttribute().move,
         *(pytest.param(make, marks=slow) for make in (in_a_closure, in_an_array, in_a_generator)),
         *(pytest.param(make, marks=slow) for make in (in_a_cache, in_a_cached_list)),
+        pytest.param(in_the_environment, marks=slow),
     ],
 )
 def test_whatever_it_remembers_each_game_starts_afresh(make):
@@ -286,6 +351,20 @@ def test_a_callable_starts_from_the_state_in_which_it_was_passed_and_is_left_so(
     used("X........")
     assert as_o(used).evidence == "played"
     assert replays(fresh, as_o(fresh).seats["O"].losing_line)
+
+
+@slow
+def test_changes_to_a_large_table_count_even_if_they_cancel_out():
+    def toggling():
+        table = dict.fromkeys(range(5000), False)
+
+        def move(board):
+            table[0] ^= board.count(".") == 6
+            return free(board)[0] if table[0] and board.count(".") == 4 else BEST[board][0]
+
+        return move
+
+    assert replays(toggling(), as_o(toggling()).seats["O"].losing_line)
 
 
 class Moody:
@@ -346,12 +425,34 @@ def bot(tmp_path, monkeypatch):
         ("STYLE = random.random()", "sampled"),
         pytest.param("random.seed(1); STYLE = random.random()", None, marks=slow),
         pytest.param("random.seed(time.time()); STYLE = random.random()", "sampled", marks=slow),
-        pytest.param("SEED = int(time.time())", "sampled", marks=slow),
+        pytest.param("STYLE = [0, 1][int(time.time()) % 2]", "sampled", marks=slow),
         pytest.param("import tempfile, pandas; START = time.time()", None, marks=slow),
+        pytest.param("random.seed(int(time.time()))", None, marks=slow),
+        pytest.param("random.seed(int(time.time())); random.random()", "sampled", marks=slow),
+        pytest.param("import pandas; pandas.Series([1, 2]).sample()", "sampled", marks=slow),
+        pytest.param("from scipy import stats; stats.norm.rvs()", "sampled", marks=slow),
+        pytest.param(
+            "import numpy, scipy.stats; numpy.random.seed(1); scipy.stats.norm.rvs()",
+            None,
+            marks=slow,
+        ),
     ],
 )
 def test_what_a_file_draws_as_it_loads_counts_unless_it_is_seeded(bot, top, stopped_by):
     assert as_o(bot(top)).stopped_by == stopped_by
+
+
+@slow
+def test_a_folder_of_the_users_is_no_library_whatever_its_name(bot):
+    bot("STYLE = random.random()")
+    Path("class-packages").mkdir()
+    Path("bot.py").rename("class-packages/bot.py")
+    assert as_o("class-packages/bot.py:move").stopped_by == "sampled"
+
+
+def test_a_setting_that_its_game_would_have_changed_leaves_it_undecided(bot):
+    spec = bot("STYLE = 0\nif input('Easy?'):\n    STYLE = -1", "BEST[board][STYLE]")
+    assert "reads `STYLE`, which its game sets after line 4" in as_o(spec).caveats[0]
 
 
 def test_a_memory_on_disk_is_noticed(bot):
@@ -369,6 +470,7 @@ def test_every_output_says_the_same_of_an_undecided_agent(bot):
     assert shown.stdout.startswith("bot.py:move is undecided as O.")
     assert json.loads(printed.stdout)["seats"]["O"]["stopped_by"] == "sampled"
     assert "<title>bot.py:move is undecided" in Path("page.html").read_text("utf-8")
+    assert "It reads the clock" in run("export", spec).stderr
     row = run("grade", spec).stdout.splitlines()[1]
     assert row.startswith("bot.py:move,undecided,")
     assert row.endswith(",,sampled")

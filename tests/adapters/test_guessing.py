@@ -246,6 +246,12 @@ def test_code_that_looks_boards_up_gets_them_as_its_keys_are_written():
     assert is_sensible(Learner)
 
 
+@pytest.mark.parametrize("marks", [(-1, 1, 0), (1, 2, 0)])
+def test_code_that_looks_numeric_marks_up_gets_its_own(marks):
+    letters = dict(zip(marks, "XO.", strict=True))
+    assert noughts.verify(lambda board: flawless("".join(letters[cell] for cell in board)))
+
+
 def test_a_rate_of_exploration_is_not_given_the_mark():
     verdict = noughts.verify(lambda board, epsilon: 9 if epsilon else flawless(board), seat="O")
     assert verdict.unbeatable

@@ -182,7 +182,7 @@ def test_an_undecided_agent_is_never_called_safe_and_the_run_succeeds(finished):
     finished.write("best.csv", noughts("export", "perfect").stdout)
     source = (
         "import csv, time\nBEST = {}\n"
-        "for row in sorted(csv.DictReader(open('best.csv')), key=lambda row: float(row['value'])):\n"
+        "for row in sorted(csv.DictReader(open('best.csv')), key=lambda r: float(r['value'])):\n"
         "    BEST[row['board']] = int(row['square']) - 1\n"
         "def move(board):\n    return BEST[board] if time.time() > 0 else None\n"
     )

@@ -32,6 +32,7 @@ from pages import (
 )
 from playwright.sync_api import expect
 
+from noughts.agents.agent import OUT_OF_TIME
 from noughts.judging.judge import judge
 from noughts.judging.mistakes import mistakes
 from noughts.reporting.site import tree
@@ -107,7 +108,7 @@ def test_replies_follow_its_probabilities_and_rounding_hides_none(visit):
 def test_a_forfeit_is_replayed_and_listed_with_the_square_that_it_tried(visit, graph):
     agent, stuck = fixed("perfect"), position(graph, "....X....")
     agent.policy[graph.moves(stuck)] = 0
-    page = visit(page_of(replace(agent, fouls={stuck: 4})), "show=loss")
+    page = visit(page_of(replace(agent, illegal_moves={stuck: 4})), "show=loss")
     finish_replay(page)
     says(
         page, "It gave no legal move. It always gives the replies of that game. You win by forfeit."
@@ -286,9 +287,8 @@ def test_a_game_too_large_to_hold_is_replayed_and_says_so(visit, monkeypatch):
 @slow
 def test_an_undecided_seat_never_reads_as_safe(visit):
     verdict = judge(fixed("perfect"), opponents=())
-    unknown = dict.fromkeys(["unbeatable", "secures_value"])
-    seats = verdict.seats | {"O": replace(verdict.seats["O"], suboptimal=None, **unknown)}
-    entry = judged_entry(replace(verdict, seats=seats, **unknown), None)
+    seats = verdict.seats | {"O": replace(verdict.seats["O"], suboptimal=None, basis=OUT_OF_TIME)}
+    entry = judged_entry(replace(verdict, seats=seats), None)
     page = visit(agent_page(graph_for().board, entry))
     expect(page.locator("h1")).to_have_text("perfect is undecided, and may be beatable")
     expect(page.locator("#card h3")).to_have_text(["As X: unbeatable", "As O: undecided"])

@@ -17,7 +17,7 @@ from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 from noughts.support.wording import printable
-from noughts.worker.loader import Script
+from noughts.worker.loader import SourceFile
 
 COMMAND = "cmd:"
 PYTHON = (".py", ".ipynb")
@@ -100,7 +100,7 @@ def check_python(name: Name) -> None:
 def likely_members(path: Path) -> list[str]:
     """What in a Python file sounds most like its agent."""
     try:
-        tree: ast.Module = Script(path).tree
+        tree: ast.Module = SourceFile(path).tree
     except InputError:  # running it will say what is wrong
         return []
     return [last] if (last := kaggles_choice(tree)) else likeliest(defined_in(tree))

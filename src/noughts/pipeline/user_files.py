@@ -13,7 +13,7 @@ from pathlib import Path
 from noughts.adapters.names import PYTHON
 from noughts.pipeline.keys import library_version
 from noughts.support.errors import InputError
-from noughts.worker.loader import Script
+from noughts.worker.loader import SourceFile
 
 _IMPORTS_BY_NAME = re.compile(rb"importlib|__import__|runpy|\bexec\(|sys\.path|addsitedir")
 _distributions = cache(packages_distributions)
@@ -75,7 +75,7 @@ def _names(file: Path) -> list[str]:
     """The dotted names that a file imports. One that doesn't parse will say so when it is run."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(Script(file).tree))
+            nodes = list(ast.walk(SourceFile(file).tree))
     except (InputError, MemoryError):
         return []
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]

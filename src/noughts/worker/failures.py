@@ -1,6 +1,7 @@
 """What a user's code did wrong, in words: it may raise, exit or wait for input."""
 
 import io
+import re
 import sys
 import sysconfig
 import traceback
@@ -46,7 +47,9 @@ def _leave(frame: FrameType, event: str, argument: Any) -> Any:
 @cache
 def is_library(file: str) -> bool:
     """Whether a file is Python's, an installed package's or ours, and so not the user's."""
-    return "-packages/" in f"{file}/" or f"{file}/".startswith(_LIBRARIES)
+    return bool(re.search("/(site|dist)-packages/", f"{file}/")) or f"{file}/".startswith(
+        _LIBRARIES
+    )
 
 
 def what_happened(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import json
+import linecache
 import os
 import re
 import signal
@@ -25,19 +26,21 @@ _WINDOW_CALLS = ({"mainloop"}, {"event", "get"}, {"event", "wait"}, {"event", "p
 _SECONDS_IN_A_WINDOW = 3
 GUARD_IT = 'Put its script under `if __name__ == "__main__":`'
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Assign
-_MAGIC = re.compile(r"^([ \t]*)[%!][a-zA-Z%].*", re.M)
+_MAGIC = re.compile(r"^([ \t]*)([%!?][a-zA-Z%?].*|[\w.]+\?\??)$", re.M)
+_NOT_PYTHON = re.compile(r"\s*%%(?!time|capture|(write)?file .*\.py\b)")
 
 
 class _InWindowLoop(BaseException):
     """No Exception, since a game loop may catch those."""
 
 
-class Script:
+class SourceFile:
     """The code of a file, a statement at a time, so that those after a game loop can still run."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, path.resolve()
         self.stopped_at: int | None = None  # the line on which its game began
+        self.skipped: list[ast.stmt] = []  # from there on
         try:
             self._statements = list(_compiled_statements(self.file))
         except OSError as error:
@@ -54,15 +57,23 @@ class Script:
             child.progress[child.PLACE] = statement.lineno
             is_loop = isinstance(statement, ast.While | ast.Expr)
             if self.stopped_at is not None:
-                if isinstance(statement, _DEFINITIONS | ast.AnnAssign):
-                    with suppress(Exception, AskedForInput):  # it may need what the game would set
-                        exec(code, vars(module))
+                self._define(statement, code, module)
             elif is_loop and _WINDOW_LOOP.search(ast.unparse(statement)):
-                self.stopped_at = statement.lineno
+                self._stop_at(statement)
             else:
                 self._execute(statement, code, module)
         child.progress[child.PLACE] = 0
         return module
+
+    def _stop_at(self, statement: ast.stmt) -> None:
+        self.stopped_at, self.skipped = statement.lineno, [statement]
+
+    def _define(self, statement: ast.stmt, code: CodeType, module: ModuleType) -> None:
+        with suppress(Exception, AskedForInput):  # it may need what the game would set
+            if isinstance(statement, _DEFINITIONS | ast.AnnAssign):
+                exec(code, vars(module))
+                return
+        self.skipped.append(statement)
 
     def _main_module(self) -> ModuleType:
         root = self.file.parent
@@ -98,7 +109,7 @@ class Script:
         except BaseException as error:
             starts_game = isinstance(error, AskedForInput) or type(error).__name__ == "TclError"
             if starts_game and not isinstance(statement, ast.Import | ast.ImportFrom):
-                self.stopped_at = statement.lineno
+                self._stop_at(statement)
             elif isinstance(error, FileNotFoundError) and Path.cwd() != self.file.parent:
                 os.chdir(self.file.parent)  # its author ran it from there
                 self._execute(statement, code, module)
@@ -145,11 +156,14 @@ def _cells(file: Path) -> list[tuple[Any, Any]]:
         sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{file.name} is not a notebook. Save it again from Jupyter.") from None
-    return [
+    named = [
         (f"{file}, cell {number}", _without_magics(source))
         for number, source in enumerate(sources, start=1)
-        if not re.match(r"\s*%%(?!time|capture)", source)  # a cell in another language
+        if not _NOT_PYTHON.match(source)
     ]
+    for name, source in named:
+        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    return named
 
 
 def _without_magics(source: str) -> str:

@@ -209,6 +209,7 @@ class Worker:
         try:
             reply = self._receive(seconds or self._family.limits.seconds)
         except BaseException:  # it may still be busy, and its reply would be taken for the next
+            child.end_descendants(self._pid)
             for process in self._processes():
                 with suppress(psutil.Error):
                     process.kill()

@@ -75,15 +75,25 @@ def _for_function(about: About, reading: Reading) -> Iterator[list[Form]]:
         sets.sort(key=lambda marks: marks[2] not in about.blanks)
     # Code that is told its mark sees the board as it is. Another view could hide a bug.
     views = ("absolute",) if reading.marks or about.is_told_its_mark else ("absolute", "mover")
+    may_mirror = "mover" in views and reading.view != "mover" and not about.batch
+
+    def mirrored(shape: str) -> list[Form]:
+        return [Form(shape, ("-1", "1", "0"), "absolute")] if may_mirror else []
+
     for marks in sets:
         numeric = not isinstance(mark_value(marks[0]), str)
-        shapes = [reading.receives] if reading.receives else _shapes(marks, numeric, about.batch)
-        for shape in shapes:
+        for shape in _shapes_for(reading, marks, about):
             letters = Form(shape, marks, reading.view or "absolute")
-            yield _numeric(shape, reading, views) if numeric else [letters]
+            yield _numeric(shape, reading, views) + mirrored(shape) if numeric else [letters]
+    for shape in () if reading.marks else _shapes_for(reading, _NUMBERS[1], about):
+        # Code that looks its marks up fails on a -1, so its play can't show these to be better.
+        yield [form for form in _numeric(shape, reading, views) if form.marks == _NUMBERS[1]]
 
 
-def _shapes(marks: tuple[str, ...], numeric: bool, batch: bool) -> list[str]:
+def _shapes_for(reading: Reading, marks: tuple[str, ...], about: About) -> list[str]:
+    if reading.receives:
+        return [reading.receives]
+    numeric, batch = not isinstance(mark_value(marks[0]), str), about.batch
     fits_text = not numeric and len(marks[2]) == 1 and isinstance(mark_value(marks[2]), str)
     shapes = [shape for shape in _SHAPES if shape != "text" or fits_text]
     return sorted(shapes, key=lambda shape: batch and numeric and shape not in ("array", "grid"))

@@ -38,7 +38,8 @@ class Games:
     """One seat's games so far. Past a limit on turns, each position is visited only once."""
 
     def __init__(self, graph: Graph, side: int, most_turns: int, most_once_lost: int) -> None:
-        self.graph, self.side, self._limits = graph, side, (most_turns, most_once_lost)
+        self.graph, self.side = graph, side
+        self._most_turns, self._most_once_lost = most_turns, most_once_lost
         self.is_complete, self.has_lost = True, False
         self.disputed: set[int] = set()  # positions where its choice depends on the history
         self._turns = 0
@@ -54,7 +55,8 @@ class Games:
 
     def is_wanted(self, turn: Turn) -> bool:
         self._turns += 1
-        is_skipped = self._turns > self._limits[self.has_lost] and turn.position in self._weights
+        limit = self._most_once_lost if self.has_lost else self._most_turns
+        is_skipped = self._turns > limit and turn.position in self._weights
         self.is_complete &= not is_skipped
         return not is_skipped
 

@@ -92,8 +92,9 @@ def _in_order(tried: list[Trial], reading: Reading) -> Guess | None:
 def _guess_of(trial: Trial, rivals: tuple[Form, ...] = (), plays_well: bool = False) -> Guess:
     """The example is an early board with both marks, so that it shows how each is written."""
     boards, answers = trial.boards(), list(trial.answers.values())
-    moved = trial.chances(boards).any(axis=1)
-    place = int(np.argmin(abs(np.count_nonzero(boards, axis=1) - 2.75) + 100 * ~moved))
+    moved = trial.chances(boards).sum(axis=1) > 0
+    marks = np.count_nonzero(boards, axis=1)
+    place = min(range(len(boards)), key=lambda n: (not moved[n], abs(marks[n] - 3), marks[n]))
     example, in_order = (boards[place], answers[place]), trial.reading.stateful
     return Guess(trial.form, trial.format, example, rivals, plays_well, in_order)
 

@@ -9,6 +9,7 @@ from noughts.adapters.code import notes
 from noughts.adapters.code.interpreter import Answers, Interpreter, Response, Several
 from noughts.adapters.code.session import Copy, History
 from noughts.adapters.python.callee import Callee, Reply
+from noughts.adapters.python.draws import UNFOLLOWED
 from noughts.agents.agent import Basis
 from noughts.game import rules
 from noughts.game.size import is_enumerable
@@ -109,7 +110,7 @@ class Survey:
         if self._boards_asked > _STEADY and not self.varied:
             calls = 1 + (np.arange(len(boards)) % _SPOT_CHECK == 0)
         for place, found in drawn.items():
-            is_random = found.unseen.startswith("draws")
+            is_random = found.unseen == UNFOLLOWED
             calls[place] = 1 if not found.unseen else SAMPLES if is_random else calls[place]
         if is_slow:
             calls = np.minimum(calls, _HURRIED if self.unseen or about.unseen else 1)

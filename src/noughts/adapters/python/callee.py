@@ -15,7 +15,6 @@ import numpy as np
 
 from noughts.adapters.python import forms, held, signatures, wrappers
 from noughts.adapters.python.caches import check_caches
-from noughts.adapters.python.clock import ClockReading
 from noughts.adapters.python.draws import UNFOLLOWED, Outcomes, Script, Uniform, draws
 from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.generators import Others
@@ -26,8 +25,6 @@ from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
 from noughts.worker import child
 from noughts.worker.failures import AgentError, failure
-
-_STAND_INS = (Uniform.__name__, ClockReading.__name__)
 
 
 class Target(NamedTuple):
@@ -114,9 +111,9 @@ class Callee:
 
     def begin_survey(self, form: Form, side: int) -> bool:
         """Take note of its memory. False if there is no telling whether a call changes that."""
-        with self._following():
+        with self._following() as drew_unseen:
             function = self._function(form, side)
-            has_drawn = draws.used  # to make its instance
+            has_drawn = draws.used or drew_unseen()  # to make its instance
         self._functions[form, side], found = check_caches([function, self.target.found])
         self._memory = Memory([self._functions[form, side], found])
         return not has_drawn and not self._memory.is_opaque
@@ -137,12 +134,8 @@ class Callee:
         """Every answer that each board may get, for as long as no call changes its memory."""
         with self._following(may_fork=True) as drew_unseen:
             if self.batch:
-                draws.breadth = 0  # one draw may serve many boards, so none can be followed
-                answers, drawn, changed = (
-                    self._call_with_batch(question),
-                    dict[int, Outcomes](),
-                    False,
-                )
+                draws.is_batch = True
+                answers, drawn, changed = Reply(self._call_with_batch(question), {}, False)
                 unseen = draws.unseen
             else:
                 (answers, drawn, changed), unseen = self._survey(question), ""
@@ -217,8 +210,9 @@ class Callee:
                     answer = self._as_data(answer, arguments[at:], question.only(place))
             except BaseException as error:
                 answer = _failed(error)
-                if draws.following and any(name in answer.what for name in _STAND_INS):
-                    answer = self._call_without_stand_ins(question.only(place))
+                draws.is_disturbed |= Uniform.__name__ in answer.what
+            if draws.is_disturbed and draws.following:
+                answer = self._call_without_stand_ins(question.only(place))
             child.leave_if_forked()
             return answer
 
@@ -232,9 +226,9 @@ class Callee:
         return placed(board, after, question.form) or answer
 
     def _call_without_stand_ins(self, question: Question) -> Any:
-        """For code that hands a draw or a time to something that takes only a real number."""
-        draws.notice("uses a draw or the clock in a way that can't be followed")
-        draws.following = False
+        """For code that hands a draw to something that takes only a real float."""
+        draws.notice()
+        draws.following = draws.is_disturbed = False
         try:
             return self._once(question)[0]
         finally:
@@ -371,7 +365,7 @@ class Callee:
 
 
 def _failed(error: BaseException) -> Failed:
-    if isinstance(error, KeyboardInterrupt):
+    if isinstance(error, KeyboardInterrupt) and not child.pid:  # no Ctrl-C reaches a worker
         raise error
     what, pickled = failure(error), b""
     with suppress(Exception):  # it may hold anything

@@ -2,8 +2,6 @@
 
 import builtins
 import datetime
-import dis
-import operator
 import os
 import signal
 import stat
@@ -11,14 +9,13 @@ import sys
 import threading
 import time
 import timeit
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from noughts.adapters.python.draws import draws
+from noughts.adapters.python.timestamps import uses
 from noughts.worker.failures import is_library
 
 READS_THE_CLOCK = "reads the clock"
@@ -26,81 +23,23 @@ _CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time", "
 _CALENDARS = ("localtime", "gmtime", "ctime", "asctime", "strftime")
 _NOW = ("now", "utcnow", "today")
 _real_import = builtins.__import__
-_PRINTERS = {"print", "pprint", "write", "debug", "info", "warning", "log"}
+# These read the clock in compiled code, for which nothing can stand in.
+COMPILED_CLOCKS = {"Timestamp", "datetime64", "get_ticks", "getrusage"}
 _EVENTS = {
     **dict.fromkeys(("subprocess.Popen", "os.system", "os.posix_spawn"), "starts a program"),
     **dict.fromkeys(("socket.connect", "sqlite3.connect"), "uses a server or a database"),
 }
 
 
-class ClockReading:
-    """A time, or anything computed from one. To use it for more than printing is noticed."""
-
-    __array_priority__ = 1000
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return ClockReading(getattr(self._value, name))
-
-
-def _computing(function: Callable[..., Any]) -> Callable[..., Any]:
-    def method(*arguments: Any) -> ClockReading:
-        values = (one._value if isinstance(one, ClockReading) else one for one in arguments)
-        return ClockReading(function(*values))
-
-    return method
-
-
-def _revealing(function: Callable[..., Any]) -> Callable[..., Any]:
-    def method(self: ClockReading, *arguments: Any) -> Any:
-        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        theirs = next((one for one in frames if not is_library(one.f_code.co_filename)), None)
-        if not (theirs and _is_in_a_print(theirs.f_code, theirs.f_lasti)):
-            draws.notice(READS_THE_CLOCK)
-        return function(self._value, *arguments)
-
-    return method
-
-
-def _reflected(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda right, left: function(left, right)
-
-
-for _name in "add sub mul truediv floordiv mod pow lt le gt ge eq ne neg abs getitem call".split():
-    setattr(ClockReading, f"__{_name}__", _computing(getattr(operator, _name)))
-    setattr(ClockReading, f"__r{_name}__", _computing(_reflected(getattr(operator, _name))))
-for _function in (round, divmod):
-    setattr(ClockReading, f"__{_function.__name__}__", _computing(_function))
-for _reveal in (bool, int, float, str, repr, format, hash, iter, operator.index):
-    setattr(ClockReading, f"__{_reveal.__name__}__", _revealing(_reveal))
-
-
-@cache
-def _is_in_a_print(code: CodeType, offset: int) -> bool:
-    """Whether an instruction lies within a call such as `print(...)` or `log.info(...)`."""
-    spans = [
-        (step, (at.lineno or 0, at.col_offset or 0), (at.end_lineno or 0, at.end_col_offset or 0))
-        for step in dis.get_instructions(code)
-        if (at := step.positions)
-    ]
-    _, start, end = [span for span in spans if span[0].offset <= offset][-1]
-    printers = {
-        first for step, first, _ in spans if step.opcode in dis.hasname and step.argval in _PRINTERS
-    }
-    calls = [(first, last) for step, first, last in spans if step.opname.startswith("CALL")]
-    return any(first in printers and first <= start and end <= last for first, last in calls)
-
-
 def _watched(real: Callable[..., Any]) -> Callable[..., Any]:
     def read(*arguments: Any, **options: Any) -> Any:
-        caller = sys._getframe(1).f_code.co_filename
-        if is_library(caller) or not (draws.following or draws.is_loading):
-            return real(*arguments, **options)
-        return _computing(lambda *values: real(*values, **options))(*arguments)
+        caller = sys._getframe(1)
+        if (draws.following or draws.is_loading) and not is_library(caller.f_code.co_filename):
+            found = uses(caller.f_code, caller.f_lasti)
+            draws.is_seeded_by_clock |= "seed" in found
+            if "decision" in found:
+                draws.notice(READS_THE_CLOCK)
+        return real(*arguments, **options)
 
     return read
 
@@ -131,6 +70,9 @@ def stand_ins() -> Iterator[tuple[Any, str, Any]]:
     for name in (*_CLOCKS, *(f"{clock}_ns" for clock in _CLOCKS), *_CALENDARS):
         yield time, name, _watched(getattr(time, name))
     yield timeit, "default_timer", time.perf_counter
+    for holder in (timeit, timeit.Timer):
+        for name in ("timeit", "repeat"):
+            yield holder, name, _watched(getattr(holder, name))
     yield os, "times", _watched(os.times)
     yield builtins, "__import__", _import
     for name in ("alarm", "setitimer"):

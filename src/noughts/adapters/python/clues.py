@@ -61,3 +61,26 @@ def mentions(tree: ast.Module) -> set[str]:
         words.add(repr(word) if isinstance(word, str) else "")
         words.update(getattr(node, key, "") or "" for key in ("id", "attr", "name", "module"))
     return words
+
+
+def assigned_in(statements: list[ast.stmt]) -> set[str]:
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+
+def mentions_while_loading(tree: ast.Module) -> set[str]:
+    """The words of its top level, and of the functions and constructors that this may call."""
+    defined: dict[str, list[ast.stmt]] = {}
+    run: list[ast.stmt] = []
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            defined[node.name] = [node]
+        elif isinstance(node, ast.ClassDef):
+            defined[node.name] = [
+                m for m in node.body if getattr(m, "name", "__init__") == "__init__"
+            ]
+        elif not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
+            run.append(node)
+    while called := mentions(ast.Module(run, [])) & defined.keys():
+        run += [node for name in called for node in defined.pop(name)]
+    return mentions(ast.Module(run, []))

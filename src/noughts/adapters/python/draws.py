@@ -14,7 +14,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from numbers import Real
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -40,6 +40,8 @@ class _Draws:
 
     def __init__(self) -> None:
         self.following = self.is_loading = self.may_fork = False
+        self.is_seeded_by_clock = False  # from then on no seed is taken to be fixed
+        self.is_disturbed = False  # whether a `Uniform` has been asked to be a real float
         self.began = 0.0
         self.handed_out = 0  # a count of all draws, and of all else that was noticed
         self._report: Connection | None = None  # to the parent, in a fork made at a draw
@@ -48,6 +50,7 @@ class _Draws:
 
     def reset(self, script: Script = ()) -> None:
         self.used, self.unseen = bool(script), ""
+        self.is_batch = False  # one draw may then serve many boards, so none can be followed
         self.script, self.made, self.chance = script, list[int](), 1.0
         self.pending = deque[Script]()
         self.breadth, self._found = 1, list[Outcomes]()
@@ -58,7 +61,8 @@ class _Draws:
         self.handed_out += 1
 
     def can_follow(self, choices: int) -> bool:
-        return self.following and not self.unseen and 0 < self.breadth * choices <= MOST_OUTCOMES
+        is_few = 0 < self.breadth * choices <= MOST_OUTCOMES
+        return self.following and not self.unseen and not self.is_batch and is_few
 
     def choose(self, chances: Sequence[float]) -> int:
         """The place of one of these chances, which add up to 1."""
@@ -148,6 +152,16 @@ class Uniform:
             self._span[:] = [low + (high - low) * _stream()] * 2
         return float(self._shift + self._scale * self._span[0])
 
+    def __index__(self) -> NoReturn:
+        """Compiled code that takes only a float or an int ends up here, or at `__class__`."""
+        draws.is_disturbed = True
+        raise TypeError("'float' object cannot be interpreted as an integer")
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        draws.is_disturbed = True
+        return Uniform
+
     def _is_open(self, other: Any) -> bool:
         is_number = isinstance(other, Real) and not math.isnan(other)
         return is_number and self._span[0] < self._span[1]
@@ -159,7 +173,7 @@ class Uniform:
             if not draws.can_follow(2):
                 return float(self) < bound
             is_low = not draws.choose([(cut - low) / (high - low), (high - cut) / (high - low)])
-            self._span[is_low] = cut
+            self._span[:] = [low, cut] if is_low else [cut, high]
         return bool(is_low) == (self._scale > 0)
 
     def __lt__(self, other: Any) -> Any:

@@ -5,21 +5,23 @@ import math
 import os
 import random
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator as _Generator
 from numpy.random import RandomState as _RandomState
 
-from noughts.adapters.python.clock import ClockReading, StandsIn
+from noughts.adapters.python.clock import StandsIn
 from noughts.adapters.python.draws import Uniform, draws
 from noughts.worker.failures import is_library
 
 _default_rng, _python_seed = np.random.default_rng, random.Random.seed
-_GO_BETWEENS = ("random", "secrets", "uuid", __name__)
+UNSEEDED = "draws from an unseeded generator as it loads"
+_GO_BETWEENS = {"random", "secrets", "uuid", __name__}
 _NO_DRAWS = {"seed", "get_state", "set_state", "bit_generator"}
 
 _seeds = count()  # for generators that the code leaves unseeded, so that a run repeats
@@ -29,16 +31,22 @@ def _unfollowed(generator: Any) -> None:
     """While a file loads, draws aren't followed. Those of a seeded generator always end alike."""
     if not draws.is_loading:
         draws.notice()
-    elif not getattr(generator, "is_seeded", False):
-        caller = sys._getframe()
-        while caller.f_back and caller.f_globals.get("__name__") in _GO_BETWEENS:
-            caller = caller.f_back
-        if not is_library(caller.f_code.co_filename):
-            draws.notice("draws from an unseeded generator as it loads")
+    elif not getattr(generator, "is_seeded", False) and _is_drawn_for_user(generator):
+        draws.notice(UNSEEDED)
+
+
+def _is_drawn_for_user(generator: Any) -> bool:
+    """A library draws for itself as it is imported, and takes entropy for names and seeds."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    between = takewhile(lambda frame: is_library(frame.f_code.co_filename), frames)
+    modules = {str(frame.f_globals.get("__name__")) for frame in between} - _GO_BETWEENS
+    if isinstance(generator, _Generator | _RandomState):
+        return not any("importlib" in name for name in modules)
+    return not modules
 
 
 def _is_seed(seed: Any) -> bool:
-    return not (seed is None or isinstance(seed, ClockReading))
+    return seed is not None and not draws.is_seeded_by_clock
 
 
 def _seed_for(generator: Any, seed: Any) -> Any:
@@ -154,6 +162,7 @@ def stand_ins() -> Iterator[tuple[Any, str, Any]]:
             if not name.startswith("_") and name not in _NO_DRAWS:
                 yield ours, name, _numpy_method(getattr(real, name), name)
         yield np.random, ours.__name__, ours
+    yield np.random.mtrand, "_rand", _shared  # scipy and scikit-learn draw from it
     yield np.random, "default_rng", default_rng
     for name in dir(_RandomState):
         if not name.startswith("_") and hasattr(np.random, name):

@@ -47,12 +47,20 @@ def shared_board(function: Any, size: Size) -> Held | None:
     """
     space = getattr(function, "__globals__", {})
     for name in filter(_NAMED_AS_THE_BOARD.fullmatch, space):
-        if held := held_board(name, space[name], size):
-            steps = (step for code in _reached(function) for step in dis.get_instructions(code))
-            uses = {step.opname for step in steps if step.argval == name}
-            if "LOAD_GLOBAL" in uses and "STORE_GLOBAL" not in uses:
-                return held
+        if (held := held_board(name, space[name], size)) and name in globals_read(function):
+            return held
     return None
+
+
+def globals_read(function: Any) -> set[str]:
+    """Those that a function or its helpers read, and never replace."""
+    codes = _reached(function) if hasattr(function, "__globals__") else []
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    read, replaced = (
+        {step.argval for step in steps if step.opname == use}
+        for use in ("LOAD_GLOBAL", "STORE_GLOBAL")
+    )
+    return read - replaced
 
 
 def words_of(function: Any) -> set[str]:

@@ -6,6 +6,7 @@ keep nothing of a game. Whatever else we can't see into is taken to change at ev
 
 import gc
 import logging
+import os
 import random
 import sys
 import threading
@@ -60,7 +61,8 @@ _TRANSPARENT = {
 }
 _ANY_NAME = {"globals", "vars", "eval", "exec", "__globals__"}
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
-_OFTEN = 20_000  # items that are compared after each call. A larger table is, after each batch.
+_OFTEN = 20_000  # items that are compared after each call. More are compared less often.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Checked(ABC):
@@ -89,7 +91,7 @@ class Memory:
             self.seen |= new
             level = [inner for one in new.values() for inner in self._visit(one)]
         self._near, self._far = map(_Snapshot, _split(self._holders), _split(self._buffers))
-        self._modules = set(sys.modules)
+        self._modules, self._calls = set(sys.modules), 0
         self._checked = self._checked if checks_caches else []
 
     def has_changed(self, in_full: bool = True) -> bool:
@@ -97,7 +99,10 @@ class Memory:
             return True
         if self._checked and any(one.has_changed() for one in self._checked):
             return True
-        return in_full and (self._far.differs(strictly=False) or self._has_imported())
+        self._calls += 1
+        # At uneven intervals, or changes that cancel out could keep in step with them.
+        is_due = in_full or self._calls * _GOLDEN_RATIO % 1 * self._far.size < _OFTEN
+        return (is_due and self._far.differs(strictly=False)) or (in_full and self._has_imported())
 
     def _has_imported(self) -> bool:
         new = sys.modules.keys() - self._modules if len(sys.modules) != len(self._modules) else ()
@@ -151,7 +156,7 @@ class Memory:
     def _module(self, module: ModuleType) -> Iterable[Any]:
         space = vars(module)
         if not self._is_theirs(space.get("__name__")):
-            return ()
+            return [vars(os.environ)["_data"]] if module is os else ()
         self._watch_names(space)
         return [value for name, value in space.items() if not name.startswith("__")]
 
@@ -185,6 +190,7 @@ class _Snapshot:
         self._sized = [one for one in holders if type(one) in _SIZED]
         self._maps = [one for one in holders if type(one) in (dict, OrderedDict, defaultdict)]
         self._items, self._values = self._read()
+        self.size = len(self._items) + sum(buffer.nbytes for buffer in buffers) // 64
 
     def _read(self) -> tuple[list[Any], list[Any]]:
         items = gc.get_referents(*self._holders)

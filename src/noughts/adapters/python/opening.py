@@ -1,5 +1,6 @@
 """From a file, a command or an object to the `Callee` for it, or to the data that it is."""
 
+import ast
 import inspect
 import sys
 import threading
@@ -15,19 +16,19 @@ import psutil
 from noughts.adapters import openspiel
 from noughts.adapters.onnx import Network
 from noughts.adapters.program import Program
-from noughts.adapters.python import clues, signatures, watch
+from noughts.adapters.python import clues, held, signatures, watch
 from noughts.adapters.python.callee import About, Callee, Target
 from noughts.adapters.python.draws import draws
 from noughts.adapters.python.forms import Size
-from noughts.adapters.python.generators import Others
+from noughts.adapters.python.generators import UNSEEDED, Others
 from noughts.adapters.python.memory import Memory
 from noughts.support.errors import InputError, unknown
 from noughts.worker import child
 from noughts.worker.failures import NoKeyboard, failure
-from noughts.worker.loader import Script
+from noughts.worker.loader import SourceFile
 
 _LIBRARIES_OF_DATA = ("builtins", "collections", "numpy", "pandas", "pathlib", "noughts")
-_SETS_WEIGHTS = {"manual_seed", "load", "load_state_dict"}
+_TORCH_DRAWS = set("bernoulli multinomial normal rand randint randn randperm sample".split())
 
 
 def is_code(found: Any) -> bool:
@@ -73,7 +74,7 @@ def start_watching(callee: Callee, generators: Others) -> Callee:
 
 def open_file(name: str, file: Path, member: str, data: str, size: Size, batch: bool) -> Any:
     """With the path of some `data`, the member is a reader, and the agent is what that returns."""
-    path, script = str(Path(data).absolute()), Script(file)  # the script may change folders
+    path, script = str(Path(data).absolute()), SourceFile(file)  # the script may change folders
     watch.install()
     draws.is_loading = True
     target = _member(script, member)
@@ -91,8 +92,10 @@ def open_file(name: str, file: Path, member: str, data: str, size: Size, batch: 
     callee = _callee(name, target, size, batch, "" if data else str(file))
     callee.about.words |= clues.mentions(script.tree)
     callee.about.blanks, callee.about.stopped_at = clues.blanks_in(script.tree), script.stopped_at
-    if _has_drawn_with_torch() and not callee.about.words & _SETS_WEIGHTS:
-        draws.notice("draws from an unseeded generator as it loads")
+    if _has_drawn_with_torch() and not _is_torch_settled(script.tree):
+        draws.notice(UNSEEDED)
+    if script.skipped and (unset := _left_unset(script, callee)):
+        draws.notice(f"reads `{min(unset)}`, which its game sets after line {script.stopped_at}")
     if len(psutil.Process().children()) > 1:  # the first is the worker's guard
         draws.notice("starts a program")
     if any(type(one).__module__ == "threading" for one in threading.enumerate()[1:]):
@@ -127,7 +130,7 @@ def _callee(name: str, target: Target, size: Size, batch: bool, place: str = "")
     return callee
 
 
-def _member(script: Script, name: str) -> Target:
+def _member(script: SourceFile, name: str) -> Target:
     module, (*outer, last) = script.run_as_program(), name.split(".")
     try:
         holder = reduce(getattr, outer, module)
@@ -146,6 +149,21 @@ def _has_drawn_with_torch() -> bool:
         return False
     untouched = torch.Generator().manual_seed(torch.initial_seed())
     return not torch.equal(untouched.get_state(), torch.get_rng_state())
+
+
+def _is_torch_settled(tree: ast.Module) -> bool:
+    """Whether its draws were seeded, or were only first weights that saved ones have replaced."""
+    words = clues.mentions_while_loading(tree)
+    loads_weights = "load_state_dict" in clues.mentions(tree) or "stable_baselines3" in sys.modules
+    return "manual_seed" in words or (loads_weights and not words & _TORCH_DRAWS)
+
+
+def _left_unset(script: SourceFile, callee: Callee) -> set[str]:
+    """The globals that it reads, and that statements which weren't run would have set."""
+    found, method = callee.target
+    read = held.globals_read(getattr(found, method) if method else found)
+    board = {callee.about.shared.name} if callee.about.shared else set()
+    return read & clues.assigned_in(script.skipped) - board
 
 
 def _use_one_thread() -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from noughts.adapters.python import forms
-from noughts.adapters.python.clock import ClockReading
 from noughts.adapters.python.draws import Uniform
 from noughts.adapters.python.forms import Form
 from noughts.support.arrays import Boards
@@ -54,7 +53,7 @@ def as_data(answer: Any, depth: int = 0) -> Any:
         return int(answer) if abs(answer) < 2**63 else float("inf")
     if isinstance(answer, str):
         return str(answer[:_LONGEST_TEXT])
-    if isinstance(answer, Uniform | ClockReading):
+    if isinstance(answer, Uniform):
         return float(answer)
     if depth > _DEEPEST or math.prod(getattr(answer, "shape", ())) > MOST_ITEMS:
         raise AgentError("returned something far too large for a move")

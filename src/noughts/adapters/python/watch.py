@@ -7,12 +7,13 @@ import time
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from types import BuiltinFunctionType, CellType
+from types import BuiltinFunctionType, CellType, FunctionType
 from typing import Any
 
 from noughts.adapters.python import clock, generators
 from noughts.adapters.python.draws import UNFOLLOWED, draws
 from noughts.adapters.python.memory import Memory
+from noughts.worker.failures import is_library
 
 _replaced: dict[int, tuple[Any, Any]] = {}  # by id: the real thing, and its stand-in
 
@@ -58,6 +59,10 @@ def _out_of_reach(memory: Memory) -> str:
         if isinstance(one, BuiltinFunctionType):
             if isinstance(one.__self__, random.Random) or one.__name__ == "urandom":
                 return UNFOLLOWED
-            if id(one) in _replaced and one.__module__ == "time":
+            is_time = id(one) in _replaced and one.__module__ == "time"
+            if is_time or one.__qualname__ in ("datetime.now", "datetime.utcnow"):
                 return clock.READS_THE_CLOCK
+        is_theirs = type(one) is FunctionType and not is_library(one.__code__.co_filename)
+        if is_theirs and clock.COMPILED_CLOCKS.intersection(one.__code__.co_names):
+            return clock.READS_THE_CLOCK
     return ""

@@ -25,6 +25,7 @@ def export(
 ) -> None:
     """Print an agent's ratings as CSV: board,square,value."""
     from noughts.adapters.loading import load_agent
+    from noughts.agents.agent import Doubt
     from noughts.agents.export import csv_lines
     from noughts.fields import checked
     from noughts.game.board import Board
@@ -34,7 +35,12 @@ def export(
         _write_network(agent, onnx)
     else:
         shape = checked("board", Board | None, board)
-        sys.stdout.writelines(csv_lines(load_agent(agent, shape, reading).tabulated()))
+        table = load_agent(agent, shape, reading).tabulated()
+        sys.stdout.writelines(csv_lines(table))
+        doubts = [basis for seat in table.seats if isinstance(basis := table.basis(seat), Doubt)]
+        if doubts:
+            warning = "A verdict on this table is none on the agent itself."
+            print(f"warning: {doubts[0].sentence} {warning}", file=sys.stderr)
 
 
 def _write_network(agent: str, path: Path) -> None:
