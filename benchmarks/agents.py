@@ -74,7 +74,8 @@ KINDS = [
 ]
 # Version 2 keeps its reader elsewhere. This prints the seconds of the reading alone.
 UNPICKLE = """
-import sys, time
+import gc, sys, time
+gc.set_threshold(200_000)  # as the command does
 if sys.argv[2] == "old":
     from noughts.reading.tables.pickles import unpickle
 else:

@@ -20,7 +20,7 @@ from pathlib import Path
 MB = 1 << 20
 TARGETS = {
     "tables": "about 1 s, and a verdict (exit 0 or 1)",
-    "bombs": "under 2 s and 500 MB, and a refusal (exit 2)",
+    "bombs": "a refusal (exit 2) within seconds",
 }
 
 

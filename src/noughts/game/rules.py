@@ -60,10 +60,11 @@ def to_boards(board: Board, x: Masks, o: Masks) -> Boards:
 
 def pack(marked: Bools) -> Masks:
     """Each row of squares as a mask."""
-    octets = np.zeros((len(marked), 8), dtype=np.uint8)
-    packed = np.packbits(marked, axis=1, bitorder="little")
-    octets[:, : packed.shape[1]] = packed
-    return octets.view("<u8")[:, 0]
+    bits = np.zeros(
+        (len(marked), 64), dtype=np.bool_
+    )  # whole words pack far faster than short rows
+    bits[:, : marked.shape[1]] = marked
+    return np.packbits(bits, bitorder="little").view("<u8")
 
 
 def unpack(board: Board, masks: Masks) -> Bools:

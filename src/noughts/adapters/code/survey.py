@@ -133,7 +133,6 @@ class Survey:
     ) -> dict[int, list[Any]]:
         """By the board's place, the later answers that differ from its first."""
         seen: dict[int, list[Any]] = {}
-        free = rules.legal_squares(self.session.board, boards).sum(axis=1)
         for made in range(1, most):
             # Backwards, so that code with a memory meets each board after another than before.
             places = np.flatnonzero(calls > made)[:: (-1) ** made].tolist()
@@ -144,6 +143,7 @@ class Survey:
             for place, answer in zip(places, answers, strict=True):
                 if answer != first[place] and answer not in seen.setdefault(place, []):
                     seen[place].append(answer)
-                    has_all = type(answer) is int and len(seen[place]) + 1 >= free[place]
+                    free = rules.legal_squares(self.session.board, boards[[place]]).sum()
+                    has_all = type(answer) is int and len(seen[place]) + 1 >= free
                     calls[place] = 0 if has_all else most
         return seen

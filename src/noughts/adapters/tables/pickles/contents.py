@@ -1,9 +1,9 @@
 """From the calls that a pickle asks for to plain data: dicts, lists, numbers, text and arrays."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from noughts.adapters.tables.pickles.inert import MODEL_LIBRARIES, Inert, Name
 from noughts.support.errors import InputError
 
 _SIMPLE = frozenset([int, float, bool, type(None)])
+_TEXTS, _ROWS = frozenset([str, bytes]), frozenset([tuple, list])
 _HOLDERS = (Inert, dict, list, tuple, set, frozenset)
 _CHARACTERS_PER_ITEM, _LONGEST_ROW = 16, 64
 _BESIDE_A_BOARD = re.compile(r"(?i)_*(\w*(player|turn|mover)|to_?(move|play)|action|move)")
@@ -61,27 +62,55 @@ class Contents:
         check_items(self.items, self.most_items)
 
     def _each(self, things: Collection[Any]) -> list[Any]:
-        return list(things) if self._are_plain(things) else [self.of(thing) for thing in things]
+        """The bulk of a table is many things of one kind, which are converted all at once."""
+        kinds = set(map(type, things))
+        if self._are_plain(things, kinds):
+            return list(things)
+        found, before = None, self.items
+        if len(things) > _LONGEST_ROW and len(kinds) == 1:
+            found = self._plain_maps(things) if kinds == {dict} else self._rows(things)
+        self.items = self.items if found else before
+        return found or [self.of(thing) for thing in things]
 
-    def _are_plain(self, things: Collection[Any], depth: int = 0) -> bool:
-        """Count the bulk of a table a level at a time, if none of it needs converting."""
-        kinds, before = set(map(type, things)) - _SIMPLE, self.items
+    def _are_plain(self, things: Collection[Any], kinds: set[type], depth: int = 0) -> bool:
+        """Count them a level at a time, if none of them needs converting."""
+        before, others = self.items, kinds - _SIMPLE
         self._count(len(things))
-        if not kinds:
+        if not others:
             return True
-        if len(things) > _LONGEST_ROW and depth < 3 and kinds <= {str, bytes, tuple, list}:
-            texts = (
-                [one for one in things if type(one) in (str, bytes)]
-                if kinds - {tuple, list}
-                else []
-            )
-            rows = [one for one in things if type(one) in (tuple, list)]
+        if len(things) > _LONGEST_ROW and depth < 3 and others <= _TEXTS | _ROWS:
+            texts, rows = (_those_of(things, kinds, wanted) for wanted in (_TEXTS, _ROWS))
             self._count(sum(map(len, texts)) // _CHARACTERS_PER_ITEM)
             check_items(self.items + sum(map(len, rows)), self.most_items)
-            if self._are_plain(list(chain.from_iterable(rows)), depth + 1):
+            cells = list(chain.from_iterable(rows))
+            if self._are_plain(cells, set(map(type, cells)), depth + 1):
                 return True
         self.items = before
         return False
+
+    def _plain_maps(self, maps: Collection[dict[Any, Any]]) -> list[Any] | None:
+        check_items(self.items + sum(map(len, maps)), self.most_items)
+        keys, values = [*chain.from_iterable(maps)], [*chain.from_iterable(map(dict.values, maps))]
+        if not all(self._are_plain(part, set(map(type, part))) for part in (keys, values)):
+            return None
+        pairs = zip(map(str, keys), values, strict=True)
+        found = [dict(islice(pairs, len(one))) for one in maps]
+        return found if sum(map(len, found)) == len(keys) else None
+
+    def _rows(self, calls: Collection[Any]) -> list[Any] | None:
+        """Short arrays of numbers, all of one type and length."""
+        first = next(iter(calls))
+        if not isinstance(first, Inert) or first.maker.name != "_reconstruct":
+            return None
+        form, row = first.state[:-1], self._known(first)
+        if type(row) is not list or dtype_of(form[-2]).hasobject:
+            return None
+        self._count(len(calls) * len(row))
+        data = [call.state[-1] for call in calls if call.state[:-1] == form]
+        if set(map(type, data)) != {bytes} or [*map(len, data)] != [len(data[0])] * len(calls):
+            return None
+        shape = len(calls), len(row)
+        return list(from_bytes(b"".join(data), dtype_of(form[-2]), shape, False).tolist())
 
     def _call(self, call: Inert) -> Any:
         maker = call.maker
@@ -145,7 +174,11 @@ class Contents:
 
     def _map(self, keys: Collection[Any], values: Collection[Any]) -> dict[str, Any]:
         """Keys become text, since a file can choose numbers and tuples whose hashes collide."""
-        plain = keys if self._are_plain(keys) else map(_as_key, map(self.of, keys))
+        plain = (
+            keys
+            if self._are_plain(keys, set(map(type, keys)))
+            else map(_as_key, map(self.of, keys))
+        )
         texts = [*map(str, plain)]
         self._count(sum(map(len, texts)) // _CHARACTERS_PER_ITEM)
         found = dict(zip(texts, self._each(values), strict=True))
@@ -162,6 +195,12 @@ class Contents:
 
 class Attributes(dict[str, Any]):
     """What is left of one of the user's objects."""
+
+
+def _those_of(things: Collection[Any], kinds: set[type], wanted: Set[type]) -> Collection[Any]:
+    if kinds <= wanted:
+        return things
+    return [one for one in things if type(one) in wanted] if kinds & wanted else ()
 
 
 def _as_key(key: Any) -> Any:
