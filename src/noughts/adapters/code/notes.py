@@ -99,14 +99,20 @@ def one_call(session: Session, guess: Guess, squares: list[int]) -> str:
     (one, answer), board = guess.example, session.board
     short = reprlib.Repr()
     short.maxlist = short.maxdict = 9
-    if isinstance(answer, list):
-        answer = [float(f"{cell:.3g}") if isinstance(cell, float) else cell for cell in answer]
-    did = "marked that" if isinstance(answer, Placed) else f"returned {short.repr(answer)}"
+    did = (
+        "marked that" if isinstance(answer, Placed) else f"returned {short.repr(_rounded(answer))}"
+    )
     moves = listed(board.columns_of(squares) or squares or ["none"], "or")
     return (
         f"For example, on {text_of(one)} it got {session.given(one, guess.form)}, and {did}: "
         f"{'column' if board.gravity else 'square'} {moves}, counting from 1."
     )
+
+
+def _rounded(answer: object) -> object:
+    if isinstance(answer, list):
+        return [_rounded(part) for part in answer]
+    return float(f"{answer:.3g}") if isinstance(answer, float) else answer
 
 
 def _gets(form: Form) -> str:

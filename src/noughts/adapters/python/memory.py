@@ -61,7 +61,8 @@ _TRANSPARENT = {
 }
 _ANY_NAME = {"globals", "vars", "eval", "exec", "__globals__"}
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
-_OFTEN = 20_000  # items that are compared after each call. More are compared less often.
+_OFTEN = 20_000  # items that are compared after each call
+_LARGE = 2_000  # items of one table, past which it is compared the less often the larger it is
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -101,7 +102,7 @@ class Memory:
             return True
         self._calls += 1
         # At uneven intervals, or changes that cancel out could keep in step with them.
-        is_due = in_full or self._calls * _GOLDEN_RATIO % 1 * self._far.size < _OFTEN
+        is_due = in_full or self._calls * _GOLDEN_RATIO % 1 * self._far.size < _LARGE
         return (is_due and self._far.differs(strictly=False)) or (in_full and self._has_imported())
 
     def _has_imported(self) -> bool:
@@ -218,7 +219,7 @@ def _split(things: list[Any]) -> tuple[list[Any], list[Any]]:
     room = _OFTEN
     for one in things:
         size = 1 + sys.getsizeof(one) // 32 + (one.nbytes // 256 if type(one) is np.ndarray else 0)
-        is_near = size <= min(room, _OFTEN // 10)
+        is_near = size <= min(room, _LARGE)
         room -= size if is_near else 0
         (near if is_near else far).append(one)
     return near, far
