@@ -2,14 +2,15 @@
 #
 # Every rule calls a function, through a `Keyed`:
 #
-#     TRAIN = Keyed(train, "label", after=[GRAPH], seed=23)   the function, with its settings
+#     TRAIN = Keyed("training.train", "label", after=[GRAPH], seed=23)
+#                                      a function of noughts.pipeline.jobs, with its settings
 #     TRAIN / "0.npz"                  a path in results/cache/train/label-<key>/
 #     TRAIN.call(input, output, log)   train(seed=23, **input, **output)
 #
 # The key covers the settings, the code and what comes before, so a path that exists is up to date.
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
-from noughts.pipeline import needs
+from noughts.pipeline import needs, variants
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.needs import is_quick, minutes
@@ -18,6 +19,9 @@ from noughts.support.locations import CACHE
 
 with refusing_bad_input():
     settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
+
+if not workflow.is_main_process:
+    variants.follow_the_leader()
 
 board = settings.board
 LARGE = needs.is_large(board)  # then a job gets a process, where otherwise it is a thread

@@ -1,7 +1,7 @@
 """The pipeline's own time and memory: `./run python benchmarks/pipeline.py [PART...]`.
 
 The parts are release, growth, sweep and boards. Every run is in a new, empty folder. `release`
-times version 1 beside this one, and needs its `filelock`: run `./run pytest --version` first.
+times version 2 beside this one.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "4b92084"
+RELEASE = "f2a0e0e"
 
 
 class Cost(NamedTuple):
@@ -56,9 +56,8 @@ def release():
         folders = Folder(Path(old), cold=True), Folder(cold=True)
         print(f"| work | {RELEASE} | now | ratio |\n|---|--:|--:|--:|")
         beside("everything, with nothing compiled yet", folders, ["run"])
-        beside("nothing to do", folders, ["run"] * 3)
+        beside("nothing to do", folders, ["run"] * 5)
         beside("a new seed", folders, [f"run training --config seed={n}" for n in range(5)])
-        beside("verify", folders, ["verify perfect"] * 5)
 
 
 def beside(work, folders, commands):
@@ -70,6 +69,9 @@ def beside(work, folders, commands):
 
 def growth():
     Folder().cost("run --config episodes=1 study.seeds=1 study.episodes=1")  # compile
+    for times in (1, 10):
+        episodes = f"episodes={400_000 * times} study.episodes={400_000 * times}"
+        print(f"everything, with {episodes}: {Folder().cost(f'run --config {episodes}')}")
     for target, setting, sizes in (
         ("training", "episodes", (4 * 10**5, 4 * 10**8)),
         ("simulation", "random_games", (10**6, 10**9)),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
+from noughts.support.machine import find_cache_home
 from noughts.support.sources import text_digest
 
 __all__ = ["compiled", "kernel"]
@@ -44,6 +45,7 @@ class _Compiled:
         return self._dispatcher(*arguments)
 
     def _for_python(self) -> Any:
+        find_cache_home()
         import numba
         from llvmlite.binding import get_host_cpu_name
 

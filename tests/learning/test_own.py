@@ -16,6 +16,7 @@ from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.game import Game
 from noughts.learning.own.learner import from_class
 from noughts.learning.own.source import load_class
+from noughts.learning.own.values import typed
 from noughts.learning.training import Training
 from noughts.support.errors import InputError
 
@@ -43,7 +44,7 @@ def edited(tmp_path, monkeypatch):
 def test_a_file_a_class_and_a_config_give_one_agent(graph):
     from_config = Training(graph, make_learner({"method": SARSA, "epsilon": "20%"}), 4)
     from_config.advance_to(300)
-    for learner in (SARSA, load_class(EXAMPLE, "Sarsa")):
+    for learner in (SARSA, load_class(EXAMPLE, "Sarsa").kind):
         agent = noughts.train(learner, episodes=300, seed=4, epsilon=0.2)
         assert np.array_equal(agent.ratings, from_config.ratings())
     assert not np.array_equal(noughts.train(SARSA, episodes=300, seed=4).ratings, agent.ratings)
@@ -104,6 +105,39 @@ def test_settings_are_checked_with_none_of_the_users_code_run_here(edited, tmp_p
         make_learner({"method": method, "symmetry": "true"})
     assert make_learner({"method": method}).source == tmp_path / "heir.py"
     assert "RAN_HERE" not in os.environ
+
+
+@pytest.mark.parametrize(
+    ("text", "default", "value"),
+    [
+        ("128,128", (64, 64), [128, 128]),
+        ("64,64", (64, 64), [64, 64]),
+        ("(64, 0.5)", [], [64, 0.5]),
+        ("32", (64, 64), [32]),
+        ("007,1", ("a",), ["007", "1"]),
+        *(
+            (big, default, 2**60 + 1)
+            for big in (2**60 + 1, str(2**60 + 1))
+            for default in (0, 0.5, None)
+        ),
+        ("400,000", 1, 400_000),
+        ("0,5", 0.1, 0.5),
+        ("2", 0.1, 2.0),
+        ("1e-3", None, 0.001),
+        ("007", None, "007"),
+        ("1 000", None, "1 000"),
+    ],
+)
+def test_a_setting_arrives_as_typed(text, default, value):
+    assert repr(typed("it", text, default)) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "default"), [("128,128", None), ("64,64", 1), ("1,500", 0.5), ("1,000", (64,))]
+)
+def test_a_setting_that_could_mean_two_things_is_refused(text, default):
+    with pytest.raises(InputError, match="could be one number or several"):
+        typed("it", text, default)
 
 
 def test_text_from_a_config_takes_the_kind_of_the_default(edited, graph):
@@ -198,7 +232,7 @@ def test_the_check_command(edited):
         "square = self.choose(board)",
         "square = self.choose(board); self.step_size = hash('a') % 999 / 999",
     )
-    failed = helpers.noughts("check", f"{hashed}:Sarsa")
+    failed = helpers.noughts("check", f"{hashed}:Sarsa", env={"PYTHONHASHSEED": "5"})
     assert failed.returncode == 1
     assert "FAILED  It gives that run in another process" in failed.stdout
     helpers.assert_refused(helpers.noughts("check", hashed), "mine.py:Sarsa")

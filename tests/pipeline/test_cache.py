@@ -23,11 +23,45 @@ def test_a_second_run_does_nothing_even_without_snakemakes_records(finished):
     assert finished.snapshot() == before
 
 
+@slow
+def test_a_run_is_skipped_only_while_nothing_that_its_plan_rests_on_is_touched(finished, reference):
+    def is_planned():
+        before = set(finished.folder.glob(".snakemake/log/*"))
+        assert noughts("run", cwd=finished.folder, env=finished.env).returncode == 0
+        assert finished.tables() == reference.tables()
+        return set(finished.folder.glob(".snakemake/log/*")) != before
+
+    source = finished.own_source("judging/proof.py")
+    assert [is_planned(), is_planned()] == [True, False]
+    for change in (
+        (finished.results / "tables/opponents.csv").unlink,
+        lambda: finished.checkpoint(200).write_bytes(b""),
+        lambda: source.write_text(source.read_text("utf-8") + "# edited", "utf-8"),
+        lambda: finished.train("seed=5"),
+    ):
+        change()
+        assert [is_planned(), is_planned()] == [True, False]
+
+
+@slow
+def test_a_first_run_needs_no_home_and_speaks_of_no_earlier_one(fresh):
+    home, temporary = fresh.write("a file", ""), fresh.write("tmp/other", "").parent
+    for folder in list(fresh.own_source("").rglob("__pycache__")):  # so that none can be written
+        shutil.rmtree(folder)
+        folder.touch()
+    fresh.env |= {"HOME": str(home), "TMPDIR": str(temporary), "NUMBA_CACHE_DIR": ""}
+    fresh.env |= dict.fromkeys(["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR"], "")
+    done = fresh.run("simulation")
+    assert "Not run with these settings" in done.stdout
+    assert "earlier run" not in done.stdout
+    assert list(temporary.glob("noughts-*/numba"))
+
+
 def test_a_new_seed_changes_the_results_and_the_old_one_restores_them(finished, reference):
     shown = finished.train("seed=7").stdout
     assert finished.trained() == [(0, 0), (0, 100), (100, 200)]
     assert finished.tables()["checkpoints.csv"] != reference.tables()["checkpoints.csv"]
-    assert "Not run with these settings: simulation, tournament and site" in shown
+    assert "Not run with these settings: simulation, tournament and site. Any files" in shown
     assert "## Tournament" not in (finished.results / "README.md").read_text("utf-8")
     finished.train()
     assert (finished.trained(), finished.tables()) == ([], reference.tables())
@@ -75,10 +109,8 @@ def test_each_setting_reruns_only_what_stands_on_it(finished, setting, runs, kee
 
 
 @slow
-def test_a_figures_code_redraws_a_learners_code_retrains_and_words_do_neither(finished):
+def test_a_figures_code_redraws_a_learners_code_retrains_and_comments_do_neither(finished):
     finished.edit_code("learning/methods/bounds.py", "_UNTRIED = -1", "_UNTRIED = -2")  # not in use
-    finished.edit_code("support/errors.py", "Did you mean", "Perhaps")
-    finished.edit_code("learning/methods/monte_carlo.py", "the weights add up", "they come")
     finished.edit_code("learning/choices.py", "\n@kernel\n", "\n# A comment.\n@kernel\n")
     assert finished.would_run() <= {"summary", "publish", "all"}
     finished.edit_code("reporting/figures/training.py", "training games", "games")
@@ -113,6 +145,7 @@ def test_damaged_files_are_rebuilt_but_not_by_a_dry_run(finished, reference):
     assert last.read_bytes() == reference.checkpoint(200).read_bytes()
     assert finished.tables() == reference.tables()
     assert mine.exists()
+    assert len(list(finished.results.glob("cache/replaced/*"))) == 3
 
 
 @slow

@@ -11,7 +11,7 @@ from helpers import ROOT
 
 UV = """\
 #!/bin/sh
-echo "$@" >> asked
+echo "$@" $UV_DEFAULT_INDEX >> asked
 [ "$ENDS" = offline ] && exit 2
 [ -d .venv/lib ] && [ ! -e .venv/whole ] && exit 0  # like uv, it trusts what seems installed
 mkdir -p .venv/bin .venv/lib/python/site-packages/numpy
@@ -32,8 +32,8 @@ def run(tmp_path):
     (tmp_path / "tools/uv").write_text(UV)
     (tmp_path / "tools/uv").chmod(0o755)
 
-    def run(*arguments, ends=""):
-        env = {"PATH": f"{tmp_path / 'tools'}:{os.defpath}", "ENDS": ends}
+    def run(*arguments, ends="", **more):
+        env = {"PATH": f"{tmp_path / 'tools'}:{os.defpath}", "ENDS": ends, **more}
         return subprocess.run([sys.executable, "run", *arguments], cwd=tmp_path, env=env).returncode
 
     return run
@@ -47,5 +47,14 @@ def test_a_set_up_that_was_killed_is_done_again(run):
 def test_tools_are_installed_when_first_used_and_a_failure_spoils_nothing(run, tmp_path):
     assert [run(), run("pytest", ends="offline"), run(ends="offline")] == [0, 2, 0]
     assert [run("pytest"), run("pytest"), run()] == [0, 0, 0]
-    asked = (tmp_path / "asked").read_text().splitlines()
+    asked = [line for line in (tmp_path / "asked").read_text().splitlines() if " export " in line]
     assert ["--group test" in line for line in asked] == [False, True, True]
+
+
+def test_packages_come_from_the_index_that_pip_is_set_to_use(run, tmp_path):
+    (tmp_path / "pip.conf").write_text("[global]\nindex-url = https://mirror.example/simple\n")
+    assert run(PIP_CONFIG_FILE="pip.conf") == 0
+    asked = (tmp_path / "asked").read_text().splitlines()
+    (installing,) = [line for line in asked if " install " in line]
+    assert installing.endswith("https://mirror.example/simple")
+    assert not any(" sync " in line for line in asked)  # which goes by the lock file's addresses

@@ -100,6 +100,21 @@ def test_the_setting_does_not_import_matplotlib():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.parametrize("counts", [(3191, 2900, 2400), (3191, 900, 120), (40, 3, 0)])
+def test_a_log_axis_fits_its_data(counts):
+    proofs = table("checkpoints").tail(3).assign(suboptimal=counts)
+    (axes,) = training.suboptimal(proofs, "mine").axes
+    points = axes.transData.transform(proofs[["episodes", "suboptimal"]].to_numpy(float))
+    assert (np.ptp(axes.transAxes.inverted().transform(points), axis=0) > 0.7).all()
+    assert min(len(axes.get_xticks()), len(axes.get_yticks())) >= 2
+
+
+def test_the_shares_of_a_study_are_explained_without_a_title():
+    figure = study.share(table("study"), table("study_curves"))
+    assert figure.axes[0].get_ylabel()
+    assert "95% Wilson interval" in [text.get_text() for text in figure.legends[0].texts]
+
+
 def assert_text_fits(draw, look):
     """Nothing runs off the page, and no tick label runs into the next."""
     drawn = []

@@ -86,14 +86,17 @@ def test_help_is_named_and_few_seeds_claim_no_interval(runs_of, results_of):
     )
 
 
-def test_the_best_cell_is_said_to_be_flattered(runs_of, results_of):
-    cells = [
-        ({"epsilon": e}, runs_of([games] * 8, first_seed=5)) for e, games in ((0.1, 50), (0.3, 20))
-    ]
-    text = sweep_findings.best_cell(results_of(cells).summary)
+def test_the_best_cell_is_said_to_be_flattered_but_not_on_fresh_seeds(runs_of, results_of):
+    def said(first):
+        games = {0.1: 50, 0.3: 20}
+        cells = [({"epsilon": e}, runs_of([games[e]] * 8, first_seed=first)) for e in games]
+        return sweep_findings.best_cell(results_of(cells).summary)
+
+    assert "flattered" not in said(9)
+    text = said(1)
     assert "epsilon=0.3 stays unbeatable from a median of 20 games, the fewest of 2 cells." in text
     assert "flattered" in text
-    assert text.endswith("first_seed to 13.")
+    assert text.endswith("first_seed to 9.")
 
 
 def test_a_sweep_that_never_gets_there_says_who_came_closest(runs_of, results_of):

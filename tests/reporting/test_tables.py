@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from noughts.reporting import crossings
 from noughts.reporting.csv_files import read_table, write_table
-from noughts.reporting.intervals import wilson
+from noughts.reporting.intervals import median_interval, wilson
 from noughts.support.wording import percent
 
 from helpers import rows
@@ -27,9 +28,29 @@ def test_a_censored_seed_counts_in_the_median():
     assert crossings.median(np.array([10, np.inf, np.inf])) == np.inf
 
 
-def test_the_bootstrap_interval_is_near_the_one_from_order_statistics():
-    """Of 100 values, the 40th and the 60th enclose the median 95% of the time."""
-    assert crossings.median_interval(np.arange(1.0, 101)) == pytest.approx((40, 60), abs=1)
+@pytest.mark.parametrize("seeds", [1, 5, 6, 7, 10, 20, 100, 2000])
+def test_a_medians_interval_is_the_one_from_order_statistics(seeds):
+    values = np.random.default_rng(seeds).permutation(seeds) + 1.0
+    theirs = scipy.stats.quantile_test(values).confidence_interval(0.95)
+    assert np.array_equal(median_interval(values), theirs, equal_nan=True)
+
+
+@pytest.mark.parametrize("seeds", [6, 7, 10, 17, 100])
+@pytest.mark.parametrize("step", [1e-9, 0.5], ids=["no ties", "ties"])
+def test_a_medians_interval_covers(seeds, step):
+    runs = np.ceil(np.random.default_rng(0).exponential(size=(4000, seeds)) / step) * step
+    runs[runs > 2] = np.inf  # censored
+    low, high = np.array([median_interval(values) for values in runs]).T
+    truth = np.ceil(np.log(2) / step) * step
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.95 - 2 * np.sqrt(0.95 * 0.05 / 4000)
+
+
+@pytest.mark.parametrize("trials", [20, 100, 10_000])
+def test_a_shares_interval_covers_on_average(trials):
+    rng = np.random.default_rng(0)
+    shares = rng.random(20_000)
+    low, high = wilson(rng.binomial(trials, shares), trials)
+    assert np.mean((low <= shares) & (shares <= high)) == pytest.approx(0.95, abs=0.007)
 
 
 @given(st.integers(1, 10**6), st.floats(0, 1))

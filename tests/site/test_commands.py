@@ -56,9 +56,9 @@ def test_a_handout_holds_nothing_of_the_others():
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("table.html", "an agent to judge"),
-        ("link.html", "an agent to judge"),
-        ("ada.json", "not a page"),
+        ("table.html", "didn't write"),
+        ("link.html", "didn't write"),
+        ("ada.json", "didn't write"),
         (".", "not a regular file"),
         ("ada.json/page.html", "Not a directory"),
         ("long" * 80, "too long"),

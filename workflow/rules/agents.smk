@@ -1,6 +1,3 @@
-from noughts.pipeline.jobs.agents import leave_out, read_agent
-from noughts.pipeline.jobs.figures import agents_figures
-from noughts.pipeline.jobs.tables import agents_tables
 from noughts.support.errors import InputError
 
 LABELS, SNAPSHOTS = [], []  # a single agent is a series of one
@@ -10,9 +7,10 @@ for name, agent in settings.agents.items():
         files = agent.files(spec)
         snapshot = files[0].name if files else spec
         LAST_SNAPSHOTS[name] = Keyed(
-            read_agent,
+            "agents.read_agent",
             snapshot,
             files=files,
+            watch=agent.watch(name, spec),
             board=board,
             spec=spec,
             options=agent.reading,
@@ -22,8 +20,8 @@ for name, agent in settings.agents.items():
         SNAPSHOTS.append(LAST_SNAPSHOTS[name])
 
 READ = {keyed.name: keyed for keyed in SNAPSHOTS}
-AGENTS_TABLES = Keyed(agents_tables, board.name, after=SNAPSHOTS, labels=LABELS)
-AGENTS_FIGURES = keyed_figures(agents_figures, AGENTS_TABLES)
+AGENTS_TABLES = Keyed("tables.agents_tables", board.name, after=SNAPSHOTS, labels=LABELS)
+AGENTS_FIGURES = keyed_figures("figures.agents_figures", AGENTS_TABLES)
 
 
 rule read_agent:
@@ -42,6 +40,8 @@ rule read_agent:
         try:
             keyed.call(input, output, log, process=LARGE or keyed.megabytes_read > 20)
         except InputError as error:
+            from noughts.pipeline.jobs.agents import leave_out
+
             leave_out(error, **output)
 
 

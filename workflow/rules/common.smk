@@ -1,11 +1,11 @@
-from noughts.pipeline.jobs.graph import graph
 from noughts.pipeline.labels import learner_label
+from noughts.pipeline.variants import Watch
 
 learner = settings.trained
 SEEDED = f"{board.name}-seed{settings.seed}"  # these two start the names of folders
 RUN = f"{learner_label(learner)}-{SEEDED}"
 
-GRAPH = Keyed(graph, board.name, board=board)
+GRAPH = Keyed("graph.graph", board.name, board=board)
 GRAPH_FILE = ancient(GRAPH / "graph.bin")
 
 
@@ -21,6 +21,15 @@ rule graph:
         runtime=minutes(ONE_PROOF),
     run:
         GRAPH.call(input, output, log, process=LARGE)
+
+
+def keyed_learning(function, label, learner, **more):
+    """A user's learner stands on its files, and on all that it turns out to read."""
+    name = learner.method.rpartition("/")[2]
+    watch = Watch(name, is_declared=len(learner.sources) > 1) if learner.source else None
+    return Keyed(
+        function, label, after=[GRAPH], files=learner.sources, watch=watch, learner=learner, **more
+    )
 
 
 def keyed_figures(function, tables, **more):

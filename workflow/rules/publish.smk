@@ -4,11 +4,12 @@ from functools import cache
 from pathlib import Path
 
 from noughts.pipeline import cache as the_cache, publishing
-from noughts.pipeline.jobs.summary import summary
+from noughts.pipeline.cache import PUBLISHED
 from noughts.pipeline.provenance import provenance
 from noughts.pipeline.stopping import stop_on_signals
-from noughts.pipeline.targets import TARGETS, default_targets, left_out
+from noughts.pipeline.targets import OLDER, TARGETS, default_targets, left_out
 from noughts.pipeline.template import config_text
+from noughts.support.files import update
 from noughts.support.locations import LATEST_RUN
 from noughts.support.machine import memory_limit_mb
 from noughts.support.sources import PACKAGE
@@ -24,12 +25,13 @@ def inputs_of(target):
 STAGES = {name: files for name in TARGETS if (files := inputs_of(name))}
 DEFAULT = [stage for stage in default_targets(board) if stage in STAGES]
 SUMMARY = Keyed(
-    summary,
+    "summary.summary",
     RUN,
     of=STAGES,
     files=sorted(PACKAGE.rglob("*.md.j2")),
     config=config_text(settings),
     origin=provenance(settings.model_dump(mode="json"), Keyed.made),
+    watched={str(keyed.folder): keyed.watch.name for keyed in Keyed.made if keyed.watch},
     run={
         "seed": settings.seed,
         "learner": settings.learner,
@@ -39,19 +41,13 @@ SUMMARY = Keyed(
         "notes": left_out(board),
     },
 )
-PUBLISHED = CACHE / "published"  # a flag, which lasts for one run
 # A dry run changes nothing, and nor does a job on a cluster, which reads this file again.
 LEADS = workflow.is_main_process and not workflow.output_settings.dryrun
 
 with refusing_bad_input():
     publishing.check_output(settings.folder)
     if LEADS:
-        the_cache.lock()
-        PUBLISHED.unlink(missing_ok=True)
-        for keyed in Keyed.made:
-            the_cache.remove_damaged(
-                keyed.folder, lambda path: any(r.is_producer(path) for r in workflow.rules)
-            )
+        the_cache.prepare(Keyed.made, lambda path: any(r.is_producer(path) for r in workflow.rules))
 if workflow.is_main_process and workflow.global_resources.get("mem_mb") is None:
     workflow.register_resource("mem_mb", max(MEMORY_MB, memory_limit_mb()))
 
@@ -66,7 +62,7 @@ onsuccess:
 
 def by_name(stages):
     """The files that lie in a subfolder of a keyed one, each under its name in `output`."""
-    files = (Path(file) for stage in stages for file in STAGES[stage])
+    files = (Path(file) for stage in stages for file in STAGES.get(stage, []))
     below = {"/".join(file.relative_to(CACHE).parts[2:]): file for file in files}
     return {name: file for name, file in below.items() if "/" in name}
 
@@ -84,7 +80,9 @@ def shown_stages():
 
 
 def files_to_publish():
-    about = [SUMMARY / f"{'+'.join(shown_stages())}/{name}" for name in ABOUT.values()]
+    others = by_name(set(DEFAULT) - set(shown_stages())).keys() - by_name(shown_stages()).keys()
+    older = [OLDER] if any((settings.folder / name).exists() for name in others) else []
+    about = [SUMMARY / f"{'+'.join(shown_stages() + older)}/{name}" for name in ABOUT.values()]
     return by_name(shown_stages()) | {Path(file).name: Path(file) for file in about}
 
 
@@ -96,7 +94,7 @@ def pending_publication():
             read = [file.parent for keyed in Keyed.made for file in keyed.files]
             the_cache.note_in_use(settings.folder, [*(keyed.folder for keyed in Keyed.made), *read])
             if set(CHECKPOINTS) <= wanted_files():
-                the_cache.update(LATEST_RUN, TRAIN.name)  # from now on `checkpoint:N` means these
+                update(LATEST_RUN, TRAIN.name)  # from now on `checkpoint:N` means these
     is_done = is_done and all(Path(file).exists() for file in wanted_files())
     return [] if is_done else rules.publish.output
 
@@ -121,7 +119,8 @@ rule summary:
     run:
         shown = wildcards.stages.split("+")
         not_run = [stage for stage in DEFAULT if stage not in shown]
-        SUMMARY.call(input, output, log, names=list(by_name(shown)), not_run=not_run)
+        names, older = list(by_name(shown)), OLDER in shown
+        SUMMARY.call(input, output, log, names=names, not_run=not_run, has_older_files=older)
 
 
 rule publish:

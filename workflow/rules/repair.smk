@@ -4,19 +4,17 @@ from pathlib import Path
 
 from noughts.pipeline import publishing
 from noughts.pipeline.batches import batch_files, batch_size
-from noughts.pipeline.jobs.repair import repair_report, repair_tables
-from noughts.pipeline.jobs.repair_runs import repair_clock, repair_seeds
 from noughts.pipeline.repair import arms
 from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
-from noughts.reporting.templating import TEMPLATES
+from noughts.support.sources import PACKAGE
 
 REPAIR_SEEDS, REPAIR_GAMES = range(1, settings.repair.seeds + 1), settings.repair.episodes
 ARMS, CLOCKS = (
     [Keyed(job, name, learner=one, episodes=REPAIR_GAMES) for name, one in arms().items()]
-    for job in (repair_seeds, repair_clock)
+    for job in ("repair_runs.repair_seeds", "repair_runs.repair_clock")
 )
 REPAIR_TABLES = Keyed(
-    repair_tables,
+    "repair.repair_tables",
     f"{len(REPAIR_SEEDS)}-seeds",
     after=[*ARMS, *CLOCKS],
     arms=[(arm.label, arm.settings["learner"], arm.name) for arm in ARMS],
@@ -24,10 +22,10 @@ REPAIR_TABLES = Keyed(
     coarse=PUBLISHED_CHECKPOINTS,
 )
 REPAIR_REPORT = Keyed(
-    repair_report,
+    "repair.repair_report",
     REPAIR_TABLES.label,
     after=[REPAIR_TABLES],
-    files=[TEMPLATES / "repair.md.j2", *filter(None, [settings.figures.style])],
+    files=[PACKAGE / "reporting/templates/repair.md.j2", *filter(None, [settings.figures.style])],
     look=settings.figures,
 )
 REPAIR_SECONDS = 3e-3 * REPAIR_GAMES  # for one seed, generously

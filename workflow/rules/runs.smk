@@ -1,34 +1,39 @@
 # A study and a sweep are lists of runs. Equal learners share a folder, whichever asked for them.
 
 from noughts.pipeline.batches import batch_files, batch_size
-from noughts.pipeline.jobs.runs import seeds
 from noughts.pipeline.labels import learner_label
 from noughts.replication.published import ODDS
 
 RUNS = {}  # by the name of their folder
 
 
-def keyed_runs(learner, episodes):
-    keyed = Keyed(
-        seeds,
-        f"{learner_label(learner)}-{board.name}-{episodes}",
-        after=[GRAPH],
-        files=learner.sources,
-        learner=learner,
-        episodes=episodes,
+def keyed_runs(learner):
+    """Its folder has one for each length of run."""
+    keyed = keyed_learning(
+        "runs.seeds",
+        f"{learner_label(learner)}-{board.name}",
+        learner,
         in_full_at=sorted({games for games, _ in ODDS}),  # where the write-up gives its own
     )
     return RUNS.setdefault(keyed.name, keyed)
 
 
-def seconds_per_seed(keyed):
-    return needs.seconds_per_seed(board, keyed.settings["learner"], keyed.settings["episodes"])
+def seconds_per_seed(keyed, episodes):
+    return needs.seconds_per_seed(board, keyed.settings["learner"], int(episodes))
 
 
-def batches_of(all_runs, wanted):
+def batches_of(all_runs, wanted, episodes):
     """An input function for the files that hold the wanted seeds."""
-    sizes = {keyed.folder: batch_size(len(wanted), seconds_per_seed(keyed)) for keyed in all_runs}
+    sizes = {
+        keyed.folder / str(episodes): batch_size(len(wanted), seconds_per_seed(keyed, episodes))
+        for keyed in all_runs
+    }
     return lambda _: [file for at, size in sizes.items() for file in batch_files(at, wanted, size)]
+
+
+def batch_minutes(wildcards):
+    seeds = int(wildcards.last) - int(wildcards.first) + 1
+    return minutes(seeds * seconds_per_seed(RUNS[wildcards.runs], wildcards.episodes))
 
 
 rule seeds:
@@ -36,13 +41,13 @@ rule seeds:
     input:
         graph=GRAPH_FILE,
     output:
-        batch=f"{CACHE}/seeds/{{runs}}/{{first}}-{{last}}.npz",
+        batch=f"{CACHE}/seeds/{{runs}}/{{episodes}}/{{first}}-{{last}}.npz",
     log:
-        f"{CACHE}/seeds/{{runs}}/{{first}}-{{last}}.log",
+        f"{CACHE}/seeds/{{runs}}/{{episodes}}/{{first}}-{{last}}.log",
     resources:
         mem_mb=MEMORY_MB,
-        runtime=lambda w: minutes((int(w.last) - int(w.first) + 1) * seconds_per_seed(RUNS[w.runs])),
+        runtime=batch_minutes,
     run:
-        keyed, first, last = RUNS[wildcards.runs], int(wildcards.first), int(wildcards.last)
-        apart = LARGE or bool(keyed.settings["learner"].source)
-        keyed.call(input, output, log, process=apart, first=first, last=last)
+        keyed = RUNS[wildcards.runs]
+        span = {name: int(wildcards[name]) for name in ("episodes", "first", "last")}
+        keyed.call(input, output, log, process=LARGE or bool(keyed.watch), **span)

@@ -1,13 +1,9 @@
-from noughts.pipeline.jobs.figures import simulation_figures
-from noughts.pipeline.jobs.simulation import replay, simulate
-from noughts.pipeline.jobs.tables import simulation_tables
-
-SIMULATE = Keyed(simulate, SEEDED, after=[GRAPH], seed=settings.seed)
-REPLAY = Keyed(replay, board.name, after=[GRAPH])
+SIMULATE = Keyed("simulation.simulate", SEEDED, after=[GRAPH], seed=settings.seed)
+REPLAY = Keyed("simulation.replay", board.name, after=[GRAPH])
 SIMULATION_TABLES = Keyed(
-    simulation_tables, SEEDED, after=[SIMULATE, REPLAY], of=settings.random_games
+    "tables.simulation_tables", SEEDED, after=[SIMULATE, REPLAY], of=settings.random_games
 )
-SIMULATION_FIGURES = keyed_figures(simulation_figures, SIMULATION_TABLES)
+SIMULATION_FIGURES = keyed_figures("figures.simulation_figures", SIMULATION_TABLES)
 SIMULATION_SECONDS = needs.seconds(board, games=max(settings.random_games))
 
 

@@ -1,8 +1,7 @@
-from noughts.pipeline.jobs.site import site_page
 from noughts.support.sources import PACKAGE
 
 SITE = Keyed(
-    site_page,
+    "site.site_page",
     RUN,
     after=[TRAINING_TABLES],
     files=sorted(PACKAGE.glob("reporting/templates/site/**/*.*")),

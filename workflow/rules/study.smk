@@ -1,39 +1,35 @@
-from noughts.pipeline.jobs.figures import study_figures
-from noughts.pipeline.jobs.replication import claims
-from noughts.pipeline.jobs.tables import runs_tables
 from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import SUBOPTIMAL
 
 STUDY_SEEDS = range(1, settings.study.seeds + 1)
-STUDIED = {
-    name: keyed_runs(settings.learners[name], settings.study.episodes)
-    for name in settings.study.learners
-}
+STUDIED = {name: keyed_runs(settings.learners[name]) for name in settings.study.learners}
 AS_BUILT = {name: runs for name, runs in STUDIED.items() if settings.is_as_built(name)}
 STUDY_TABLES = Keyed(
-    runs_tables,
+    "tables.runs_tables",
     f"study-{board.name}-{settings.study.seeds}-seeds",
     after=STUDIED.values(),
     groups=[(name, settings.learners[name], {}, runs.name) for name, runs in STUDIED.items()],
     seeds=STUDY_SEEDS,
+    of=settings.study.episodes,
     coarse=PUBLISHED_CHECKPOINTS,
 )
 STUDY_FIGURES = keyed_figures(
-    study_figures, STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
+    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
 )
 CLAIMS = Keyed(
-    claims,
+    "replication.claims",
     STUDY_TABLES.label,
     after=[REPLAY, *AS_BUILT.values()],
     folders={name: runs.name for name, runs in AS_BUILT.items()},
     seeds=STUDY_SEEDS,
+    of=settings.study.episodes,
 )
 
 
 rule study_tables:
     input:
         graph=GRAPH_FILE,
-        batches=batches_of(STUDIED.values(), STUDY_SEEDS),
+        batches=batches_of(STUDIED.values(), STUDY_SEEDS, settings.study.episodes),
     output:
         summary=STUDY_TABLES / "tables/study.csv",
         runs=STUDY_TABLES / "tables/study_runs.csv",
@@ -65,7 +61,7 @@ rule claims:
     """Judge what the write-ups claim, from exact values and from the unchanged learners' runs."""
     input:
         graph=GRAPH_FILE,
-        batches=batches_of(AS_BUILT.values(), STUDY_SEEDS),
+        batches=batches_of(AS_BUILT.values(), STUDY_SEEDS, settings.study.episodes),
         replay=rules.replay.output.runs,
     output:
         table=CLAIMS / "tables/claims.csv",

@@ -1,23 +1,22 @@
-from noughts.pipeline.jobs.figures import sweep_figures
-from noughts.pipeline.jobs.tables import runs_tables
 from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 
 if sweep := settings.sweep:
-    CELLS = [(cell, keyed_runs(cell.learner, sweep.episodes)) for cell in settings.sweep_cells]
+    CELLS = [(cell, keyed_runs(cell.learner)) for cell in settings.sweep_cells]
     SWEEP_TABLES = Keyed(
-        runs_tables,
+        "tables.runs_tables",
         f"sweep-{settings.swept}-{'-'.join(sweep.vary)}",
         after=[runs for _, runs in CELLS],
         groups=[(settings.swept, cell.learner, cell.varied, runs.name) for cell, runs in CELLS],
         seeds=sweep.seed_range,
+        of=sweep.episodes,
         coarse=PUBLISHED_CHECKPOINTS,
     )
-    SWEEP_FIGURES = keyed_figures(sweep_figures, SWEEP_TABLES)
+    SWEEP_FIGURES = keyed_figures("figures.sweep_figures", SWEEP_TABLES)
 
     rule sweep_tables:
         input:
             graph=GRAPH_FILE,
-            batches=batches_of([runs for _, runs in CELLS], sweep.seed_range),
+            batches=batches_of([runs for _, runs in CELLS], sweep.seed_range, sweep.episodes),
         output:
             summary=SWEEP_TABLES / "tables/sweep.csv",
             runs=SWEEP_TABLES / "tables/sweep_runs.csv",

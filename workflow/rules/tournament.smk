@@ -1,11 +1,6 @@
-from noughts.pipeline.jobs.figures import tournament_figures
-from noughts.pipeline.jobs.replication import two_bots_match
-from noughts.pipeline.jobs.tables import tournament_tables
-from noughts.pipeline.jobs.tournament import round_robin
-
 ENTERED = CHECKPOINTS[-1:] if settings.enters_trained else []
 ROUND_ROBIN = Keyed(
-    round_robin,
+    "tournament.round_robin",
     SEEDED,
     after=[GRAPH, *LAST_SNAPSHOTS.values()],
     of=ENTERED,
@@ -14,9 +9,9 @@ ROUND_ROBIN = Keyed(
     games=settings.tournament.games,
     seed=settings.seed,
 )
-TWO_BOTS = Keyed(two_bots_match, SEEDED, after=[GRAPH], seed=settings.seed)
-TOURNAMENT_TABLES = Keyed(tournament_tables, SEEDED, after=[ROUND_ROBIN])
-TOURNAMENT_FIGURES = keyed_figures(tournament_figures, TOURNAMENT_TABLES)
+TWO_BOTS = Keyed("replication.two_bots_match", SEEDED, after=[GRAPH], seed=settings.seed)
+TOURNAMENT_TABLES = Keyed("tables.tournament_tables", SEEDED, after=[ROUND_ROBIN])
+TOURNAMENT_FIGURES = keyed_figures("figures.tournament_figures", TOURNAMENT_TABLES)
 PAIRINGS = len(settings.tournament_players) ** 2
 TOURNAMENT_SECONDS = PAIRINGS * needs.seconds(board, games=settings.tournament.games)
 

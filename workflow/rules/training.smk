@@ -1,19 +1,15 @@
 from noughts.learning.saved import saved_checkpoints
-from noughts.pipeline.jobs.figures import training_figures
-from noughts.pipeline.jobs.judging import ceilings, evaluate, verify
-from noughts.pipeline.jobs.tables import training_tables
-from noughts.pipeline.jobs.training import train
 from noughts.replication.published import SUBOPTIMAL
 
-TRAIN = Keyed(train, RUN, after=[GRAPH], files=learner.sources, learner=learner, seed=settings.seed)
-VERIFY = Keyed(verify, RUN, after=[TRAIN])
-EVALUATE = Keyed(evaluate, RUN, after=[TRAIN], opponents=settings.opponents)
-CEILINGS = Keyed(ceilings, board.name, after=[GRAPH], opponents=settings.opponents)
+TRAIN = keyed_learning("training.train", RUN, learner, seed=settings.seed)
+VERIFY = Keyed("judging.verify", RUN, after=[TRAIN])
+EVALUATE = Keyed("judging.evaluate", RUN, after=[TRAIN], opponents=settings.opponents)
+CEILINGS = Keyed("judging.ceilings", board.name, after=[GRAPH], opponents=settings.opponents)
 TRAINING_TABLES = Keyed(
-    training_tables, RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
+    "tables.training_tables", RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
 )
 TRAINING_FIGURES = keyed_figures(
-    training_figures,
+    "figures.training_figures",
     TRAINING_TABLES,
     board=board,
     learner=settings.learner,

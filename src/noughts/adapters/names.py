@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from noughts.adapters.onnx import external_data
 from noughts.adapters.python.clues import defined_in, kaggles_choice
 from noughts.adapters.python.signatures import likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
@@ -17,10 +18,9 @@ from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 from noughts.support.wording import printable
-from noughts.worker.loader import SourceFile
+from noughts.worker.loader import PYTHON, SourceFile
 
 COMMAND = "cmd:"
-PYTHON = (".py", ".ipynb")
 _INTERPRETERS = {
     **{".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".rb": "ruby", ".pl": "perl"},
     **{".php": "php", ".lua": "lua", ".sh": "sh", ".r": "Rscript", ".jl": "julia", ".go": "go run"},
@@ -44,7 +44,9 @@ class Name(NamedTuple):
 
     @property
     def files(self) -> list[Path]:
-        """Its file; or those of a command's arguments that are files, and last its program."""
+        """Its file and any that this names. For a command: arguments, and last the program."""
+        if self.kind == "network":
+            return [self.path, *external_data(self.path)]
         if self.kind != "program":
             return [] if self.kind == "player" else [self.path]
         program, *words = self.command

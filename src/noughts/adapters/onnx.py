@@ -1,5 +1,6 @@
 """An ONNX file as a function of a batch of boards."""
 
+import os
 import re
 from math import prod
 from pathlib import Path
@@ -16,6 +17,8 @@ _TYPES = {"float": "float32", "double": "float64"}
 _WAY_OUT = "Call it from a function of your own, with --batch."
 _POLICY = re.compile(r"polic|logit|prob|action|move|\b(pi|q)\b|q_?val", re.I)
 # As an operator's name stands in the file: after its field's tag and its length.
+# In protobuf: the key "location", and the length of its value.
+_LOCATION = re.compile(rb"\x0a\x08location\x12([\x80-\xff]?[\x01-\x7f])")
 _DRAWS = re.compile(rb'"[\x09-\x11](Random(Normal|Uniform)|Multinomial|Bernoulli)')
 
 
@@ -105,6 +108,15 @@ class Network:
             )
             given[node.name] = rows.astype(_TYPES.get(kind, kind))
         return np.reshape(self._session.run([self._output], given)[0], (size, -1))
+
+
+def external_data(path: Path) -> list[Path]:
+    """The files in which a network keeps its weights, if not in its own."""
+    data, names = path.read_bytes(), set[bytes]()
+    for entry in _LOCATION.finditer(data):
+        length = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(entry[1]))
+        names.add(data[entry.end() : entry.end() + length])
+    return [path.parent / os.fsdecode(name) for name in sorted(names)]
 
 
 def _sizes(node: Any) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from noughts.adapters.names import COMMAND, PYTHON, likely_members, split_member
+from noughts.adapters.names import COMMAND, likely_members, split_member
 from noughts.adapters.options import Reading
 from noughts.agents.agent import TableAgent
 from noughts.api.verifying import verified
@@ -16,6 +16,7 @@ from noughts.judging.sentences import coverage
 from noughts.judging.verdict import Verdict
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import listening
+from noughts.worker.loader import PYTHON
 
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
 COLUMNS = [

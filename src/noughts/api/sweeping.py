@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from noughts.pipeline.config import frozen, load_settings
-from noughts.pipeline.keyed import ERROR
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.study import Results
-from noughts.support.errors import InputError
+from noughts.support.errors import ERROR, InputError
 
 OUTPUT = "results/sweep"
 

@@ -10,7 +10,7 @@ from noughts.game.graph import graph_of
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.own.learner import from_class, split_method
-from noughts.learning.own.source import load_class
+from noughts.learning.own.source import Loaded, load_class
 from noughts.learning.training import Training
 from noughts.replication import published
 from noughts.support.errors import InputError, unknown
@@ -37,9 +37,10 @@ def train(
 
 def named_learner(learner: object, settings: Mapping[str, Any]) -> tuple[str, Method]:
     if isinstance(learner, str) and is_own(learner):
-        learner = load_class(*split_method(learner))
+        loaded = load_class(*split_method(learner))
+        return loaded.kind.__name__, from_class(loaded, settings)
     if isinstance(learner, type):
-        return learner.__name__, from_class(learner, settings)
+        return learner.__name__, from_class(Loaded(learner), settings)
     if hasattr(learner, "train"):
         raise InputError(f"pass the class {type(learner).__name__} itself, not an instance of it.")
     built_in = presets()

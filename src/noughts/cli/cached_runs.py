@@ -1,6 +1,5 @@
 """The runs in the cache, for people to see and to remove."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from noughts.game.board import Board
 from noughts.learning.checkpoint import checkpoint_header
 from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
 from noughts.pipeline.batches import saved_batches
-from noughts.pipeline.cache import lock, unused_folders
+from noughts.pipeline.cache import lock, our_files, our_folders, remove, unused_folders
 from noughts.pipeline.labels import settings_label
 from noughts.support.errors import InputError
 from noughts.support.files import read_json
@@ -31,21 +30,23 @@ def show_runs() -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-    print(f"\nThe cache holds {_size([CACHE])}, of which {_size(unused_folders())} is unused.")
+    print(
+        f"\nThe cache holds {_size(our_folders())}, of which {_size(unused_folders())} is unused."
+    )
     if trained:
         example = f"checkpoint:{trained[0][-1].split()[-1]}@{trained[0][0].rstrip('*')}"
         print(f"Name a checkpoint as {example}. Without the @ it is of the latest run, marked *.")
 
 
 def remove_runs(names: list[str], unused: bool) -> None:
-    runs = [*TRAINING_RUNS.glob("*/"), *_STUDIED.glob("*/")]
+    runs = [folder for folder in our_folders() if folder.parent in (TRAINING_RUNS, _STUDIED)]
     folders = {find_run(name.rstrip("*"), runs) for name in names}
     if CACHE.is_dir():
         lock()
     folders |= set(unused_folders() if unused else [])
     size = _size(folders)
     for folder in folders:
-        shutil.rmtree(folder)
+        remove(folder)
     print(f"Removed {count(len(folders), 'folder')} of {CACHE}/, {size} in all.")
 
 
@@ -64,16 +65,19 @@ def _trained(folder: Path) -> list[str] | None:
 
 def _studied(folder: Path) -> list[str] | None:
     """The runs of a study or a sweep keep their measures, but no checkpoints."""
-    seeds = [seed for span in saved_batches(folder) for seed in span]
+    lengths = sorted(int(inner.name) for inner in folder.glob("[0-9]*/") if saved_batches(inner))
+    homes = [folder, *(folder / str(length) for length in lengths)]
+    seeds = [seed for home in homes for span in saved_batches(home) for seed in span]
     if not seeds or not (folder / "settings.json").is_file():
         return None
     recipe = read_json(folder / "settings.json")
     board = Path(recipe["after"][0]).name.rpartition("-")[0]
     about = [settings_label(recipe["settings"]["learner"]), f"{min(seeds)}-{max(seeds)}", board]
-    kept = f"none: measures up to {recipe['settings']['episodes']:,} games"
+    longest = recipe["settings"].get("episodes") or lengths[-1]  # version 2 has one length a folder
+    kept = f"none: measures up to {longest:,} games"
     return [run_id(folder), *about, _size([folder]), kept]
 
 
 def _size(folders: Iterable[Path]) -> str:
-    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+    files = (path for folder in folders for path in our_files(folder) if path.is_file())
     return decimal(sum(path.stat().st_size for path in files))

@@ -6,11 +6,12 @@ from pathlib import Path
 from statistics import mode
 
 from noughts.api.grading import Graded
-from noughts.cli.pages import check_page, write_page
+from noughts.cli.pages import write_page
 from noughts.game.board import STANDARD, Board
 from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
 from noughts.reporting.site.verdicts import agent_page, class_page
 from noughts.support.errors import InputError
+from noughts.support.seals import check_writable
 
 
 class ClassPages:
@@ -26,7 +27,7 @@ class ClassPages:
             raise InputError(f"--handouts needs {html}. Give --html another name.")
         for path in [html, *self._handouts]:
             if path:
-                check_page(path, specs)
+                check_writable(path)
 
     def add(self, result: Graded) -> None:
         """Take the next result, in the order of the files."""

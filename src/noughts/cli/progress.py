@@ -9,7 +9,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from noughts.pipeline.keyed import ERROR
+from noughts.support.errors import ERROR
 
 _LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
 _SEEDS = ("seeds", "repair_seeds")  # the rules that a study or a sweep spends its time in

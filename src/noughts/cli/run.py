@@ -12,33 +12,50 @@ from typing import Any
 
 from noughts.cli import commands
 from noughts.cli.progress import RunDisplay
+from noughts.pipeline import reporter, settled
 from noughts.pipeline.config import frozen, load_settings, merge, parse_override, read_config
+from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import TARGETS
-from noughts.support.errors import InputError, unknown
+from noughts.support.errors import FAILED, InputError, unknown
 from noughts.support.locations import CACHE
-from noughts.support.sources import PACKAGE
+from noughts.support.machine import find_cache_home
+from noughts.support.sources import WORKFLOW_HOME
 
 _TARGETS = (*TARGETS, "repair", "all")
 _PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page)")
 _SNAKEMAKES_OWN = Path(".snakemake")
 _INTERRUPTED = 130
 _NO_SLURM = (
-    "Slurm needs the `slurm` extra. In the checkout, run `./run uv sync --frozen --inexact "
-    '--extra slurm` or `pip install ".[slurm]"`.'
+    "Slurm needs the `slurm` extra. In the checkout, run "
+    '`./run uv pip install -e ".[slurm]"` or `pip install ".[slurm]"`.'
 )
 
 
 def run_pipeline(arguments: list[str]) -> int:
     stop_on_signals()
+    find_cache_home()
+    # Jobs are threads. Between two calls to compiled code one would wait 5 ms for Python's lock.
+    sys.setswitchinterval(1e-4)
     overrides, for_snakemake = _split_settings(arguments)
     given = frozen(overrides)
     settings = load_settings(overrides=given)
+    is_plain = all(word in _TARGETS for word in for_snakemake)  # with no option of Snakemake's
+    request = settled.request(settings, for_snakemake)
+    if is_plain and settled.is_settled(request):
+        return _finish(settings, for_snakemake, had_work=False)
+    with reporter.started() if is_plain else contextlib.nullcontext():
+        status = _run_snakemake(settings, given, for_snakemake)
+    if is_plain and status == 0:
+        settled.note_settled(request, settings.folder, Keyed.made)
+    return status
 
+
+def _run_snakemake(settings: Settings, given: dict[str, str], arguments: list[str]) -> int:
     from snakemake.cli import args_to_api
 
-    parser, options = _snakemake_options(for_snakemake)
+    parser, options = _snakemake_options(arguments)
     options.targets = [_target(word, settings) for word in options.targets]
     options.config = [f"{key}={value}" for key, value in given.items()]
     if options.executor in (None, "local"):
@@ -55,10 +72,14 @@ def run_pipeline(arguments: list[str]) -> int:
         return _INTERRUPTED
     cut_short = options.dryrun or options.until or options.omit_from or options.touch
     if succeeded and display.started and not cut_short:
-        print("Everything was up to date.\n" if display.jobs == 0 else "")
-        shown = [_show_findings(folder) for folder in _published_to(settings, options.targets)]
-        succeeded = all(shown)
+        return _finish(settings, options.targets, had_work=display.jobs > 0)
     return 0 if succeeded else 1
+
+
+def _finish(settings: Settings, targets: list[str], had_work: bool) -> int:
+    print("" if had_work else "Everything was up to date.\n")
+    shown = [_show_findings(folder) for folder in _published_to(settings, targets)]
+    return 0 if all(shown) else 1
 
 
 def _target(word: str, settings: Settings) -> str:
@@ -108,8 +129,7 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     from snakemake.cli import parse_args
     from snakemake.exceptions import CliException
 
-    installed = PACKAGE / "_workflow"
-    home = installed if installed.is_dir() else PACKAGE.parent.parent
+    home = WORKFLOW_HOME
     ours = ["--snakefile", home / "Snakefile", "--workflow-profile", home / "profiles/default"]
     # An installed package has no profiles/ in the working folder, so offer its own.
     words = [home / w if w == "profiles/slurm" and not Path(w).exists() else w for w in arguments]
@@ -144,8 +164,6 @@ def _published_to(settings: Settings, targets: list[str]) -> set[Path]:
 
 def _show_findings(folder: Path) -> bool:
     """False if an agent had to be left out."""
-    from noughts.pipeline.jobs.summary import FAILED
-
     findings = (folder / "findings.txt").read_text("utf-8").splitlines()
     failures = [line for line in findings if line.startswith(FAILED)]
     for line in findings:

@@ -69,6 +69,13 @@ def load_checkpoint(
         return training
 
 
+def restore_checkpoint(training: Training, path: Path) -> None:
+    """Put a run of the same learner back to where this checkpoint of ours has it."""
+    with _opened(path) as (header, file):
+        training.restart(header["seed"])
+        training.restore(dict(file), header["episodes"], header["played"])
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[dict[str, Any], State]]:
     try:

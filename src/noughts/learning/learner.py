@@ -108,5 +108,8 @@ class Table(Model):
     def ratings(self) -> Floats:
         return self._learner.rate(self.table)[self.entry]
 
+    def shared_ratings(self) -> tuple[Floats, Ints]:
+        return self._learner.rate(self.table), self.entry
+
     def known(self) -> Bools:
         return self.game.graph.any_move(self.learned()[self.entry])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
@@ -12,7 +13,7 @@ from noughts.fields import Section, Share, Whole
 from noughts.learning.game import Game
 from noughts.learning.ratings import all_ratings
 from noughts.randomness import Rng
-from noughts.support.arrays import Boards, Bools, Floats
+from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
@@ -48,6 +49,11 @@ class Model(ABC):
     def reachable_ratings(self) -> Floats:
         """The same, but they need be right only where its own play can lead."""
         return self.ratings()
+
+    def shared_ratings(self) -> tuple[Floats, Ints]:
+        """Those again, and for each move the place of its rating among them."""
+        ratings = self.reachable_ratings()
+        return ratings, np.arange(len(ratings), dtype=np.int32)
 
     def known(self) -> Bools:
         """Per position: whether it has an opinion there."""
@@ -101,6 +107,11 @@ class Method(Section):
     def seconds_per_game(self) -> float:
         """A rough figure, for sizing jobs."""
         return 3e-7
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether its games cost more than a checkpoint for each run of a study does."""
+        return self.seconds_per_game > 2e-5
 
     @property
     def source(self) -> Path | None:

@@ -1,18 +1,17 @@
 """Many seeds of one learner, each proved and evaluated along the way."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from noughts.agents.catalog import OPPONENTS, player
-from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.minimax import minimax
+from noughts.judging.greedy_proof import GreedyProver
 from noughts.judging.odds import odds_by_seat
-from noughts.judging.proof import prove
 from noughts.learning.method import Method
 from noughts.learning.training import Training
-from noughts.support.arrays import Floats, Records
+from noughts.support.arrays import Records
 
 _MEASURES = [
     ("seed", "i8"),
@@ -25,6 +24,47 @@ _MEASURES = [
 ]
 
 
+class Study:
+    """Runs of one learner, a seed at a time, with what each has reached at each point of a grid.
+
+    Every point is proved. The odds and the positions known cost more than that, and are taken only
+    `in_full_at` those counts and at the end. Elsewhere they are NaN and -1, but for a safe agent's
+    wins against random, which say whether it has reached the ceiling.
+    """
+
+    def __init__(self, graph: Graph, learner: Method, in_full_at: Collection[int] = ()) -> None:
+        self.training, self._in_full_at = Training(graph, learner, seed=0), set(in_full_at)
+        self._graph, self._prove = graph, GreedyProver(graph, minimax(graph))
+        self._opponents = [player(name, graph).policy for name in OPPONENTS]
+
+    def run(self, seed: int, grid: Sequence[int]) -> Records:
+        self.training.restart(seed)
+        return self.carry_on(np.zeros(0, dtype=_MEASURES), grid)
+
+    def carry_on(self, earlier: Records, grid: Sequence[int]) -> Records:
+        """From the measures of the run in hand, up to the point at which it stands."""
+        training, kept = self.training, earlier[np.isin(earlier["episodes"], grid)]
+        rows, found = [], dict[tuple[int, bool], tuple[float, ...]]()  # a learner may stop playing
+        for episodes in grid[len(kept) :]:
+            training.advance_to(episodes)
+            point = training.played, episodes in self._in_full_at or episodes == grid[-1]
+            if point not in found:
+                found[point] = self._measure(in_full=point[1])
+            rows.append((training.seed, episodes, *found[point]))
+        return np.concatenate([kept, np.array(rows, dtype=_MEASURES)])
+
+    def _measure(self, in_full: bool) -> tuple[float, ...]:
+        proof = self._prove(*self.training.model.shared_ratings())
+        known, chances = -1, [np.nan] * 2 * len(OPPONENTS)
+        if in_full:
+            known, policy = int(self.training.known().sum()), self.training.policy()
+            odds = [odds_by_seat(self._graph, policy, other)["both"] for other in self._opponents]
+            chances = [chance for both in odds for chance in (both.win, both.loss)]
+        elif proof.secures_value:
+            chances[2 * OPPONENTS.index("random")] = proof.wins_against_random
+        return proof.suboptimal, proof.unbeatable, proof.secures_value, known, *chances
+
+
 def study_runs(
     graph: Graph,
     learner: Method,
@@ -32,42 +72,6 @@ def study_runs(
     grid: Sequence[int],
     in_full_at: Collection[int] = (),
 ) -> Records:
-    """What each run has reached at each point of the grid, shape (seeds, grid).
-
-    Every point is proved. The odds and the positions known cost more than that, and are taken only
-    `in_full_at` those counts and at the end. Elsewhere they are NaN and -1, but for the odds of a
-    safe agent against the first opponent, which say whether it has reached the ceiling.
-    """
-    value = minimax(graph)
-    opponents = [player(name, graph).policy for name in OPPONENTS]
-    training = Training(graph, learner, seeds[0])
-
-    def measure(in_full: bool) -> tuple[float, ...]:
-        policy = training.policy()
-        proofs = [prove(graph, value, policy, seat, with_line=False) for seat in SEATS]
-        is_safe = all(proof.secures_value for proof in proofs)
-        return (
-            sum(proof.suboptimal for proof in proofs),
-            all(proof.unbeatable for proof in proofs),
-            is_safe,
-            int(training.known().sum()) if in_full else -1,
-            *_chances(graph, policy, opponents if in_full else opponents[:is_safe]),
-        )
-
-    def run(seed: int) -> Iterator[tuple[float, ...]]:
-        training.restart(seed)
-        found: dict[tuple[int, bool], tuple[float, ...]] = {}  # a learner may stop playing
-        for episodes in grid:
-            training.advance_to(episodes)
-            point = training.played, episodes in in_full_at or episodes == grid[-1]
-            if point not in found:
-                found[point] = measure(in_full=point[1])
-            yield seed, episodes, *found[point]
-
-    return np.stack([np.array(list(run(seed)), dtype=_MEASURES) for seed in seeds])
-
-
-def _chances(graph: Graph, policy: Floats, opponents: list[Floats]) -> list[float]:
-    odds = [odds_by_seat(graph, policy, opponent)["both"] for opponent in opponents]
-    missing = [np.nan, np.nan] * (len(OPPONENTS) - len(odds))
-    return [chance for both in odds for chance in (both.win, both.loss)] + missing
+    """Shape (seeds, grid)."""
+    study = Study(graph, learner, in_full_at)
+    return np.stack([study.run(seed, grid) for seed in seeds])

@@ -1,18 +1,30 @@
-"""Looking after the cache: the lock, damaged files, and the note of what is in use."""
+"""Looking after the cache: the lock, damaged files, what is in use, and what may be removed."""
 
 import fcntl
+import json
 import os
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from errno import EACCES, EAGAIN
 from pathlib import Path
 
-from noughts.support.checksums import is_intact
+from noughts.pipeline import variants
+from noughts.pipeline.keyed import Keyed
+from noughts.pipeline.keys import remember_digests
+from noughts.pipeline.publishing import keep_copy
+from noughts.pipeline.targets import OLDER, TARGETS
+from noughts.support.checksums import checksum_file, is_finished, is_intact
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.files import write_text
-from noughts.support.locations import CACHE, LATEST_RUN
+from noughts.support.files import read_json, update
+from noughts.support.locations import CACHE, LATEST_RUN, RECIPE
 
+PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
+_KEYED = re.compile(r".*-[0-9a-f]{12,}")
+_PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial")
+_LOG = re.compile(rf"(job|[\d-]+|({'|'.join(TARGETS)}|{OLDER}|\+)+)\.log")
 
 
 def lock() -> None:
@@ -31,13 +43,34 @@ def lock() -> None:
             ) from None
 
 
-def remove_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
-    """Remove what is unfinished, edited or swapped, so that Snakemake makes it again."""
+def prepare(made: list[Keyed], is_output: Callable[[str], bool]) -> None:
+    """Before a run that changes anything: claim the cache, and clear what must be made again."""
+    lock()
+    PUBLISHED.unlink(missing_ok=True)
+    remember_digests()
+    for keyed in made:
+        if keyed.watch:
+            keyed.make_folder()  # so that the next run chooses it again
+        _clear_damaged(keyed.folder, is_output)
+    if variants.chosen:
+        update(variants.CHOSEN, json.dumps(variants.chosen))
+
+
+def _clear_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
+    """What is unfinished goes. What was edited, swapped or put there by someone is set aside."""
     for path in list(folder.rglob("*")):
         if path.suffix in (".sha256", ".log") or not path.is_file() or is_intact(path):
             continue
-        if path.suffix == ".partial" or is_output(str(path)):
+        if _is_unfinished(path):
             path.unlink()
+        elif is_output(str(path)):
+            keep_copy(path)
+            path.unlink()
+
+
+def _is_unfinished(path: Path) -> bool:
+    is_claimed = checksum_file(path).is_file() and not is_finished(path)
+    return is_claimed or bool(_PARTIAL.fullmatch(path.name))
 
 
 def note_in_use(output: Path, folders: Iterable[Path]) -> None:
@@ -45,15 +78,45 @@ def note_in_use(output: Path, folders: Iterable[Path]) -> None:
     update(_IN_USE / digest(output), "".join(f"{folder}\n" for folder in cached))
 
 
+def our_folders() -> list[Path]:
+    """The cache may be a link to a folder that holds other things too."""
+    return [folder for folder in sorted(CACHE.glob("*/*/")) if _is_ours(folder)]
+
+
+def _is_ours(folder: Path) -> bool:
+    try:
+        function = read_json(folder / RECIPE)["function"]
+        return bool(function.startswith("noughts.") and _KEYED.fullmatch(folder.name))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
 def unused_folders() -> list[Path]:
     """Those that neither the last run into any output nor `checkpoint:N` stands on."""
     used = {Path(line) for note in _IN_USE.glob("*") for line in note.read_text().splitlines()}
     if LATEST_RUN.is_file():
         used.add(CACHE / "train" / LATEST_RUN.read_text())
-    return sorted(set(CACHE.glob("*/*/")) - used)
+    return [folder for folder in our_folders() if folder not in used]
 
 
-def update(path: Path, text: str) -> None:
-    """A run that has nothing to do leaves no trace."""
-    if not path.is_file() or path.read_bytes() != text.encode():
-        write_text(path, text)
+def our_files(folder: Path) -> list[Path]:
+    """Those that we wrote, and that nobody has edited since."""
+    files = [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
+    results = [path for path in files if _is_unfinished(path) or is_intact(path)]
+    logs = [path for path in files if _LOG.fullmatch(path.name)]
+    checksums = [path for path in files if path.suffix == ".sha256" and _is_checksum(path)]
+    return [*results, *logs, *checksums, folder / RECIPE]
+
+
+def _is_checksum(path: Path) -> bool:
+    text = path.read_text("utf-8", "replace")
+    return not text or text.endswith(f"  {path.with_suffix('').as_posix()}\n")
+
+
+def remove(folder: Path) -> None:
+    """Anything else in it stays, with the folders that hold it."""
+    for path in our_files(folder):
+        path.unlink(missing_ok=True)
+        for parent in path.relative_to(folder.parent).parents[:-1]:
+            with suppress(OSError):
+                (folder.parent / parent).rmdir()

@@ -3,25 +3,32 @@
 import json
 import logging
 import re
+import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from noughts.pipeline.keys import code_key, modules_behind
+from noughts.pipeline import reporter, variants
+from noughts.pipeline.keys import code_key
 from noughts.pipeline.process import call_in_process
-from noughts.pipeline.user_files import libraries_of, with_imports
-from noughts.support.checksums import add_checksum, checksum_file
+from noughts.pipeline.user_files import libraries_of
+from noughts.pipeline.variants import Watch
+from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
-from noughts.support.errors import InputError, os_problem
-from noughts.support.files import write_text
-from noughts.support.locations import CACHE
-from noughts.support.sources import PACKAGE, STARTED_NS, source_path
+from noughts.support.errors import ERROR, InputError, os_problem
+from noughts.support.files import short_name, update, write_text
+from noughts.support.locations import CACHE, RECIPE
+from noughts.support.sources import STARTED_NS, imported_by, source_path
+from noughts.worker.reads import Read, recording
 
-ERROR = "error: "
+_IMPORTING = threading.Lock()  # two threads that import one library can each find it half made
 
 
 class Keyed:
@@ -30,46 +37,55 @@ class Keyed:
     That is the settings, the code of the function and of those settings, the results that it
     comes `after`, the `files` that it reads from outside the cache, and anything else that it is
     made `of`, such as which of those results it gathers.
+
+    The function is named as in "training.train", and imported from `jobs` when it is called.
     """
 
     made: ClassVar[list["Keyed"]] = []
+    _written: ClassVar[set[str]] = set()  # by users' code, in this run
 
     def __init__(
         self,
-        function: Callable[..., str | None],
+        function: str,
         label: str,
         /,
         *,
         after: Iterable["Keyed"] = (),
         files: Iterable[Path] = (),
         of: object = None,
+        watch: Watch | None = None,
         **settings: Any,
     ) -> None:
-        self._function, self.label, self.settings = function, label, settings
-        after = list(after)
+        self._module, _, self._function = f"noughts.pipeline.jobs.{function}".rpartition(".")
+        self.label, self.settings, self.watch = label, settings, watch
+        after, files = list(after), list(dict.fromkeys(files))
         self._earlier: set[Path] = {at for one in after for at in (one.folder, *one._earlier)}
         models: list[BaseModel] = []
         plain = json.loads(json.dumps(settings, default=lambda value: _plain(value, models)))
-        modules = modules_behind(function.__module__, *(type(m).__module__ for m in models))
-        read = with_imports(files)
-        self._stamps = {path: _stamp(path) for path in [*map(source_path, modules), *read]}
-        self.files = {path: file_digest(path) for path in read}
-        self.megabytes_read = sum(path.stat().st_size for path in read) / 1e6
+        modules = sorted(imported_by(self._module, *(type(m).__module__ for m in models)))
+        self._stamps = {path: _first_stamp(path) for path in [*map(source_path, modules), *files]}
+        self.files = {path: file_digest(path) for path in files}
+        self.megabytes_read = sum(path.stat().st_size for path in files) / 1e6
         self._recipe = {
-            "function": f"{function.__module__}.{function.__name__}",
+            "function": f"{self._module}.{self._function}",
             "settings": plain,
-            "code": code_key(modules) | libraries_of(read),
+            "code": code_key(modules) | ({} if watch else libraries_of(files)),
             "files": {short_name(path): found for path, found in self.files.items()},
             "after": [earlier.folder.as_posix() for earlier in after],
             "of": of,
         }
+        key = digest(self._recipe, watch and watch.is_declared)[:12]
+        key = variants.variant(CACHE / self._function, key) + key if watch else key
         readable = re.sub(r"[^\w.+=-]+", "_", label, flags=re.ASCII)[:100].lstrip("-.")
-        self.name = f"{readable}-{digest(self._recipe)[:12]}"
-        self.folder: Path = CACHE / function.__name__ / self.name
+        self.name = f"{readable}-{key}"
+        self.folder: Path = CACHE / self._function / self.name
         self.made.append(self)
 
     def __truediv__(self, name: str) -> str:
         return f"{self.folder}/{name}"
+
+    def make_folder(self) -> None:
+        update(self.folder / RECIPE, json.dumps(self._recipe, indent=2) + "\n")
 
     def call(self, input: Any, output: Any, log: Any, process: bool = False, **more: Any) -> None:
         """Call it with a rule's named files too, as paths. What it returns goes to the log.
@@ -80,23 +96,40 @@ class Keyed:
         arguments = self.settings | _as_paths(input) | _as_paths(output) | more
         started, log_file = time.perf_counter(), Path(log[0])
         try:
-            write_text(self.folder / "settings.json", json.dumps(self._recipe, indent=2) + "\n")
+            self.make_folder()
             write_text(log_file, "")
             for file in output:
-                checksum_file(Path(file)).unlink(missing_ok=True)
+                claim(Path(file))
             self._check_keyed(input)
-            if process:
-                call_in_process(self._function, arguments, log_file)
-            elif said := self._function(**arguments):
-                _append(log_file, said)
             self._check_unchanged()
+            reads = self._run(arguments, log_file, process)
+            self._check_unchanged()
+            if self.watch:
+                self._check_unchanged_reads(reads)
+                reads = variants.with_libraries(reads, list(self.files), self.watch.is_declared)
+                variants.save(log_file.with_suffix(variants.SUFFIX), reads)
             _append(log_file, f"took {time.perf_counter() - started:.2f} s")
-            # What stands on a stand-in for a failed job is made again along with that.
-            if all(checksum_file(Path(file)).exists() for file in input):
+            # An input without a checksum is a placeholder for a failed job. Leave our outputs
+            # without one too, so that both are rebuilt.
+            if all(is_finished(Path(file)) for file in input):
                 for file in output:
                     add_checksum(Path(file))
         except Exception as error:
             raise _logged(error, log_file) from None
+
+    def _run(self, arguments: dict[str, Any], log: Path, process: bool) -> list[Read]:
+        if not process and reporter.takes(self._module):
+            reporter.call(self._module, self._function, arguments)
+            return []
+        with _IMPORTING:
+            function = getattr(import_module(self._module), self._function)
+        with ExitStack() as stack:
+            reads = stack.enter_context(recording()) if self.watch else []
+            if process:
+                call_in_process(function, arguments, log)
+            elif said := function(**arguments):
+                _append(log, said)
+        return reads
 
     def _check_keyed(self, input: Any) -> None:
         """An input that the key knows nothing of would let this result go stale."""
@@ -109,12 +142,23 @@ class Keyed:
         """An edit may have got into the result, even if it has been undone since."""
         for path, stamp in self._stamps.items():
             # The second test is for a module that was edited between its import and our stamp.
-            if _stamp(path) != stamp or STARTED_NS < max(stamp) < time.time_ns():
-                raise JobError(f"{path} changed during the run. Run the same command again.")
+            if _stamp(path) != stamp or _is_recent(stamp):
+                raise _changed(path)
+
+    def _check_unchanged_reads(self, reads: list[Read]) -> None:
+        self._written.update(name for kind, name, _ in reads if kind == "wrote")
+        for kind, name, _ in reads:
+            is_input = kind == "file" and name not in self._written and Path(name).is_file()
+            if is_input and _is_recent(_stamp(Path(name))):
+                raise _changed(Path(name))
 
 
 class JobError(Exception):
     """A job has failed through no fault in what it was given, so nothing may stand in for it."""
+
+
+def _changed(path: Path) -> JobError:
+    return JobError(f"{path} changed during the run. Run the same command again.")
 
 
 def _logged(error: Exception, log: Path) -> Exception:
@@ -153,7 +197,8 @@ def _stamp(path: Path) -> tuple[int, int]:
     return path.stat().st_ctime_ns, path.lstat().st_ctime_ns
 
 
-def short_name(path: Path) -> str:
-    """A name that stays the same when the project or our package is moved."""
-    homes = [home for home in (PACKAGE.parent, Path.cwd()) if path.is_relative_to(home)]
-    return (path.relative_to(homes[0]) if homes else path).as_posix()
+_first_stamp = cache(_stamp)
+
+
+def _is_recent(stamp: tuple[int, int]) -> bool:
+    return STARTED_NS < max(stamp) < time.time_ns()

@@ -1,23 +1,20 @@
 """What a result stands on in our own code, so that it is recomputed when that changes."""
 
 import ast
+import sys
 from functools import cache
 from importlib.metadata import version
 
+from noughts.support.checksums import add_checksum, is_intact
 from noughts.support.digests import digest
-from noughts.support.sources import imported_by, imported_names, source_text
+from noughts.support.files import read_json, write_json
+from noughts.support.locations import CACHE
+from noughts.support.sources import imported_names, source_text
 
 # The libraries whose version can change a number or a figure.
 LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "jinja2")
-# These only word messages and read settings, and a key holds the settings as they were read.
-_NO_EFFECT = {"noughts.support.errors", "noughts.fields"}
-# What is said to people. A job that shows a learner's texts takes them as settings.
-_MESSAGES = {"InputError", "unknown", "print", "warn", "Said"}
-_TEXTS = {"explanation", "rating_meaning", "trained_against"}
-
-
-def modules_behind(*modules: str) -> list[str]:
-    return sorted(imported_by(*modules) - _NO_EFFECT)
+_REMEMBERED = CACHE / ".noughts-code"  # by the digest of a module's text, that of its logic
+_logic_digests: dict[str, str] = {}
 
 
 def code_key(modules: list[str]) -> dict[str, str]:
@@ -28,7 +25,7 @@ def code_key(modules: list[str]) -> dict[str, str]:
 
 
 def logic_digest(source: str) -> str:
-    """A fingerprint of code that leaves out its layout, comments, docstrings and messages."""
+    """A fingerprint of code that leaves out its layout, comments and docstrings."""
     return digest(_logic(ast.parse(source)))
 
 
@@ -37,9 +34,23 @@ def library_version(name: str) -> str:
     return version(name)
 
 
+def remember_digests() -> None:
+    """Parsing all our code would be a third of a run with nothing to do."""
+    if _logic_digests.keys() - _remembered().keys():
+        write_json(_REMEMBERED, _logic_digests)
+        add_checksum(_REMEMBERED)
+
+
+@cache
+def _remembered() -> dict[str, str]:
+    return read_json(_REMEMBERED) if _REMEMBERED.is_file() and is_intact(_REMEMBERED) else {}
+
+
 @cache
 def _module_digest(module: str) -> str:
-    return logic_digest(source_text(module))
+    text = digest(source_text(module), source_text(__name__), sys.version_info[:2])
+    _logic_digests[text] = _remembered().get(text) or logic_digest(source_text(module))
+    return _logic_digests[text]
 
 
 def _logic(node: object) -> object:
@@ -51,12 +62,6 @@ def _logic(node: object) -> object:
         case ast.Constant():
             return repr(node.value)
         case ast.Expr(value=ast.Constant()):
-            return None
-        case ast.Call(func=ast.Name(id=name)) if name in _MESSAGES:
-            return name
-        case ast.keyword(arg="description"):
-            return None
-        case ast.FunctionDef(name=name) | ast.AnnAssign(ast.Name(id=name)) if name in _TEXTS:
             return None
         case ast.AST():
             return [type(node).__name__, *[_logic(getattr(node, field)) for field in node._fields]]

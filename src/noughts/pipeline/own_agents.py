@@ -13,6 +13,7 @@ from noughts.adapters.options import Reading
 from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
+from noughts.pipeline.variants import Watch
 from noughts.support.errors import InputError
 
 _MOST_SNAPSHOTS = 500
@@ -59,12 +60,15 @@ class OwnAgent(Reading):
         return self.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
 
     def files(self, spec: str) -> list[Path]:
-        """What one of its snapshots stands on, short of what that imports."""
-        modules = [name.replace(".", "/") for name in re.findall(r"^cmd:.* -m +(\w[\w.]*)", spec)]
-        patterns = [module + end for module in modules for end in (".py", "/**/*.py")]
-        run = [file for pattern in patterns for file in Path().glob(pattern)]
+        """The files that one of its snapshots names. Code may read others as it runs."""
         reader = [split_member(self.reader)[0]] if self.reader else []
-        return [*named_files(spec), *reader, *sorted(run), *self.depends_on]
+        return [*named_files(spec), *reader, *self.depends_on]
+
+    def watch(self, name: str, spec: str) -> Watch | None:
+        kind = parse(spec).kind
+        if kind not in ("python", "program") and not self.reader:
+            return None
+        return Watch(name, is_declared=bool(self.depends_on) and kind != "program")
 
 
 def named_files(spec: str) -> list[Path]:

@@ -7,9 +7,9 @@ import subprocess
 from importlib.metadata import distribution
 from typing import Any
 
-from noughts.pipeline.keyed import Keyed, short_name
+from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.keys import LIBRARIES, library_version
-from noughts.pipeline.user_files import libraries_of
+from noughts.support.files import short_name
 from noughts.support.sources import PACKAGE
 
 
@@ -18,16 +18,16 @@ def provenance(settings: dict[str, Any], made: list[Keyed]) -> dict[str, Any]:
     users = {path: found for path, found in read.items() if not path.is_relative_to(PACKAGE)}
     ours = {name: library_version(name) for name in (*LIBRARIES, "snakemake")}
     return {
-        "noughts": {"version": library_version("noughts"), **_commit()},
+        "noughts": {"version": library_version("noughts"), **commit()},
         "python": platform.python_version(),
         "machine": f"{platform.system()} {platform.machine()}",
-        "libraries": ours | libraries_of(users),
+        "libraries": ours,
         "sha256_of_files": {short_name(path): found for path, found in users.items()},
         "settings": settings,
     }
 
 
-def _commit() -> dict[str, Any]:
+def commit() -> dict[str, Any]:
     """Of the checkout or of the git URL that we were installed from. A wheel doesn't know it."""
     checkout = PACKAGE.parent.parent
     if not (checkout / ".git").exists() or not shutil.which("git"):

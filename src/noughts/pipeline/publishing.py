@@ -115,11 +115,15 @@ def _inherited(folder: Path) -> set[str]:
     return {name for name in names if _is_plain_file(folder, name)}
 
 
+def keep_copy(path: Path) -> None:
+    with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
+        shutil.copyfile(path, temporary)
+
+
 def _keep_copies(inherited: list[Path]) -> None:
     """With no record to go by, there is no telling whether someone has edited them."""
     for path in inherited:
-        with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
-            shutil.copyfile(path, temporary)
+        keep_copy(path)
     if inherited:
         print(f"In case you had edited the old results, {_COPIES}/ has copies.", file=sys.stderr)
 

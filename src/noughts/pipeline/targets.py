@@ -4,6 +4,7 @@ from noughts.game.board import Board
 from noughts.pipeline.needs import is_large
 
 TARGETS = ("simulation", "training", "agents", "tournament", "study", "sweep", "site")
+OLDER = "older"  # among the targets in the name of a summary, if it lies beside older results
 
 
 def default_targets(board: Board) -> list[str]:

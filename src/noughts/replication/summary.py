@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from noughts.replication import published, two_bots
+from noughts.replication.claims import learning
 from noughts.replication.claims.learning import BOTH_MILESTONES
 from noughts.replication.claims.verdicts import NOT_RUN, VERDICTS
 from noughts.reporting import stat_sheet, summary
@@ -20,12 +21,14 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
 
 
 def readme(found: Tables, run: dict[str, Any]) -> str:
-    sheets = two_bots.sheets_from(found["two_bots"]) if "two_bots" in found else []
+    players = set(found["players"]["player"]) if "players" in found else set()
+    has_bots = "two_bots" in found and {"cpu1", "cpu2"} <= players
+    sheets = two_bots.sheets_from(found["two_bots"]) if has_bots else []
     return summary.readme(found, run) + render(
         "write_ups.md.j2",
         escape=summary.as_markdown_text,
         folder=Path(__file__).parent,
-        tables=found,
+        claims=_tested(found),
         replay=_replay(found),
         verdicts=_verdicts(found),
         matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
@@ -47,16 +50,26 @@ def _replay(found: Tables) -> str:
     return f"R's generator reproduces {sum(same)} of the post's {len(same)} counts exactly."
 
 
-def _verdicts(found: Tables) -> str:
+def _tested(found: Tables) -> pd.DataFrame:
+    """A study that can test no claim about learning is about something else, and shows none."""
     if "claims" not in found:
+        return pd.DataFrame()
+    claims = found["claims"]
+    tested: pd.DataFrame = claims[claims["verdict"] != NOT_RUN]
+    about_learning = [claim.claim for claim in learning.claims({})]
+    return tested if tested["claim"].isin(about_learning).any() else tested[:0]
+
+
+def _verdicts(found: Tables) -> str:
+    if (claims := _tested(found)).empty:
         return ""
-    claims = found["claims"].set_index("claim")
-    tally, both = claims["verdict"].value_counts(), claims.loc[BOTH_MILESTONES]
+    tally = claims["verdict"].value_counts()
     parts = [f"{tally[verdict]} {verdict}" for verdict in VERDICTS if verdict in tally]
     text = f"Verdicts on {len(claims)} published claims: {', '.join(parts)}."
-    if str(both["verdict"]) == NOT_RUN:
+    both = claims.set_index("claim")["found"].get(BOTH_MILESTONES)
+    if both is None:
         return text
-    text += f" The published run was {BOTH_MILESTONES.lower()}; its learner is {both['found']}."
+    text += f" The published run was {BOTH_MILESTONES.lower()}; its learner is {both}."
     return text + (" This run is both." if _meets_both(found) else "")
 
 

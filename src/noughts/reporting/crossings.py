@@ -8,8 +8,6 @@ import numpy as np
 from noughts.reporting.intervals import CENTRAL
 from noughts.support.arrays import Bools, Floats, Ints
 
-_RESAMPLES = 2000
-
 
 def first(reached: Bools, grid: Ints) -> Floats:
     """Per seed: the first count at which the goal is reached."""
@@ -43,9 +41,3 @@ def band(values: Ints) -> Floats:
     levels = CENTRAL[0], 0.5, CENTRAL[1]
     rows: Floats = np.quantile(values, levels, axis=0, method="inverted_cdf")
     return rows
-
-
-def median_interval(values: Floats) -> tuple[float, float]:
-    """A 95% percentile bootstrap interval. The resampling has a fixed seed of its own."""
-    resamples = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
-    return central(np.quantile(resamples, 0.5, axis=1, method="inverted_cdf"))

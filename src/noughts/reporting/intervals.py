@@ -12,6 +12,21 @@ FEWEST_SEEDS = 6  # of fewer, even the least and the greatest miss the median ov
 Z = NormalDist().inv_cdf(CENTRAL[1])
 
 
+def median_interval(values: Floats) -> tuple[float, float]:
+    """The k-th least value and the k-th greatest, for the largest k that covers at least 95%.
+
+    The number of values below the median is binomial, whatever their distribution, and ties only
+    raise the coverage. With too few values both ends are NaN.
+    """
+    count, rank = len(values), 0
+    exactly = at_most = 1  # the ways for `rank` of them to fall below the median, of 2**count
+    while 40 * at_most <= 2**count:
+        exactly, rank = exactly * (count - rank) // (rank + 1), rank + 1
+        at_most += exactly
+    ordered = np.sort(values)
+    return (float(ordered[rank - 1]), float(ordered[-rank])) if rank else (np.nan, np.nan)
+
+
 def wilson(successes: ArrayLike, trials: ArrayLike, z: float = Z) -> tuple[Floats, Floats]:
     """Wilson's score interval for a share, element by element."""
     # scipy has this for one share at a time, behind an import that takes longer than the job.

@@ -13,7 +13,7 @@ from noughts.judging.judge import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
 from noughts.reporting import crossings
-from noughts.reporting.intervals import wilson
+from noughts.reporting.intervals import median_interval, wilson
 from noughts.reporting.measures import CROSSINGS, YARDSTICKS, column_for, varied
 from noughts.support.arrays import Floats, Records
 
@@ -115,7 +115,7 @@ def _summary(runs: Records, measures: dict[str, Any], ceilings: dict[str, float]
 
 
 def _estimate(name: str, values: Floats) -> dict[str, float]:
-    low, high = crossings.median_interval(values)
+    low, high = median_interval(values)
     return {name: crossings.median(values), f"{name}_low": low, f"{name}_high": high}
 
 

@@ -24,7 +24,7 @@ def intervals(study: pd.DataFrame) -> str:
     seeds = study["seeds"].iloc[0]
     if seeds < FEWEST_SEEDS:
         return f"Medians over {count(seeds, 'seed')}, too few for a 95% interval"
-    return f"Medians over {seeds:,} seeds, with 95% bootstrap intervals"
+    return f"Medians over {seeds:,} seeds, with 95% intervals"
 
 
 def given(study: pd.DataFrame) -> str:

@@ -40,8 +40,13 @@ def best_cell(sweep: pd.DataFrame) -> str:
         sentences.append(
             f"{study_findings.given(sweep)}, no cell ends {goal(sweep)} on half its seeds."
         )
-    if len(sweep) > 1:
-        fresh = best["first_seed"] + best["seeds"]
+    first, fresh = best["first_seed"], best["first_seed"] + best["seeds"]
+    if len(sweep) > 1 and first > 1:
+        sentences.append(
+            f"These are seeds {first} to {fresh - 1}, so they are a fair test of a cell that was "
+            "picked on other seeds."
+        )
+    elif len(sweep) > 1:
         sentences.append(
             "The best cell is flattered by having been picked, as part of its lead may be the luck "
             f"of {count(best['seeds'], 'seed')}. To confirm it on fresh seeds, set "

@@ -10,6 +10,15 @@ def add_checksum(path: Path) -> None:
     write_text(checksum_file(path), _line(path))
 
 
+def claim(path: Path) -> None:
+    """An empty checksum says that a file is ours, and unfinished."""
+    write_text(checksum_file(path), "")
+
+
+def is_finished(path: Path) -> bool:
+    return checksum_file(path).is_file() and checksum_file(path).stat().st_size > 0
+
+
 def is_intact(path: Path) -> bool:
     beside = checksum_file(path)
     return beside.is_file() and beside.read_bytes() == _line(path).encode()

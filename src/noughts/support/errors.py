@@ -1,10 +1,13 @@
-"""The one kind of error that is the user's to fix, and other words for people."""
+"""The one kind of error that is the user's to fix."""
 
 import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 from noughts.support.wording import printable
+
+ERROR = "error: "  # starts the line that reports one
+FAILED = "Could not judge "  # starts a finding about an agent that couldn't be judged
 
 
 class InputError(ValueError):
@@ -13,10 +16,6 @@ class InputError(ValueError):
     def __init__(self, message: str) -> None:
         # It may quote a user's file or exception, which must not be able to drive a terminal.
         super().__init__("\n".join(map(printable, message.split("\n"))))
-
-
-class Said(str):
-    """A line for a job's log. Like an error's message, it is in no cache key."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

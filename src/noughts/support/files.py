@@ -14,11 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noughts.support.errors import InputError
+from noughts.support.sources import PACKAGE
 
 
 def typed_path(text: str | Path) -> Path:
     """With ~ as the home folder. `Path.expanduser` would raise for ~nobody, which this keeps."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
+def short_name(path: Path) -> str:
+    """A name that stays the same when the project or our package is moved."""
+    homes = [home for home in (PACKAGE.parent, Path.cwd()) if path.is_relative_to(home)]
+    return (path.relative_to(homes[0]) if homes else path).as_posix()
 
 
 def read_text(path: Path, limit_mb: int) -> str:
@@ -61,6 +68,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def update(path: Path, text: str) -> None:
+    """Write only if the text is new, so that a run with nothing to do leaves no trace."""
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write_text(path, text)
 
 
 def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -1,7 +1,30 @@
 """How much memory there is for us."""
 
 import os
+import stat
+import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+
+def find_cache_home() -> None:
+    """numba, matplotlib and Snakemake keep files in the home folder. Lend one, if that is shut."""
+    for variable, usual in (("XDG_CACHE_HOME", "~/.cache"), ("XDG_CONFIG_HOME", "~/.config")):
+        folder = Path(os.environ.get(variable) or os.path.expanduser(usual)).absolute()  # noqa: PTH111
+        nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+        is_a_folder = os.path.isdir(nearest) and "~" not in folder.parts  # noqa: PTH112
+        if not (is_a_folder and os.access(nearest, os.W_OK | os.X_OK)):
+            os.environ[variable] = str(_private_folder())
+
+
+def _private_folder() -> Path:
+    """Machine code is loaded from it, so nobody else may be able to write there."""
+    folder = Path(tempfile.gettempdir(), f"noughts-{os.getuid()}")
+    with suppress(FileExistsError):
+        folder.mkdir(mode=0o700)
+    found = folder.lstat()
+    is_private = found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | 0o700
+    return folder if is_private else Path(tempfile.mkdtemp(prefix="noughts-"))
 
 
 def memory_limit_mb(root: Path = Path("/")) -> int:

@@ -8,10 +8,13 @@ from pathlib import Path
 from noughts.support.digests import digest
 
 PACKAGE = Path(__file__).parent.parent
+# An installed package carries the Snakefile, its rules and the profiles.
+WORKFLOW_HOME = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.parent.parent
 STARTED_NS = time.time_ns()  # near enough the moment at which Python began to read our code
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
 
 
+@cache
 def source_path(module: str) -> Path:
     stem = PACKAGE.joinpath(*module.split(".")[1:])
     return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")

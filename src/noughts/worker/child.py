@@ -12,6 +12,7 @@ from multiprocessing.reduction import recv_handle
 from typing import Any, NoReturn
 
 from noughts.support.errors import InputError, os_problem
+from noughts.worker import reads
 
 # Shared with the parent, which reads it while it waits: the place of the item in hand, and a count
 # of calls to the user's code. The time limit starts again whenever that count grows.
@@ -26,6 +27,7 @@ _copies: list[int] = []
 
 def main() -> NoReturn:
     channel, lifeline, shared = map(int, sys.argv[1:])
+    reads.start()
     serve(channel, lifeline, shared, lambda: None)
 
 

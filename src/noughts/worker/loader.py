@@ -3,9 +3,11 @@
 import __future__
 
 import ast
+import importlib
 import json
 import linecache
 import os
+import pkgutil
 import re
 import signal
 import sys
@@ -21,6 +23,7 @@ from noughts.support.errors import InputError
 from noughts.worker import child
 from noughts.worker.failures import AskedForInput, failure, is_library
 
+PYTHON = (".py", ".ipynb")
 _WINDOW_LOOP = re.compile(r"\.mainloop\(|\.event\.get\(")
 _WINDOW_CALLS = ({"mainloop"}, {"event", "get"}, {"event", "wait"}, {"event", "poll"})
 _SECONDS_IN_A_WINDOW = 3
@@ -125,15 +128,58 @@ class SourceFile:
         raise InputError(f"importing {self.path} {failure(error)}. {advice}.") from None
 
 
-def import_file(file: Path, name: str) -> ModuleType:
-    """As an import would, but compiled afresh, since Python's cache can miss a quick edit."""
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))  # so that it can import the files beside it
-    module = sys.modules[name] = ModuleType(name)  # dataclasses look there
-    module.__file__ = str(file)
-    for _, code in list(_compiled_statements(file)):
-        exec(code, vars(module))
-    return module
+class Imports:
+    """A file as a module, with modules of its own for what it imports of the user's.
+
+    They are in `sys.modules` only within a `with` block. So one process can hold two files whose
+    helpers share a name, and each load sees the helpers as they are now.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._modules = file, dict[str, ModuleType]()
+        beside = pkgutil.iter_modules([str(file.parent), str(Path.cwd())])
+        self._own = {one.name for one in beside} - {*sys.stdlib_module_names, "noughts", "__main__"}
+        self._own -= {name for name in self._own if name in sys.modules and not _is_users(name)}
+        self._hidden: dict[str, ModuleType] = {}
+        self._found: set[str] = set()
+        importlib.invalidate_caches()
+
+    def run(self, name: str) -> ModuleType:
+        module = sys.modules[name] = ModuleType(name)  # dataclasses look there
+        module.__file__ = str(self._file)
+        for _, code in list(_compiled_statements(self._file)):
+            exec(code, vars(module))
+        return module
+
+    def __enter__(self) -> None:
+        tops = self._own & sys.modules.keys()
+        names = [name for name in sys.modules if name.partition(".")[0] in tops] if tops else []
+        shadowed = {*names, *(self._modules.keys() & sys.modules.keys())}
+        self._hidden = {name: sys.modules.pop(name) for name in shadowed}
+        sys.modules.update(self._modules)
+        sys.path.insert(0, str(self._file.parent))
+        sys.meta_path.insert(sys.meta_path.index(machinery.PathFinder), self)
+
+    def __exit__(self, *exception: object) -> None:
+        sys.meta_path.remove(self)
+        with suppress(ValueError):
+            sys.path.remove(str(self._file.parent))
+        self._modules = {name: sys.modules.pop(name) for name in self._found & sys.modules.keys()}
+        sys.modules.update(self._hidden)
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> machinery.ModuleSpec | None:
+        spec = machinery.PathFinder.find_spec(name, path)
+        places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+        if not spec or any(map(is_library, places)) or places[0].endswith(".so"):
+            return None
+        if places[0].endswith(".py"):  # compiled afresh, since Python's cache can miss a quick edit
+            spec.loader = _SourceLoader(name, places[0])
+        self._found.add(name)
+        return spec
+
+
+def _is_users(module: str) -> bool:
+    return not is_library(getattr(sys.modules[module], "__file__", None) or __file__)
 
 
 def _compiled_statements(file: Path) -> Iterator[tuple[ast.stmt, CodeType]]:

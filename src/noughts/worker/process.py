@@ -27,7 +27,7 @@ import psutil
 
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
-from noughts.worker import child
+from noughts.worker import child, reads
 
 Result = TypeVar("Result")
 
@@ -132,7 +132,7 @@ class Worker:
             stderr=log or errors,
             pass_fds=shared,
             start_new_session=True,
-            env={**one_thread, **os.environ, **_ENVIRONMENT},
+            env={**one_thread, **os.environ, **_ENVIRONMENT, **reads.environment()},
         )
         family.started(process.pid, process.wait)
         return cls(process.pid, family.channel, family)

@@ -36,12 +36,16 @@ class Format(NamedTuple):
         return f"is an illegal move, counting from {self.count_from}"
 
 
+class _Illegal(str):
+    """The problem of an answer that names a move, but an illegal one."""
+
+
 class Moves(NamedTuple):
     """Some answers as read, with a row for each and a column for each move."""
 
     values: Floats  # NaN where it gave none
     legal: Bools
-    problems: dict[int, str]  # by row, why an answer is no move at all
+    problems: dict[int, str]  # by row, why an answer is no legal move
 
     def chances(self, form: Format, reading: Reading) -> Floats:
         """A row with a problem gets none."""
@@ -51,6 +55,11 @@ class Moves(NamedTuple):
             found = shares(tie_rule(self.values > 0, reading.ties))
         found[list(self.problems)] = 0.0
         return found
+
+    @property
+    def unreadable(self) -> int:
+        """How many answers name no move at all."""
+        return sum(not isinstance(problem, _Illegal) for problem in self.problems.values())
 
     def faults(self, found: Floats) -> Bools:
         """Per row: whether these chances risk an illegal move, or none."""
@@ -116,7 +125,7 @@ def _read_plain_ones(answers: list[Any], form: Format, values: Floats, legal: Bo
 def _misfit(answer: Any, row: Floats, legal: Bools) -> str | None:
     """A number for every move includes the illegal ones as a matter of course. A few may not."""
     if isinstance(answer, dict) and len(answer) < len(row) and not np.isnan(row[~legal]).all():
-        return "is an illegal move"
+        return _Illegal("is an illegal move")
     cells = flat(answer) if isinstance(answer, list) else []
     said_nan = [isinstance(cell, float) and math.isnan(cell) for cell in cells]
     if len(cells) == len(row) and legal[said_nan].any():
@@ -124,7 +133,7 @@ def _misfit(answer: Any, row: Floats, legal: Bools) -> str | None:
     return None
 
 
-def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats:
+def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats | _Illegal:
     row = np.full(board.columns if board.gravity else board.squares, np.nan)
     if isinstance(answer, Failed):
         raise InputError(answer.what)
@@ -148,7 +157,7 @@ def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats:
     for move, value in moves:
         place = square_of(move[-1:] if board.gravity else move, form.count_from, board)
         if not 0 <= place < len(row):
-            raise InputError(form.illegal)
+            return _Illegal(form.illegal)
         if math.isnan(value):
             raise InputError("has NaN for a move")
         row[place] = value

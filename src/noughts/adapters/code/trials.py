@@ -179,7 +179,7 @@ class Trial:
         best, fewest = self.formats[0], (np.inf, 0)
         for form in self.formats:
             faults, moves = self._faults(form)
-            unreadable = sum("illegal" not in problem for problem in moves.problems.values())
+            unreadable = moves.unreadable
             if (2 * faults.sum() < fewest[0]) or (
                 faults.sum() <= fewest[0] and unreadable < fewest[1]
             ):

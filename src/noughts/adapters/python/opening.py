@@ -23,7 +23,7 @@ from noughts.adapters.python.forms import Size
 from noughts.adapters.python.generators import UNSEEDED, Others
 from noughts.adapters.python.memory import Memory
 from noughts.support.errors import InputError, unknown
-from noughts.worker import child
+from noughts.worker import child, reads
 from noughts.worker.failures import NoKeyboard, failure
 from noughts.worker.loader import SourceFile
 
@@ -108,6 +108,7 @@ def open_file(name: str, file: Path, member: str, data: str, size: Size, batch: 
 def open_program(name: str, command: tuple[str, ...], size: Size) -> Callee:
     callee = Callee(name, Target(Program(command)), size, batch=False)
     callee.about.kind, callee.about.unseen = "program", "is a program"
+    reads.note_unseen(callee.about.unseen)
     return callee
 
 

@@ -47,13 +47,11 @@ def _write_network(agent: str, path: Path) -> None:
     from noughts.adapters.names import parse
     from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
-    from noughts.support.files import replacing
+    from noughts.support.seals import write_sealed
 
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
         raise InputError(f"--onnx needs a checkpoint, and {agent} is none. Write checkpoint:N.")
     if path.suffix.lower() != ".onnx":
         raise InputError(f"--onnx: {path} wouldn't be read back as a network. End it in .onnx.")
-    network = onnx_bytes(load_checkpoint(source.path))
-    with replacing(path) as temporary:
-        temporary.write_bytes(network)
+    write_sealed(path, onnx_bytes(load_checkpoint(source.path)))

@@ -8,7 +8,8 @@ import typer
 from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, AsJson, BoardText, Budget, with_reading_options
-from noughts.cli.pages import HtmlFile, check_page, write_agent_page
+from noughts.cli.pages import HtmlFile, write_agent_page
+from noughts.support.seals import check_writable
 
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
@@ -41,7 +42,7 @@ def verify(
     shape = checked("board", Board | None, board)
     seconds = checked("--budget", Seconds | None, budget)
     if html:
-        check_page(html, [agent])
+        check_writable(html)
     try:
         with following_proof(agent) as watch:
             verdict, loaded = verified(agent, shape, reading, seconds, watch=watch)

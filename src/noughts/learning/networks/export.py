@@ -5,6 +5,7 @@ import numpy as np
 from noughts.learning.networks.model import Network
 from noughts.learning.training import Training
 from noughts.support.errors import InputError
+from noughts.support.seals import SEAL
 
 _OPSET, _IR_VERSION = 17, 8  # old enough for any current runtime
 
@@ -49,6 +50,7 @@ def onnx_bytes(training: Training) -> bytes:
         doc_string=training.origin,
     )
     reading = {"board": board.name, "marks": "1,-1,0", "view": "mover", "answers": "values"}
-    helper.set_model_props(model, {f"noughts.{key}": value for key, value in reading.items()})
+    properties = {f"noughts.{key}": value for key, value in reading.items()}
+    helper.set_model_props(model, properties | {"checksum": SEAL})
     serialised: bytes = model.SerializeToString()
     return serialised

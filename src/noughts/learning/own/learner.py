@@ -2,30 +2,30 @@
 
 import inspect
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import PrivateAttr, ValidationError
 
-from noughts.fields import Real, checked, explain
+from noughts.fields import explain
 from noughts.learning.game import Game
 from noughts.learning.method import Starter
 from noughts.learning.own.model import OwnModel
 from noughts.learning.own.outline import Outline, outline_from_child, outline_of
 from noughts.learning.own.recorded import Recorded
-from noughts.learning.own.source import load_class
+from noughts.learning.own.source import Loaded, load_class
+from noughts.learning.own.values import typed
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 
 
 class OwnLearner(Recorded):
     _outline: Outline = PrivateAttr()
-    _kind: type | None = PrivateAttr(None)  # if the caller has loaded the class already
+    _loaded: Loaded | None = PrivateAttr(None)  # if the caller has loaded the class already
 
     def starter(self, game: Game) -> Starter:
-        kind = self._kind or load_class(*split_method(self.method))
+        loaded = self._loaded or load_class(*split_method(self.method))
         # A default stays the class's own object, such as a tuple, and not our copy of it.
         settings, defaults = self.model_dump(), self._outline.defaults
         given = {
@@ -33,7 +33,7 @@ class OwnLearner(Recorded):
             for name in (*self._outline.settings, *(self.model_extra or ()))
             if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
         }
-        return partial(OwnModel, kind, given, self.starts != "usual", game)
+        return partial(OwnModel, loaded, given, self.starts != "usual", game)
 
 
 def split_method(method: str) -> tuple[Path, str]:
@@ -53,11 +53,12 @@ def from_file(method: str, settings: Mapping[str, Any]) -> OwnLearner:
     return _checked(f"{path.as_posix()}:{name}", outline_from_child(path, name), settings)
 
 
-def from_class(kind: type, settings: Mapping[str, Any]) -> OwnLearner:
+def from_class(loaded: Loaded, settings: Mapping[str, Any]) -> OwnLearner:
+    kind = loaded.kind
     outline = outline_of(kind)
     file = inspect.getfile(inspect.unwrap(kind.train))  # type: ignore[attr-defined]
     learner = _checked(f"{file}:{kind.__name__}", outline, settings)
-    learner._kind = kind
+    learner._loaded = loaded
     return learner
 
 
@@ -70,7 +71,7 @@ def _checked(method: str, outline: Outline, given: Mapping[str, Any]) -> OwnLear
     for key, value in given.items():
         if key not in (*OwnLearner.model_fields, *outline.settings) and not outline.takes_any:
             raise unknown("setting", str(key), [*outline.settings, *ours])
-        settings[key] = value if key in ours else _typed(key, value, outline.defaults.get(key))
+        settings[key] = value if key in ours else typed(key, value, outline.defaults.get(key))
     for key in outline.required:
         if key not in settings:
             raise InputError(f"{name} needs the setting `{key}`. Give it a value or a default.")
@@ -87,26 +88,6 @@ def _checked(method: str, outline: Outline, given: Mapping[str, Any]) -> OwnLear
             raise InputError(f"depends_on: there is no file {file}. Check the path.")
     learner._outline = outline
     return learner
-
-
-def _typed(name: str, value: Any, default: object) -> Any:
-    """A config holds text. Read it as the kind of value that the default is, or else by sight."""
-    if isinstance(default, str) or value is None is default:
-        return value
-    if isinstance(default, bool):
-        return checked(name, bool, value)
-    if isinstance(default, int | float):
-        number = checked(name, Real, value)
-        return int(number) if isinstance(default, int) and number.is_integer() else number
-    if isinstance(value, list | tuple):
-        return [_typed(name, item, None) for item in value]
-    if isinstance(value, dict):
-        return {key: _typed(name, item, None) for key, item in value.items()}
-    if isinstance(value, str):
-        with suppress(InputError):
-            return _typed(name, value, 0.0 if "." in value else 0)
-        return {"true": True, "false": False}.get(value.lower(), value)
-    return value
 
 
 def _listed(value: object) -> object:

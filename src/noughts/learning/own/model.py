@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from noughts.learning.game import Game
 from noughts.learning.method import Model, State
-from noughts.learning.own.source import their_code
+from noughts.learning.own.source import Loaded, their_code
 from noughts.learning.ratings import moves_of
 from noughts.learning.stored import places
 from noughts.randomness import Rng
@@ -24,13 +24,14 @@ _THEIRS = "own."  # starts the names of their arrays in a checkpoint
 class OwnModel(Model):
     def __init__(
         self,
-        kind: type,
+        loaded: Loaded,
         settings: Mapping[str, Any],
         needs_starts: bool,
         game: Game,
         rng: Rng,
     ) -> None:
         self.game = game
+        kind, self._imports = loaded
         self._name, self._needs_starts = kind.__name__, needs_starts
         self._generator = np.random.Generator(np.random.PCG64(int(rng[0])))
         self._ratings: Floats | None = None
@@ -88,8 +89,10 @@ class OwnModel(Model):
             self._ratings = super().ratings()
         return self._ratings
 
-    def _calling(self, method: str, when: str = "") -> AbstractContextManager[None]:
-        return their_code(f"{self._name}.{method}{when}")
+    @contextmanager
+    def _calling(self, method: str, when: str = "") -> Iterator[None]:
+        with their_code(f"{self._name}.{method}{when}"), self._imports:
+            yield
 
     def _check_finite(self, boards: Boards, ratings: Floats) -> None:
         """An illegal square may hold anything, as it does after masking with -inf."""

@@ -1,7 +1,6 @@
 """What a user's class takes and says of itself, which a worker can find out for us."""
 
 import inspect
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
 from noughts.worker.loader import GUARD_IT
 from noughts.worker.process import Limits, StoppedError, Worker
+from noughts.worker.reads import Read, recording, state_of
 
 _CALLS = {
     "__init__": ("game", "rng"),
@@ -50,20 +50,23 @@ def outline_of(kind: type) -> Outline:
 
 def outline_from_child(path: Path, name: str) -> Outline:
     """The outline of a class in a file, with none of the file's code run in this process."""
-    return _ask_child(path.resolve(), name, file_digest(path))
+    key = path.resolve(), name, file_digest(path), Path.cwd()
+    outline, read = _known.get(key, (None, []))
+    if outline is None or any(state_of(kind, at) != state for kind, at, state in read if state):
+        with recording() as read, Worker.spawned(Limits(_SECONDS_TO_IMPORT)) as worker:
+            try:
+                outline = worker.call(_outline_in_file, path.resolve(), name)
+            except StoppedError as stop:
+                raise InputError(f"importing {path.name} {stop.what}. {GUARD_IT}.") from None
+        _known[key] = outline, read
+    return outline
 
 
-@lru_cache(maxsize=64)
-def _ask_child(path: Path, name: str, version: str) -> Outline:
-    with Worker.spawned(Limits(_SECONDS_TO_IMPORT)) as worker:
-        try:
-            return worker.call(_outline_in_file, path, name)
-        except StoppedError as stop:
-            raise InputError(f"importing {path.name} {stop.what}. {GUARD_IT}.") from None
+_known: dict[object, tuple[Outline, list[Read]]] = {}  # a sweep asks once for each cell
 
 
 def _outline_in_file(path: Path, name: str) -> Outline:
-    return outline_of(load_class(path, name))
+    return outline_of(load_class(path, name).kind)
 
 
 def _check_method(kind: type, method: str, arguments: tuple[str, ...]) -> None:

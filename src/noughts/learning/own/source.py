@@ -1,23 +1,30 @@
 """Loading a user's class, and telling them where it failed. This runs their code."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from noughts.support.digests import digest
 from noughts.support.errors import InputError, unknown
 from noughts.worker.failures import line_at_fault, what_happened
-from noughts.worker.loader import import_file
+from noughts.worker.loader import Imports
 
 
-def load_class(path: Path, name: str) -> type:
+class Loaded(NamedTuple):
+    kind: type
+    imports: AbstractContextManager[None] = nullcontext()  # to enter around each call
+
+
+def load_class(path: Path, name: str) -> Loaded:
     path = path.resolve()
-    with their_code(f"importing {path.name}"):
-        module = import_file(path, f"{path.stem}_{digest(path)}")
+    imports = Imports(path)
+    with their_code(f"importing {path.name}"), imports:
+        module = imports.run(f"{path.stem}_{digest(path)}")
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
     learners = [key for key, value in classes.items() if hasattr(value, "train")]
     if name in classes:
-        return classes[name]
+        return Loaded(classes[name], imports)
     if not learners:
         raise InputError(f"{path.name} has no class with a `train`. Start from examples/sarsa.py.")
     if not name:

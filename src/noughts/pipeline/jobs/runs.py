@@ -5,12 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from noughts.learning.checkpoint import restore_checkpoint, save_checkpoint
 from noughts.learning.grids import fine_grid
 from noughts.learning.method import Method
-from noughts.learning.study import study_runs
+from noughts.learning.study import Study
+from noughts.pipeline.batches import saved_batches
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.support.arrays import Records
-from noughts.support.errors import Said
+from noughts.support.checksums import add_checksum, claim, is_intact
 from noughts.support.files import write_arrays
 
 
@@ -23,14 +25,40 @@ def seeds(
     last: int,
     batch: Path,
 ) -> str:
-    wanted = range(first, last + 1)
-    runs = study_runs(map_graph(graph), learner, wanted, fine_grid(episodes), in_full_at)
-    write_arrays(batch, {"runs": runs})
-    return Said(f"running seeds {first} to {last}")
+    study, grid = Study(map_graph(graph), learner, in_full_at), fine_grid(episodes)
+    runs, starts = [], []
+    for seed in range(first, last + 1):
+        earlier = _resume(study, seed, episodes, batch.parent.parent) if learner.is_slow else None
+        starts.append(0 if earlier is None else study.training.episodes)
+        runs.append(study.run(seed, grid) if earlier is None else study.carry_on(earlier, grid))
+        if learner.is_slow:
+            claim(path := _checkpoint(batch.parent, seed))
+            save_checkpoint(study.training, path)
+            add_checksum(path)
+    write_arrays(batch, {"runs": np.stack(runs)})
+    return f"running seeds {first} to {last}, training from episode {min(starts)} to {episodes}"
+
+
+def _checkpoint(folder: Path, seed: int) -> Path:
+    return folder / f"seed-{seed}.npz"
+
+
+def _resume(study: Study, seed: int, episodes: int, folder: Path) -> Records | None:
+    """Restore the longest of this seed's shorter runs, and give its measures."""
+    lengths = [int(inner.name) for inner in folder.iterdir() if inner.name.isdecimal()]
+    for home in (folder / str(length) for length in sorted(lengths)[::-1] if length < episodes):
+        for first, last in saved_batches(home):
+            batch, checkpoint = home / f"{first}-{last}.npz", _checkpoint(home, seed)
+            is_there = first <= seed <= last and checkpoint.exists()
+            if is_there and is_intact(batch) and is_intact(checkpoint):
+                restore_checkpoint(study.training, checkpoint)
+                measures: Records = np.load(batch)["runs"][seed - first]
+                return measures
+    return None
 
 
 def read_runs(batches: list[Path], folder: str, wanted: range) -> Records:
     """The runs in those of the batches that lie in one folder. These may hold other seeds too."""
-    runs = np.concatenate([np.load(file)["runs"] for file in batches if file.parent.name == folder])
+    runs = np.concatenate([np.load(file)["runs"] for file in batches if folder in file.parts])
     found, places = np.unique(runs["seed"][:, 0], return_index=True)
     return runs[places[(wanted.start <= found) & (found < wanted.stop)]]

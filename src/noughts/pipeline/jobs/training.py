@@ -6,7 +6,6 @@ from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.training import Training
 from noughts.pipeline.jobs.graph import map_graph
-from noughts.support.errors import Said
 
 
 def train(
@@ -17,4 +16,4 @@ def train(
     start = run.episodes
     run.advance_to(episodes)
     save_checkpoint(run, checkpoint)
-    return Said(f"training from episode {start} to {episodes}")
+    return f"training from episode {start} to {episodes}"

@@ -136,7 +136,7 @@ def _caveats(
         yield f"{lengths}, so " + (f"both are cut at {limit:,}." if cut else "the budgets differ.")
     if min(row["seeds_a"], row["seeds_b"]) < 4:
         yield "Fewer than 4 seeds can never show a difference. Run more."
-    if a.cell or b.cell:
+    if any(one.cell and one.runs["seed"].min() <= 1 for one in (a, b)):
         yield (
             "A cell that you picked for doing best on these seeds is flattered. Confirm it on "
             "fresh ones with the sweep's first_seed."

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from noughts.reporting import study_findings as say
 from noughts.reporting.figures import style
-from noughts.reporting.figures.training import GAMES_LABEL, draw_published
+from noughts.reporting.figures.training import GAMES_LABEL, draw_published, fit_axes
 from noughts.reporting.findings import goal
 from noughts.reporting.intervals import FEWEST_SEEDS
 from noughts.reporting.measures import YARDSTICKS
@@ -39,9 +39,8 @@ def band(
     axes.fill_between(curve["episodes"], *edges, color=colour, alpha=0.3, lw=0, label=label)
     axes.plot(curve["episodes"], curve["suboptimal"], color=colour, label="median seed")
     if published and row["learner"] == "published":
-        draw_published(axes, published, row["episodes"])
-    style.log_axis(axes, "x", row["episodes"], GAMES_LABEL)
-    style.log_axis(axes, "y", curve["suboptimal_high"].max(), "sub-optimal positions", start=1)
+        draw_published(axes, published, 0, row["episodes"])
+    fit_axes(axes, *edges)
     axes.grid(axis="y")
     style.legend_below(figure, axes)
     return figure
@@ -50,8 +49,7 @@ def band(
 def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
     figure = style.Chart(
         say.reliability(study),
-        f"The share of seeds proved {goal(study)}, from 0 to 100% in each row. The pale band "
-        f"is its 95% Wilson interval. {_seeds(study)}.",
+        f"The share of seeds proved {goal(study)}, from 0 to 100% in each row. {_seeds(study)}.",
         height=0.9 + min(0.42, 0.07 * style.room()) * len(study),
     )
     axes = figure.subplots()
@@ -66,8 +64,12 @@ def share(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
         axes.plot(games, height, color=colour, lw=style.scaled(1.2))
     axes.set_yticks(bases + 0.5, list(map(style.cut, study["learner"])))
     axes.set_ylim(bases[-1] - 0.15, 1.1)
-    style.log_axis(axes, "x", study["episodes"].iloc[0], GAMES_LABEL)
+    axes.set_ylabel(textwrap.fill(f"seeds {goal(study)}, 0 to 100%", 6 * len(study) + 12))
+    style.log_axis(axes, "x", curves["episodes"], GAMES_LABEL)
     as_rows(axes)
+    axes.plot([], [], color=style.MUTED, label="share of seeds")
+    axes.fill_between([], [], color=style.MUTED, alpha=0.15, lw=0, label="95% Wilson interval")
+    style.legend_below(figure, axes)
     return figure
 
 

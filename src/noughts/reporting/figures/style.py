@@ -11,7 +11,14 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import (
+    FixedLocator,
+    FuncFormatter,
+    MaxNLocator,
+    NullLocator,
+    PercentFormatter,
+)
+from numpy.typing import ArrayLike
 
 from noughts.support.wording import short
 
@@ -123,13 +130,32 @@ def rows_for(count: int, across: int) -> int:
     return -(-count // across)
 
 
-def log_axis(axes: Axes, which: str, largest: float, label: str, start: int = 10) -> None:
-    """Logarithmic from `start`, with a straight stretch below it to make room for 0."""
-    top = max(largest, start)
-    ticks = [0] + [10**p for p in range(12) if start <= 10**p <= top * 1.3]
-    getattr(axes, f"set_{which}scale")("symlog", linthresh=start, linscale=0.5)
-    getattr(axes, f"set_{which}lim")(-0.25 * start, top * 1.5)
-    _label_counts(getattr(axes, f"{which}axis"), ticks, label)
+def log_axis(axes: Axes, which: str, counts: ArrayLike, label: str) -> None:
+    """Logarithmic over the range of the counts, with a short straight stretch if one is 0."""
+    values = np.asarray(counts, dtype=float)
+    positive = values[values > 0] if (values > 0).any() else np.ones(1)
+    start, top = 10 ** int(np.log10(positive.min())), positive.max()
+    if (values == 0).any():
+        low, high = -0.25 * start, top * 1.5
+        getattr(axes, f"set_{which}scale")("symlog", linthresh=start, linscale=0.5)
+    else:
+        margin = max(top / positive.min(), 1.5) ** 0.08
+        low, high = positive.min() / margin, top * margin
+        getattr(axes, f"set_{which}scale")("log")
+    getattr(axes, f"set_{which}lim")(low, high)
+    ticks = _round_counts(max(low, start), high / 1.15 if low < 0 else high)
+    _label_counts(getattr(axes, f"{which}axis"), [0, *ticks] if low < 0 else ticks, label)
+
+
+def _round_counts(low: float, high: float) -> list[float]:
+    """The roundest that give an axis a few ticks."""
+    for steps in ((1,), (1, 2, 5)):
+        ticks = [step * 10.0**power for power in range(12) for step in steps]
+        if len(ticks := [tick for tick in ticks if low <= tick <= high]) > 2:
+            return ticks
+    return [
+        tick for tick in MaxNLocator(4, integer=True).tick_values(low, high) if low <= tick <= high
+    ]
 
 
 def games_axis(axes: Axes, least: float, most: float, label: str) -> None:

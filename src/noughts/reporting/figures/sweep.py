@@ -57,9 +57,9 @@ def curves(sweep: pd.DataFrame, points: pd.DataFrame) -> Figure:
                 edges = curve["suboptimal_low"], curve["suboptimal_high"]
                 axes.fill_between(curve["episodes"], *edges, color=colour, alpha=0.15, lw=0)
         axes.set_title(textwrap.fill(cell_name(part.iloc[0], second), 30))
-        style.log_axis(axes, "x", best["episodes"], GAMES_LABEL)
+        style.log_axis(axes, "x", points["episodes"], GAMES_LABEL)
         label = "" if place % across else "sub-optimal positions"
-        style.log_axis(axes, "y", points["suboptimal_high"].max(), label, start=1)
+        style.log_axis(axes, "y", points[["suboptimal_low", "suboptimal_high"]], label)
         axes.grid(axis="y")
     style.legend_below(figure, *grid)
     return figure
@@ -89,7 +89,9 @@ def _rows(sweep: pd.DataFrame, settings: list[str]) -> Figure:
     if column == say.GAMES:
         study.games_or_never(axes, "x", shown)
     else:
-        style.log_axis(axes, "x", shown["suboptimal_high"].max(), _LEFT, start=1)
+        style.log_axis(
+            axes, "x", [study.estimate(row, column) for _, row in shown.iterrows()], _LEFT
+        )
     axes.set_yticks(range(len(shown)), labels)
     axes.set(
         ylim=(len(shown) - 0.4, -0.6),

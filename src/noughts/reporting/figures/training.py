@@ -16,6 +16,7 @@ from noughts.reporting import findings
 from noughts.reporting.figures import style
 from noughts.support.wording import count, percent
 
+COUNT_LABEL = "sub-optimal positions"
 GAMES_LABEL = "training games"
 # Each is thinner than the one under it, so that equal lines both show.
 _OUTCOMES = {"win": (style.WIN, 2.6), "draw": (style.DRAW, 1.7), "loss": (style.LOSS, 1.1)}
@@ -35,8 +36,8 @@ def suboptimal(
     last = checkpoints["episodes"].max()
     draw_proofs(axes, checkpoints["episodes"], checkpoints)
     if published:
-        draw_published(axes, published, last)
-    style.log_axis(axes, "x", last, GAMES_LABEL)
+        draw_published(axes, published, checkpoints["episodes"].min(), last)
+    fit_axes(axes)
     style.legend_below(figure, axes)
     return figure
 
@@ -61,8 +62,9 @@ def snapshots(table: pd.DataFrame) -> Figure:
     for axes, rows in zip(grid, series, strict=True):
         draw_proofs(axes, rows["episodes"], rows)
         axes.set_title(style.cut(rows["agent"].iloc[0]))
+        style.log_axis(axes, "y", rows["suboptimal"], COUNT_LABEL)
         if rows["episodes"].max() > 2 * len(rows):
-            style.log_axis(axes, "x", rows["episodes"].max(), GAMES_LABEL)
+            style.log_axis(axes, "x", rows["episodes"], GAMES_LABEL)
         else:
             axes.set_xlabel("snapshot")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -85,12 +87,18 @@ def draw_proofs(axes: Axes, places: Iterable[int], proofs: pd.DataFrame) -> None
         if chosen.any():
             dots = at[chosen], counts[chosen]
             axes.plot(*dots, marker, mfc=fill, mec=edge, mew=style.scaled(1.6), label=label)
-    style.log_axis(axes, "y", counts.max(), "sub-optimal positions", start=1)
     axes.grid(axis="y")
 
 
-def draw_published(axes: Axes, published: Mapping[int, int], last: int) -> None:
-    shown = {games: left for games, left in published.items() if games <= last}
+def fit_axes(axes: Axes, *more_counts: pd.Series) -> None:
+    """To the curves of sub-optimal positions that have been drawn."""
+    games, counts = np.concatenate([line.get_xydata() for line in axes.lines]).T
+    style.log_axis(axes, "x", games, GAMES_LABEL)
+    style.log_axis(axes, "y", np.concatenate([counts, *more_counts]), COUNT_LABEL)
+
+
+def draw_published(axes: Axes, published: Mapping[int, int], first: int, last: int) -> None:
+    shown = {games: left for games, left in published.items() if first <= games <= last}
     curve = list(shown), list(shown.values())
     axes.plot(*curve, ".--", color=style.PUBLISHED, label="published run", zorder=1.9)
 
@@ -114,7 +122,7 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> Figure:
             axes.plot(*curve, ".-", color=colour, lw=width, ms=3.6 * width, label=outcome)
         axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
         axes.set(title=f"against {style.cut(name)}", ylim=(-0.03, 1.03))
-        style.log_axis(axes, "x", first["episodes"], GAMES_LABEL)
+        style.log_axis(axes, "x", rows["episodes"], GAMES_LABEL)
         style.percent_axis(axes, "" if place % across else "probability")
     style.legend_below(figure, grid[0])
     return figure
