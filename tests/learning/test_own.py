@@ -18,6 +18,7 @@ from noughts.learning.own.learner import from_class
 from noughts.learning.own.source import load_class
 from noughts.learning.own.values import typed
 from noughts.learning.training import Training
+from noughts.pipeline.config import frozen, load_settings, read_config
 from noughts.support.errors import InputError
 
 import helpers
@@ -138,6 +139,32 @@ def test_a_setting_arrives_as_typed(text, default, value):
 def test_a_setting_that_could_mean_two_things_is_refused(text, default):
     with pytest.raises(InputError, match="could be one number or several"):
         typed("it", text, default)
+
+
+@pytest.mark.parametrize(("text", "default"), [("(1,2),(3,4)", (1,)), ("400.000", 1)])
+def test_a_setting_that_would_be_misread_is_refused(text, default):
+    with pytest.raises(InputError, match=r"^it: "):
+        typed("it", text, default)
+
+
+def test_quotes_in_a_config_and_values_from_python_are_kept(edited, graph, tmp_path):
+    path = edited(
+        "step_size=0.3):",
+        "step_size=0.3, at=__import__('pathlib').Path(), **more):\n"
+        "        open(__file__ + '.got', 'w').write(repr([at, type(at), more]))",
+    )
+    (tmp_path / "c.yaml").write_text(
+        f"learners: {{m: {{method: '{path}:Sarsa', at: 2024, a: '1.10', b: 1.10, c: None, "
+        "d: {e: ['true', true]}}}"
+    )
+    given = frozen(read_config(tmp_path / "c.yaml"))
+    learner = load_settings(overrides=given).learners["m"]
+    more = {"a": "1.10", "b": 1.1, "c": None, "d": {"e": ["true", True]}}
+    for same in (learner, make_learner(learner.model_dump())):
+        Training(graph, same, 1)
+        assert path.with_suffix(".py.got").read_text() == repr(["2024", str, more])
+    noughts.train(f"{path}:Sarsa", episodes=1, at="1", a="10", b=(3, "4"))
+    assert path.with_suffix(".py.got").read_text() == repr(["1", str, {"a": "10", "b": (3, "4")}])
 
 
 def test_text_from_a_config_takes_the_kind_of_the_default(edited, graph):

@@ -50,18 +50,19 @@ def test_each_thing_that_code_reads_counts_and_nothing_else_does(monkeypatch):
     files = {"book.json": "{}", "lib/brain.py": "", "far/plugin.py": "", "books/a": "", "w.npy": ""}
     write(files | {"unrelated.py": "", "log.txt": ""})
     np.save("w.npy", np.zeros(2))
+    monkeypatch.setenv("LEVEL", "hard")
     judged(
         "import importlib, sys, numpy\n"
         "from lib import brain\n"
         "open('bo' + 'ok.json').read(), numpy.load('w.npy'), glob.glob('books/*')\n"
         "sys.path.append('far'); importlib.import_module('plug' + 'in')\n"
-        "os.path.exists('better.json'), os.getenv('LEVEL')\n"
+        "os.path.exists('better.json'), os.access('best.json', os.R_OK), dict(os.environ)\n"
         "try:\n    import faster\nexcept ImportError:\n    pass\n"
         "open('log.txt', 'a').write('x'), open('scratch', 'w').close(), open('scratch').read()"
     )
     write({"unrelated.py": "1", "log.txt": "", "scratch": "1", "results/README.md": ""})
     assert is_fresh()
-    for name in (*files, "books/b", "better.json", "faster.py", "plugin.py"):
+    for name in (*files, "books/b", "better.json", "best.json", "faster.py", "plugin.py"):
         before = Path(name).read_bytes() if name in files else None
         write({name: "# edited"})
         assert is_fresh() == (name == "books/a"), name
@@ -69,7 +70,7 @@ def test_each_thing_that_code_reads_counts_and_nothing_else_does(monkeypatch):
         assert is_fresh(), name
     monkeypatch.setenv("LEVEL", "easy")
     assert not is_fresh()
-    monkeypatch.delenv("LEVEL")
+    monkeypatch.setenv("LEVEL", "hard")
     monkeypatch.setattr(variants, "library_version", lambda name: "0")
     assert not is_fresh()
 
@@ -77,7 +78,13 @@ def test_each_thing_that_code_reads_counts_and_nothing_else_does(monkeypatch):
 @slow
 @pytest.mark.parametrize(
     "top",
-    ["os.system('true')", "import sqlite3; sqlite3.connect('q.db')", "import onnxruntime"],
+    [
+        "os.system('true')",
+        "import sqlite3; sqlite3.connect('q.db')",
+        "import onnxruntime",
+        "os.path.getmtime('.')",
+        "import psutil; psutil.Popen('true').wait()",  # through a library
+    ],
 )
 def test_what_reads_out_of_sight_is_never_fresh_unless_its_files_are_declared(top):
     judged(top)

@@ -16,9 +16,9 @@ from noughts.support.errors import InputError, unknown
 _TYPES = {"float": "float32", "double": "float64"}
 _WAY_OUT = "Call it from a function of your own, with --batch."
 _POLICY = re.compile(r"polic|logit|prob|action|move|\b(pi|q)\b|q_?val", re.I)
-# As an operator's name stands in the file: after its field's tag and its length.
 # In protobuf: the key "location", and the length of its value.
 _LOCATION = re.compile(rb"\x0a\x08location\x12([\x80-\xff]?[\x01-\x7f])")
+# As an operator's name stands in the file: after its field's tag and its length.
 _DRAWS = re.compile(rb'"[\x09-\x11](Random(Normal|Uniform)|Multinomial|Bernoulli)')
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from noughts.agents.agent import Agent
-from noughts.fields import Episodes, Seed, checked
+from noughts.fields import Episodes, Quoted, Seed, checked
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import graph_of
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.own.learner import from_class, split_method
 from noughts.learning.own.source import Loaded, load_class
+from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
 from noughts.replication import published
 from noughts.support.errors import InputError, unknown
@@ -38,9 +39,9 @@ def train(
 def named_learner(learner: object, settings: Mapping[str, Any]) -> tuple[str, Method]:
     if isinstance(learner, str) and is_own(learner):
         loaded = load_class(*split_method(learner))
-        return loaded.kind.__name__, from_class(loaded, settings)
+        return loaded.kind.__name__, from_class(loaded, with_texts_as(Quoted, dict(settings)))
     if isinstance(learner, type):
-        return learner.__name__, from_class(Loaded(learner), settings)
+        return learner.__name__, from_class(Loaded(learner), with_texts_as(Quoted, dict(settings)))
     if hasattr(learner, "train"):
         raise InputError(f"pass the class {type(learner).__name__} itself, not an instance of it.")
     built_in = presets()

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.fields import Quoted
 from noughts.game.graph import Graph
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.method import Method, State
+from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
 from noughts.support.wording import listed
 
@@ -172,7 +174,9 @@ def _run_again(file: Path, episodes: int) -> None:
     """In the other process: the run that this check has just saved, from its start."""
     header = checkpoint_header(file)
     graph = load_checkpoint(file).graph
-    training = Training(graph, make_learner(header["learner"]), header["seed"])
+    training = Training(
+        graph, make_learner(with_texts_as(Quoted, header["learner"])), header["seed"]
+    )
     training.advance_to(episodes)
     save_checkpoint(training, file)
 

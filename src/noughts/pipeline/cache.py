@@ -24,7 +24,7 @@ PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
 _KEYED = re.compile(r".*-[0-9a-f]{12,}")
 _PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial")
-_LOG = re.compile(rf"(job|[\d-]+|({'|'.join(TARGETS)}|{OLDER}|\+)+)\.log")
+_LOG = re.compile(rf"(job|\d+(-\d+)?|({'|'.join(TARGETS)}|{OLDER}|\+)+)\.log")
 
 
 def lock() -> None:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 import yaml
 from pydantic import ValidationError
 
-from noughts.fields import checked, explain
+from noughts.fields import Quoted, checked, explain
 from noughts.game.board import Board
 from noughts.pipeline.settings import Settings
 from noughts.support.errors import InputError
@@ -25,6 +25,7 @@ _QUOTED = re.compile(
     r"(?= *(?:[,\]}:#]|$))",
     re.M,
 )
+_IN_QUOTES = "in quotes"
 _MOST_VALUES = 200_000
 _RESOLVED = "noughts_settings"  # the key under which `noughts run` hands its settings to Snakemake
 
@@ -32,7 +33,7 @@ _RESOLVED = "noughts_settings"  # the key under which `noughts run` hands its se
 def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] = {}) -> Settings:
     """The defaults, then config.yaml if there is one, then `files`, then `overrides`."""
     if _RESOLVED in overrides:
-        given = json.loads(unquote(overrides[_RESOLVED]))
+        given = json.loads(unquote(overrides[_RESOLVED]), object_hook=_unmarked)
     else:
         given = merge(*map(read_config, [*_own_config(), *files]), overrides)
     try:
@@ -49,7 +50,20 @@ def frozen(overrides: Mapping[str, Any], replacing: Iterable[str] = ()) -> dict[
     if _RESOLVED in overrides:
         return dict(overrides)
     given = merge(*map(read_config, _own_config()), dict.fromkeys(replacing), overrides)
-    return {_RESOLVED: quote(json.dumps(given, default=str), safe="")}
+    return {_RESOLVED: quote(json.dumps(_marked(given), default=str), safe="")}
+
+
+def _marked(value: Any) -> Any:
+    """JSON has only one kind of text."""
+    if isinstance(value, dict):
+        return {key: _marked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_marked, value))
+    return {_IN_QUOTES: value} if isinstance(value, Quoted) else value
+
+
+def _unmarked(value: dict[str, Any]) -> Any:
+    return Quoted(value[_IN_QUOTES]) if _IN_QUOTES in value else value
 
 
 def _own_config() -> list[Path]:
@@ -109,7 +123,8 @@ class _Loader(yaml.SafeLoader):
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
-            return super().construct_object(node, deep)
+            value = super().construct_object(node, deep)
+            return Quoted(value) if isinstance(value, str) and node.style else value  # type: ignore[attr-defined]
         except (ValueError, LookupError, AttributeError, TypeError):
             problem = f"that is no {node.tag.rpartition(':')[2]}. Remove the !! tag"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None

@@ -23,10 +23,10 @@ from noughts.pipeline.variants import Watch
 from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
 from noughts.support.errors import ERROR, InputError, os_problem
-from noughts.support.files import short_name, update, write_text
+from noughts.support.files import change_times, short_name, update, write_text
 from noughts.support.locations import CACHE, RECIPE
 from noughts.support.sources import STARTED_NS, imported_by, source_path
-from noughts.worker.reads import Read, recording
+from noughts.worker.reads import WRITTEN, Read, recording
 
 _IMPORTING = threading.Lock()  # two threads that import one library can each find it half made
 
@@ -42,7 +42,6 @@ class Keyed:
     """
 
     made: ClassVar[list["Keyed"]] = []
-    _written: ClassVar[set[str]] = set()  # by users' code, in this run
 
     def __init__(
         self,
@@ -142,14 +141,13 @@ class Keyed:
         """An edit may have got into the result, even if it has been undone since."""
         for path, stamp in self._stamps.items():
             # The second test is for a module that was edited between its import and our stamp.
-            if _stamp(path) != stamp or _is_recent(stamp):
+            if change_times(path) != stamp or _is_recent(stamp):
                 raise _changed(path)
 
     def _check_unchanged_reads(self, reads: list[Read]) -> None:
-        self._written.update(name for kind, name, _ in reads if kind == "wrote")
         for kind, name, _ in reads:
-            is_input = kind == "file" and name not in self._written and Path(name).is_file()
-            if is_input and _is_recent(_stamp(Path(name))):
+            is_input = kind == "file" and name not in WRITTEN and Path(name).is_file()
+            if is_input and _is_recent(change_times(Path(name))):
                 raise _changed(Path(name))
 
 
@@ -192,13 +190,8 @@ def _as_paths(named: Any) -> dict[str, Path | list[Path]]:
     }
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    """When a file, or the link to it, last changed. Unlike `st_mtime`, this can't be set back."""
-    return path.stat().st_ctime_ns, path.lstat().st_ctime_ns
+_first_stamp = cache(change_times)
 
 
-_first_stamp = cache(_stamp)
-
-
-def _is_recent(stamp: tuple[int, int]) -> bool:
-    return STARTED_NS < max(stamp) < time.time_ns()
+def _is_recent(stamp: list[int]) -> bool:
+    return STARTED_NS < max(stamp, default=0) < time.time_ns()

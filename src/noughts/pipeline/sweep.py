@@ -1,5 +1,6 @@
 """The `sweep` setting: a learner's settings varied over a grid, each cell on many seeds."""
 
+import json
 from itertools import product
 from math import prod
 from typing import Annotated, Any, NamedTuple, Self
@@ -52,7 +53,8 @@ class Sweep(Section):
         """Each combination once, with its values as the learner reads them."""
         cells: list[Cell] = []
         for values in product(*self.vary.values()):
-            changes = dict(zip(self.vary, values, strict=True))
+            # A results folder's settings.yaml has every value in quotes, so they mean nothing here.
+            changes = dict(zip(self.vary, json.loads(json.dumps(values)), strict=True))
             try:
                 changed = make_learner(learner.model_dump() | changes)
             except InputError as error:

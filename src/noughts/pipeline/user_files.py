@@ -19,7 +19,11 @@ _READ_IN_PYTHON = set(
     "sklearn torch yaml".split()
 )
 _READ_UNSEEN = {"dbm", "keras", "multiprocessing", "shelve", "transformers"}
-_CALLS_THAT_READ_UNSEEN = {"read_feather", "read_hdf", "read_orc", "read_parquet", "from_file"}
+_CALLS_THAT_READ_UNSEEN = {
+    *("read_feather", "read_hdf", "read_orc", "read_parquet", "from_file"),
+    *("Parallel", "ProcessPoolExecutor"),
+    *("getctime", "getmtime", "st_ctime", "st_ctime_ns", "st_mtime", "st_mtime_ns"),
+}
 _distributions = cache(packages_distributions)
 
 

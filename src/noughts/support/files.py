@@ -28,6 +28,14 @@ def short_name(path: Path) -> str:
     return (path.relative_to(homes[0]) if homes else path).as_posix()
 
 
+def change_times(path: Path) -> list[int]:
+    """When a file, and any link to it, last changed. Unlike `st_mtime`, these can't be set back."""
+    try:
+        return [path.stat().st_ctime_ns, path.lstat().st_ctime_ns]
+    except OSError:
+        return []
+
+
 def read_text(path: Path, limit_mb: int) -> str:
     """A text file in any usual encoding, with plain line ends."""
     try:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,19 +19,19 @@ from noughts.support.digests import digest, file_digest
 from noughts.worker.failures import is_library
 
 _VARIABLE = "NOUGHTS_READS"  # names the log, for a worker and any workers that it starts
-_SYSTEM = ("/proc/", "/sys/", "/dev/")
-_OUT_OF_SIGHT = {
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.posix_spawn"), "starts a program"),
-    **dict.fromkeys(("socket.connect", "sqlite3.connect"), "uses a server or a database"),
-    "ctypes.dlopen": "loads compiled code",
-}
+_SYSTEM = re.compile(r"/(proc|sys|dev(?!/shm/))/")
+_STARTING = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.exec")
+_CONNECTING = ("socket.connect", "socket.sendto", "sqlite3.connect")
 _log: ContextVar[str] = ContextVar("log", default="")
+WRITTEN: set[str] = set()  # by users' code, in any worker that this process has recorded
 _noted: set[tuple[str, str]] = set()
 _in_hook = threading.local()
 
 
 class Read(NamedTuple):
-    kind: str  # file, exists, listing, variable, library, unseen or wrote
+    # file, exists, listing, variable, library, unseen or wrote. The log also has files that were
+    # `made` afresh, and those that were only `looked` up, which count as read unless written too.
+    kind: str
     name: str  # a path, a variable or a library; if unseen, words such as "is a program"
     state: str = ""  # as it was found
 
@@ -57,6 +59,7 @@ def recording() -> Iterator[list[Read]]:
         finally:
             _log.reset(token)
         found += _inputs([Read(*json.loads(line)) for line in log])
+    WRITTEN.update(name for kind, name, _ in found if kind == "wrote")
 
 
 def environment() -> dict[str, str]:
@@ -68,7 +71,9 @@ def _inputs(events: list[Read]) -> list[Read]:
     written = {name for kind, name, _ in events if kind in ("made", "wrote")}
     made, first = set[str](), dict[tuple[str, str], str]()
     for kind, name, state in events:
-        if kind == "made":
+        if kind == "variable":  # as we have it, since a worker is given some of its own
+            first[kind, name] = state_of(kind, name)
+        elif kind == "made":
             made.add(name)
         elif name not in made and kind != "wrote" and not (kind == "looked" and name in written):
             first.setdefault(("file" if kind == "looked" else kind, name), state)
@@ -109,23 +114,28 @@ def _watch(log: str) -> None:
             note("unseen", "loads compiled code")
         elif event == "noughts.unseen":
             note("unseen", arguments[0])
-        elif event in _OUT_OF_SIGHT and _is_called_by_user():
-            note("unseen", _OUT_OF_SIGHT[event])
+        elif event in _STARTING and _is_for_user(event, if_absent=False):
+            note("unseen", "starts a program")
+        elif event in _CONNECTING and _is_for_user(event):
+            note("unseen", "uses a server or a database")
+        elif event == "ctypes.dlopen" and _is_straight_from_user():
+            note("unseen", "loads compiled code")
 
-    real_stat, real_variable = os.stat, type(os.environ).__getitem__
-
-    def looking(path: Any, **options: Any) -> os.stat_result:
-        """Libraries often look for a file here, and then read it in compiled code."""
+    def looking(real: Callable[..., Any], path: Any, *more: Any, **options: Any) -> Any:
+        """Libraries often look for a file, and then read it in compiled code."""
         note("exists", path)
         note("looked", path)
-        return real_stat(path, **options)
+        return real(path, *more, **options)
+
+    real_variable = type(os.environ).__getitem__
 
     def variable(self: Any, name: Any) -> Any:
-        if _is_called_by_user():
+        if _is_straight_from_user():
             note("variable", name)
         return real_variable(self, name)
 
-    os.stat = looking
+    for function in (os.stat, os.lstat, os.access):
+        setattr(os, function.__name__, partial(looking, function))
     type(os.environ).__getitem__ = variable  # type: ignore[method-assign]
     sys.meta_path.insert(0, _ImportWatcher(note))
     sys.addaudithook(audit)
@@ -153,7 +163,7 @@ def _note(log: str, kind: str, given: Any) -> None:
     name = os.fsdecode(given)
     if kind not in ("variable", "unseen"):
         name = str(Path(name).absolute())
-        if is_library(name) or name.startswith(_SYSTEM) or "/__pycache__" in name:
+        if is_library(name) or _SYSTEM.match(name) or "/__pycache__" in name:
             return
     if (kind, name) in _noted or not (kind == "unseen" or _is_for_user(kind)):
         return
@@ -174,18 +184,21 @@ def _callers() -> Iterator[tuple[str, str, bool]]:
         yield str(frame.f_globals.get("__name__")), frame.f_code.co_name, is_users
 
 
-def _is_for_user(kind: str) -> bool:
-    """Not what a library reads as it is imported, nor the folders that an import looks through."""
+def _is_for_user(kind: str, if_absent: bool = True) -> bool:
+    """Not what a library does as it is imported, nor the folders that an import looks through.
+
+    A thread with no code of the user's on its stack may still work for that: see `if_absent`.
+    """
     for module, function, is_users in _callers():
         if is_users:
             return True
         if function == "<module>" or (kind == "listing" and "importlib" in module):
             return False
-    return True  # a thread with no code of the user's, which may work for that
+    return if_absent
 
 
-def _is_called_by_user() -> bool:
-    """Directly, or through Python's own library alone."""
+def _is_straight_from_user() -> bool:
+    """Through Python's own library at most. Other libraries do these things for themselves."""
     for module, function, is_users in _callers():
         is_between = module.partition(".")[0] in sys.stdlib_module_names or module == __name__
         if is_users or function == "<module>" or not is_between:

@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import PrivateAttr, ValidationError
 
-from noughts.fields import explain
+from noughts.fields import Quoted, explain
 from noughts.learning.game import Game
 from noughts.learning.method import Starter
 from noughts.learning.own.model import OwnModel
 from noughts.learning.own.outline import Outline, outline_from_child, outline_of
 from noughts.learning.own.recorded import Recorded
 from noughts.learning.own.source import Loaded, load_class
-from noughts.learning.own.values import typed
+from noughts.learning.own.values import typed, with_texts_as
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 
@@ -33,7 +33,7 @@ class OwnLearner(Recorded):
             for name in (*self._outline.settings, *(self.model_extra or ()))
             if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
         }
-        return partial(OwnModel, loaded, given, self.starts != "usual", game)
+        return partial(OwnModel, loaded, with_texts_as(str, given), self.starts != "usual", game)
 
 
 def split_method(method: str) -> tuple[Path, str]:
@@ -67,11 +67,12 @@ def _checked(method: str, outline: Outline, given: Mapping[str, Any]) -> OwnLear
     ours = [key for key in OwnLearner.model_fields if key != "symmetry"]
     if "method" in outline.settings:
         raise InputError(f"`method` names the class itself. Rename that setting of {name}.")
-    settings = {key: _listed(default) for key, default in outline.defaults.items()}
+    settings = with_texts_as(Quoted, {key: _listed(one) for key, one in outline.defaults.items()})
     for key, value in given.items():
         if key not in (*OwnLearner.model_fields, *outline.settings) and not outline.takes_any:
             raise unknown("setting", str(key), [*outline.settings, *ours])
-        settings[key] = value if key in ours else typed(key, value, outline.defaults.get(key))
+        default = "" if key in outline.paths else outline.defaults.get(key)
+        settings[key] = value if key in ours else typed(key, value, default)
     for key in outline.required:
         if key not in settings:
             raise InputError(f"{name} needs the setting `{key}`. Give it a value or a default.")
@@ -95,4 +96,4 @@ def _listed(value: object) -> object:
 
 
 def _same(value: object, default: object) -> bool:
-    return type(value) is type(_listed(default)) and value == _listed(default)
+    return repr(with_texts_as(str, value)) == repr(_listed(default))

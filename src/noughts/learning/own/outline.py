@@ -25,6 +25,7 @@ class Outline(NamedTuple):
     settings: list[str]
     required: list[str]
     defaults: dict[str, Any]  # those that a config could hold
+    paths: list[str]  # the settings whose default is one
     takes_any: bool
     explanation: str
     rating_meaning: str
@@ -40,6 +41,7 @@ def outline_of(kind: type) -> Outline:
         settings=[p.name for p in named],
         required=[p.name for p in named if p.default is p.empty],
         defaults={p.name: p.default for p in named if _is_plain(p.default)},
+        paths=[p.name for p in named if isinstance(p.default, Path)],
         takes_any=any(p.kind is p.VAR_KEYWORD for p in parameters),
         explanation=summary or f"It learns as the class {kind.__name__} does.",
         rating_meaning=str(

@@ -21,7 +21,7 @@ class Recorded(TakesStarts):
     model_config = ConfigDict(extra="allow")  # the class's own settings
 
     depends_on: Annotated[tuple[str, ...], AS_LIST] = Field(
-        (), description="Other files that it reads. Editing one retrains it."
+        (), description="Files that it reads unseen. Editing one retrains it."
     )
 
     _explanation: str = PrivateAttr("")

@@ -4,7 +4,7 @@ import re
 from numbers import Integral
 from typing import Any
 
-from noughts.fields import Real, Whole, checked
+from noughts.fields import Quoted, Real, Whole, checked
 from noughts.support.errors import InputError
 
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d*(_\d+)*)([eE]\+?\d\d?)?")
@@ -25,10 +25,21 @@ def typed(name: str, value: Any, default: object) -> Any:
         value = _items(name, value)
     if isinstance(value, list | tuple):
         are_texts = isinstance(default, list | tuple) and set(map(type, default)) == {str}
-        return [typed(name, item, "" if are_texts else None) for item in value]
+        items = [typed(name, item, "" if are_texts else None) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
     if isinstance(value, dict):
-        return {key: typed(name, item, None) for key, item in value.items()}
-    return _by_sight(name, value) if isinstance(value, str) else value
+        known = default if isinstance(default, dict) else {}
+        return {key: typed(name, item, known.get(key)) for key, item in value.items()}
+    return _by_sight(name, value) if type(value) is str else value
+
+
+def with_texts_as(kind: type[str], value: Any) -> Any:
+    """The same value, with all its text as `Quoted` or as plain `str`."""
+    if type(value) in (list, tuple):
+        return type(value)(with_texts_as(kind, item) for item in value)
+    if type(value) is dict:
+        return {with_texts_as(str, key): with_texts_as(kind, value[key]) for key in value}
+    return kind(value) if type(value) in (str, Quoted) else value
 
 
 def _number(name: str, value: Any, kind: type) -> int | float:
@@ -40,14 +51,17 @@ def _number(name: str, value: Any, kind: type) -> int | float:
     number: float = checked(name, Real, value)
     is_large = abs(number) >= 2**53 and (isinstance(value, Integral) or text.lstrip("+-").isdigit())
     if number.is_integer() and (kind is int or is_large) and not text.endswith("%"):
-        return int(checked(name, Whole, text.removesuffix(".000")))  # a float would round it
+        return int(checked(name, Whole, text))  # a float would round it
     return number
 
 
 def _items(name: str, text: str) -> list[str]:
     if re.search(r"\d,0\d", text):
         raise _ambiguous(name, text)
-    items = text.strip().removeprefix("(").removesuffix(")").split(",")
+    inner = text.strip()[1:-1] if re.fullmatch(r"\(.*\)|\[.*\]", text.strip()) else text
+    if re.search(r"[][()]", inner):
+        raise InputError(f"{name}: write a list of lists as [[1, 2], [3, 4]], with no quotes.")
+    items = inner.split(",")
     return [item.strip() for item in items if item.strip()]
 
 
@@ -59,7 +73,7 @@ def _by_sight(name: str, value: str) -> Any:
         return checked(name, Whole, text)
     if _FRACTION.fullmatch(text):
         return checked(name, Real, text)
-    return {"true": True, "false": False}.get(text.lower(), value)
+    return None if text == "None" else {"true": True, "false": False}.get(text.lower(), value)
 
 
 def _ambiguous(name: str, text: str) -> InputError:

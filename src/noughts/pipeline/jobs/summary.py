@@ -53,7 +53,7 @@ def _on_reruns(unseen: dict[str, str]) -> list[str]:
     if not unseen:
         return []
     reasons = listed(f"{who} {why}" for who, why in unseen.items())
-    return [f"Judged again on every run, as not all that is read can be seen: {reasons}."]
+    return [f"Done again on every run, as not all that is read can be seen: {reasons}."]
 
 
 def _with_reads(origin: dict[str, Any], reads: list[Read]) -> dict[str, Any]:
