@@ -112,7 +112,7 @@ def test_a_users_learner_gets_all_that_ours_get_and_an_edit_retrains_it_alone(fi
     code.write_text(code.read_text("utf-8") + "\nCHANGED = True\n", "utf-8")
     finished.run(*mine)
     assert (finished.trained(), finished.logged(SEEDS)) == (
-        [(0, 0), (0, 100), (100, 200)],
+        [(0, 0), (0, 100), (0, 200), (100, 200)],  # the study's runs too
         [(1, 3)],
     )
 
