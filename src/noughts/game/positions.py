@@ -1,9 +1,11 @@
 """Positions that a user gives, one by one or in a file."""
 
 import csv
+import json
 import re
 import reprlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ LARGEST_FILE_MB = 16
 _LONGEST_ROW = 100_000  # the csv module refuses cells that are much longer
 
 _HEADINGS = ("position", "positions", "board", "moves")
+_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\s]*', re.I)  # as Excel declares it
 _NOTHING = re.compile(r'[\s,;"]*|\s*#.*')
 
 
@@ -38,11 +41,19 @@ def read_positions(path: Path, board: Board) -> Positions:
     """A file with one position a line. Whatever follows the position on its line is ignored.
 
     Under a header such as `seat,board`, the positions are in the column that it names.
+    A title above that is skipped. The file may also be in Kaggle's JSON.
     """
-    numbered = enumerate(read_text(path, LARGEST_FILE_MB).split("\n"), 1)
+    whole = read_text(path, LARGEST_FILE_MB)
+    numbered = enumerate(whole.split("\n"), 1)
     lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
+    if lines and lines[0][1].lstrip().startswith(("{", "[")):
+        return _parse_all(_json_entries(whole, lines, path), board)
+    declared = _SEPARATOR.fullmatch(lines[0][1]) if lines else None
+    lines = lines[bool(declared) :]
+    while len(lines) > 1 and _is_title(lines[0][1]):
+        del lines[0]
     first_line = lines[0][1] if lines else ""
-    delimiter = next((mark for mark in "\t;," if mark in first_line), " ")
+    delimiter = declared[1] if declared else next((m for m in "\t;," if m in first_line), " ")
     names = [name.lower() for name in _cells(first_line, delimiter)]
     column = next((names.index(name) for name in _HEADINGS if name in names), None)
     texts = []
@@ -58,6 +69,34 @@ def read_positions(path: Path, board: Board) -> Positions:
     if not texts:
         raise InputError(f"{path} holds no positions. Write one on each line.")
     return _parse_all(texts, board)
+
+
+def _is_title(line: str) -> bool:
+    """Whether it starts with a word, which no typo makes of a position, and is no header."""
+    first, *others = (cell.strip(' "').lower() for cell in re.split(r"[\t;,]", line))
+    if {first, *others} & set(_HEADINGS):
+        return False
+    return bool(re.match(r"[^\W\d_]{3}", first) and re.search(r"[^\W\d_xo].*[^\W\d_xo]", first))
+
+
+def _json_entries(whole: str, lines: list[tuple[int, str]], path: Path) -> list[tuple[str, str]]:
+    """One value on each line, as in Kaggle's test sets, or a list of them all."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(whole)
+        is_many = isinstance(value, list) and not set(map(type, value)) <= {int}
+        entries = enumerate(value if is_many else [value], 1)
+        return [(f"{path}, entry {number}: ", json.dumps(entry)) for number, entry in entries]
+    return [(f"{path}, line {number}: ", line.strip()) for number, line in lines]
+
+
+def _from_kaggle(text: str) -> str:
+    """A list of 0, 1 and 2, row by row from the top, or an object that has one as its `board`."""
+    with suppress(ValueError, RecursionError, KeyError, TypeError):
+        value = json.loads(text)
+        cells = value["board"] if isinstance(value, dict) else value
+        if marks := "".join({0: ".", 1: "X", 2: "O"}[cell] for cell in cells):
+            return marks
+    raise InputError('is not a board as Kaggle writes one: {"board": [0, 0, 1, 2, ...]}.')
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -85,6 +124,7 @@ def _parse_all(texts: Iterable[tuple[str, str]], board: Board) -> Positions:
     written, boards = [], []
     for place, text in texts:
         try:
+            text = _from_kaggle(text) if text.startswith(("{", "[")) else text
             boards.append(read_position(text, board))
         except InputError as error:
             shown = text if len(text) <= 200 else f"{text[:200]}…"

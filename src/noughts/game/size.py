@@ -41,7 +41,7 @@ def too_large(board: Board, need: str = "This") -> InputError:
         size = f"more than the {MOST_POSITIONS:,} that can be listed"
     return InputError(
         f"{need} needs every position of the game, and {board.name} has {size}. Choose a smaller "
-        "board. `verify`, `solve`, `match` and `play` work on this one."
+        "board. Training, `verify`, `solve`, `match` and `play` work on this one."
     )
 
 

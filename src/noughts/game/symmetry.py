@@ -15,11 +15,16 @@ def symmetries(board: Board) -> Ints:
     """Where each square goes under each symmetry, shape (symmetries, squares)."""
     grid = np.arange(board.squares).reshape(board.rows, board.columns)
     if board.gravity:
-        return np.array([grid.ravel(), grid[:, ::-1].ravel()])
+        return np.array([grid.ravel(), mirror(board)])
     images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
     if board.rows == board.columns:
         images += [image.T for image in images]
     return np.array([image.ravel() for image in images])
+
+
+def mirror(board: Board) -> Ints:
+    """Where each square goes when left and right change places, which suits every board."""
+    return np.arange(board.squares).reshape(board.rows, board.columns)[:, ::-1].ravel()
 
 
 def transform(codes: Ints, symmetry: Ints) -> Ints:

@@ -1,9 +1,14 @@
 """The rules on sets of squares, where one shift looks along every line of a direction at once."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from noughts.compiled import kernel
 from noughts.game.search.shape import Bits, ByDirection, Shape
+from noughts.randomness import Rng
+from noughts.randomness import below as draw_below
 from noughts.support.arrays import Masks
 
 # numba would turn a sum of signed and unsigned words into a float, so constants are unsigned.
@@ -29,6 +34,27 @@ def first(bits: Bits) -> Bits:
 @kernel
 def square_of(bit: Bits) -> int:
     return count(bit - ONE)
+
+
+@kernel
+def any_of(bits: Bits, rng: Rng) -> Bits:
+    """One of the squares, each equally likely."""
+    for _ in range(draw_below(rng, count(bits))):
+        bits &= bits - ONE
+    return first(bits)
+
+
+@kernel
+def best_of(bits: Bits, ratings: NDArray[Any]) -> Bits:
+    """Those of the squares, of which there must be some, that tie for the highest rating."""
+    best = first(bits)
+    top, bits = ratings[square_of(best)], bits ^ best
+    while bits:
+        bit = first(bits)
+        rating, bits = ratings[square_of(bit)], bits ^ bit
+        if rating >= top:
+            best, top = bit | (best if rating == top else NONE), rating
+    return best
 
 
 @kernel

@@ -3,6 +3,7 @@
 import math
 import time
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,15 @@ TABLE_MB = 256
 _NO_LIMIT = 1 << 62
 _FIRST_ROUND = 256
 _NODES_BETWEEN_PAUSES = 1 << 13  # a pause is when Python reads the clock and hears Ctrl-C
+
+
+class Search(NamedTuple):
+    """A solver's arrays, for compiled code that sets a task itself and calls `tree.advance`."""
+
+    stack: Records
+    tasks: Records
+    progress: Records
+    table: Records
 
 
 class Solver:
@@ -41,6 +51,11 @@ class Solver:
         """Per board."""
         return self._solve(boards, -1, 1, nodes, seconds)
 
+    def reaches(self, boards: Boards, need: int, nodes: int | None = None) -> Ints:
+        """Per board: 1 if its value is `need` or more, 0 if not, or `UNKNOWN`."""
+        found = self._solve(boards, need - 1, need, nodes, None)
+        return np.where(found == UNKNOWN, UNKNOWN, found == need)
+
     def move_values(
         self, boards: Boards, nodes: int | None = None, seconds: float | None = None
     ) -> Ints:
@@ -58,6 +73,22 @@ class Solver:
         found = self._solve_moves(boards, low, high, nodes, seconds)
         found[(values == UNKNOWN)[:, None] & (found != ILLEGAL)] = UNKNOWN
         return np.where(found < -1, found, found == values[:, None])
+
+    def search(self) -> Search:
+        progress = np.zeros(1, tree.PROGRESS)
+        progress["nodes"] = self.nodes
+        return Search(self._stack, np.zeros(1, tree.TASK), progress, self._table)
+
+    def after_pause(self, search: Search) -> Search:
+        """Count the nodes that were spent, and give the arrays with which to go on."""
+        self.nodes = int(search.progress["nodes"][0])
+        self._grow_table()
+        return search._replace(table=self._table)
+
+    def _grow_table(self) -> None:
+        """A small table is quick to make and stays in the processor's cache."""
+        if len(self._table) < self.nodes and 4 * len(self._table) <= self._most_entries:
+            self._table = np.zeros(4 * len(self._table), table.ENTRY)
 
     def _solve_moves(
         self, boards: Boards, low: Ints, high: Ints | int, nodes: int | None, seconds: float | None
@@ -100,9 +131,7 @@ class Solver:
             advance(self._table, 0)  # compiling is not part of the budget
         while progress["task"][0] < len(tasks) and self.seconds < give_up_at:
             began = time.monotonic()
-            # A small table is quick to make and stays in the processor's cache.
-            if len(self._table) < self.nodes and 4 * len(self._table) <= self._most_entries:
-                self._table = np.zeros(4 * len(self._table), table.ENTRY)
+            self._grow_table()
             advance(self._table, self.nodes + _NODES_BETWEEN_PAUSES)
             self.nodes = int(progress["nodes"][0])
             self.seconds += time.monotonic() - began
