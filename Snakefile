@@ -10,6 +10,7 @@
 # The key covers the settings, the code and what comes before, so a path that exists is up to date.
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
+from noughts.game.size import is_enumerable
 from noughts.pipeline import needs, variants
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
@@ -24,6 +25,7 @@ if not workflow.is_main_process:
     variants.follow_the_leader()
 
 board = settings.board
+LISTED = is_enumerable(board)  # if not, there is no graph, and positions are solved by search
 LARGE = needs.is_large(board)  # then a job gets a process, where otherwise it is a thread
 MEMORY_MB = needs.memory_mb(board)
 ONE_PROOF = needs.seconds(board)
@@ -34,6 +36,7 @@ wildcard_constraints:
     games=r"\d+",
     first=r"\d+",
     last=r"\d+",
+    run=r"[^/]+",
 
 
 include: "workflow/rules/common.smk"

@@ -72,6 +72,35 @@ class Referee:
         worse = [worst for board, worst in worst_move.items() if worst < self.value(board, seat)]
         return worse.count(-1), worse.count(0)
 
+    def mirrored(self, board):
+        return "".join(
+            board[s : s + self.columns][::-1] for s in range(0, len(board), self.columns)
+        )
+
+    def corrected(self, ratings, seat, is_symmetric):
+        """The positions walked and the corrections, for an agent that rates each square."""
+        need, corrections = self.value(self.empty, seat), set()
+
+        def best(board, squares):
+            top = max(ratings(board)[square] for square in squares)
+            return [square for square in squares if ratings(board)[square] == top]
+
+        def agent(board):
+            keeping = [s for s in self.free(board) if self.value(after(board, s), seat) >= need]
+            if not set(best(board, self.free(board))) <= set(keeping):
+                corrections.add(board)
+            return best(board, keeping)
+
+        walked = {
+            board
+            for board in self.reached(agent, seat)
+            if self.free(board)
+            and mover(board) == seat
+            and all(self.winner(after(board, square)) != seat for square in self.free(board))
+        }
+        image = self.mirrored if is_symmetric else str
+        return [len({min(b, image(b)) for b in boards}) for boards in (walked, corrections)]
+
     def losing_line(self, agent, seat):
         @cache
         def shortest(board):

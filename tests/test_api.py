@@ -55,7 +55,7 @@ def test_odds():
 def test_training_equals_the_pipelines(learner, graph, tmp_path):
     settings, path = Settings(learners={learner: {"symmetry": False}}), tmp_path / "300.npz"
     graph_job.graph(graph.board, tmp_path / "graph")
-    train(tmp_path / "graph", settings.learners[learner], settings.seed, 300, [], path)
+    train(graph.board, settings.learners[learner], settings.seed, 300, [], path, tmp_path / "graph")
     agent = noughts.train(learner, episodes=300, symmetry=False)
     assert np.array_equal(agent.ratings, load_checkpoint(path).ratings())
     assert noughts.verify(path).seats == noughts.verify(agent).seats

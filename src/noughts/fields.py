@@ -27,10 +27,6 @@ _DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 
 
-class Quoted(str):
-    """Text that was given as text: in quotes, or from Python."""
-
-
 def _number(value: object) -> Decimal:
     if value is None:
         raise InputError("has no value. Give it a number, or remove it to use the default.")

@@ -12,6 +12,7 @@ import noughts
 from noughts.api.grading import expanded
 from noughts.cli import app
 
+import helpers
 import referee
 from helpers import position
 
@@ -125,3 +126,12 @@ def test_a_class_gets_a_row_each_in_order(tmp_path, monkeypatch):
 def test_a_folder_or_a_pattern_without_files_is_no_class(tmp_path, typed):
     with pytest.raises(noughts.InputError, match="names no file"):
         expanded([str(tmp_path / typed)])
+
+
+def test_a_lost_position_has_no_right_move_and_is_not_counted(tmp_path):
+    (tmp_path / "p").write_text("X.X.O.O.X\nXX.O.....\nXX..O....")
+    done = helpers.noughts("mistakes", "perfect", "--positions", tmp_path / "p")
+    assert "0 of 1 position " in done.stderr
+    assert "already lost: 2 positions" in done.stderr
+    assert "O,XX.O.....,3,,already_lost," in done.stdout
+    assert noughts.mistakes("random", board="connect4", at=[]).empty

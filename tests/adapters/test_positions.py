@@ -101,3 +101,30 @@ def test_commas_join_the_moves_on_a_large_board(tmp_path):
 def test_a_file_without_positions_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no positions"):
         read(tmp_path, "# nothing\n")
+
+
+KAGGLE = [0] * 31 + [2] + [0] * 6 + [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'{{"board": {KAGGLE}, "score": 1}}\n{{"board": {KAGGLE}, "mark": 1}}\n',
+        f'[\n{{"board": {KAGGLE}}},\n{KAGGLE}\n]',
+        f"{KAGGLE}\n{KAGGLE}",
+        "sep=;\nscore;position\n1;44\n0;44",
+        "Endgames from class,,\nscore,position\n1,44\n0,44",
+        "Positions to try\n44\n44",
+    ],
+)
+def test_kaggles_json_a_title_and_a_declared_separator(tmp_path, content):
+    (tmp_path / "p").write_text(content)
+    boards = read_positions(tmp_path / "p", Board.model_validate("connect4")).boards
+    assert boards.tolist() == [[-1 if cell == 2 else cell for cell in KAGGLE]] * 2
+
+
+@pytest.mark.parametrize("first", ["XO.Q.....", '{"board": [3]}', "[1, 2", '{"moves": "44"}'])
+def test_a_first_line_with_a_slip_in_it_is_no_title(tmp_path, first):
+    (tmp_path / "p").write_text(f"{first}\nX........")
+    with pytest.raises(InputError, match="line 1"):
+        read_positions(tmp_path / "p", Board())

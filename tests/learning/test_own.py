@@ -245,7 +245,7 @@ TRIALS = ("twice", "in_steps", "while_rated", "resumed")
 )
 def test_the_check_says_what_breaks_a_run(edited, tmp_path, edits, fails, why):
     learner = from_class(load_class(edited(*edits), "Sarsa"), {})
-    trial = _Trial(graph_of(Board(rows=2, columns=3, line=3)), learner, 1, 60, tmp_path)
+    trial = _Trial(Board(rows=2, columns=3, line=3), learner, 1, 60, tmp_path)
     for passes in TRIALS[: TRIALS.index(fails)]:
         assert getattr(trial, passes)() is None
     assert why in getattr(trial, fails)()

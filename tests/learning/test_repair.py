@@ -26,7 +26,7 @@ def found():
         group("random", [0, 0, 1, 0, 1]),
         group("usual", [0, 0, 0, 0, 0]),
     ]
-    yardsticks = {"best_play": "draw", "ceilings": {"random": 1, "heuristic": 1}}
+    yardsticks = {"board": "3x3x3", "best_play": "draw", "ceilings": {"random": 1, "heuristic": 1}}
     results = tabulate(groups, yardsticks, coarse=[0])
     return results, repair.table(groups, results.summary), repair.comparisons(results)
 

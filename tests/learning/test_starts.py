@@ -15,8 +15,8 @@ from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.sources import imported_by
 
-NETWORKS = [pytest.param(method, marks=pytest.mark.slow) for method in ("alphazero", "dqn")]
-METHODS = ["monte-carlo", "q-learning", "td", *NETWORKS]
+SLOW = [pytest.param(method, marks=pytest.mark.slow) for method in ("alphazero", "dqn", "n-tuple")]
+METHODS = ["monte-carlo", "q-learning", "td", *SLOW]
 
 
 def run(graph, method, episodes, **settings):
@@ -33,7 +33,7 @@ def same(a, b):
 def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
     training = run(graph, "td", episodes, starts="mistakes")
     policy, rate = greedy(graph, training.ratings()), training.model.rate
-    found, is_safe = Starts(graph, training.learner).mistakes(rate)
+    found, is_safe = Starts(training.game, training.learner).suboptimal(rate)
     assert is_safe == proof_record(training.agent("td"))["secures_value"]
     assert len(found) == sum(prove(graph, minimax(graph), policy, s).suboptimal for s in SEATS)
     for side in SEATS.values():
@@ -46,11 +46,12 @@ def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
 @pytest.mark.parametrize("starts", ["random", "mistakes"])
 def test_a_share_of_the_games_start_from_the_pool(graph, starts):
     training = run(graph, "td", 0, starts=starts, starts_share=0.3, starts_every=20_000)
-    source = Starts(graph, training.learner)
-    drawn = source.draw(training.model.rate, stream(1))
+    source = Starts(training.game, training.learner)
+    training.game.set_starts(source.draw(training.model, 0, stream(1)))
+    drawn = training.game.start_positions
     assert (drawn != 0).mean() == pytest.approx(0.3, abs=0.01)
     assert graph.playable[drawn].all()
-    assert np.isin(drawn[drawn != 0], source.mistakes(training.model.rate)[0]).all() == (
+    assert np.isin(drawn[drawn != 0], source.suboptimal(training.model.rate)[0]).all() == (
         starts == "mistakes"
     )
 
@@ -76,14 +77,14 @@ def test_positions_are_all_that_a_learner_gets(graph, method):
     blind = repaired.learner.starter(game)(stream(1, "train"))
     for start in range(0, 60, 10):
         repaired.advance_to(start + 10)
-        game.starts = repaired.model.game.starts
+        game.set_starts(repaired.game.starts)
         blind.train(start, start + 10)
     assert same(blind.state(), repaired.model.state())
 
 
-@pytest.mark.parametrize("method", sorted({*methods()} - {"monte-carlo"}))
+@pytest.mark.parametrize("method", sorted({*methods()} - {"monte-carlo", "n-tuple"}))
 def test_a_learner_cannot_import_the_solver(method):
-    """Monte Carlo can, since `perfect` is one of its opponents."""
+    """Monte Carlo can, since `perfect` is one of its opponents, and n-tuple, for its walk."""
     used = imported_by(f"noughts.learning.methods.{method.replace('-', '_')}")
     assert not [name for name in used if any(w in name for w in ("solver", "judging", "starts"))]
 
@@ -91,8 +92,14 @@ def test_a_learner_cannot_import_the_solver(method):
 def test_the_game_that_a_learner_holds_leads_to_no_values(graph):
     game = run(graph, "td", 600, starts="mistakes").model.game
     held = [value for value in vars(game).values() if not isinstance(value, int)]
-    assert [type(value).__name__ for value in held] == ["Graph", "ndarray", "dict"]
-    assert graph.playable[game.starts].all()
+    assert [type(value).__name__ for value in held] == [
+        "Graph",
+        "Board",
+        *["ndarray"] * 2,
+        "dict",
+        "list",
+    ]
+    assert graph.playable[game.start_positions].all()
 
 
 @pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x4x3+gravity+misere"])

@@ -12,7 +12,7 @@ _ODDS = [f"{end}_{name}" for end in ("win", "loss") for name in ("random", "heur
 _FIELDS = [
     *((name, "i8") for name in _COUNTS),
     *((name, "?") for name in ("unbeatable", "secures_value")),
-    *((name, "f8") for name in _ODDS),
+    *((name, "f8") for name in [*_ODDS, "mistake_rate"]),
 ]
 
 
@@ -22,6 +22,7 @@ def _runs(crossings, episodes=1000, first_seed=1):
     runs["seed"], runs["episodes"] = first_seed + np.arange(len(runs))[:, None], grid
     runs["unbeatable"] = runs["secures_value"] = grid >= crossings
     runs["suboptimal"] = np.ceil(100 * np.maximum(0, 1 - grid / crossings))
+    runs["mistake_rate"] = runs["suboptimal"] / 1000
     runs["win_random"] = runs["win_heuristic"] = 0.5 + 1 / crossings
     return runs
 
@@ -32,7 +33,11 @@ def _results(groups, best_play="draw", folder=None):
         Group(label, learner, runs) if isinstance(label, str) else Group("q", learner, runs, label)
         for label, runs in groups
     ]
-    yardsticks = {"best_play": best_play, "ceilings": {"random": 0.9, "heuristic": 0.6}}
+    yardsticks = {
+        "board": "3x3x3",
+        "best_play": best_play,
+        "ceilings": {"random": 0.9, "heuristic": 0.6},
+    }
     results = tabulate(cells, yardsticks, CHECKPOINTS)
     kind = "sweep" if cells[0].varied else "study"
     for suffix, table in zip(("", "_runs", "_curves"), results, strict=True) if folder else ():

@@ -15,6 +15,8 @@ def proofs(safe, perfect="0000", played=(0, 10, 20, 30), best_play="draw"):
             "games_played": played[step],
             "secures_value": safe[step] == "1",
             "perfect": perfect[step] == "1",
+            **dict.fromkeys(["positions_known", "blunders", "missed_wins", "mistake_rate"], 0),
+            **dict.fromkeys(["positions_sampled", "positions_walked", "corrections"]),
             **{"suboptimal": 2, "suboptimal_x": 1, "suboptimal_o": 1, "best_play": best_play},
             **{"opening": [0.1, 0.5, 0.2], "opening_squares": [7, 8, 9]},
         }
@@ -102,7 +104,7 @@ def test_the_best_cell_is_said_to_be_flattered_but_not_on_fresh_seeds(runs_of, r
 def test_a_sweep_that_never_gets_there_says_who_came_closest(runs_of, results_of):
     cells = [({"n": n}, runs_of([games])) for n, games in enumerate((np.inf, 2000, 2000))]
     text = sweep_findings.best_cell(results_of(cells).summary)
-    assert "n=1 ends with a median of 50 sub-optimal positions" in text
+    assert "n=1 ends with a median mistake rate of 5.0%" in text
     assert "tied with 1 other" in text
     assert "no cell ends unbeatable" in text
 

@@ -7,14 +7,17 @@ for name, agent in settings.agents.items():
         files = agent.files(spec)
         snapshot = files[0].name if files else spec
         LAST_SNAPSHOTS[name] = Keyed(
-            "agents.read_agent",
+            "agents.read_agent" if LISTED else "searched.read_agent",
             snapshot,
+            after=[SOLVED],
             files=files,
             watch=agent.watch(name, spec),
             board=board,
             spec=spec,
             options=agent.reading,
-            opponents=settings.opponents,
+            opponents=OPPONENTS,
+            effort=EFFORT,
+            **({} if LISTED else {"games": settings.limits.games}),
         )
         LABELS.append({"agent": name, "snapshot": snapshot, "episodes": episodes})
         SNAPSHOTS.append(LAST_SNAPSHOTS[name])
@@ -26,6 +29,8 @@ AGENTS_FIGURES = keyed_figures("figures.agents_figures", AGENTS_TABLES)
 
 rule read_agent:
     """Read, prove and evaluate one of a user's files. Their code runs in a process of its own."""
+    input:
+        solved=SOLVED_FILE,
     output:
         policy=f"{CACHE}/read_agent/{{agent}}/policy.npz",
         record=f"{CACHE}/read_agent/{{agent}}/record.json",

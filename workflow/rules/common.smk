@@ -7,6 +7,10 @@ RUN = f"{learner_label(learner)}-{SEEDED}"
 
 GRAPH = Keyed("graph.graph", board.name, board=board)
 GRAPH_FILE = ancient(GRAPH / "graph.bin")
+GRAPH_INPUT = {"graph": GRAPH_FILE} if LISTED else {}  # for the rules that can do without
+SOLVED = Keyed("solved.solve_positions", board.name, after=[GRAPH], board=board)
+SOLVED_FILE = ancient(SOLVED / "positions.npz")
+OPPONENTS, EFFORT = settings.opponents_on_board, settings.limits.effort
 
 
 rule graph:
@@ -23,13 +27,28 @@ rule graph:
         GRAPH.call(input, output, log, process=LARGE)
 
 
-def keyed_learning(function, label, learner, **more):
+rule solve_positions:
+    """Solve the positions over which every agent's mistake rate is taken."""
+    input:
+        **GRAPH_INPUT,
+    output:
+        solved=SOLVED / "positions.npz",
+    log:
+        SOLVED / "job.log",
+    localrule: not LARGE
+    resources:
+        mem_mb=MEMORY_MB,
+        runtime=minutes(ONE_PROOF),
+    run:
+        SOLVED.call(input, output, log, process=LARGE)
+
+
+def keyed_learning(function, label, learner, after=(), **more):
     """A user's learner stands on its files, and on all that it turns out to read."""
     name = learner.method.rpartition("/")[2]
     watch = Watch(name, is_declared=len(learner.sources) > 1) if learner.source else None
-    return Keyed(
-        function, label, after=[GRAPH], files=learner.sources, watch=watch, learner=learner, **more
-    )
+    stands_on = {"after": [GRAPH, *after], "files": learner.sources, "watch": watch}
+    return Keyed(function, label, **stands_on, learner=learner, **more)
 
 
 def keyed_figures(function, tables, **more):

@@ -7,7 +7,7 @@ from noughts.pipeline import cache as the_cache, publishing
 from noughts.pipeline.cache import PUBLISHED
 from noughts.pipeline.provenance import provenance
 from noughts.pipeline.stopping import stop_on_signals
-from noughts.pipeline.targets import OLDER, TARGETS, default_targets, left_out
+from noughts.pipeline.targets import OLDER, TARGETS, check_targets, default_targets, left_out
 from noughts.pipeline.template import config_text
 from noughts.support.files import update
 from noughts.support.locations import LATEST_RUN
@@ -23,7 +23,7 @@ def inputs_of(target):
 
 # Each target's files in the cache.
 STAGES = {name: files for name in TARGETS if (files := inputs_of(name))}
-DEFAULT = [stage for stage in default_targets(board) if stage in STAGES]
+DEFAULT = [stage for stage in default_targets(settings) if stage in STAGES]
 SUMMARY = Keyed(
     "summary.summary",
     RUN,
@@ -38,7 +38,7 @@ SUMMARY = Keyed(
         "repairs": learner.repairs,
         "board": str(board),
         "formats": settings.figures.formats,
-        "notes": left_out(board),
+        "notes": left_out(settings),
     },
 )
 # A dry run changes nothing, and nor does a job on a cluster, which reads this file again.
@@ -89,6 +89,7 @@ def files_to_publish():
 @cache
 def pending_publication():
     with refusing_bad_input():
+        check_targets(settings, workflow.dag_settings.targets)
         is_done = publishing.is_published(settings.folder, files_to_publish(), by_name(DEFAULT))
         if LEADS and workflow.executor_plugin:
             read = [file.parent for keyed in Keyed.made for file in keyed.files]

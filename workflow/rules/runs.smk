@@ -1,7 +1,12 @@
 # A study and a sweep are lists of runs. Equal learners share a folder, whichever asked for them.
+# Where the game is listed a run is short, and one job takes a batch of seeds from start to end.
+# Elsewhere each checkpoint of each run has its own jobs, those of training.smk.
 
+from noughts.agents.catalog import YARDSTICKS
+from noughts.learning.grids import checkpoint_schedule
 from noughts.pipeline.batches import batch_files, batch_size
 from noughts.pipeline.labels import learner_label
+from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import ODDS
 
 RUNS = {}  # by the name of their folder
@@ -13,6 +18,7 @@ def keyed_runs(learner):
         "runs.seeds",
         f"{learner_label(learner)}-{board.name}",
         learner,
+        [SOLVED],
         in_full_at=sorted({games for games, _ in ODDS}),  # where the write-up gives its own
     )
     return RUNS.setdefault(keyed.name, keyed)
@@ -31,6 +37,27 @@ def batches_of(all_runs, wanted, episodes):
     return lambda _: [file for at, size in sizes.items() for file in batch_files(at, wanted, size)]
 
 
+def keyed_tables(label, groups, seeds, episodes):
+    """The tables of a study or a sweep, and their inputs.
+
+    A group is a name, a learner and what was varied.
+    """
+    given = {"seeds": seeds, "of": episodes, "coarse": PUBLISHED_CHECKPOINTS}
+    if LISTED:
+        runs = [keyed_runs(learner) for _, learner, _ in groups]
+        groups = [(*group, keyed.name) for group, keyed in zip(groups, runs)]
+        tables = Keyed("tables.runs_tables", label, after=runs, groups=groups, **given)
+        return tables, {"graph": GRAPH_FILE, "batches": batches_of(runs, seeds, episodes)}
+    schedule = checkpoint_schedule(settings.checkpoints, episodes)
+    runs = [keyed_run(one, seed, schedule, YARDSTICKS) for _, one, _ in groups for seed in seeds]
+    after = [step for run in runs for step in (run.verify, run.evaluate)]
+    given |= {"of": schedule, "board": board}
+    return Keyed("tables.searched_runs_tables", label, after=after, groups=groups, **given), {
+        "proofs": [run.verify / f"{count}.json" for run in runs for count in schedule],
+        "odds": [run.evaluate / f"{episodes}.json" for run in runs],
+    }
+
+
 def batch_minutes(wildcards):
     seeds = int(wildcards.last) - int(wildcards.first) + 1
     return minutes(seeds * seconds_per_seed(RUNS[wildcards.runs], wildcards.episodes))
@@ -40,6 +67,7 @@ rule seeds:
     """Train, prove and evaluate one learner on a batch of seeds."""
     input:
         graph=GRAPH_FILE,
+        solved=SOLVED_FILE,
     output:
         batch=f"{CACHE}/seeds/{{runs}}/{{episodes}}/{{first}}-{{last}}.npz",
     log:

@@ -1,7 +1,7 @@
 from noughts.support.sources import PACKAGE
 
 SITE = Keyed(
-    "site.site_page",
+    "site.site_page" if LISTED else "site.searched_page",
     RUN,
     after=[TRAINING_TABLES],
     files=sorted(PACKAGE.glob("reporting/templates/site/**/*.*")),
@@ -15,8 +15,8 @@ SITE = Keyed(
 rule site_page:
     """Make the page on which a person plays the checkpoints."""
     input:
-        graph=GRAPH_FILE,
-        saved=ancient(CHECKPOINTS),
+        **GRAPH_INPUT,
+        saved=ancient(CHECKPOINTS) if LISTED else rules.training_tables.input.proofs,
         checkpoints=rules.training_tables.output.checkpoints,
         opponents=rules.training_tables.output.opponents,
     output:

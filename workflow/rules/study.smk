@@ -1,21 +1,24 @@
-from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import SUBOPTIMAL
 
 STUDY_SEEDS = range(1, settings.study.seeds + 1)
-STUDIED = {name: keyed_runs(settings.learners[name]) for name in settings.study.learners}
-AS_BUILT = {name: runs for name, runs in STUDIED.items() if settings.is_as_built(name)}
-STUDY_TABLES = Keyed(
-    "tables.runs_tables",
+AS_BUILT = {
+    name: keyed_runs(settings.learners[name])
+    for name in settings.studied
+    if settings.is_as_built(name)
+}
+STUDY_TABLES, STUDY_INPUTS = keyed_tables(
     f"study-{board.name}-{settings.study.seeds}-seeds",
-    after=STUDIED.values(),
-    groups=[(name, settings.learners[name], {}, runs.name) for name, runs in STUDIED.items()],
-    seeds=STUDY_SEEDS,
-    of=settings.study.episodes,
-    coarse=PUBLISHED_CHECKPOINTS,
+    [(name, settings.learners[name], {}) for name in settings.studied],
+    STUDY_SEEDS,
+    settings.study.episodes,
 )
-STUDY_FIGURES = keyed_figures(
-    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
-)
+if LISTED:
+    published_curve = SUBOPTIMAL if board.is_standard else None
+    STUDY_FIGURES = keyed_figures("figures.study_figures", STUDY_TABLES, published=published_curve)
+    STUDY_CHARTS = ["band", "share", "ablations", "trade_off"]
+else:
+    STUDY_FIGURES = keyed_figures("figures.searched_study_figures", STUDY_TABLES)
+    STUDY_CHARTS = ["mistakes"]
 CLAIMS = Keyed(
     "replication.claims",
     STUDY_TABLES.label,
@@ -28,8 +31,7 @@ CLAIMS = Keyed(
 
 rule study_tables:
     input:
-        graph=GRAPH_FILE,
-        batches=batches_of(STUDIED.values(), STUDY_SEEDS, settings.study.episodes),
+        **STUDY_INPUTS,
     output:
         summary=STUDY_TABLES / "tables/study.csv",
         runs=STUDY_TABLES / "tables/study_runs.csv",
@@ -46,10 +48,7 @@ rule study_figures:
         summary=rules.study_tables.output.summary,
         curves=rules.study_tables.output.curves,
     output:
-        band=in_each_format(STUDY_FIGURES, "study_band"),
-        share=in_each_format(STUDY_FIGURES, "study_share"),
-        ablations=in_each_format(STUDY_FIGURES, "study_ablations"),
-        trade_off=in_each_format(STUDY_FIGURES, "study_trade_off"),
+        **{name: in_each_format(STUDY_FIGURES, f"study_{name}") for name in STUDY_CHARTS},
     log:
         STUDY_FIGURES / "job.log",
     localrule: True

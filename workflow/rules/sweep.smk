@@ -1,22 +1,15 @@
-from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
-
 if sweep := settings.sweep:
-    CELLS = [(cell, keyed_runs(cell.learner)) for cell in settings.sweep_cells]
-    SWEEP_TABLES = Keyed(
-        "tables.runs_tables",
+    SWEEP_TABLES, SWEEP_INPUTS = keyed_tables(
         f"sweep-{settings.swept}-{'-'.join(sweep.vary)}",
-        after=[runs for _, runs in CELLS],
-        groups=[(settings.swept, cell.learner, cell.varied, runs.name) for cell, runs in CELLS],
-        seeds=sweep.seed_range,
-        of=sweep.episodes,
-        coarse=PUBLISHED_CHECKPOINTS,
+        [(settings.swept, cell.learner, cell.varied) for cell in settings.sweep_cells],
+        sweep.seed_range,
+        sweep.episodes,
     )
     SWEEP_FIGURES = keyed_figures("figures.sweep_figures", SWEEP_TABLES)
 
     rule sweep_tables:
         input:
-            graph=GRAPH_FILE,
-            batches=batches_of([runs for _, runs in CELLS], sweep.seed_range, sweep.episodes),
+            **SWEEP_INPUTS,
         output:
             summary=SWEEP_TABLES / "tables/sweep.csv",
             runs=SWEEP_TABLES / "tables/sweep_runs.csv",

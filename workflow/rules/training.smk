@@ -1,10 +1,41 @@
+# A run is a chain of checkpoints, each proved and evaluated. `training` shows one run. On a board
+# that is too large to list, a study and a sweep are made of runs too: see runs.smk.
+
+from typing import NamedTuple
+
 from noughts.learning.saved import saved_checkpoints
 from noughts.replication.published import SUBOPTIMAL
 
-TRAIN = keyed_learning("training.train", RUN, learner, seed=settings.seed)
-VERIFY = Keyed("judging.verify", RUN, after=[TRAIN])
-EVALUATE = Keyed("judging.evaluate", RUN, after=[TRAIN], opponents=settings.opponents)
-CEILINGS = Keyed("judging.ceilings", board.name, after=[GRAPH], opponents=settings.opponents)
+
+class Run(NamedTuple):
+    train: Keyed
+    verify: Keyed
+    evaluate: Keyed
+    schedule: set
+
+
+STEPS = {}  # each run, by the name of the folder of each of its steps
+
+
+def keyed_run(learner, seed, schedule, opponents):
+    label = f"{learner_label(learner)}-{board.name}-seed{seed}"
+    train = keyed_learning("training.train", label, learner, board=board, seed=seed)
+    if LISTED:
+        verify = Keyed("judging.verify", label, after=[train, SOLVED], effort=EFFORT)
+        evaluate = Keyed("judging.evaluate", label, after=[train], opponents=opponents)
+    else:
+        verify = keyed_learning("searched.verify", label, learner, [train, SOLVED], effort=EFFORT)
+        games = {"opponents": opponents, "games": settings.limits.games}
+        evaluate = keyed_learning("searched.evaluate", label, learner, [train], **games)
+    planned = STEPS[train.name].schedule if train.name in STEPS else set()
+    planned.update(schedule)
+    run = Run(train, verify, evaluate, planned)
+    STEPS.update({step.name: run for step in run[:3]})
+    return run
+
+
+TRAIN, VERIFY, EVALUATE, _ = keyed_run(learner, settings.seed, settings.schedule, OPPONENTS)
+CEILINGS = Keyed("judging.ceilings", board.name, after=[GRAPH], opponents=OPPONENTS)
 TRAINING_TABLES = Keyed(
     "tables.training_tables", RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
 )
@@ -22,70 +53,80 @@ TRAINING_SECONDS = needs.seconds(board, games=settings.episodes, learner=learner
 
 def nearest_checkpoint_below(wildcards):
     """One that is cached or planned. A finished one doesn't wait for a new one below it."""
-    episodes = int(wildcards.episodes)
-    cached = set(saved_checkpoints(TRAIN.folder))
-    usable = cached if episodes in cached else cached | set(settings.schedule)
+    run, episodes = STEPS[wildcards.run], int(wildcards.episodes)
+    cached = set(saved_checkpoints(run.train.folder))
+    usable = cached if episodes in cached else cached | run.schedule
     below = sorted(count for count in usable if count < episodes)
-    return [TRAIN / f"{count}.npz" for count in below[-1:]]
+    return [run.train / f"{count}.npz" for count in below[-1:]]
+
+
+def its_checkpoint(wildcards):
+    return STEPS[wildcards.run].train / f"{wildcards.episodes}.npz"
+
+
+def training_minutes(wildcards):
+    its_learner = STEPS[wildcards.run].train.settings["learner"]
+    return minutes(needs.seconds(board, games=int(wildcards.episodes), learner=its_learner))
 
 
 rule train:
     """Train up to one checkpoint."""
     input:
-        graph=GRAPH_FILE,
+        **GRAPH_INPUT,
         previous=ancient(nearest_checkpoint_below),
     output:
-        checkpoint=TRAIN / "{episodes}.npz",
+        checkpoint=f"{CACHE}/train/{{run}}/{{episodes}}.npz",
     log:
-        TRAIN / "{episodes}.log",
+        f"{CACHE}/train/{{run}}/{{episodes}}.log",
     priority: 1  # the chain of checkpoints is the longest path
     localrule: is_quick(TRAINING_SECONDS)
     resources:
         mem_mb=MEMORY_MB,
-        runtime=minutes(TRAINING_SECONDS),
+        runtime=training_minutes,
     run:
-        apart = LARGE or bool(learner.source)
-        TRAIN.call(input, output, log, process=apart, episodes=int(wildcards.episodes))
+        keyed, episodes = STEPS[wildcards.run].train, int(wildcards.episodes)
+        keyed.call(input, output, log, process=LARGE or bool(keyed.watch), episodes=episodes)
 
 
 rule verify:
-    """Prove one checkpoint unbeatable, or find how it loses."""
+    """Prove one checkpoint unbeatable, or find how it loses. Count its mistakes."""
     input:
-        graph=GRAPH_FILE,
-        checkpoint=ancient(TRAIN / "{episodes}.npz"),
+        **GRAPH_INPUT,
+        solved=SOLVED_FILE,
+        checkpoint=ancient(its_checkpoint),
     output:
-        proof=VERIFY / "{episodes}.json",
+        proof=f"{CACHE}/verify/{{run}}/{{episodes}}.json",
     log:
-        VERIFY / "{episodes}.log",
+        f"{CACHE}/verify/{{run}}/{{episodes}}.log",
     localrule: not LARGE
     resources:
         mem_mb=MEMORY_MB,
         runtime=minutes(ONE_PROOF),
     run:
-        VERIFY.call(input, output, log, process=LARGE)
+        STEPS[wildcards.run].verify.call(input, output, log, process=LARGE)
 
 
 rule evaluate:
-    """Compute one checkpoint's exact odds against each opponent."""
+    """Find one checkpoint's odds against each opponent: exact ones, if the game is listed."""
     input:
-        graph=GRAPH_FILE,
-        checkpoint=ancient(TRAIN / "{episodes}.npz"),
+        **GRAPH_INPUT,
+        checkpoint=ancient(its_checkpoint),
     output:
-        odds=EVALUATE / "{episodes}.json",
+        odds=f"{CACHE}/evaluate/{{run}}/{{episodes}}.json",
     log:
-        EVALUATE / "{episodes}.log",
+        f"{CACHE}/evaluate/{{run}}/{{episodes}}.log",
     localrule: not LARGE
     resources:
         mem_mb=MEMORY_MB,
-        runtime=minutes(ONE_PROOF * len(settings.opponents)),
+        runtime=minutes(ONE_PROOF * len(OPPONENTS)),
     run:
-        EVALUATE.call(input, output, log, process=LARGE)
+        STEPS[wildcards.run].evaluate.call(input, output, log, process=LARGE)
 
 
 rule ceilings:
     """Compute how often a player that never gives up value can beat each opponent."""
     input:
-        graph=GRAPH_FILE,
+        **GRAPH_INPUT,
     output:
         rows=CEILINGS / "ceilings.json",
     log:
@@ -93,16 +134,16 @@ rule ceilings:
     localrule: not LARGE
     resources:
         mem_mb=MEMORY_MB,
-        runtime=minutes(ONE_PROOF * len(settings.opponents)),
+        runtime=minutes(ONE_PROOF * len(OPPONENTS)),
     run:
         CEILINGS.call(input, output, log, process=LARGE)
 
 
 rule training_tables:
     input:
-        proofs=expand(rules.verify.output.proof, episodes=settings.schedule),
-        odds=expand(rules.evaluate.output.odds, episodes=settings.schedule),
-        ceilings=rules.ceilings.output.rows,
+        proofs=expand(VERIFY / "{episodes}.json", episodes=settings.schedule),
+        odds=expand(EVALUATE / "{episodes}.json", episodes=settings.schedule),
+        ceilings=[rules.ceilings.output.rows] if LISTED else [],
     output:
         checkpoints=TRAINING_TABLES / "tables/checkpoints.csv",
         opponents=TRAINING_TABLES / "tables/opponents.csv",
@@ -118,7 +159,7 @@ rule training_figures:
     input:
         **rules.training_tables.output,
     output:
-        suboptimal=in_each_format(TRAINING_FIGURES, "suboptimal"),
+        faults=in_each_format(TRAINING_FIGURES, "suboptimal" if LISTED else "mistakes"),
         odds=in_each_format(TRAINING_FIGURES, "odds"),
         ratings=in_each_format(TRAINING_FIGURES, "openings"),
     log:

@@ -21,15 +21,18 @@ from noughts.adapters.tables.histories import history_agent
 from noughts.adapters.tables.sources import load
 from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import hunt, player
+from noughts.agents.corrections import Corrected
 from noughts.agents.searching import ON_ANY_BOARD, SEARCH, Player
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import Graph, graph_of
 from noughts.game.size import is_enumerable, is_small
 from noughts.learning.checkpoint import load_checkpoint
+from noughts.learning.own.naming import named_learner, needs_code
+from noughts.learning.playing import agent_of, searching_agent
 from noughts.support.errors import InputError
 from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 
-_OPTIONS = set(Reading.model_fields)
+_OPTIONS = set(Reading.model_fields) - {"learner"}
 _FOR_TABLES = _OPTIONS - {"receives", "planes", "batch", "stateful", "reader", "output"}
 _FOR_NETWORKS = _OPTIONS - {"values_for", "symmetry", "base3"}
 _FOR_KIND = {
@@ -67,6 +70,9 @@ def load_pair(first: str, second: str, board: Board | None, reading: Reading) ->
     agents = {}
     for place in sorted((0, 1), key=lambda place: names[place].kind != "checkpoint"):
         own = reading if is_outside[place] or not any(is_outside) else Reading()
+        if reading.learner and "checkpoint" in (names[0].kind, names[1].kind):
+            is_meant = names[place].kind == "checkpoint" and needs_code(names[place].path)
+            own = own.model_copy(update={"learner": reading.learner if is_meant else None})
         agents[place] = load_agent((first, second)[place], board, own)
         board = agents[place].board
     return [agents[0], agents[1]]
@@ -86,8 +92,11 @@ def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
         about_prey = (f"About {name.text}:", *table.notes) if table.notes else ()
         return replace(hunt(table, name.hunters), notes=about_prey)
     if name.is_ours and not reading.reader:
-        check_options(name.text, reading, {"seat"})
-        return _player(name.text, board) if name.kind == "player" else _checkpoint(name, board)
+        if name.kind == "player":
+            check_options(name.text, reading, {"seat"})
+            return _player(name.text, board)
+        check_options(name.text, reading, {"seat", "learner"})
+        return _checkpoint(name, board, reading.learner)
     if name.kind == "table" and not reading.reader:
         graph = _graph_for_table(board)
         return _from_data(name.text, load(name.path, graph), graph, reading, name.path)
@@ -100,12 +109,17 @@ def _player(name: str, board: Board | None) -> Agent:
     return player(name, _graph_for(name, board, f"Choose from: {_any_board()}."))
 
 
-def _checkpoint(name: Name, board: Board | None) -> Agent:
-    training = load_checkpoint(name.path)
-    agent = training.agent(name.text)
-    if board not in (None, agent.board):
-        raise InputError(f"{name.text} was trained on {agent.board}, not on {board}.")
-    return replace(agent, notes=(training.origin, *agent.notes))
+def _checkpoint(name: Name, board: Board | None, learner: str | None) -> Agent:
+    training = load_checkpoint(name.path, learner=named_learner(name.path, learner))
+    if board not in (None, training.board):
+        raise InputError(f"{name.text} was trained on {training.board}, not on {board}.")
+    agent: Agent = agent_of(training.model, name.text)
+    if name.plies:
+        agent = searching_agent(training.model, name.text, name.plies)
+    elif not name.is_corrected:
+        agent = training.agent(name.text)
+    agent.notes = (training.origin, *agent.notes)
+    return Corrected(agent) if name.is_corrected else agent
 
 
 def _from_object(source: Any, board: Board | None, reading: Reading, name: str | None) -> Agent:

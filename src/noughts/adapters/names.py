@@ -12,7 +12,7 @@ from noughts.adapters.onnx import external_data
 from noughts.adapters.python.clues import defined_in, kaggles_choice
 from noughts.adapters.python.signatures import likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
-from noughts.agents.searching import SEARCH
+from noughts.agents.searching import SEARCH, search_depth
 from noughts.learning.checkpoint import is_checkpoint
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.support.errors import InputError, unknown
@@ -28,6 +28,8 @@ _INTERPRETERS = {
 }
 _SUFFIXES = "|".join(map(re.escape, [*PYTHON, *_INTERPRETERS]))
 _MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S)
+_CORRECTIONS = "+corrections"
+_SUFFIX = re.compile(r"(\+search:[^+/]*)?(\+corrections)?\Z")
 
 
 class Name(NamedTuple):
@@ -37,6 +39,8 @@ class Name(NamedTuple):
     path: Path = Path()  # its file, which may not exist
     member: str = ""  # of a Python file
     command: tuple[str, ...] = ()
+    plies: int = 0  # after `+search:`
+    is_corrected: bool = False
 
     @property
     def is_ours(self) -> bool:
@@ -56,6 +60,25 @@ class Name(NamedTuple):
 
 
 def parse(typed: str) -> Name:
+    plain, suffix = split_suffix(typed)
+    name = _parse_plain(plain)
+    if not suffix:
+        return name
+    if name.kind != "checkpoint":
+        raise InputError(f"{suffix} goes after a checkpoint, as in {CHECKPOINT}N{suffix}.")
+    search = suffix.removesuffix(_CORRECTIONS).removeprefix("+")
+    plies = search_depth(search) if search else 0
+    return name._replace(text=name.text + suffix, plies=plies, is_corrected=_CORRECTIONS in suffix)
+
+
+def split_suffix(typed: str) -> tuple[str, str]:
+    """A name, and any `+search:PLIES` and `+corrections` after it."""
+    found = _SUFFIX.search(typed)
+    assert found
+    return (typed, "") if os.path.lexists(typed) else (typed[: found.start()], found[0])
+
+
+def _parse_plain(typed: str) -> Name:
     hunters, text = split_hunters(typed)
     if text in PLAYERS or text.startswith(SEARCH):
         return Name(hunters, text, "player")

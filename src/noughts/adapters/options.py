@@ -104,6 +104,9 @@ class Reading(Section):
     reader: str | None = Field(
         None, description="file.py:function, which gets the file's path and returns the agent."
     )
+    learner: str | None = Field(
+        None, description="file.py:Class, which plays a checkpoint of your own on a large board."
+    )
     receives: Receives | None = Field(
         None,
         description="How code gets the board: text, list, tuple, rows, array, grid, dict, padded, "

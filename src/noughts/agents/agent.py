@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from noughts.agents.pacing import Paced
+from noughts.agents.strategy import Effort, Strategy
 from noughts.agents.walk import ROUNDING, Answer, Ply, legal_chances, walk
 from noughts.compiled import kernel
 from noughts.game import rules
@@ -17,6 +18,7 @@ from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph, graph_of, moves_from
 from noughts.game.policy import greedy
 from noughts.game.positions import parse_positions
+from noughts.game.search.shape import shape_of
 from noughts.support.arrays import Boards, Bools, Floats
 
 Line: TypeAlias = list[int]  # the squares of a game, counted from 1
@@ -62,6 +64,8 @@ class Agent(ABC):
     notes: tuple[str, ...] = ()  # how it was read
     caveats: tuple[str, ...] = ()  # shown right under its verdict
     needs_whole_games = False  # whether it can be asked only in the order of a game
+    is_symmetric = False  # whether, by construction, it mirrors its moves on a mirrored board
+    compiled_walk: Callable[..., None] | None = None  # see depth_first.py
 
     @abstractmethod
     def answer(self, boards: Boards) -> Floats:
@@ -70,6 +74,15 @@ class Agent(ABC):
     @abstractmethod
     def basis(self, seat: str) -> Basis:
         """What its answers so far in this seat are worth as a proof."""
+
+    def rate(self, boards: Boards) -> Floats:
+        """Its order of preference among the squares. Without one, that is from the centre out."""
+        ranks = np.argsort(shape_of(self.board).centre_first)
+        return self.answer(boards) - ROUNDING * ranks
+
+    def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:
+        """A walk that ends at its first loss, if it has a far quicker one than asking it."""
+        return None
 
     def sample(self, boards: Boards) -> Floats:
         """An `Answer` from one call for each board: enough to play it, but not to prove it."""
@@ -128,6 +141,7 @@ class TableAgent(Agent):
     # If it was tabulated: from which agent, which answers where it has no opinion, and how well.
     source: Agent | None = None
     bases: Mapping[str, Basis] | None = None
+    is_symmetric: bool = False
 
     def __post_init__(self) -> None:
         self.board = self.graph.board
@@ -142,6 +156,13 @@ class TableAgent(Agent):
         if self.source and (unasked := ~self.known[positions]).any():
             chances[unasked] = self.source.answer(boards[unasked])
         return chances
+
+    def rate(self, boards: Boards) -> Floats:
+        if self.source:
+            return super().rate(boards)
+        ratings, legal = np.zeros(boards.shape), rules.legal_squares(self.board, boards)
+        ratings[legal] = self.ratings[self.graph.moves_of(self.graph.locate(boards))]
+        return ratings
 
     def basis(self, seat: str) -> Basis:
         return "data" if self.bases is None else self.bases[seat]

@@ -21,7 +21,8 @@ PLAYERS: dict[str, Callable[[Graph], Floats]] = {
     "blind": blind,
     "blind-draws": blind_draws,
 }
-OPPONENTS = ("random", "heuristic", "perfect")  # the usual yardsticks
+YARDSTICKS = ("random", "heuristic")  # every run of a study is measured against these
+OPPONENTS = (*YARDSTICKS, "perfect")
 HUNTER = "hunter:"
 TRAINED = "trained"  # a tournament's name for the last checkpoint
 _NINE_SQUARES_ONLY = ("cpu1", "cpu2")

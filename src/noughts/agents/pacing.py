@@ -28,6 +28,9 @@ class Paced:
 
     def check_time(self) -> None:
         beat(0)
+        self.stop_if_late()
+
+    def stop_if_late(self, _: object = None) -> None:
         if not self.seconds_left:
             raise OutOfTimeError
 
@@ -44,3 +47,17 @@ class Paced:
             # A quick answer may be luck, so a batch is never more than twice any before it.
             self.batch = max(1, int(min(fitting, max(self.batch, 2 * len(now)), BATCH)))
         return np.concatenate(answers)
+
+
+class Rationed(Paced):
+    """Its limit is a count of questions, and its batches have one size, so no clock decides."""
+
+    def __init__(self, answer: Answer, questions: int, batch: int) -> None:
+        super().__init__(answer)
+        self._questions, self.batch = questions, batch
+
+    def __call__(self, boards: Boards) -> Floats:
+        self.asked += len(boards)
+        if self.asked > self._questions:
+            raise OutOfTimeError
+        return self._answer(boards)

@@ -32,7 +32,7 @@ class Player(Agent):
         self.board = board
         self._rate: Callable[[Boards], Floats]
         if name.startswith(SEARCH):
-            self._rate = partial(rate_moves, board, depth=_depth(name, board))
+            self._rate = partial(rate_moves, board, depth=min(search_depth(name), board.squares))
         elif name == "perfect":
             self._rate = partial(_solved, oracle_of(board))
         else:
@@ -70,11 +70,11 @@ def _solved(oracle: Oracle, boards: Boards) -> Floats:
     return values.astype(np.float64)
 
 
-def _depth(name: str, board: Board) -> int:
+def search_depth(name: str) -> int:
     try:
         depth = whole_number(name.removeprefix(SEARCH))
     except InputError:
         depth = 0
     if depth < 1:
         raise InputError(f"{SEARCH}N looks N plies ahead, so N must be 1 or more, as in {SEARCH}6.")
-    return min(depth, board.squares)
+    return depth

@@ -1,6 +1,7 @@
 """A class's submissions, judged side by side. One that fails costs only its own row."""
 
 import glob
+import math
 import os
 import threading
 from collections.abc import Callable, Generator
@@ -9,21 +10,25 @@ from typing import Any, NamedTuple
 
 from noughts.adapters.names import COMMAND, likely_members, split_member
 from noughts.adapters.options import Reading
-from noughts.agents.agent import TableAgent
-from noughts.api.verifying import verified
+from noughts.agents.agent import Agent, TableAgent
+from noughts.agents.pacing import OutOfTimeError
+from noughts.api.verifying import DEFAULT_BUDGET, Deadline, verified
 from noughts.game.board import Board
+from noughts.game.size import is_small
+from noughts.judging.mistake_rate import mistake_rate, solved_positions
 from noughts.judging.sentences import coverage
 from noughts.judging.verdict import Verdict
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import listening
 from noughts.worker.loader import PYTHON
 
+_SOLVING = threading.Lock()
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
 COLUMNS = [
     *("agent", "verdict", "caveat"),
     *(f"{column}_{seat}" for column in _BY_SEAT for seat in "xo"),
     *("blunders", "missed_wins", "slow_wins", "forfeits", "secures_value", "causes", "read_as"),
-    *("evidence", "stopped_by"),
+    *("evidence", "stopped_by", "mistake_rate"),
 ]
 
 
@@ -32,6 +37,7 @@ class Graded(NamedTuple):
     table: TableAgent | None = None
     verdict: Verdict | None = None
     error: str | None = None
+    mistake_rate: float | None = None
 
     @property
     def outcome(self) -> str:
@@ -64,6 +70,7 @@ class Graded(NamedTuple):
             "read_as": " ".join(self.verdict.notes),
             "evidence": self.verdict.evidence or "",
             "stopped_by": self.verdict.stopped_by or "",
+            "mistake_rate": "" if self.mistake_rate is None else f"{self.mistake_rate:.6f}",
         }
 
 
@@ -108,8 +115,9 @@ def graded(
         try:
             named = _named(spec, function, reading)
             with listening(carry_on):
-                verdict, table = verified(named, board, reading, budget, opponents=())
-            result = Graded(spec, table, verdict)
+                found = verified(named, board, reading, budget, opponents=())
+                rate = _mistake_rate(found.agent, budget) if found.agent else None
+            result = Graded(spec, found.table, found.verdict, mistake_rate=rate)
         except InputError as error:
             result = Graded(spec, error=str(error))
         except CancelledError:
@@ -124,6 +132,19 @@ def graded(
             yield from pool.map(grade, specs)
         finally:
             leaving.set()
+
+
+def _mistake_rate(agent: Agent, budget: float | None) -> float | None:
+    """It has a budget of its own, like that of the verdict."""
+    with _SOLVING:  # once for the whole class
+        solved = solved_positions(agent.board)
+    deadline = Deadline(budget or (math.inf if is_small(agent.board) else DEFAULT_BUDGET))
+    try:
+        with listening(deadline):
+            rate = mistake_rate(agent, solved)
+    except OutOfTimeError:
+        return None
+    return rate and rate.mean
 
 
 def _named(spec: str, function: str | None, reading: Reading) -> str:

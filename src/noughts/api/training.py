@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from noughts.agents.agent import Agent
-from noughts.fields import Episodes, Quoted, Seed, checked
+from noughts.fields import Episodes, Seed, checked
 from noughts.game.board import STANDARD, Board
-from noughts.game.graph import graph_of
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.own.learner import from_class, split_method
@@ -15,6 +14,7 @@ from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
 from noughts.replication import published
 from noughts.support.errors import InputError, unknown
+from noughts.support.yaml_files import Quoted
 
 
 def train(
@@ -31,7 +31,7 @@ def train(
     """
     name, method = named_learner(learner, settings)
     games, start = checked("episodes", Episodes, episodes), checked("seed", Seed, seed)
-    training = Training(graph_of(checked("board", Board | None, board) or STANDARD), method, start)
+    training = Training(checked("board", Board | None, board) or STANDARD, method, start)
     training.advance_to(games)
     return training.agent(name)
 

@@ -33,7 +33,12 @@ _UNCOUNTED = "Its mistakes and odds were not counted: that would take more than 
 
 class Verified(NamedTuple):
     verdict: Verdict
-    table: TableAgent | None  # if it was asked about all that it can reach in an enumerable game
+    agent: Agent | None  # as it was judged, unless it never started
+
+    @property
+    def table(self) -> TableAgent | None:
+        """If it was asked about all that it can reach in an enumerable game. It holds no worker."""
+        return replace(self.agent, source=None) if isinstance(self.agent, TableAgent) else None
 
 
 class Review(NamedTuple):
@@ -42,7 +47,7 @@ class Review(NamedTuple):
     caveats: list[str]  # as a verdict has them
 
 
-class _Deadline:
+class Deadline:
     """A listener that stops whatever is still waiting on code when the budget is spent."""
 
     def __init__(self, seconds: float) -> None:
@@ -64,7 +69,7 @@ def verified(
     watch: Callable[[Progress], None] = lambda progress: None,
 ) -> Verified:
     """On a small board there is no budget unless one is given. `watch` hears how one is spent."""
-    deadline = _Deadline(budget or (float("inf") if is_small(board) else DEFAULT_BUDGET))
+    deadline = Deadline(budget or (float("inf") if is_small(board) else DEFAULT_BUDGET))
     try:
         with listening(deadline):
             agent = load_agent(source, board, reading, name)
@@ -75,11 +80,11 @@ def verified(
         return _in_full(agent.tabulated(), opponents)
     seconds_left = min(deadline.at - monotonic(), budget or DEFAULT_BUDGET)
     warm_up(agent.board)
-    deadline = _Deadline(seconds_left)
+    deadline = Deadline(seconds_left)
     megabytes = min(reading.memory_limit, memory_limit_mb() // 2)
     with listening(deadline):
         if not is_enumerable(agent.board):
-            return Verified(judge_within(agent, seconds_left, megabytes, watch), None)
+            return Verified(judge_within(agent, seconds_left, megabytes, watch), agent)
         # A loss that is found first stands, should the table take too long.
         early = unasked_verdict(agent.name, agent.board, agent.seats)
         with suppress(InputError):  # the table will meet that too, unless it is never reached
@@ -88,13 +93,13 @@ def verified(
         try:
             table = agent.tabulated()
         except OutOfTimeError:
-            return Verified(replace(early, notes=[*early.notes, _UNCOUNTED]), None)
+            return Verified(replace(early, notes=[*early.notes, _UNCOUNTED]), agent)
         except KeyboardInterrupt:
             raise Interrupted(early) from None
     full = _in_full(table, opponents)
     # Sampling can miss a rare move that a game has met.
     lost = [seat for seat, found in early.seats.items() if found.unbeatable is False]
-    return Verified(early, None) if any(_is_clear(full.verdict, seat) for seat in lost) else full
+    return Verified(early, agent) if any(_is_clear(full.verdict, seat) for seat in lost) else full
 
 
 def _is_clear(verdict: Verdict, seat: str) -> bool:
@@ -103,7 +108,7 @@ def _is_clear(verdict: Verdict, seat: str) -> bool:
 
 
 def _in_full(table: TableAgent, opponents: Iterable[str]) -> Verified:
-    return Verified(judge(table, opponents), replace(table, source=None))  # which ends its worker
+    return Verified(judge(table, opponents), table)
 
 
 def reviewed(

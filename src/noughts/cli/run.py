@@ -13,15 +13,16 @@ from typing import Any
 from noughts.cli import commands
 from noughts.cli.progress import RunDisplay
 from noughts.pipeline import reporter, settled
-from noughts.pipeline.config import frozen, load_settings, merge, parse_override, read_config
+from noughts.pipeline.config import frozen, load_settings, merge, parse_override
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.stopping import stop_on_signals
-from noughts.pipeline.targets import TARGETS
+from noughts.pipeline.targets import TARGETS, check_targets
 from noughts.support.errors import FAILED, InputError, unknown
 from noughts.support.locations import CACHE
 from noughts.support.machine import find_cache_home
 from noughts.support.sources import WORKFLOW_HOME
+from noughts.support.yaml_files import read_config
 
 _TARGETS = (*TARGETS, "repair", "all")
 _PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page)")
@@ -41,6 +42,7 @@ def run_pipeline(arguments: list[str]) -> int:
     overrides, for_snakemake = _split_settings(arguments)
     given = frozen(overrides)
     settings = load_settings(overrides=given)
+    check_targets(settings, [word for word in for_snakemake if word in _TARGETS] or for_snakemake)
     is_plain = all(word in _TARGETS for word in for_snakemake)  # with no option of Snakemake's
     request = settled.request(settings, for_snakemake)
     if is_plain and settled.is_settled(request):

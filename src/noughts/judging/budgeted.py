@@ -1,22 +1,22 @@
 """The verdict from a proof within a budget, which needs no graph and counts no mistakes."""
 
 from collections.abc import Callable
+from time import monotonic
 
 from noughts.agents.agent import OUT_OF_TIME, UNREPEATED, Agent, Basis, Doubt
+from noughts.agents.pacing import Paced
 from noughts.agents.searching import Player
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
+from noughts.game.oracle import NODES_FOR_VALUE, PUBLISHED_VALUES
 from noughts.game.search.lookahead import rate_moves
 from noughts.game.search.solver import UNKNOWN, Solver
 from noughts.judging.mistakes import fatal_move
 from noughts.judging.prover import Progress, Prover, SeatProgress
 from noughts.judging.reach import Reach
-from noughts.judging.seats import FatalMove, SeatVerdict
+from noughts.judging.seats import SeatVerdict
 from noughts.judging.verdict import Verdict
 
-_NODES = 2_000_000  # for the solver, on the empty board
-# Solving this one takes far longer than a proof should wait.
-_PUBLISHED_VALUES = {"6x7x4+gravity": 1}
 _PUBLISHED = "That X wins Connect Four is a published result (see John Tromp), not one of this run."
 _OUT_OF_MEMORY = Doubt(
     "memory", "The walk ran out of memory. A larger --memory-limit goes further."
@@ -50,40 +50,42 @@ def judge_within(
     megabytes: int,
     watch: Callable[[Progress], None] = lambda progress: None,
 ) -> Verdict:
-    board, solver = agent.board, Solver(agent.board)
-    prover, value = Prover(agent, solver, seconds, megabytes << 20), UNKNOWN
-    fatal: dict[str, FatalMove | None] = {}
-
-    def verdict(stop: Doubt) -> Verdict:
-        seats, caveats = {}, list(agent.caveats)
-        for seat, found in prover.seats.items():
-            basis = agent.basis(seat)
-            if isinstance(basis, Doubt) and found.losing_line is None and basis != OUT_OF_TIME:
-                caveats.append(basis.sentence)  # even if a longer walk is needed first
-            own_value = None if value == UNKNOWN else SEATS[seat] * value
-            seats[seat] = _seat(
-                board, found, _basis(found, basis, stop), own_value, fatal.get(seat)
-            )
-        is_published = value != UNKNOWN and board.name in _PUBLISHED_VALUES
-        notes = [_PUBLISHED, *agent.notes] if is_published else list(agent.notes)
-        return Verdict(agent.name, board.name, seats, notes=notes, caveats=caveats)
-
+    board, solver, deadline = agent.board, Solver(agent.board), monotonic() + seconds
+    asking = Paced(agent.answer, deadline), Paced(agent.sample, deadline)
+    prover, value = Prover(agent, solver, *asking, megabytes << 20), None
     try:
-        value = _PUBLISHED_VALUES.get(board.name) or int(
-            solver.values(rules.positions_of(board, []), _NODES, seconds / 10)[0]
+        solved = PUBLISHED_VALUES.get(board.name) or int(
+            solver.values(rules.positions_of(board, []), NODES_FOR_VALUE, seconds / 10)[0]
         )
+        value = None if solved == UNKNOWN else solved
         prover.run(watch)
         for seat, found in prover.seats.items():
             if found.losing_line is not None:
-                fatal[seat] = fatal_move(solver, SEATS[seat], found.losing_line)
+                found.fatal_move = fatal_move(solver, SEATS[seat], found.losing_line)
     except KeyboardInterrupt:
-        raise Interrupted(verdict(_INTERRUPTED)) from None
-    return verdict(OUT_OF_TIME)
+        raise Interrupted(verdict_of(agent, prover.seats, value, _INTERRUPTED)) from None
+    return verdict_of(agent, prover.seats, value, OUT_OF_TIME)
+
+
+def verdict_of(
+    agent: Agent, progress: dict[str, SeatProgress], value: int | None, stop: Doubt
+) -> Verdict:
+    """`value` is the game's, and `stop` says why a seat that isn't decided was left so."""
+    board, seats, caveats = agent.board, {}, list(agent.caveats)
+    for seat, found in progress.items():
+        basis = agent.basis(seat)
+        if isinstance(basis, Doubt) and found.losing_line is None and basis != OUT_OF_TIME:
+            caveats.append(basis.sentence)  # even if a longer walk is needed first
+        own_value = None if value is None else SEATS[seat] * value
+        seats[seat] = _seat(board, found, _basis(found, basis, stop), own_value)
+    is_published = value is not None and board.name in PUBLISHED_VALUES
+    notes = [_PUBLISHED, *agent.notes] if is_published else list(agent.notes)
+    return Verdict(agent.name, board.name, seats, notes=notes, caveats=caveats)
 
 
 def unasked_verdict(name: str, board: Board, seats: tuple[str, ...]) -> Verdict:
     """For an agent that took the whole budget to start."""
-    unasked = _seat(board, SeatProgress(), OUT_OF_TIME, None, None)
+    unasked = _seat(board, SeatProgress(), OUT_OF_TIME, None)
     return Verdict(name, board.name, dict.fromkeys(seats, unasked))
 
 
@@ -97,9 +99,7 @@ def _basis(found: SeatProgress, of_answers: Basis, stop: Doubt) -> Basis:
     return _OUT_OF_MEMORY if found.out_of_memory else stop
 
 
-def _seat(
-    board: Board, found: SeatProgress, basis: Basis, value: int | None, fatal: FatalMove | None
-) -> SeatVerdict:
+def _seat(board: Board, found: SeatProgress, basis: Basis, value: int | None) -> SeatVerdict:
     line, safe_plies = found.losing_line, found.safe_plies
     if line and not found.shortest:  # the walk may have missed a rare random move
         safe_plies = min(safe_plies, len(line) - 1)
@@ -111,7 +111,7 @@ def _seat(
         losing_line=line,
         losing_columns=None if line is None else board.columns_of(line),
         shortest=found.shortest,
-        fatal_move=fatal,
+        fatal_move=found.fatal_move,
         odds={"random": found.against_random} if found.against_random and is_exact else {},
         safe_plies=safe_plies,
         positions_walked=found.positions,

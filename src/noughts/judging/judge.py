@@ -78,16 +78,24 @@ def proved(agent: TableAgent, oracle: Minimax) -> Verdict:
 
 
 def proof_record(agent: TableAgent) -> dict[str, Any]:
-    """The verdict as the row that tables show. A seat that it doesn't play is left empty."""
-    verdict = proved(agent, Minimax(agent.graph))
-    seats, x, o = verdict.seats.values(), verdict.seats.get("X"), verdict.seats.get("O")
+    return verdict_record(proved(agent, Minimax(agent.graph)))
+
+
+def verdict_record(verdict: Verdict) -> dict[str, Any]:
+    """The row that tables show. What wasn't counted, or a seat that it doesn't play, is empty."""
+    x, o = verdict.seats.get("X"), verdict.seats.get("O")
+
+    def total(name: str) -> int | None:
+        counts = [getattr(found, name) for found in verdict.seats.values()]
+        return None if None in counts else sum(counts)
+
     return {
         "positions_known": verdict.positions_known,
-        "suboptimal": sum(found.suboptimal or 0 for found in seats),
+        "suboptimal": total("suboptimal"),
         "suboptimal_x": x and x.suboptimal,
         "suboptimal_o": o and o.suboptimal,
-        "blunders": sum(found.blunders or 0 for found in seats),
-        "missed_wins": sum(found.missed_wins or 0 for found in seats),
+        "blunders": total("blunders"),
+        "missed_wins": total("missed_wins"),
         "unbeatable": verdict.unbeatable,
         "perfect": verdict.perfect,
         "losing_line_x": " ".join(map(str, (x and x.losing_line) or [])),
@@ -99,7 +107,8 @@ def proof_record(agent: TableAgent) -> dict[str, Any]:
 
 def _why_open(verdict: Verdict) -> dict[str, str]:
     stops = [found.stopped_by for found in verdict.seats.values() if found.stopped_by]
-    return {"stopped_by": stops[0]} if None in (verdict.unbeatable, verdict.secures_value) else {}
+    is_open = None in (verdict.unbeatable, verdict.secures_value)
+    return {"stopped_by": stops[0]} if is_open and stops else {}
 
 
 def _seat(agent: TableAgent, seat: str, proof: Proof, others: _Readings) -> SeatVerdict:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from noughts.agents.agent import Agent, TableAgent, forfeit_chance
+from noughts.agents.searching import Player
 from noughts.agents.walk import BATCH, Answer, legal_chances
 from noughts.compiled import compiled, kernel
 from noughts.game import rules
@@ -15,6 +16,7 @@ from noughts.judging.odds import endings
 from noughts.randomness import Rng, stream, uniform, uniforms
 from noughts.support.arrays import Boards, Floats, Ints
 
+OPENING_PLIES = 4
 _GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
 
 
@@ -119,13 +121,36 @@ def draw_squares(board: Board, answer: Answer, boards: Boards, rng: Rng) -> Ints
     return np.where(squares < board.squares, squares, -1)
 
 
+def sampled_results(agent: Agent, opponent: Agent, seat: str, games: int) -> list[int]:
+    """The agent's wins, draws and losses, from random openings that are the same for every agent.
+
+    One that must see a game from its start gets no opening.
+    """
+    board, rng = agent.board, stream(0, "openings", opponent.name, seat)
+    counts = np.zeros((board.squares + 1, board.squares + 1, 3), dtype=np.int64)
+    plies = 0 if agent.needs_whole_games else min(OPENING_PLIES, 2 * board.line - 2)
+    while (done := int(counts.sum())) < games:
+        now = 1 if agent.needs_whole_games else min(games - done, BATCH)
+        with agent.new_game() as own:
+            answers = (own, opponent.sample) if seat == "X" else (opponent.sample, own)
+            _play_by_asking(board, answers, now, rng, counts, plies)
+    results: list[int] = counts.sum(axis=(0, 1)).tolist()
+    return results if seat == "X" else results[::-1]
+
+
 def _play_by_asking(
-    board: Board, answers: tuple[Answer, Answer], games: int, rng: Rng, counts: Ints
+    board: Board,
+    answers: tuple[Answer, Answer],
+    games: int,
+    rng: Rng,
+    counts: Ints,
+    random_plies: int = 0,
 ) -> None:
     """Play games side by side, and add to the counts by opening square, length and result."""
     boards, plies = np.zeros((games, board.squares), dtype=np.int8), 0
     while len(boards):
-        squares = draw_squares(board, answers[plies % 2], boards, rng)
+        answer = Player("random", board).answer if plies < random_plies else answers[plies % 2]
+        squares = draw_squares(board, answer, boards, rng)
         if plies == 0:
             openings = squares
         moved = squares >= 0

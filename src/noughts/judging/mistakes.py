@@ -20,8 +20,9 @@ from noughts.support.arrays import Boards, Floats, Ints
 
 COLUMNS = ["seat", "board", "played", "right", "kind", "reached_by"]
 WITH_GRAVITY = ["played_column", "right_columns", "reached_by_columns"]
+LOST = "already_lost"
 _AT_ONCE = 512  # positions, where the oracle needn't search
-_NODES, _SECONDS = 200_000, 2.0  # for a search of each move of a losing game
+_NODES = 200_000  # for a search of each move of a losing game
 
 
 class Mistake(NamedTuple):
@@ -31,7 +32,7 @@ class Mistake(NamedTuple):
     board: str
     played: int | None  # None for a forfeit that names no square
     right: list[int]  # the moves that keep the position's value, or for a slow win, win at once
-    kind: str  # blunder, missed_win, slow_win or forfeit; empty if the move is right
+    kind: str  # blunder, missed_win, slow_win, forfeit or already_lost; empty if the move is right
     reached_by: Line | None  # None if the agent's own play isn't known to lead there
 
     def record(self, board: Board) -> dict[str, Any]:
@@ -58,7 +59,8 @@ def mistakes(agent: TableAgent) -> Iterator[Mistake]:
     slips, delays = wrong_moves(agent, Minimax(graph).by_position)
     faulty = graph.any_move(slips | delays) | (forfeit_chances(graph, agent.policy) > 0)
     met = np.any([turns_reached(graph, agent.policy, SEATS[seat]) for seat in agent.seats], axis=0)
-    return (row for row in moves_at(agent, graph.boards(np.flatnonzero(faulty & met))) if row.kind)
+    rows = moves_at(agent, graph.boards(np.flatnonzero(faulty & met)))
+    return (row for row in rows if row.kind not in ("", LOST))
 
 
 def moves_at(agent: Agent, boards: Boards) -> Iterator[Mistake]:
@@ -66,13 +68,15 @@ def moves_at(agent: Agent, boards: Boards) -> Iterator[Mistake]:
 
     Code is asked at once, so that its errors come first. A position is solved when it is wanted.
     """
+    if not len(boards):
+        return iter(())
     if isinstance(agent, TableAgent):
         parts = np.array_split(boards, len(boards) // _AT_ONCE + 1)
         answers = (
             [agent.answer(part) for part in parts] if agent.source else map(agent.answer, parts)
         )
         return _with_games(agent, _scored(Minimax(agent.graph), parts, answers))
-    chances = Paced(agent.answer)(boards) if len(boards) else np.zeros(boards.shape)
+    chances = Paced(agent.answer)(boards)
     return _scored(oracle_of(agent.board), boards[:, None], chances[:, None])
 
 
@@ -82,12 +86,15 @@ def _scored(
     board = oracle.board
     for boards, chances in zip(parts, answers, strict=True):
         legal, turns = rules.legal_squares(board, boards), rules.turns(boards)
-        right = oracle.keeps_value(boards, oracle.values(boards)) == 1
+        values = oracle.values(boards)
+        right = np.zeros_like(legal)  # in a lost position no move is
+        right[values >= 0] = oracle.keeps_value(boards[values >= 0], values[values >= 0]) == 1
         rows, squares = np.nonzero(legal)
         children, wins = rules.after(boards[rows], squares), np.zeros_like(legal)
         wins[legal] = rules.results(board, children) == turns[rows]
         kinds = np.where(wins.any(axis=1, keepdims=True) & ~wins, "slow_win", "").astype(object)
-        wrong = legal & ~right & (chances > 0)
+        wrong = legal & ~right & (chances > 0) & (values >= 0)[:, None]
+        kinds[values < 0] = LOST
         kinds[wrong] = np.where(oracle.values(children[wrong[legal]]) > 0, "blunder", "missed_win")
         forfeits = ~np.isclose(chances.sum(axis=1, where=legal), 1, rtol=0, atol=1e-9)
         for row, cells in enumerate(boards.tolist()):
@@ -141,7 +148,9 @@ def _arrivals(graph: Graph, policy: Floats, side: int) -> Ints:
     return arrivals
 
 
-def fatal_move(oracle: Oracle, side: int, line: Line) -> FatalMove | None:
+def fatal_move(
+    oracle: Oracle, side: int, line: Line, seconds: float | None = 2.0
+) -> FatalMove | None:
     """The last move that lost a position that was not lost, if the oracle sees that far back.
 
     It is the last, since the opponent may have let an earlier one go unpunished.
@@ -149,7 +158,7 @@ def fatal_move(oracle: Oracle, side: int, line: Line) -> FatalMove | None:
     positions = rules.positions_of(oracle.board, line)
     forfeit = bool(rules.legal_squares(oracle.board, positions[-1:]).any())
     for before in reversed(range(0 if side == 1 else 1, len(line) + forfeit, 2)):
-        (values,) = oracle.move_values(positions[before : before + 1], _NODES, _SECONDS)
+        (values,) = oracle.move_values(positions[before : before + 1], _NODES, seconds)
         is_known = UNKNOWN not in values or values.max() == 1
         better = _squares(values == values.max()) if is_known else []
         if forfeit:

@@ -7,16 +7,20 @@ from typing import NamedTuple
 
 from noughts.agents.agent import Agent, Line
 from noughts.agents.pacing import OutOfTimeError, Paced
+from noughts.agents.strategy import Effort, Strategy
 from noughts.game.board import SEATS
 from noughts.game.search.solver import Solver
 from noughts.judging.attack import Attack
 from noughts.judging.odds import Odds
 from noughts.judging.reach import Reach
+from noughts.judging.seats import FatalMove
+from noughts.support.heartbeat import listening
 
 _QUICK = 5000  # answers a second, from which a walk has a chance of finishing
 _EVEN_SECONDS = 1.0  # most agents lose to the first few guided games
 _POSITIONS_TO_SHORTEN = 100_000
 _SECONDS_TO_SHORTEN = 3.0
+_BYTES_AN_ENTRY = 60  # of a compiled walk
 
 
 @dataclass
@@ -25,6 +29,7 @@ class SeatProgress:
 
     worst_result: int | None = None  # for the agent; None while undecided
     losing_line: Line | None = None
+    fatal_move: FatalMove | None = None
     shortest: bool = False
     safe_plies: int = 0  # no game of up to this length is a loss
     positions: int = 0  # walked
@@ -50,10 +55,10 @@ class _Task:
 class Prover:
     """What its `seats` say is true at every moment, so it can be interrupted."""
 
-    def __init__(self, agent: Agent, solver: Solver, seconds: float, memory: int) -> None:
-        self._agent, self._memory = agent, memory
-        deadline = monotonic() + seconds
-        self._answer, self._sample = Paced(agent.answer, deadline), Paced(agent.sample, deadline)
+    def __init__(
+        self, agent: Agent, solver: Solver, answer: Paced, sample: Paced, memory: int
+    ) -> None:
+        self._agent, self._answer, self._sample, self._memory = agent, answer, sample, memory
         self.seats = {seat: SeatProgress() for seat in agent.seats}
         self._reaches = {seat: Reach(agent.board, seat) for seat in agent.seats}
         self._tasks: list[_Task] = []
@@ -67,6 +72,11 @@ class Prover:
 
     def run(self, watch: Callable[[Progress], None]) -> None:
         try:
+            effort = Effort(compiled_questions=self._memory // _BYTES_AN_ENTRY)
+            for seat in self.seats:
+                with listening(self._answer.stop_if_late):
+                    if walk := self._agent.quick_proof(seat, effort):
+                        self.record_walk(walk)
             while tasks := list(filter(self._is_open, self._tasks)):
                 asked = self._answer.asked + self._sample.asked
                 watch(Progress(self._answer.seconds_left, asked, self.seats))
@@ -76,6 +86,14 @@ class Prover:
                     self._shorten(seat)
         except OutOfTimeError:
             pass
+
+    def record_walk(self, walk: Strategy) -> None:
+        found = self.seats[walk.seat]
+        if walk.losing_line is not None:
+            self._record_loss(walk.seat, walk.losing_line, is_real=False)
+        elif walk.is_complete:
+            found.worst_result, found.positions = int(not walk.may_draw), walk.positions
+            del self._reaches[walk.seat]
 
     def _is_open(self, task: _Task) -> bool:
         found = self.seats[task.seat]

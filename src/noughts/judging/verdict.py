@@ -1,13 +1,13 @@
 """All that `noughts verify` has to say about an agent."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from noughts.agents.agent import Doubt, Evidence
 from noughts.game.board import SEATS, Board
 from noughts.judging import sentences
 from noughts.judging.notebook import verdict_html
-from noughts.judging.seats import SeatVerdict, all_of
+from noughts.judging.seats import FatalMove, SeatVerdict, all_of
 
 BEST_PLAY = {1: "X wins", 0: "draw", -1: "O wins"}
 _WEAKEST_FIRST: tuple[Evidence, ...] = ("declared", "played", "data")
@@ -86,6 +86,25 @@ class Verdict:
             if not Board.model_validate(self.board).gravity:
                 del seat["losing_columns"]
         return plain
+
+    @classmethod
+    def from_dict(cls, plain: dict[str, Any]) -> "Verdict":
+        """The reverse, for a verdict with no odds."""
+        value = {text: value for value, text in BEST_PLAY.items()}.get(plain["best_play"])
+        given = {one.name for one in fields(SeatVerdict) if one.init} - {"odds", "fatal_move"}
+        seats = {
+            seat: SeatVerdict(
+                **{key: found[key] for key in given & found.keys()},
+                basis=found["evidence"] or Doubt(found["stopped_by"] or "budget", ""),
+                game_value=None if value is None else SEATS[seat] * value,
+                may_draw=not found["secures_value"],
+                fatal_move=found["fatal_move"] and FatalMove(**found["fatal_move"]),
+            )
+            for seat, found in plain["seats"].items()
+        }
+        verdict = cls(plain["agent"], plain["board"], seats, notes=plain["notes"])
+        verdict.caveats[:] = plain["caveats"]
+        return verdict
 
 
 def _is_perfect(found: SeatVerdict) -> bool | None:

@@ -12,14 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.fields import Quoted
-from noughts.game.graph import Graph
+from noughts.game.board import Board
+from noughts.game.sampling import sample_positions
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.method import Method, State
+from noughts.learning.own.model import global_generators
 from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
+from noughts.randomness import stream
 from noughts.support.wording import listed
+from noughts.support.yaml_files import Quoted
 
 
 class Finding(NamedTuple):
@@ -27,10 +30,10 @@ class Finding(NamedTuple):
     problem: str | None  # what differed, why, and what to do
 
 
-def check(graph: Graph, learner: Method, seed: int, episodes: int) -> Iterator[Finding]:
+def check(board: Board, learner: Method, seed: int, episodes: int) -> Iterator[Finding]:
     """Each check relies on those before it, so the first problem is the last finding."""
     with tempfile.TemporaryDirectory() as folder:
-        trial = _Trial(graph, learner, seed, episodes, Path(folder))
+        trial = _Trial(board, learner, seed, episodes, Path(folder))
         for claim, test in (
             ("A seed gives the same run twice", trial.twice),
             ("It gives that run in another process too", trial.elsewhere),
@@ -45,15 +48,15 @@ def check(graph: Graph, learner: Method, seed: int, episodes: int) -> Iterator[F
 
 
 class _Trial:
-    def __init__(self, graph: Graph, learner: Method, seed: int, episodes: int, folder: Path):
-        self._graph, self._learner, self._seed = graph, learner, seed
+    def __init__(self, board: Board, learner: Method, seed: int, episodes: int, folder: Path):
+        self._board, self._learner, self._seed = board, learner, seed
         self._file = folder / "checkpoint.npz"
         # Uneven, so that a pause falls inside any batch of games that the learner has.
         self._pauses = sorted({1, episodes // 7, episodes // 2 + 1, episodes - 1, episodes})
         self._episodes = episodes
-        before = _global_generators()
+        before = global_generators()
         self._whole = self._run(episodes).state()
-        self._used = [name for name, now in _global_generators().items() if now != before[name]]
+        self._used = [name for name, now in global_generators().items() if now != before.get(name)]
 
     def twice(self) -> str | None:
         return self._compare(
@@ -92,10 +95,10 @@ class _Trial:
         )
 
     def while_rated(self) -> str | None:
-        training = self._run()
+        training, some = self._run(), sample_positions(self._board, np.zeros(200), stream(0))
         for pause in (0, *self._pauses):
             training.advance_to(pause)
-            training.ratings()
+            _ = training.ratings() if training.game.is_enumerable else training.model.rate(some)
         return self._compare(
             training,
             "`rate` draws random numbers or changes what is learned, as reading a defaultdict "
@@ -107,7 +110,7 @@ class _Trial:
         for pause in (0, *self._pauses):
             training.advance_to(pause)
             save_checkpoint(training, self._file)
-            before, training = training, load_checkpoint(self._file, self._graph, self._learner)
+            before, training = training, load_checkpoint(self._file, learner=self._learner)
             lost |= _attributes_lost(before, training)
         named = f"`restore` didn't bring back {listed(sorted(lost))}. " if lost else ""
         return self._compare(
@@ -117,7 +120,7 @@ class _Trial:
         )
 
     def _run(self, *pauses: int) -> Training:
-        training = Training(self._graph, self._learner, self._seed)
+        training = Training(self._board, self._learner, self._seed)
         for pause in pauses:
             training.advance_to(pause)
         return training
@@ -127,7 +130,7 @@ class _Trial:
 
     def _differences(self, state: State, why: str) -> str | None:
         differ = [name for name in self._whole if not _equal(self._whole[name], state.get(name))]
-        named = dict.fromkeys(_PARTS.get(name, f"`{name.removeprefix('own.')}`") for name in differ)
+        named = dict.fromkeys(map(_in_words, differ))
         if self._used:
             why = (
                 f"It uses the global generator of {listed(self._used)}, which no seed of ours sets "
@@ -136,16 +139,16 @@ class _Trial:
         return f"The runs differ in {listed(named)}. {why}" if differ else None
 
 
+def _in_words(name: str) -> str:
+    part = "own_layout" if name.startswith("own_part.") else name
+    return _PARTS.get(part, f"`{name.removeprefix('own.')}`")
+
+
 _PARTS = {
     **dict.fromkeys(("generator", "random_state"), "the random numbers drawn"),
+    "own_layout": "its `state`",
     **dict.fromkeys(("board_code", "square", "rating"), "their ratings"),
 }
-
-
-def _global_generators() -> dict[str, str]:
-    states = {"`random`": random.getstate(), "`np.random`": np.random.get_state()}
-    with np.printoptions(threshold=sys.maxsize):
-        return {name: repr(state) for name, state in states.items()}
 
 
 def _attributes_lost(before: Training, after: Training) -> set[str]:
@@ -173,9 +176,10 @@ def _equal(a: object, b: object) -> bool:
 def _run_again(file: Path, episodes: int) -> None:
     """In the other process: the run that this check has just saved, from its start."""
     header = checkpoint_header(file)
-    graph = load_checkpoint(file).graph
     training = Training(
-        graph, make_learner(with_texts_as(Quoted, header["learner"])), header["seed"]
+        Board(**header["board"]),
+        make_learner(with_texts_as(Quoted, header["learner"])),
+        header["seed"],
     )
     training.advance_to(episodes)
     save_checkpoint(training, file)

@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.game.graph import Graph, graph_of
+from noughts.game.board import Board, o_shift
+from noughts.game.graph import Graph
 from noughts.learning.catalog import is_own, make_learner
 from noughts.learning.method import Method, State
 from noughts.learning.own.recorded import Recorded
 from noughts.learning.training import Training
+from noughts.support.arrays import Ints
 from noughts.support.errors import InputError
 from noughts.support.files import write_arrays
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER = "noughts_checkpoint"
 _LARGEST_UNPACKED = 4 << 30
 
@@ -27,7 +28,7 @@ def save_checkpoint(training: Training, path: Path) -> None:
     learner = training.learner
     header = {
         "format_version": FORMAT_VERSION,
-        "board": training.graph.board.model_dump(),
+        "board": training.board.model_dump(),
         "learner": learner.model_dump(),
         "explanation": learner.explanation,
         "rating_meaning": learner.rating_meaning,
@@ -48,6 +49,7 @@ def is_checkpoint(path: Path) -> bool:
 def checkpoint_header(path: Path) -> dict[str, Any]:
     """Its `board`, `learner`, `seed` and `episodes` and, from version 2, the games `played`."""
     with _opened(path) as (header, _):
+        Board(**header["board"]), header["learner"]["method"].strip()  # else it is damaged
         return header
 
 
@@ -56,13 +58,15 @@ def load_checkpoint(
 ) -> Training:
     """The run that a file holds. Pass the `graph` of its board to save building it.
 
-    No code that a file names is ever run. So a user's learner opens as its ratings alone, and
-    trains on only if the caller passes that `learner`.
+    No code that a file names is ever run. So a user's learner opens as its ratings alone, if it
+    has those. It trains on, or plays on a large board, only if the caller passes that `learner`.
     """
     with _opened(path) as (header, file):
         state, episodes = dict(file), int(header["episodes"])
-        graph = graph or graph_of(Board(**header["board"]))
-        training = Training(graph, learner or _learner_of(header), header["seed"])
+        game = graph or Board(**header["board"])
+        training = Training(game, learner or _learner_of(header), header["seed"])
+        if header["format_version"] < 3 and "starts" in state:
+            state |= _starts_as_marks(state["starts"], training.board)
         training.restore(state, episodes, int(header.get("played", episodes)))
         if header["format_version"] == 1 and training.learner.method == "bounds":
             _count_games_played(training, state)
@@ -102,6 +106,12 @@ def _learner_of(header: dict[str, Any]) -> Method:
     if is_own(settings["method"]):
         return Recorded.of(settings, str(header["explanation"]), str(header["rating_meaning"]))
     return make_learner(settings)
+
+
+def _starts_as_marks(codes: Ints, board: Board) -> State:
+    """Version 2 has a code for each start, and no earlier mistakes."""
+    o, x = np.divmod(codes.astype(np.uint64), np.uint64(1 << o_shift(board.squares)))
+    return {"starts": np.column_stack([x, o]), "earlier_mistakes": np.zeros((0, 2), np.uint64)}
 
 
 def _count_games_played(training: Training, state: State) -> None:

@@ -13,7 +13,7 @@ def is_over(graph: Graph, position: int) -> bool:
 
 @kernel
 def start_of(starts: Ints, episode: int) -> int:
-    """The position from which a game starts. See `Game.starts`."""
+    """The position from which a game starts. See `Game.start_positions`."""
     return int(starts[episode % len(starts) if len(starts) > 1 else 0])
 
 

@@ -6,9 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.game.graph import Graph
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.graph import Graph, codes_of, graph_of
+from noughts.game.size import is_enumerable
 from noughts.game.symmetry import symmetries
-from noughts.support.arrays import Ints
+from noughts.support.arrays import Ints, Masks
 
 # The squares row by row: 1 for X, -1 for O and 0 for a blank.
 Marks: TypeAlias = tuple[int, ...]
@@ -20,28 +23,46 @@ class _Facts(NamedTuple):
     turn: int
     result: int
     moves: tuple[int, ...]
-    children: list[int]
 
 
 class Game:
     """A board is a tuple of 1 for X, -1 for O and 0 for a blank. Squares count from 0."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        board = graph.board
+    def __init__(self, given: Board | Graph) -> None:
+        """Give the graph if it is at hand. Otherwise it is built only if something needs it."""
+        self._graph = given if isinstance(given, Graph) else None
+        self.board = board = given.board if isinstance(given, Graph) else given
         self.rows, self.columns, self.squares = board.rows, board.columns, board.squares
-        # Game g starts from position starts[g % len(starts)]. Position 0 is the empty board.
-        self.starts: Ints = np.zeros(1, dtype=np.int32)
         self.starts_read = False
+        self.set_starts()
         self._facts: dict[Marks, _Facts] = {}
+        self._lines = board.lines()
+
+    @property
+    def is_enumerable(self) -> bool:
+        return self._graph is not None or is_enumerable(self.board)
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph or graph_of(self.board)
+
+    def set_starts(self, starts: Masks | None = None) -> None:
+        """Game g starts from row g % len(starts), which holds the marks of X and those of O."""
+        self.starts = np.zeros((1, 2), dtype=np.uint64) if starts is None else starts
+        self._start_positions: Ints | None = None if starts is not None else np.zeros(1, np.int32)
+
+    @property
+    def start_positions(self) -> Ints:
+        """The same, in the graph's numbers."""
+        if self._start_positions is None:
+            self._start_positions = self.graph.find(codes_of(self.board, *self.starts.T))
+        return self._start_positions
 
     def start(self, episode: int) -> Marks:
         """The board on which this game starts: the empty one, unless `starts` is set."""
         self.starts_read = True
-        position = self.starts[episode % len(self.starts)]
-        if position == 0:
-            return (0,) * self.squares
-        return tuple(self.graph.boards(np.array([position]))[0].tolist())
+        x, o = self.starts[episode % len(self.starts)].tolist()
+        return tuple((x >> square & 1) - (o >> square & 1) for square in range(self.squares))
 
     def moves(self, board: Sequence[int]) -> tuple[int, ...]:
         """The legal squares. There are none once the game is over."""
@@ -57,39 +78,40 @@ class Game:
 
     def play(self, board: Sequence[int], square: int) -> Marks:
         """The board after a move."""
-        turn, _, moves, children = self._about(board)
+        turn, _, moves = self._about(board)
         if square not in moves:
             raise ValueError(f"{square!r} is not one of the legal squares, {moves}")
-        after = (*board[:square], turn, *board[square + 1 :])
-        if after not in self._facts:
-            self._remember(after, children[moves.index(square)])
-        return after
+        return (*board[:square], turn, *board[square + 1 :])
 
     @cached_property
     def symmetries(self) -> Ints:
         """Shape (symmetries, squares). With a row s, square k of a board's image is its s[k]."""
-        return symmetries(self.graph.board)
+        return symmetries(self.board)
 
     def _about(self, board: Sequence[int]) -> _Facts:
         marks = tuple(board)
-        return self._facts.get(marks) or self._remember(marks, self._locate(marks))
-
-    def _locate(self, marks: Marks) -> int:
-        is_board = len(marks) == self.squares and set(marks) <= {-1, 0, 1}
-        position = int(self.graph.locate(np.array([marks], dtype=np.int8))[0]) if is_board else -1
-        if position < 0:
-            raise ValueError(f"no game reaches the board {np.array(marks).tolist()}")
-        return position
-
-    def _remember(self, marks: Marks, position: int) -> _Facts:
-        if len(self._facts) >= _MOST_REMEMBERED:
-            self._facts.clear()
-        graph = self.graph
-        moves = slice(graph.first[position], graph.first[position + 1])
-        facts = self._facts[marks] = _Facts(
-            int(graph.turn[position]),
-            int(graph.result[position]),
-            tuple(graph.square[moves].tolist()),
-            graph.child[moves].tolist(),
-        )
+        if (facts := self._facts.get(marks)) is None:
+            if len(self._facts) >= _MOST_REMEMBERED:
+                self._facts.clear()
+            facts = self._facts[marks] = self._work_out(marks)
         return facts
+
+    def _work_out(self, marks: Marks) -> _Facts:
+        """In Python's integers, since numpy takes longer to start than this takes in all."""
+        x, o = (sum(1 << s for s, mark in enumerate(marks) if mark == side) for side in (1, -1))
+        turn = 1 if x.bit_count() == o.bit_count() else -1
+        has_moved, is_to_move = (o, x) if turn == 1 else (x, o)
+        is_board = len(marks) == self.squares and set(marks) <= {-1, 0, 1}
+        if (
+            not is_board
+            or x.bit_count() - o.bit_count() not in (0, 1)
+            or self._has_line(is_to_move)
+        ):
+            raise ValueError(f"no game reaches the board {np.array(marks).tolist()}")
+        if self._has_line(has_moved):
+            return _Facts(turn, -turn * rules.line_worth(self.board), ())
+        legal = rules.open_squares(self.board, np.uint64(x | o)).item()  # type: ignore[arg-type]
+        return _Facts(turn, 0, tuple(s for s in range(self.squares) if legal >> s & 1))
+
+    def _has_line(self, marks: int) -> bool:
+        return any(marks & line == line for line in self._lines)

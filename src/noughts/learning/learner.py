@@ -7,7 +7,9 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
+from noughts.game.board import Board
 from noughts.game.graph import Graph
+from noughts.game.size import is_enumerable
 from noughts.game.symmetry import afterstates, canonical_moves
 from noughts.learning.game import Game
 from noughts.learning.method import Method, Model, Starter, State, TakesStarts
@@ -18,7 +20,7 @@ from noughts.support.arrays import Boards, Bools, Floats, Ints, Records
 from noughts.support.errors import InputError
 
 # Called with (table, rng, start, stop), it plays those games and updates both in place. A learner
-# that `TakesStarts` also gets `Game.starts`, first. For what it may return, see `Model.train`.
+# that `TakesStarts` also gets `Game.start_positions`, first. It returns as `Model.train` does.
 Trainer: TypeAlias = Callable[..., int | None]
 
 
@@ -41,12 +43,19 @@ class Learner(Method):
         ratings: Floats = table["value"]
         return ratings
 
-    def starter(self, game: Game) -> Starter:
-        if game.squares > self.most_squares:
+    def check_board(self, board: Board) -> None:
+        if not is_enumerable(board):
+            raise InputError(
+                f"{self.method} keeps a table of every position, and {board.name} has too many to "
+                "list. Choose a learner that needs no list: n-tuple, alphazero or dqn."
+            )
+        if board.squares > self.most_squares:
             raise InputError(
                 f"{self.method} is written for boards of up to {self.most_squares} squares. Make "
-                f"its arrays long enough for {game.squares}, and set `most_squares` in its class."
+                f"its arrays long enough for {board.squares}, and set `most_squares` in its class."
             )
+
+    def starter(self, game: Game) -> Starter:
         entry = self._entries(game.graph)
         # Reading a checkpoint needs no trainer. For the view, see Graph.unsigned.
         trainer = cache(lambda: self.trainer(game.graph, entry.view(np.uint32)))
@@ -72,11 +81,12 @@ class Table(Model):
         self.game, self.entry = game, entry
         self.table: Records = np.full(entry.max() + 1, learner.blank)
         self._learner, self._trainer, self._rng = learner, trainer, rng
+        self.is_symmetric = learner.symmetry
         self._takes_starts = isinstance(learner, TakesStarts)
         self._columns = learner.blank.dtype.names or ()
 
     def train(self, start: int, stop: int) -> int | None:
-        starts = [self.game.starts] if self._takes_starts else []
+        starts = [self.game.start_positions] if self._takes_starts else []
         return self._trainer()(*starts, self.table, self._rng, start, stop)
 
     def rate(self, boards: Boards) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noughts.fields import Section, Share, Whole
+from noughts.game.board import Board
 from noughts.learning.game import Game
 from noughts.learning.ratings import all_ratings
 from noughts.randomness import Rng
@@ -23,7 +24,10 @@ class Model(ABC):
     """What one run has learned. A user's class has the same four methods."""
 
     game: Game
-    notes: tuple[str, ...] = ()  # what a proof of it covers
+    is_symmetric = False  # see `Agent`
+    has_rated_at_random = False
+    compiled_walk: Callable[..., None] | None = None  # see agents/depth_first.py
+    search: Callable[..., Floats] | None = None  # `rate`, by alpha-beta of some `depth`
 
     @abstractmethod
     def train(self, start: int, stop: int) -> int | None:
@@ -40,7 +44,24 @@ class Model(ABC):
     @abstractmethod
     def restore(self, state: State) -> None: ...
 
-    # These follow from `rate`. Tables and networks have quicker ways.
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a proof of it covers."""
+        return ()
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether it now learns only from its latest mistakes."""
+        return False
+
+    def hear_of_mistakes(self, mistakes: int, played: int) -> None:  # noqa: B027
+        """Repair has found just so many, and there are no others."""
+
+    def rate_for_proof(self, boards: Boards) -> Floats:
+        """`rate`, for a proof that has no table between it and the model."""
+        return self.rate(boards)
+
+    # These follow from `rate` where the game is enumerable. Tables and networks have quicker ways.
 
     def ratings(self) -> Floats:
         """Per move."""
@@ -72,6 +93,9 @@ class Method(Section):
     @abstractmethod
     def starter(self, game: Game) -> Starter:
         """What starts a run from its generator. Work that all seeds can share is done here."""
+
+    def check_board(self, board: Board) -> None:
+        """Refuse a board that it can't train on."""
 
     @property
     def explanation(self) -> str:
@@ -137,6 +161,7 @@ class TakesStarts(Method):
     )
     starts_share: Share = Field(0.5, description="The share of games that start there.")
     starts_every: StartsEvery = 500
+    starts_old_share: Share = Field(0.0, description="Of those, the share from earlier mistakes.")
     until_proved: bool = Field(False, description="Stop at the first proof that it is safe.")
 
     @model_validator(mode="after")
@@ -144,6 +169,9 @@ class TakesStarts(Method):
         if self.until_proved and not self.repairs:
             raise InputError("until_proved needs the proofs of `starts: mistakes`. Add that.")
         return self
+
+    def games_between_starts(self, board: Board) -> int:
+        return self.starts_every
 
     @property
     def repairs(self) -> bool:

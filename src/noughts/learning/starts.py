@@ -1,45 +1,98 @@
 """Where training games start. From `mistakes` it is repair, or counter-example-guided training.
 
 Only this module sees the solver's values, and only positions leave it, in a random order.
+A set of positions has shape (positions, 2): the marks of X, and those of O.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from noughts.game.graph import Graph
+from noughts.agents.corrections import needs, walk_seat
+from noughts.agents.strategy import Effort
+from noughts.game import rules
+from noughts.game.board import SEATS
 from noughts.game.minimax import minimax
-from noughts.learning.method import TakesStarts
+from noughts.game.sampling import sample_positions
+from noughts.game.search.solver import Solver
+from noughts.learning.game import Game
+from noughts.learning.method import Model, TakesStarts
+from noughts.learning.playing import agent_of
 from noughts.learning.ratings import Rate, greedy_walk
 from noughts.randomness import Rng, uniforms
-from noughts.support.arrays import Ints
+from noughts.support.arrays import Floats, Ints, Masks
 
-# A poor agent on a large board reaches millions of positions. Its earliest mistakes will do.
+# A poor agent on a large board reaches millions of positions. Its first mistakes will do.
 _PLENTY = 10_000
+_MOST_REMEMBERED = 2_000_000
+_NODES_ON_TRUST = 5000
+
+
+class Mistakes(NamedTuple):
+    positions: Masks
+    is_all: bool
+    is_safe: bool  # whether it is proved to secure the game's value
 
 
 class Starts:
-    def __init__(self, graph: Graph, settings: TakesStarts) -> None:
-        self.every = settings.starts_every
-        self._graph, self._settings = graph, settings
+    def __init__(self, game: Game, settings: TakesStarts) -> None:
+        self.every = settings.games_between_starts(game.board)
+        self._game, self._settings = game, settings
+        self.earlier: Masks = np.zeros((0, 2), dtype=np.uint64)  # mistakes, the latest first
 
-    def draw(self, rate: Rate, rng: Rng) -> Ints | None:
-        """The first position of each of the next games, with 0 for those that start as usual.
+    def draw(self, model: Model, played: int, rng: Rng) -> Masks | None:
+        """The first position of each of the next games. Those that start as usual have no marks.
 
         None ends a run that was to go on `until_proved`.
         """
-        pool, is_safe = self.mistakes(rate) if self._settings.repairs else (self._playable, False)
-        if is_safe and self._settings.until_proved:
-            return None
-        if not len(pool):
-            return np.zeros(self.every, dtype=np.int32)
+        settings = self._settings
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
-        picked = pool[(picks * len(pool)).astype(np.int64)]
-        return np.where(chances < self._settings.starts_share, picked, 0).astype(np.int32)
+        if settings.repairs and not played and not self._game.is_enumerable:
+            picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
+        elif settings.repairs:
+            found, is_all, is_safe = self.mistakes(model)
+            if is_safe and settings.until_proved:
+                return None
+            if is_all:
+                model.hear_of_mistakes(len(found), played)
+            picked = _picked(found, picks)
+            if model.is_frozen:
+                self.earlier = self.earlier[:0]
+                return picked
+            if settings.starts_old_share:
+                is_old = uniforms(rng, self.every) < settings.starts_old_share
+                self.earlier = np.concatenate([found, self.earlier])[:_MOST_REMEMBERED]
+                picked[is_old] = _picked(self.earlier, picks[is_old])
+        elif self._game.is_enumerable:
+            picked = self._masks(self._playable[(picks * len(self._playable)).astype(np.int64)])
+        else:
+            boards = sample_positions(self._game.board, np.zeros(self.every), rng)
+            picked = np.column_stack(rules.to_masks(boards))
+        picked[chances >= settings.starts_share] = 0
+        return picked
 
-    def mistakes(self, rate: Rate) -> tuple[Ints, bool]:
-        """The positions that it can reach and then worsen, and whether it secures the value."""
-        graph, value = self._graph, self._value
+    def mistakes(self, model: Model) -> Mistakes:
+        if self._game.is_enumerable:
+            positions, is_safe = self.suboptimal(model.rate)
+            return Mistakes(self._masks(positions), len(positions) <= _PLENTY, is_safe)
+        agent, board = agent_of(model), self._game.board
+        # A new solver each time, since what an old one knows would decide how far a limit reaches.
+        solver = Solver(board)
+        wanted = needs(solver, agent.seats)
+        most = min(10 * self.every, Effort().corrections)
+        walks = [
+            walk_seat(agent, seat, need, Effort(corrections=most), solver, _NODES_ON_TRUST)
+            for seat, need in (wanted or dict.fromkeys(SEATS, 0)).items()
+        ]
+        found = np.concatenate([walk.mistakes() for walk in walks])
+        is_sure = bool(wanted) and not model.has_rated_at_random
+        is_all = is_sure and all(walk.is_complete for walk in walks)
+        return Mistakes(found, is_all, is_safe=is_all and not len(found))
+
+    def suboptimal(self, rate: Rate) -> tuple[Ints, bool]:
+        """In the graph: the positions that it can reach and then worsen."""
+        graph, value = self._game.graph, self._value
         found, is_safe = [], True
         for _, moves, _ in greedy_walk(graph, rate):
             before, worth = graph.parent(moves), value[graph.child[moves]]
@@ -49,10 +102,19 @@ class Starts:
                 break
         return np.concatenate(found), is_safe
 
+    def _masks(self, positions: Ints) -> Masks:
+        return np.column_stack(self._game.graph.masks(positions))
+
     @cached_property
     def _value(self) -> Ints:
-        return minimax(self._graph)
+        return minimax(self._game.graph)
 
     @cached_property
     def _playable(self) -> Ints:
-        return np.flatnonzero(self._graph.playable)
+        return np.flatnonzero(self._game.graph.playable)
+
+
+def _picked(pool: Masks, picks: Floats) -> Masks:
+    if not len(pool):
+        return np.zeros((len(picks), 2), dtype=np.uint64)
+    return pool[(picks * len(pool)).astype(np.int64)]

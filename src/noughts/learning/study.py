@@ -8,8 +8,10 @@ from noughts.agents.catalog import OPPONENTS, player
 from noughts.game.graph import Graph
 from noughts.game.minimax import minimax
 from noughts.judging.greedy_proof import GreedyProver
+from noughts.judging.mistake_rate import SolvedPositions, listed_positions, mistake_rate
 from noughts.judging.odds import odds_by_seat
 from noughts.learning.method import Method
+from noughts.learning.playing import agent_of
 from noughts.learning.training import Training
 from noughts.support.arrays import Records
 
@@ -21,6 +23,7 @@ _MEASURES = [
     ("secures_value", "?"),
     ("positions_known", "i8"),
     *((f"{outcome}_{name}", "f8") for name in OPPONENTS for outcome in ("win", "loss")),
+    ("mistake_rate", "f8"),
 ]
 
 
@@ -29,10 +32,18 @@ class Study:
 
     Every point is proved. The odds and the positions known cost more than that, and are taken only
     `in_full_at` those counts and at the end. Elsewhere they are NaN and -1, but for a safe agent's
-    wins against random, which say whether it has reached the ceiling.
+    wins against random, which say whether it has reached the ceiling. The mistake rate is taken at
+    the end alone.
     """
 
-    def __init__(self, graph: Graph, learner: Method, in_full_at: Collection[int] = ()) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        learner: Method,
+        in_full_at: Collection[int] = (),
+        solved: SolvedPositions | None = None,
+    ) -> None:
+        self._solved = solved or listed_positions(graph)
         self.training, self._in_full_at = Training(graph, learner, seed=0), set(in_full_at)
         self._graph, self._prove = graph, GreedyProver(graph, minimax(graph))
         self._opponents = [player(name, graph).policy for name in OPPONENTS]
@@ -50,8 +61,11 @@ class Study:
             point = training.played, episodes in self._in_full_at or episodes == grid[-1]
             if point not in found:
                 found[point] = self._measure(in_full=point[1])
-            rows.append((training.seed, episodes, *found[point]))
-        return np.concatenate([kept, np.array(rows, dtype=_MEASURES)])
+            rows.append((training.seed, episodes, *found[point], np.nan))
+        run = np.concatenate([kept, np.array(rows, dtype=_MEASURES)])
+        rate = mistake_rate(agent_of(training.model), self._solved)
+        run["mistake_rate"][:-1], run["mistake_rate"][-1] = np.nan, rate.mean if rate else np.nan
+        return run
 
     def _measure(self, in_full: bool) -> tuple[float, ...]:
         proof = self._prove(*self.training.model.shared_ratings())

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from noughts.agents.agent import TableAgent, rated_agent
+from noughts.agents.agent import Agent, TableAgent, rated_agent
+from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.game.policy import greedy
 from noughts.learning.catalog import preset_name
 from noughts.learning.game import Game
 from noughts.learning.method import Method, State, TakesStarts
+from noughts.learning.playing import agent_of
 from noughts.learning.starts import Starts
-from noughts.learning.stored import codes, positions_of
+from noughts.learning.stored import unfinished
 from noughts.randomness import stream
 from noughts.support.arrays import Bools, Floats
 from noughts.support.wording import count
@@ -22,22 +22,29 @@ _SECONDS_PER_CALL = 1.25  # compiled code hears Ctrl-C only when it returns
 class Training:
     """One learner on one board, at some episode of the run of some seed."""
 
-    def __init__(self, graph: Graph, learner: Method, seed: int) -> None:
-        self.graph, self.learner = graph, learner
-        self._game = Game(graph)
-        self._start = learner.starter(self._game)
+    def __init__(self, game: Board | Graph, learner: Method, seed: int) -> None:
+        self.game, self.learner = Game(game), learner
+        self.board = self.game.board
+        learner.check_board(self.board)
+        self._start = learner.starter(self.game)
         self._games_per_call = 1 + int(_SECONDS_PER_CALL / learner.seconds_per_game)
         self._starts = None
         if isinstance(learner, TakesStarts) and learner.starts != "usual":
-            self._starts = Starts(graph, learner)
+            self._starts = Starts(self.game, learner)
         self.restart(seed)
+
+    @property
+    def graph(self) -> Graph:
+        return self.game.graph
 
     def restart(self, seed: int) -> None:
         self.seed = seed
         self.episodes = 0
         self.played = 0  # fewer than `episodes` once it has stopped for good
         self.rng = stream(seed, "train")
-        self._game.starts = np.zeros(1, dtype=np.int32)
+        self.game.set_starts()
+        if self._starts:
+            self._starts.earlier = self._starts.earlier[:0]
         self.model = self._start(self.rng)
 
     def advance_to(self, episodes: int) -> None:
@@ -49,24 +56,27 @@ class Training:
                 every = self._starts.every
                 stop = min(stop, start - start % every + every)
                 if start % every == 0:
-                    drawn = self._starts.draw(self.model.rate, stream(self.seed, "starts", start))
+                    drawn = self._starts.draw(self.model, start, stream(self.seed, "starts", start))
                     if drawn is None:
                         break
-                    self._game.starts = drawn
+                    self.game.set_starts(drawn)
             ended = self.model.train(start, stop)
             self.episodes, self.played = stop, stop if ended is None else ended
         self.episodes = max(self.episodes, episodes)
 
     def state(self) -> State:
-        starts = {"starts": codes(self.graph, self._game.starts)} if self._starts else {}
+        starts = {}
+        if self._starts:
+            starts = {"starts": self.game.starts, "earlier_mistakes": self._starts.earlier}
         return {"random_state": self.rng.copy(), **starts, **self.model.state()}
 
     def restore(self, state: State, episodes: int, played: int) -> None:
         self.episodes, self.played = episodes, played
         self.rng[:] = state["random_state"]
         if self._starts:
-            self._game.starts = positions_of(self.graph, state["starts"])
-            if not len(self._game.starts):
+            self.game.set_starts(unfinished(self.board, state["starts"]))
+            self._starts.earlier = unfinished(self.board, state["earlier_mistakes"])
+            if not len(self.game.starts):
                 raise ValueError("no starts")
         self.model.restore(state)
 
@@ -80,11 +90,14 @@ class Training:
     def known(self) -> Bools:
         return self.model.known()
 
-    def agent(self, name: str, in_full: bool = True) -> TableAgent:
+    def agent(self, name: str) -> Agent:
+        return self.table(name) if self.game.is_enumerable else agent_of(self.model, name)
+
+    def table(self, name: str, in_full: bool = True) -> TableAgent:
         """Not `in_full`, it may have no ratings where its own play never leads."""
         ratings = self.ratings() if in_full else self.model.reachable_ratings()
         agent = rated_agent(name, self.graph, ratings, self.known())
-        return replace(agent, notes=self.model.notes)
+        return replace(agent, notes=self.model.notes, is_symmetric=self.model.is_symmetric)
 
     @property
     def origin(self) -> str:

@@ -1,32 +1,21 @@
 """Settings from config files and the command line, later ones laid over earlier ones."""
 
 import json
-import re
-from collections.abc import Hashable, Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 from urllib.parse import quote, unquote
 
-import yaml
 from pydantic import ValidationError
 
-from noughts.fields import Quoted, checked, explain
+from noughts.fields import checked, explain
 from noughts.game.board import Board
 from noughts.pipeline.settings import Settings
 from noughts.support.errors import InputError
-from noughts.support.files import read_text
 from noughts.support.locations import CONFIG
+from noughts.support.yaml_files import Quoted, parse_yaml, read_config
 
-# A word processor curls the quotes around a value. Those inside one, as in a file's name, stay.
-_QUOTED = re.compile(
-    r"""(?<![^\s\[{,:])(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'"""
-    r"""|["“”](?P<double>.{0,500}?)["“”]|['\u2018\u2019](?P<single>.{0,500}?)['\u2018\u2019])"""
-    r"(?= *(?:[,\]}:#]|$))",
-    re.M,
-)
 _IN_QUOTES = "in quotes"
-_MOST_VALUES = 200_000
 _RESOLVED = "noughts_settings"  # the key under which `noughts run` hands its settings to Snakemake
 
 
@@ -83,104 +72,13 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    config = _parse(read_text(path, limit_mb=1), str(path))
-    if not isinstance(config, dict | None):
-        raise InputError(f"{path} must hold lines of `name: value`, with a space after the colon.")
-    return config or {}
-
-
 def parse_override(entry: str) -> dict[str, Any]:
     """`seed=7` or `study.seeds=20`, as the settings that it stands for."""
     keys, equals, text = entry.partition("=")
     if not equals:
         raise InputError(f"--config takes name=value with no spaces around =, not {entry!r}.")
     is_group = text.lstrip().startswith(("[", "{", '"', "'"))
-    value: Any = _parse(text, f"--config {keys}") if is_group else text or None
+    value: Any = parse_yaml(text, f"--config {keys}") if is_group else text or None
     for key in reversed(keys.strip().split(".")):
         value = {key: value}
     return dict(value)
-
-
-class _Loader(yaml.SafeLoader):
-    """Leaves every value as text, for `fields` to read: to YAML, `010` is 8 and `4e5` no number."""
-
-    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
-        start: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-        for start, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_document(self, node: yaml.Node) -> Any:
-        @cache
-        def size(part: yaml.Node | tuple[yaml.Node, yaml.Node]) -> int:
-            inner = part if isinstance(part, tuple) else part.value
-            return 1 if isinstance(inner, str) else 1 + sum(map(size, inner))
-
-        if size(node) > _MOST_VALUES:
-            problem = f"with its aliases it holds over {_MOST_VALUES:,} values. Use fewer"
-            raise yaml.MarkedYAMLError(problem=problem)
-        return super().construct_document(node)
-
-    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
-        try:
-            value = super().construct_object(node, deep)
-            return Quoted(value) if isinstance(value, str) and node.style else value  # type: ignore[attr-defined]
-        except (ValueError, LookupError, AttributeError, TypeError):
-            problem = f"that is no {node.tag.rpartition(':')[2]}. Remove the !! tag"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.tag.endswith((":binary", ":timestamp")):
-                raise yaml.MarkedYAMLError(
-                    problem="a name must be plain text. Quote it", problem_mark=key.start_mark
-                )
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is set twice. Keep one", problem_mark=key.start_mark
-                )
-            seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def _parse(text: str, source: str) -> Any:
-    text = _QUOTED.sub(_straightened, text.replace("\u00a0", " ").expandtabs(4))
-    try:
-        _refuse_split_numbers(text)
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
-        advice = ". Check the brackets, quotes, colons and indentation up to there"
-        ours = type(error) is yaml.MarkedYAMLError
-        problem = error.problem if ours else f"not valid YAML ({error.problem}){advice}"
-        raise InputError(f"{source}{place}: {problem}.") from None
-    except (yaml.YAMLError, RecursionError, ValueError):
-        raise InputError(f"{source} is not YAML text. `noughts init` writes an example.") from None
-
-
-def _straightened(quoted: re.Match[str]) -> str:
-    if quoted.lastgroup is None:
-        return quoted[0]
-    mark = '"' if quoted.lastgroup == "double" else "'"
-    return mark + quoted[quoted.lastgroup] + mark
-
-
-def _refuse_split_numbers(text: str) -> None:
-    """In brackets YAML splits `[100, 10,000]` into three numbers, without a word."""
-    depth, start = 0, 0
-    for token in yaml.scan(text):
-        if isinstance(token, yaml.FlowSequenceStartToken | yaml.FlowMappingStartToken):
-            depth, start = depth + 1, start if depth else token.start_mark.index
-            if depth > 20:
-                raise ValueError("nested too deeply")
-        elif isinstance(token, yaml.FlowSequenceEndToken | yaml.FlowMappingEndToken):
-            depth -= 1
-            group = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", text[start : token.end_mark.index])
-            spaced = re.search(r",\s", group)
-            for number in re.findall(r"\b[1-9]\d{0,2}(?:,\d{3})+\b", group):
-                if spaced or ",0" in number:
-                    fix = f"If {number} is one number, write {number.replace(',', '_')}"
-                    problem = f"a comma in brackets separates items. {fix}"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=token.start_mark)

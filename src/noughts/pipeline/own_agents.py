@@ -8,10 +8,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from noughts.adapters.names import COMMAND, parse, split_member
+from noughts.adapters.names import COMMAND, parse, split_member, split_suffix
 from noughts.adapters.options import Reading
 from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
+from noughts.learning.own.naming import needs_code
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.pipeline.variants import Watch
 from noughts.support.errors import InputError
@@ -61,27 +62,31 @@ class OwnAgent(Reading):
 
     def files(self, spec: str) -> list[Path]:
         """The files that one of its snapshots names. Code may read others as it runs."""
-        reader = [split_member(self.reader)[0]] if self.reader else []
-        return [*named_files(spec), *reader, *self.depends_on]
+        code = [split_member(name)[0] for name in (self.reader, self.learner) if name]
+        return [*named_files(spec), *code, *self.depends_on]
 
     def watch(self, name: str, spec: str) -> Watch | None:
-        kind = parse(spec).kind
-        if kind not in ("python", "program") and not self.reader:
+        parsed = parse(spec)
+        is_code = parsed.kind in ("python", "program") or bool(self.reader)
+        if not (is_code or (parsed.kind == "checkpoint" and needs_code(parsed.path))):
             return None
-        return Watch(name, is_declared=bool(self.depends_on) and kind != "program")
+        return Watch(name, is_declared=bool(self.depends_on) and parsed.kind != "program")
 
 
 def named_files(spec: str) -> list[Path]:
     """One that is missing is listed too, and is refused by name."""
-    path = split_member(split_hunters(spec)[1])[0]
+    path = split_member(split_hunters(split_suffix(spec)[0])[1])[0]
     is_missing = path.suffix and COMMAND not in spec and not path.is_file()
     return [path] if is_missing else parse(spec).files
 
 
 def _settled(spec: str) -> str:
     """A run changes what `checkpoint:N` means, so its file is found before the run starts."""
-    hunters, prey = split_hunters(spec)
-    return HUNTER * hunters + str(find_checkpoint(prey)) if prey.startswith(CHECKPOINT) else spec
+    plain, suffix = split_suffix(spec)
+    hunters, prey = split_hunters(plain)
+    if not prey.startswith(CHECKPOINT):
+        return spec
+    return f"{HUNTER * hunters}{find_checkpoint(prey)}{suffix}"
 
 
 def one_for_each_file(name: str, given: Any) -> dict[str, Any]:

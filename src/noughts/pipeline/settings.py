@@ -10,16 +10,19 @@ from noughts.agents.catalog import (
     OPPONENTS,
     PLAYERS,
     TRAINED,
+    YARDSTICKS,
     check_player,
     fits,
     split_hunters,
 )
+from noughts.agents.searching import ON_ANY_BOARD, SEARCH, search_depth
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.game.board import Board
-from noughts.game.size import check_enumerable
+from noughts.game.size import is_enumerable
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.grids import checkpoint_schedule
 from noughts.learning.method import Method
+from noughts.pipeline.limits import Limits
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.pipeline.repair import Repair
 from noughts.pipeline.sweep import Cell, Sweep
@@ -28,7 +31,8 @@ from noughts.reporting.look import Look
 from noughts.support.errors import InputError, unknown
 from noughts.support.locations import RESULTS
 
-_NETWORKS = ("alphazero", "dqn")
+_SLOW = ("alphazero", "dqn", "n-tuple")
+_MOST_LARGE_RUNS = 1000
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 _ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))
 Names = Annotated[tuple[Name, ...], Field(min_length=1, max_length=32), AS_LIST, _ONCE_EACH]
@@ -45,9 +49,9 @@ class Tournament(Section):
 
 
 class Study(Section):
-    # Networks take minutes where tables take seconds, so they are studied only on request.
+    # The others take minutes where tables take seconds, so they are studied only on request.
     learners: Names = Field(
-        tuple(name for name, built in presets().items() if built["method"] not in _NETWORKS),
+        tuple(name for name, built in presets().items() if built["method"] not in _SLOW),
         description="Names from `learners`.",
     )
     seeds: Whole = Field(100, ge=1, le=10_000, description="Each runs on seeds 1 to this.")
@@ -88,6 +92,7 @@ class Settings(Section):
         description="A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.",
     )
     repair: Repair = Field(Repair(), description="The experiment on networks: the target `repair`.")
+    limits: Limits = Field(Limits(), description="How much work each checkpoint or agent may get.")
     figures: Look = Field(Look(), description="How the figures are drawn.")
     agents: dict[Name, OwnAgent] = Field(
         {},
@@ -144,15 +149,31 @@ class Settings(Section):
         for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
-        check_enumerable(self.board, "The pipeline")
         for cell in self.sweep_cells:
             self._check_players("sweep: opponent_mix", cell.learner.opponents)
-        self._check_players("opponents", self.opponents)
+        if is_enumerable(self.board):
+            self._check_players("opponents", self.opponents)
+        else:
+            self._check_large()
         self._check_players("tournament.players", self.tournament_players, TRAINED, *self.agents)
         for name, learner in self.learners.items():
             if name == self.learner or name in self.study.learners:
                 self._check_players(f"learners: {name}: opponent_mix", learner.opponents)
         return self
+
+    def _check_large(self) -> None:
+        for name in self.opponents:
+            if name not in ON_ANY_BOARD and not (name.startswith(SEARCH) and search_depth(name)):
+                choices = ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])
+                raise InputError(
+                    f"opponents: {name} doesn't play on {self.board.name}. Choose from: {choices}."
+                )
+        swept = len(self.sweep_cells) * self.sweep.seeds if self.sweep else 0
+        if (runs := max(swept, len(self.studied) * self.study.seeds)) > _MOST_LARGE_RUNS:
+            raise InputError(
+                f"that is {runs:,} runs, and on {self.board.name} the limit for a study or a sweep "
+                f"is {_MOST_LARGE_RUNS:,}. Use fewer seeds."
+            )
 
     def _check_players(self, key: str, names: Any, *others: str) -> None:
         try:
@@ -174,6 +195,19 @@ class Settings(Section):
     @property
     def trained(self) -> Method:
         return self.learners[self.learner]
+
+    @property
+    def opponents_on_board(self) -> tuple[str, ...]:
+        """On a large board `perfect` is too slow, so the default list has a search in its place."""
+        if is_enumerable(self.board) or self.opponents != OPPONENTS:
+            return self.opponents
+        return (*YARDSTICKS, f"{SEARCH}{4 if self.board.gravity else 2}")
+
+    @property
+    def studied(self) -> tuple[str, ...]:
+        """The default list is of tables, so on a large board it stands for n-tuple."""
+        is_default = self.study.learners == Study().learners
+        return ("n-tuple",) if is_default and not is_enumerable(self.board) else self.study.learners
 
     @property
     def swept(self) -> str:

@@ -1,27 +1,55 @@
-"""The targets, and which of them run when none is named."""
+"""The targets, which of them run when none is named, and which a board allows."""
 
-from noughts.game.board import Board
+from collections.abc import Collection
+
+from noughts.game.size import check_enumerable, is_enumerable
 from noughts.pipeline.needs import is_large
+from noughts.pipeline.settings import Settings, Study
+from noughts.support.errors import InputError
 
 TARGETS = ("simulation", "training", "agents", "tournament", "study", "sweep", "site")
 OLDER = "older"  # among the targets in the name of a summary, if it lies beside older results
+_NEED_THE_GRAPH = ("simulation", "tournament")
 
 
-def default_targets(board: Board) -> list[str]:
-    return [target for target in TARGETS if target not in _on_request(board)]
+def default_targets(settings: Settings) -> list[str]:
+    impossible = () if is_enumerable(settings.board) else _NEED_THE_GRAPH
+    return [target for target in TARGETS if target not in (*_on_request(settings), *impossible)]
 
 
-def left_out(board: Board) -> list[str]:
+def check_targets(settings: Settings, named: Collection[str]) -> None:
+    """Refuse, before any work, what can't be done on this board."""
+    wanted = {*named, *(default_targets(settings) if not named or "all" in named else ())}
+    for target in wanted.intersection(_NEED_THE_GRAPH):
+        check_enumerable(settings.board, f"The target {target}")
+    learners = {
+        "learner": [settings.learner] if wanted & {"training", "site"} else [],
+        "study.learners": settings.studied if "study" in wanted else [],
+        "sweep.learner": [settings.swept] if "sweep" in wanted and settings.sweep else [],
+    }
+    for key, names in learners.items():
+        for name in names:
+            try:
+                settings.learners[name].check_board(settings.board)
+            except InputError as error:
+                raise InputError(f"{key}: {name}: {error}") from None
+
+
+def left_out(settings: Settings) -> list[str]:
     """What the summary says of that."""
-    if board.is_standard:
+    if settings.board.is_standard:
         return []
-    return [
-        "Left out, as they exist only for 3×3: the published comparisons, cpu1 and cpu2. "
-        f"On this board these run only when named as targets: {', '.join(_on_request(board))}."
-    ]
+    notes = ["Left out, as they exist only for 3×3: the published comparisons, cpu1 and cpu2."]
+    if not is_enumerable(settings.board):
+        notes = ["Left out, as they need a list of every position: simulation and tournament."]
+    if later := _on_request(settings):
+        notes.append(f"On this board these run only when named as targets: {', '.join(later)}.")
+    return [" ".join(notes)]
 
 
-def _on_request(board: Board) -> list[str]:
-    if board.is_standard:
+def _on_request(settings: Settings) -> list[str]:
+    if settings.board.is_standard:
         return []
-    return ["tournament", "study", *(["site"] if is_large(board) else [])]
+    if not is_enumerable(settings.board):
+        return ["study"] if settings.study.learners == Study().learners else []
+    return ["tournament", "study", *(["site"] if is_large(settings.board) else [])]

@@ -11,7 +11,8 @@ from noughts.support.arrays import Bools, Floats, Ints
 
 def first(reached: Bools, grid: Ints) -> Floats:
     """Per seed: the first count at which the goal is reached."""
-    return np.where(reached.any(axis=1), grid[reached.argmax(axis=1)], np.inf)
+    counts: Floats = np.where(reached, grid, np.inf).min(axis=1, initial=np.inf)
+    return counts
 
 
 def lasting(reached: Bools, grid: Ints) -> Floats:

@@ -12,7 +12,7 @@ from noughts.support.files import write_text
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
 _NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error"]
 _TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
-_TEXT += ["evidence", "stopped_by"]
+_TEXT += ["evidence", "stopped_by", "board", "notes"]
 VERDICTS = ["unbeatable", "perfect", "secures_value"]  # empty where undecided
 _FORMULA_START = r"('*[=+\-@])"
 

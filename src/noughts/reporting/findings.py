@@ -1,6 +1,7 @@
 """What the tables show, in sentences that stay true under any settings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,13 @@ from noughts.support.wording import count, listed, percent
 
 
 def is_drawn_game(proofs: pd.DataFrame) -> bool:
-    return bool(proofs["best_play"].iloc[0] == "draw")
+    """Or a game whose value isn't known: not to lose is then the most that can be proved."""
+    return not str(proofs["best_play"].iloc[0]).endswith("wins")
+
+
+def is_counted(table: pd.DataFrame) -> bool:
+    """Whether the game is listed, so that its sub-optimal positions and odds are exact."""
+    return bool(table["suboptimal"].notna().all())
 
 
 def goal(proofs: pd.DataFrame) -> str:
@@ -45,13 +52,14 @@ def safety(checkpoints: pd.DataFrame) -> str:
 
 def training(checkpoints: pd.DataFrame, learner: str) -> str:
     last, played = checkpoints.iloc[-1], games_played(checkpoints).iloc[-1]
-    left = count(last["suboptimal"], "sub-optimal position")
-    sentences = [
-        f"The {learner} learner is {safety(checkpoints)}.",
-        f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}."
-        if last["perfect"]
-        else f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.",
-    ]
+    sentences = [f"The {learner} learner is {safety(checkpoints)}."]
+    if not is_counted(checkpoints):
+        sentences += filter(None, [with_corrections(last), f"It has {mistake_rate(last)}."])
+    elif last["perfect"]:
+        sentences.append(f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}.")
+    else:
+        left = count(last["suboptimal"], "sub-optimal position")
+        sentences.append(f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.")
     if played < last["episodes"]:
         sentences.append(
             f"It stopped after {count(played, 'game')} of the {last['episodes']:,} allowed."
@@ -61,7 +69,29 @@ def training(checkpoints: pd.DataFrame, learner: str) -> str:
             f"With best play {last['best_play']}, so no agent is unbeatable in both seats. The"
             " game's value is the most that best play can force from a seat."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, [*sentences, last.get("notes")]))
+
+
+def with_corrections(row: Mapping[Any, Any] | pd.Series) -> str:
+    """What a complete corrected walk proves. That holds with any number of corrections."""
+    if pd.isna(row["corrections"]):
+        return ""
+    made = (
+        f"its {count(row['corrections'], 'correction')}" if row["corrections"] else "no corrections"
+    )
+    seat = str(row["best_play"])[0]
+    result = "draws or wins" if row["best_play"] == "draw" else f"wins as {seat}"
+    walked = count(row["positions_walked"], "position")
+    return f"With {made}, it {result} against every defence, in {walked}."
+
+
+def mistake_rate(row: Mapping[Any, Any] | pd.Series) -> str:
+    if pd.isna(row["mistake_rate"]):
+        return "no mistake rate that could be measured"
+    ends = row["mistake_rate_low"], row["mistake_rate_high"]
+    is_exact = pd.isna(ends[0]) or ends[0] == ends[1]
+    interval = "" if is_exact else f" (95% interval {percent(ends[0])} to {percent(ends[1])})"
+    return f"a mistake rate of {percent(row['mistake_rate'])}{interval}"
 
 
 def _from_when(checkpoints: pd.DataFrame, column: str, state: str) -> str:
@@ -85,15 +115,15 @@ def standing(snapshots: pd.DataFrame) -> str:
     """Of the last of a user's snapshots."""
     last = snapshots.iloc[-1]
     seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
-    if last.get("stopped_by"):
-        return f"undecided{seats}"
     return (goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)) + seats
 
 
 def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
     """`failed` names the agents of which some snapshot couldn't be judged, perhaps the last."""
     last, relapses = snapshots.iloc[-1], snapshots["snapshot"][snapshots["relapse"]]
-    faults = count(last["suboptimal"], "sub-optimal position")
+    faults = mistake_rate(last)
+    if is_counted(snapshots):
+        faults = count(last["suboptimal"], "sub-optimal position")
     sentence = f"{last['agent']} is {standing(snapshots)}, with {faults}"
     if last["agent"] in failed:
         sentence += f", in {last['snapshot']}, the last snapshot that could be judged"
@@ -103,6 +133,11 @@ def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
 
 
 def _short_of_goal(proofs: pd.DataFrame) -> str:
+    last = proofs.iloc[-1]
+    is_unsolved = pd.isna(last["best_play"])
+    is_beaten = bool(last.get("losing_line_x") or last.get("losing_line_o"))
+    if last.get("stopped_by") and not (is_unsolved and is_beaten):
+        return "undecided"
     return "beatable" if is_drawn_game(proofs) else "not sure of the game's value"
 
 
@@ -116,10 +151,16 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     final = final_odds(opponents)
     parts = [
         f"wins {percent(row['win'])} and loses {percent(row['loss'])} against {row['opponent']}"
-        + (f" (ceiling {percent(row['ceiling'])})" if row["ceiling"] else "")
+        + (f" (ceiling {percent(row['ceiling'])})" if row["ceiling"] > 0 else "")
         for _, row in final.iterrows()
     ]
-    return f"{after(checkpoints)} it {'; '.join(parts)}."
+    text = f"{after(checkpoints)} it {'; '.join(parts)}"
+    if "games" not in final:
+        return f"{text}."
+    return (
+        f"{text}, in {count(final['games'].iloc[0], 'game')} each, half in each seat. They start "
+        "from random openings, which may be lost already, and which no proof covers."
+    )
 
 
 def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-YARDSTICKS = ("random", "heuristic")
+from noughts.agents.catalog import YARDSTICKS
+
 CROSSINGS = ("first_", "stays_")  # counts of games, which a run may never reach
 
 # Each measure of a run, and what the better of two runs does.
@@ -19,6 +20,8 @@ MEASURES = {
     "first_perfect": "is first perfect sooner",
     "stays_securing_value": "stays sure of the game's value sooner",
     "stays_at_ceiling": "stays at the ceiling sooner",
+    "mistake_rate": "ends with a lower mistake rate",
+    "corrections": "ends with fewer corrections",
     "suboptimal": "ends with fewer sub-optimal positions",
     "relapses": "relapses less often",
     **{f"win_{name}": f"wins more against {name}" for name in YARDSTICKS},
@@ -28,7 +31,16 @@ MEASURES = {
 }
 DEFAULT_MEASURE = "stays_unbeatable"
 _AFTER_SETTINGS = ("method", "seed", "episodes")
-_OURS = {*MEASURES, *_AFTER_SETTINGS, "learner", "seeds", "first_seed", "censored", "repairs"}
+_OURS = {
+    *MEASURES,
+    *_AFTER_SETTINGS,
+    "learner",
+    "seeds",
+    "first_seed",
+    "censored",
+    "repairs",
+    "board",
+}
 
 
 def lower_is_better(measure: str) -> bool:

@@ -6,16 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from noughts.agents.catalog import player
+from noughts.agents.catalog import YARDSTICKS, player
 from noughts.game.graph import Graph
 from noughts.game.minimax import minimax
 from noughts.judging.judge import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
-from noughts.reporting import crossings
+from noughts.reporting import crossings, tables
 from noughts.reporting.intervals import median_interval, wilson
-from noughts.reporting.measures import CROSSINGS, YARDSTICKS, column_for, varied
+from noughts.reporting.measures import CROSSINGS, column_for, varied
 from noughts.support.arrays import Floats, Records
+
+_LATER_MEASURES = ("mistake_rate", "corrections")  # their columns come last
 
 
 class Group(NamedTuple):
@@ -41,7 +43,23 @@ class Results(NamedTuple):
 def yardsticks(graph: Graph) -> dict[str, Any]:
     """What every run is measured against."""
     ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in YARDSTICKS}
-    return {"best_play": BEST_PLAY[int(minimax(graph)[0])], "ceilings": ceilings}
+    best_play = BEST_PLAY[int(minimax(graph)[0])]
+    return {"board": graph.board.name, "best_play": best_play, "ceilings": ceilings}
+
+
+def gathered(proofs: list[dict[str, Any]], odds: list[Any], seeds: range) -> Records:
+    """Shape (groups, seeds, grid), from each checkpoint's record and each run's last odds."""
+    rows = tables.checkpoints(proofs)
+    verdicts = rows[["unbeatable", "secures_value"]].fillna(False).astype(bool)
+    names = ["suboptimal", "mistake_rate", "corrections"]
+    table = pd.concat([rows["episodes"], verdicts, rows[names].astype(float)], axis=1)
+    table["seed"] = np.resize(np.repeat(seeds, len(proofs) // len(odds)), len(proofs))
+    for name in YARDSTICKS:
+        wins = [
+            r["win"] for run in odds for r in run if (r["opponent"], r["seat"]) == (name, "both")
+        ]
+        table[f"win_{name}"] = np.repeat(wins, len(proofs) // len(odds))  # only the last is read
+    return table.to_records(index=False).reshape(-1, len(seeds), len(proofs) // len(odds))
 
 
 def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequence[int]) -> Results:
@@ -55,16 +73,20 @@ def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequen
             "symmetry": learner.symmetry,
             "best_play": yardsticks["best_play"],
         }
-        measures = _measures(runs, yardsticks["ceilings"]["random"], coarse)
+        measures = _measures(runs, yardsticks["ceilings"].get("random", np.nan), coarse)
         summary = _summary(runs, measures, yardsticks["ceilings"])
         about = {key: fact for key, fact in about.items() if key not in labels}
-        summaries.append(labels | about | summary | {"repairs": learner.repairs})
+        summary |= {"repairs": learner.repairs, "board": yardsticks["board"]}
+        for name in _LATER_MEASURES:
+            measures[name] = _column(runs, name)[:, -1].copy()
+            summary |= _estimate(name, measures[name])
+        summaries.append(labels | about | summary)
         runs_tables.append(_labelled(labels, {"seed": runs["seed"][:, 0], **measures}))
         curves_tables.append(_labelled(labels, _curves(runs)))
     return Results(
         _with_whole_counts(pd.DataFrame(summaries)),
         _with_whole_counts(pd.concat(runs_tables, ignore_index=True)),
-        pd.concat(curves_tables, ignore_index=True),
+        _with_whole_counts(pd.concat(curves_tables, ignore_index=True)),
     )
 
 
@@ -107,31 +129,37 @@ def _summary(runs: Records, measures: dict[str, Any], ceilings: dict[str, float]
         "censored": np.sum(~final["unbeatable"]),
         "share_unbeatable": final["unbeatable"].mean(),
         "share_secures_value": final["secures_value"].mean(),
-        "share_perfect": np.mean(final["suboptimal"] == 0),
-        **{f"ceiling_{name}": ceilings[name] for name in YARDSTICKS},
+        "share_perfect": np.mean(final["suboptimal"] == 0) if ceilings else np.nan,
+        **{f"ceiling_{name}": ceilings.get(name, np.nan) for name in YARDSTICKS},
         **_estimate("suboptimal", measures["suboptimal"]),
         "first_seed": final["seed"].min(),
     }
 
 
+def _column(runs: Records, name: str) -> Floats:
+    """NaN where it wasn't counted."""
+    return runs[name] if name in (runs.dtype.names or ()) else np.full(runs.shape, np.nan)
+
+
 def _estimate(name: str, values: Floats) -> dict[str, float]:
-    low, high = median_interval(values)
+    low, high = (np.nan, np.nan) if np.isnan(values).any() else median_interval(values)
     return {name: crossings.median(values), f"{name}_low": low, f"{name}_high": high}
 
 
 def _curves(runs: Records) -> dict[str, Any]:
     low, high = wilson(runs["secures_value"].sum(axis=0), len(runs))
-    least, middle, most = crossings.band(runs["suboptimal"])
-    return {
+    curves = {
         "episodes": runs["episodes"][0],
         "share_unbeatable": runs["unbeatable"].mean(axis=0),
         "share_secures_value": runs["secures_value"].mean(axis=0),
         "share_low": low,
         "share_high": high,
-        "suboptimal": middle,
-        "suboptimal_low": least,
-        "suboptimal_high": most,
     }
+    is_searched = "corrections" in (runs.dtype.names or ())
+    for name in ("suboptimal", *(_LATER_MEASURES if is_searched else ())):
+        least, middle, most = crossings.band(runs[name])
+        curves |= {name: middle, f"{name}_low": least, f"{name}_high": most}
+    return curves
 
 
 def _with_whole_counts(table: pd.DataFrame) -> pd.DataFrame:
@@ -140,7 +168,7 @@ def _with_whole_counts(table: pd.DataFrame) -> pd.DataFrame:
     counts = [
         column
         for column in measured
-        if column.startswith((*CROSSINGS, "suboptimal")) and column != "first_seed"
+        if column.startswith((*CROSSINGS, "suboptimal", "corrections")) and column != "first_seed"
     ]
     return table.assign(
         **{name: table[name].replace(np.inf, np.nan).astype("Int64") for name in counts}

@@ -70,6 +70,26 @@ def speed(study: pd.DataFrame) -> str:
     )
 
 
+def ending(row: pd.Series) -> str:
+    """How a learner's median seed ends on a large board."""
+    rate = f"a mistake rate of {percent(row['mistake_rate'])}"
+    if pd.isna(row["corrections"]):
+        return rate
+    return f"{count(row['corrections'], 'correction')} and {rate}"
+
+
+def on_a_large_board(study: pd.DataFrame) -> list[str]:
+    parts = [f"{named(row)} ends with {ending(row)}" for _, row in study.iterrows()]
+    seeds = study["seeds"].iloc[0]
+    basis = "Each is one run" if seeds == 1 else f"These are medians over {seeds:,} seeds"
+    return [f"{given(study)}, {'; '.join(parts)}. {basis}.", f"{reliability(study)}."]
+
+
+def closest(study: pd.DataFrame) -> str:
+    best = study.sort_values(["corrections", "mistake_rate"], kind="stable").iloc[0]
+    return f"{given(study)}, {best['learner']} ends with {ending(best)}"
+
+
 def aggression(study: pd.DataFrame) -> str:
     best, most = quickest(study), study["win_heuristic"].max()
     boldest = study.loc[study["win_heuristic"] == most, "learner"].tolist()

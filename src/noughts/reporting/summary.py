@@ -29,7 +29,9 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines += [findings.own_agent(snapshots, _failed(found)) for _, snapshots in by_agent]
     if "players" in found:
         lines.append(findings.tournament(found["players"]))
-    if "study" in found:
+    if "study" in found and not findings.is_counted(found["study"]):
+        lines += study_findings.on_a_large_board(found["study"])
+    elif "study" in found:
         lines.append(study_findings.speed(found["study"]))
         lines.append(f"{study_findings.aggression(found['study'])}.")
     if "sweep" in found:

@@ -3,21 +3,26 @@
 import pandas as pd
 
 from noughts.reporting import study_findings
-from noughts.reporting.findings import goal
+from noughts.reporting.findings import goal, is_counted
 from noughts.reporting.measures import cell_name, varied
-from noughts.support.wording import count
+from noughts.support.wording import count, percent
 
 GAMES = "stays_securing_value"
 
 
 def measure(sweep: pd.DataFrame) -> str:
     """What cells are judged by. If none has a median count of games, it is how close they came."""
-    return GAMES if sweep[GAMES].notna().any() else "suboptimal"
+    return GAMES if sweep[GAMES].notna().any() else "mistake_rate"
+
+
+def faults(sweep: pd.DataFrame) -> str:
+    """The column of its learning curves."""
+    return "suboptimal" if is_counted(sweep) else "mistake_rate"
 
 
 def ranked(sweep: pd.DataFrame) -> pd.DataFrame:
-    """The best cell first. Of equals, the one with fewer sub-optimal positions at the end."""
-    return sweep.sort_values([GAMES, "suboptimal"], kind="stable")
+    """The best cell first. Of equals, the one with the lower mistake rate at the end."""
+    return sweep.sort_values([GAMES, "mistake_rate"], kind="stable")
 
 
 def title(sweep: pd.DataFrame) -> str:
@@ -26,12 +31,12 @@ def title(sweep: pd.DataFrame) -> str:
     if column == GAMES:
         text = f"{who} stays {goal(sweep)} from a median of {count(best[GAMES], 'game')}"
     else:
-        text = f"{who} ends with a median of {count(best[column], 'sub-optimal position')}"
+        text = f"{who} ends with a median mistake rate of {percent(best[column])}"
     if len(sweep) == 1:
         return text
     equals = (sweep[column] == best[column]).sum() - 1
     tie = f", tied with {count(equals, 'other')}" if equals else ""
-    return f"{text}, the fewest of {len(sweep):,} cells{tie}"
+    return f"{text}, the {'fewest' if column == GAMES else 'lowest'} of {len(sweep):,} cells{tie}"
 
 
 def best_cell(sweep: pd.DataFrame) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from noughts.reporting.csv_files import VERDICTS
@@ -11,6 +12,14 @@ Record = dict[str, Any]
 
 # Each result's column of counts, and its column of exact probabilities.
 RESULTS = {"x_wins": "p_x", "o_wins": "p_o", "draws": "p_draw"}
+_COUNTS = (
+    "positions_known",
+    "suboptimal",
+    "suboptimal_x",
+    "suboptimal_o",
+    "blunders",
+    "missed_wins",
+)
 
 
 def random_games(runs: list[Record]) -> pd.DataFrame:
@@ -42,11 +51,20 @@ def _counts(runs: list[Record]) -> pd.DataFrame:
 
 def checkpoints(proofs: list[Record]) -> pd.DataFrame:
     """One row per proof, in order. A relapse is an unsafe checkpoint after a safe one."""
-    table = _proofs(proofs).drop(columns=["opening", "opening_squares"], errors="ignore")
+    table = _proofs(proofs).drop(columns=["opening", "opening_squares", "verdict"], errors="ignore")
     safe = table["secures_value"]
     table["relapse"] = (safe.fillna(False).cummax() & ~safe.fillna(True)).astype(bool)
     for late in table.columns.intersection(["games_played", "evidence", "stopped_by"]):
         table[late] = table.pop(late)  # last, so that the other columns keep their places
+    rate, sampled = table.pop("mistake_rate").astype(float), table.pop("positions_sampled")
+    low, high = wilson(rate * sampled.astype(float), sampled.astype(float))
+    table["mistake_rate"] = rate
+    table["mistake_rate_low"] = np.where(sampled.isna(), rate, low)  # if exact, the rate itself
+    table["mistake_rate_high"] = np.where(sampled.isna(), rate, high)
+    for count in ("positions_walked", "corrections"):
+        table[count] = table.pop(count).astype("Int64")
+    if "notes" in table:
+        table["notes"] = table.pop("notes")
     return table
 
 
@@ -61,21 +79,33 @@ def agent_checkpoints(records: list[Record]) -> pd.DataFrame:
 
 
 def agent_opponents(records: list[Record]) -> pd.DataFrame:
-    return pd.DataFrame(
+    rows = [
         {"agent": record["agent"], "episodes": record["episodes"], **row}
         for record in records
         for row in record["odds"]
-    )
+    ]
+    return _with_intervals(pd.DataFrame(rows))
+
+
+def _with_intervals(odds: pd.DataFrame) -> pd.DataFrame:
+    """Odds that come from a number of `games`, and so aren't exact."""
+    for result in ("win", "loss") if "games" in odds else ():
+        ends = wilson((odds[result] * odds["games"]).round(), odds["games"])
+        odds[f"{result}_low"], odds[f"{result}_high"] = ends
+    return odds
 
 
 def _proofs(proofs: list[Record]) -> pd.DataFrame:
     """A cell is empty for a seat that isn't played, or for what is undecided."""
-    table, counts = pd.DataFrame(proofs), dict.fromkeys(["suboptimal_x", "suboptimal_o"], "Int64")
+    table, counts = pd.DataFrame(proofs), dict.fromkeys(_COUNTS, "Int64")
     return table.astype(counts | dict.fromkeys(table.columns.intersection(VERDICTS), "boolean"))
 
 
 def opponents(odds: list[list[Record]], ceilings: list[Record]) -> pd.DataFrame:
     table = pd.DataFrame([row for rows in odds for row in rows])
+    if not ceilings:
+        table.insert(list(table).index("games"), "ceiling", np.nan)
+        return _with_intervals(table)
     return table.merge(pd.DataFrame(ceilings), on=["opponent", "seat"], how="left")
 
 

@@ -26,7 +26,6 @@ def check(
     """
     from noughts.fields import Games, Seed, checked
     from noughts.game.board import Board
-    from noughts.game.graph import graph_of
     from noughts.learning.catalog import is_own, make_learner
     from noughts.learning.check import check
     from noughts.pipeline.config import load_settings, merge, parse_override
@@ -40,8 +39,8 @@ def check(
             raise unknown("learner", learner, [*config.learners, "file.py:Class"])
         given, game = config.learners[learner].model_dump(), config.board
     method = make_learner(merge(given, *map(parse_override, settings or [])))
-    graph = graph_of(checked("--board", Board | None, board) or game)
-    for claim, problem in check(graph, method, start, games):
+    game = checked("--board", Board | None, board) or game
+    for claim, problem in check(game, method, start, games):
         print(f"FAILED  {claim}.\n\n{problem}" if problem else f"ok      {claim}.", flush=True)
         if problem:
             raise typer.Exit(1)

@@ -14,7 +14,7 @@ _NAMES = (
     "Learners of the study, cells of the sweep such as epsilon=0.1,step_size=0.5, or output "
     "folders. A name with a slash is a folder, and FOLDER/NAME is one learner or cell in it."
 )
-_MEASURE = "A column of study_runs.csv, such as first_unbeatable, suboptimal or win_random."
+_MEASURE = "A column of study_runs.csv, such as first_unbeatable, mistake_rate or win_random."
 
 
 @app.command()
@@ -45,7 +45,7 @@ def _known(value: Any) -> Any:
 def _lines(row: dict[str, Any]) -> Iterator[str]:
     from noughts.support.wording import count
 
-    is_share = row["measure"].startswith("win_")
+    is_share = row["measure"].startswith(("win_", "mistake_rate"))
 
     def shown(number: float, sign: str = "") -> str:
         return format(number, f"{sign}z.4f" if is_share else f"{sign}z,.0f")

@@ -51,13 +51,15 @@ def mistakes(
         print(caveat, file=sys.stderr)
     table = csv.DictWriter(sys.stdout, header(found.board), lineterminator="\n")
     table.writeheader()
-    seen, wrong = set(), set()
+    seen, wrong, lost = set[str](), set[str](), set[str]()
     for row in found.rows:
         table.writerow(row.record(found.board))
         if positions:
             sys.stdout.flush()  # the next may take the solver a while
-            seen.add(row.board)
-            wrong |= {row.board} if row.kind not in ("", "slow_win") else set()
+            (seen if row.right else lost).add(row.board)
+            wrong |= {row.board} if row.right and row.kind not in ("", "slow_win") else set()
     if seen:
         share, total = percent(len(wrong) / len(seen)), count(len(seen), "position")
         print(f"It may give up value in {len(wrong):,} of {total} ({share}).", file=sys.stderr)
+    if lost:
+        print(f"Not counted, as already lost: {count(len(lost), 'position')}.", file=sys.stderr)

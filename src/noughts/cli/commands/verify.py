@@ -1,7 +1,10 @@
 """`noughts verify`."""
 
 import json
+import sys
 from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -13,6 +16,7 @@ from noughts.support.seals import check_writable
 
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
+_CERTIFICATE = "Write the strategy that was proved, for checker.py. End it in .gz to compress it."
 
 
 @app.command()
@@ -23,6 +27,7 @@ def verify(
     board: BoardText = None,
     html: HtmlFile = None,
     budget: Budget = None,
+    certificate: Annotated[Path | None, typer.Option(metavar="FILE", help=_CERTIFICATE)] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -32,28 +37,36 @@ def verify(
     input.
     """
     from noughts.api.solving import Seconds
-    from noughts.api.verifying import verified
+    from noughts.api.verifying import Verified, verified
     from noughts.cli.show import show_verdict
     from noughts.cli.waiting import following_proof
     from noughts.fields import checked
     from noughts.game.board import Board
     from noughts.judging.budgeted import Interrupted
+    from noughts.judging.certificate import write_certificate
 
     shape = checked("board", Board | None, board)
     seconds = checked("--budget", Seconds | None, budget)
-    if html:
-        check_writable(html)
+    for path in filter(None, (html, certificate)):
+        check_writable(path)
     try:
         with following_proof(agent) as watch:
-            verdict, loaded = verified(agent, shape, reading, seconds, watch=watch)
-        code = _EXIT_CODES[verdict.unbeatable]
+            found = verified(agent, shape, reading, seconds, watch=watch)
+        code = _EXIT_CODES[found.verdict.unbeatable]
     except Interrupted as interruption:
-        verdict, loaded, code = interruption.verdict, None, _INTERRUPTED
+        found, code = Verified(interruption.verdict, None), _INTERRUPTED
+    verdict = found.verdict
     with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
         if as_json:
             print(json.dumps(verdict.to_dict(), indent=2))
         else:
             show_verdict(verdict)
     if html:
-        write_agent_page(html, Board.model_validate(verdict.board), verdict, loaded)
+        write_agent_page(html, Board.model_validate(verdict.board), verdict, found.table)
+    if certificate:
+        seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
+        said = f"{certificate} holds the proof as {' and as '.join(seats)}."
+        print(
+            said if seats else "No seat was proved, so no certificate was written.", file=sys.stderr
+        )
     raise typer.Exit(code)

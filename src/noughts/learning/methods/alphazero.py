@@ -13,16 +13,18 @@ from pydantic import Field
 
 from noughts.compiled import compiled, kernel
 from noughts.fields import Real, Share, Whole
-from noughts.game.graph import Graph
-from noughts.learning.choices import is_over
+from noughts.game.search.bitboards import NONE, ONE, count, first, square_of
+from noughts.game.search.shape import Bits, Shape, shape_of
+from noughts.game.search.tactics import Position, ending, legal_moves, play, position_from_marks
 from noughts.learning.game import Game
 from noughts.learning.method import Starter
 from noughts.learning.networks.layers import Matrix, Weights, forward
-from noughts.learning.networks.model import Network, NetworkMethod, movers_view, observe
+from noughts.learning.networks.model import Network, NetworkMethod, fill_view, observe
 from noughts.learning.networks.replay import Columns
 from noughts.randomness import Rng, uniform
-from noughts.support.arrays import Boards, Bools, Ints
+from noughts.support.arrays import Bools, Ints, Masks
 
+_ODD = Bits(0x9E3779B97F4A7C15)
 _REMEMBERED = 8191  # positions whose answers are kept, so that the network is seldom asked twice
 
 
@@ -59,12 +61,11 @@ class AlphaZeroNetwork(Network):
         super().__init__(settings, game, rng, outputs=game.squares + 1)
         self._search = _Search(settings.simulations, settings.exploration, settings.noise)
 
-    def play(self, starts: Ints) -> None:
-        graph = self.game.graph
-        views = movers_view(graph.boards(starts))
-        played = _self_play(graph, self.weights, self._search, starts, views, self.rng)
+    def play(self, starts: Masks) -> None:
+        board = self.game.board
+        played = _self_play(shape_of(board), self.weights, self._search, starts, self.rng)
         positions, policy, result = played
-        view, legal = observe(graph, positions)
+        view, legal = observe(board, positions)
         self.replay.add(view=view, legal=legal, policy=policy, result=result)
 
     def slope(self, batch: Columns, outputs: Matrix) -> Matrix:
@@ -92,77 +93,66 @@ class _Tree(NamedTuple):
 
 
 class _Answers(NamedTuple):
-    position: Ints  # per slot
+    position: Masks  # per slot: the marks of the mover and of the other side
     heads: Matrix
 
 
 @compiled
 def _self_play(
-    graph: Graph, weights: Weights, search: _Search, starts: Ints, views: Boards, rng: Rng
-) -> tuple[Ints, Matrix, Ints]:
+    shape: Shape, weights: Weights, search: _Search, starts: Masks, rng: Rng
+) -> tuple[Masks, Matrix, Ints]:
     """For each move of a game from each start: its position, the search's policy, the result."""
-    squares, played = views.shape[1], 0
-    positions, results = np.empty(views.size, np.int32), np.empty(views.size, np.int8)
-    policies = np.empty((views.size, squares), np.float32)
-    answers = _Answers(np.full(_REMEMBERED, -1), np.empty((_REMEMBERED, squares + 1), np.float32))
-    for game, position in enumerate(starts):
-        first, view = played, views[game : game + 1]
-        while not is_over(graph, position):
-            visits = _visits(graph, weights, search, answers, position, view, rng)
-            positions[played] = position
+    squares, most, played = shape.squares, len(starts) * shape.squares, 0
+    positions, results = np.empty((most, 2), np.uint64), np.empty(most, np.int8)
+    policies = np.empty((most, squares), np.float32)
+    answers = _Answers(
+        np.full((_REMEMBERED, 2), ~NONE), np.empty((_REMEMBERED, squares + 1), np.float32)
+    )
+    for game in range(len(starts)):
+        position = position_from_marks(shape, starts[game, 0], starts[game, 1])
+        opened, is_over, result = played, False, 0
+        while not is_over:
+            visits = _visits(shape, weights, search, answers, position, rng)
+            positions[played, 0], positions[played, 1] = position[0], position[1]
             for square in range(squares):
                 policies[played, square] = visits[square] / search.simulations
             played += 1
             # It plays each move as often as the search visited it.
-            move, left = graph.first[position], uniform(rng) * search.simulations
-            while left >= visits[graph.square[move]]:
-                left -= visits[graph.square[move]]
-                move += 1
-            _mark(view, graph.square[move])
-            position = graph.child[move]
-        for ply in range(first, played):
-            results[ply] = graph.turn[positions[ply]] * graph.result[position]
+            square, left = 0, uniform(rng) * search.simulations
+            while left >= visits[square]:
+                left -= visits[square]
+                square += 1
+            is_over, result = ending(shape, position, ONE << Bits(square))
+            position = play(shape, position, ONE << Bits(square))
+        for ply in range(played - 1, opened - 1, -1):
+            results[ply], result = result, -result
     return positions[:played], policies[:played], results[:played]
 
 
 @compiled
 def _visits(
-    graph: Graph,
-    weights: Weights,
-    search: _Search,
-    answers: _Answers,
-    root: int,
-    root_view: Boards,
-    rng: Rng,
+    shape: Shape, weights: Weights, search: _Search, answers: _Answers, root: Position, rng: Rng
 ) -> Ints:
     """Monte Carlo tree search: how often it chose each square at the root."""
-    squares = root_view.shape[1]
-    shape = (search.simulations + 1, squares)
-    tree = _Tree(
-        np.empty(shape), np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape, np.int32)
-    )
-    path, view = np.empty((squares, 2), np.int32), root_view.copy()
-    _expand(graph, weights, answers, root, view, tree.prior, 0)
-    _add_noise(graph, root, tree.prior, search.noise, rng)
+    size = (search.simulations + 1, shape.squares)
+    tree = _Tree(np.empty(size), np.zeros(size, np.int32), np.zeros(size), np.zeros(size, np.int32))
+    path = np.empty((shape.squares, 2), np.int32)
+    _expand(shape, weights, answers, root, tree.prior, 0)
+    _add_noise(legal_moves(shape, root), tree.prior, search.noise, rng)
 
     for new in range(1, search.simulations + 1):
-        for square in range(squares):
-            view[0, square] = root_view[0, square]
-        node, position, depth = 0, root, 0
+        node, position, depth, is_over, result = 0, root, 0, False, 0
         while depth == 0 or node:  # down to a position that has no node
-            move = _select(graph, tree, node, position, search.exploration)
-            path[depth, 0], path[depth, 1] = node, graph.square[move]
-            _mark(view, graph.square[move])
-            node, position, depth = (
-                tree.below[node, graph.square[move]],
-                graph.child[move],
-                depth + 1,
-            )
+            square = _select(tree, node, legal_moves(shape, position), search.exploration)
+            path[depth, 0], path[depth, 1] = node, square
+            is_over, result = ending(shape, position, ONE << Bits(square))
+            position = play(shape, position, ONE << Bits(square))
+            node, depth = tree.below[node, square], depth + 1
 
-        value = float(graph.turn[position] * graph.result[position])
-        if not is_over(graph, position):
+        value = float(-result)
+        if not is_over:
             tree.below[path[depth - 1, 0], path[depth - 1, 1]] = new
-            value = _expand(graph, weights, answers, position, view, tree.prior, new)
+            value = _expand(shape, weights, answers, position, tree.prior, new)
         for step in range(depth - 1, -1, -1):
             value = -value
             tree.visits[path[step, 0], path[step, 1]] += 1
@@ -172,41 +162,37 @@ def _visits(
 
 
 @kernel
-def _select(graph: Graph, tree: _Tree, node: int, position: int, exploration: float) -> int:
+def _select(tree: _Tree, node: int, moves: Bits, exploration: float) -> int:
     """PUCT: the best mean value, plus a bonus for moves of high prior and few visits."""
-    moves, visited = range(graph.first[position], graph.first[position + 1]), 1
-    for move in moves:
-        visited += tree.visits[node, graph.square[move]]
-    bonus, best, chosen = exploration * math.sqrt(visited), -np.inf, 0
-    for move in moves:
-        at = (node, graph.square[move])
+    visited = 1
+    for square in range(tree.visits.shape[1]):
+        visited += tree.visits[node, square]
+    bonus, best, chosen = exploration * math.sqrt(visited), -np.inf, square_of(first(moves))
+    while moves:
+        at, moves = (node, square_of(first(moves))), moves ^ first(moves)
         score = tree.total[at] / max(tree.visits[at], 1)
         score += bonus * tree.prior[at] / (1 + tree.visits[at])
         if score > best:
-            best, chosen = score, move
+            best, chosen = score, at[1]
     return chosen
 
 
 @compiled
 def _expand(
-    graph: Graph,
-    weights: Weights,
-    answers: _Answers,
-    position: int,
-    view: Boards,
-    prior: Matrix,
-    node: int,
+    shape: Shape, weights: Weights, answers: _Answers, position: Position, prior: Matrix, node: int
 ) -> float:
     """Set a node's prior, and return its position's value for the mover."""
-    slot = position % _REMEMBERED
-    if answers.position[slot] != position:
-        legal = np.zeros(view.shape, np.bool_)
-        for move in range(graph.first[position], graph.first[position + 1]):
-            legal[0, graph.square[move]] = True
-        answers.position[slot] = position
+    mover, other = position[0], position[1]
+    slot = (mover + other * _ODD) % Bits(_REMEMBERED)
+    if answers.position[slot, 0] != mover or answers.position[slot, 1] != other:
+        view, legal = np.empty((1, shape.squares), np.int8), np.empty((1, shape.squares), np.bool_)
+        fill_view(position, view)
+        for square in range(shape.squares):
+            legal[0, square] = legal_moves(shape, position) >> Bits(square) & ONE
+        answers.position[slot, 0], answers.position[slot, 1] = mover, other
         for output, answer in enumerate(_heads(forward(weights, view)[-1], legal)[0]):
             answers.heads[slot, output] = answer
-    for square in range(view.shape[1]):
+    for square in range(shape.squares):
         prior[node, square] = answers.heads[slot, square]
     return float(answers.heads[slot, -1])
 
@@ -231,22 +217,13 @@ def _heads(outputs: Matrix, legal: Bools) -> Matrix:
 
 
 @compiled
-def _add_noise(graph: Graph, root: int, prior: Matrix, share: float, rng: Rng) -> None:
+def _add_noise(moves: Bits, prior: Matrix, share: float, rng: Rng) -> None:
     """Dirichlet noise with α = 1, which is exponential draws over their sum."""
-    moves = range(graph.first[root], graph.first[root + 1])
-    draws = [np.float32(1e-9 - math.log(1 - uniform(rng))) for _ in moves]
+    draws = [np.float32(1e-9 - math.log(1 - uniform(rng))) for _ in range(count(moves))]
     total = sum(draws)
-    for place, move in enumerate(moves):
-        at = (0, graph.square[move])
-        prior[at] += share * (draws[place] / total - prior[at])
-
-
-@kernel
-def _mark(view: Boards, square: int) -> None:
-    """Make a move, and turn the view to the other side."""
-    view[0, square] = 1
-    for each in range(view.shape[1]):
-        view[0, each] = -view[0, each]
+    for draw in draws:
+        at, moves = (0, square_of(first(moves))), moves ^ first(moves)
+        prior[at] += share * (draw / total - prior[at])
 
 
 LEARNER = AlphaZero

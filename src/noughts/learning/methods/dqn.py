@@ -8,10 +8,12 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from noughts.compiled import compiled
+from noughts.compiled import compiled, kernel
 from noughts.fields import Share, Whole
-from noughts.game.graph import Graph
-from noughts.learning.choices import is_over, one_of, random_move
+from noughts.game import rules
+from noughts.game.search.bitboards import any_of, best_of, first
+from noughts.game.search.shape import Bits, Shape, shape_of
+from noughts.game.search.tactics import ending, legal_moves, play, position_from_marks
 from noughts.learning.game import Game
 from noughts.learning.method import Starter, discounted_meaning
 from noughts.learning.networks.layers import Matrix, Weights, forward
@@ -19,13 +21,13 @@ from noughts.learning.networks.model import (
     Network,
     NetworkMethod,
     UpdateSteps,
-    movers_view,
+    fill_view,
     named,
     observe,
 )
 from noughts.learning.networks.replay import Columns
 from noughts.randomness import Rng, uniform
-from noughts.support.arrays import Boards, Ints
+from noughts.support.arrays import Ints, Masks
 
 
 class Dqn(NetworkMethod):
@@ -57,16 +59,17 @@ class DqnNetwork(Network):
         self.settings = settings
         self.target = tuple(layer.copy() for layer in self.weights)
 
-    def play(self, starts: Ints) -> None:
-        graph = self.game.graph
-        views = movers_view(graph.boards(starts))
-        moves = _self_play(graph, self.weights, starts, views, self.settings.epsilon, self.rng)
-        before, after = graph.parent(moves), graph.child[moves]
-        next_view, next_legal = observe(graph, after)
+    def play(self, starts: Masks) -> None:
+        board, epsilon = self.game.board, self.settings.epsilon
+        positions, moves, rewards = _self_play(
+            shape_of(board), self.weights, starts, epsilon, self.rng
+        )
+        after = np.column_stack([positions[:, 1], positions[:, 0] | moves])
+        next_view, next_legal = observe(board, after)
         self.replay.add(
-            view=movers_view(graph.boards(before)),
-            played=graph.square[moves, None] == np.arange(self.game.squares),
-            reward=graph.turn[before] * graph.result[after],
+            view=observe(board, positions)[0],
+            played=rules.unpack(board, moves),
+            reward=rewards,
             next_view=next_view,
             next_legal=next_legal,
         )
@@ -89,34 +92,35 @@ class DqnNetwork(Network):
 
 @compiled
 def _self_play(
-    graph: Graph, weights: Weights, starts: Ints, views: Boards, epsilon: float, rng: Rng
-) -> Ints:
-    """The moves of an ε-greedy game from each start."""
-    moves, played = np.empty(views.size, dtype=np.int32), 0
-    for game, position in enumerate(starts):
-        view = views[game : game + 1]
-        while not is_over(graph, position):
+    shape: Shape, weights: Weights, starts: Masks, epsilon: float, rng: Rng
+) -> tuple[Masks, Masks, Ints]:
+    """For each move of an ε-greedy game from each start: its position, its square, its reward."""
+    most, played = len(starts) * shape.squares, 0
+    positions, moves = np.empty((most, 2), np.uint64), np.empty(most, np.uint64)
+    rewards, view = np.empty(most, np.int8), np.empty((1, shape.squares), np.int8)
+    for game in range(len(starts)):
+        position, is_over = position_from_marks(shape, starts[game, 0], starts[game, 1]), False
+        while not is_over:
+            legal = legal_moves(shape, position)
             if uniform(rng) < epsilon:
-                move = random_move(graph, position, rng)
+                move = any_of(legal, rng)
             else:
-                move = _greedy_move(graph, position, forward(weights, view)[-1][0], rng)
-            moves[played] = move
-            played += 1
-            view[0, graph.square[move]] = 1
-            view *= -1  # it is the other side's turn
-            position = graph.child[move]
-    return moves[:played]
+                fill_view(position, view)
+                move = _greedy_move(legal, forward(weights, view)[-1][0], rng)
+            positions[played, 0], positions[played, 1], moves[played] = (
+                position[0],
+                position[1],
+                move,
+            )
+            is_over, rewards[played] = ending(shape, position, move)
+            position, played = play(shape, position, move), played + 1
+    return positions[:played], moves[:played], rewards[:played]
 
 
-@compiled
-def _greedy_move(graph: Graph, position: int, values: Matrix, rng: Rng) -> int:
-    best, tied = -np.inf, 0
-    for move in range(graph.first[position], graph.first[position + 1]):
-        value = values[graph.square[move]]
-        if value > best:
-            best, tied = value, 0
-        tied |= (value == best) << (move - graph.first[position])
-    return one_of(graph, position, tied, rng)
+@kernel
+def _greedy_move(legal: Bits, values: Matrix, rng: Rng) -> Bits:
+    tied = best_of(legal, values)
+    return tied if tied == first(tied) else any_of(tied, rng)
 
 
 LEARNER = Dqn

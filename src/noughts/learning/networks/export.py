@@ -12,7 +12,7 @@ _OPSET, _IR_VERSION = 17, 8  # old enough for any current runtime
 
 def onnx_bytes(training: Training) -> bytes:
     """The function `Network.rate`: single precision at both ends, and double in between."""
-    network, board = training.model, training.graph.board
+    network, board = training.model, training.board
     if not isinstance(network, Network):
         raise InputError(
             f"only alphazero and dqn export to ONNX, and this is {training.learner.method}. "

@@ -6,16 +6,19 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from noughts.compiled import kernel
 from noughts.fields import Real, Whole
-from noughts.game.graph import Graph
-from noughts.game.rules import turns
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.search.bitboards import ONE
+from noughts.game.search.tactics import Position
 from noughts.learning.game import Game
 from noughts.learning.method import Model, StartsEvery, State, TakesStarts
 from noughts.learning.networks.layers import Matrix, adam, forward, gradients, new_weights
 from noughts.learning.networks.replay import Columns, Replay
-from noughts.learning.ratings import moves_of, reachable_ratings
+from noughts.learning.ratings import reachable_ratings
 from noughts.randomness import Rng
-from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.arrays import Boards, Bools, Floats, Masks
 from noughts.support.errors import InputError
 
 _DIVERGED = 1e6  # while every weight is smaller, no output can overflow
@@ -64,7 +67,7 @@ class Network(Model):
         )
 
     @abstractmethod
-    def play(self, starts: Ints) -> None:
+    def play(self, starts: Masks) -> None:
         """Play a game from each of these positions, and add its moves to the replay."""
 
     @abstractmethod
@@ -136,13 +139,19 @@ def named(name: str, layers: tuple[Matrix, ...]) -> dict[str, Matrix]:
 
 def movers_view(boards: Boards) -> Boards:
     """The same boards with 1 for the marks of the side to move, and -1 for the other's."""
-    return (boards * turns(boards)[:, None]).astype(np.int8)
+    return (boards * rules.turns(boards)[:, None]).astype(np.int8)
 
 
-def observe(graph: Graph, positions: Ints) -> tuple[Boards, Bools]:
-    """The mover's view of each position, and its legal squares."""
-    views = movers_view(graph.boards(positions))
-    legal = np.zeros(views.shape, dtype=np.bool_)
-    moves, rows = moves_of(graph, positions)
-    legal[rows, graph.square[moves]] = True
-    return views, legal
+def observe(board: Board, positions: Masks) -> tuple[Boards, Bools]:
+    """From the marks of the mover and the other side: the mover's view, and its legal squares."""
+    movers, others = positions.T
+    legal = rules.unpack(board, rules.legal(board, movers, others))
+    return rules.to_boards(board, movers, others), legal
+
+
+@kernel
+def fill_view(position: Position, view: Boards) -> None:
+    """The same view for compiled code, in the first row."""
+    for square in range(view.shape[1]):
+        bit = ONE << np.uint64(square)
+        view[0, square] = int(position[0] & bit != 0) - int(position[1] & bit != 0)

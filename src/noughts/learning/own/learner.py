@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import PrivateAttr, ValidationError
 
-from noughts.fields import Quoted, explain
+from noughts.fields import explain
 from noughts.learning.game import Game
 from noughts.learning.method import Starter
 from noughts.learning.own.model import OwnModel
@@ -18,6 +18,7 @@ from noughts.learning.own.source import Loaded, load_class
 from noughts.learning.own.values import typed, with_texts_as
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
+from noughts.support.yaml_files import Quoted
 
 
 class OwnLearner(Recorded):

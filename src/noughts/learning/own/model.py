@@ -1,7 +1,8 @@
 """A run of a user's class: every call to it is guarded, and every answer checked."""
 
 import json
-import re
+import random
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
@@ -9,16 +10,18 @@ from typing import Any
 
 import numpy as np
 
+from noughts.agents.walk import best_rated
+from noughts.game import rules
 from noughts.learning.game import Game
 from noughts.learning.method import Model, State
 from noughts.learning.own.source import Loaded, their_code
-from noughts.learning.ratings import moves_of
+from noughts.learning.own.state import from_arrays, to_arrays
 from noughts.learning.stored import places
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
-_THEIRS = "own."  # starts the names of their arrays in a checkpoint
+_ASKED_TWICE = 8  # boards of each batch
 
 
 class OwnModel(Model):
@@ -66,23 +69,31 @@ class OwnModel(Model):
     def state(self) -> State:
         with self._calling("state"):
             theirs = self.instance.state()
-        if not isinstance(theirs, Mapping):
-            raise InputError(f"{self._name}.state must return a dict of numpy arrays, by name.")
+        state = {"generator": np.array(self._generator_text()), **to_arrays(theirs, self._name)}
+        if not self.game.is_enumerable:
+            return state
+        # With these, the checkpoint plays without the class.
         rated = np.flatnonzero(self.ratings())
-        return {
-            "generator": np.array(json.dumps(self._generator.bit_generator.state)),
-            **{f"{_THEIRS}{name}": self._array(name, value) for name, value in theirs.items()},
-            # With these, the checkpoint plays without the class.
-            **places(self.game.graph, rated),
-            "rating": self.ratings()[rated],
-        }
+        return {**state, **places(self.game.graph, rated), "rating": self.ratings()[rated]}
 
     def restore(self, state: State) -> None:
-        self._ratings = None
-        names = [name for name in state if name.startswith(_THEIRS)]
+        self._ratings, theirs = None, from_arrays(state)
         with self._calling("restore"):
-            self.instance.restore({n.removeprefix(_THEIRS): state[n].copy() for n in names})
+            self.instance.restore(theirs)
         self._generator.bit_generator.state = json.loads(str(state["generator"]))
+
+    def rate_for_proof(self, boards: Boards) -> Floats:
+        """Their code is watched for random moves, which a walk would follow only one of."""
+        before, some = (self._generator_text(), global_generators()), boards[:_ASKED_TWICE]
+        ratings = self.rate(boards)
+        twice = ratings[:_ASKED_TWICE], self.rate(some)
+        first, again = (best_rated(self.game.board, some, one) for one in twice)
+        if before != (self._generator_text(), global_generators()) or (first != again).any():
+            self.has_rated_at_random = True
+        return ratings
+
+    def _generator_text(self) -> str:
+        return json.dumps(self._generator.bit_generator.state)
 
     def ratings(self) -> Floats:
         if self._ratings is None:
@@ -96,31 +107,22 @@ class OwnModel(Model):
 
     def _check_finite(self, boards: Boards, ratings: Floats) -> None:
         """An illegal square may hold anything, as it does after masking with -inf."""
-        graph, suspect = self.game.graph, np.flatnonzero(~np.isfinite(ratings).all(axis=1))
-        if len(suspect):
-            moves, rows = moves_of(graph, graph.locate(boards[suspect]))
-            legal = ratings[suspect[rows], graph.square[moves]]
-            for bad in np.flatnonzero(~np.isfinite(legal))[:1]:
-                board = graph.board.text(graph.code[graph.parent(moves[bad : bad + 1])[0]])
-                raise InputError(
-                    f"{self._name}.rate gave {legal[bad]} for a legal move on {board}. If training "
-                    "has diverged, lower its step size or learning rate."
-                )
+        legal = rules.legal_squares(self.game.board, boards)
+        for row, square in np.argwhere(legal & ~np.isfinite(ratings))[:1]:
+            board = "".join(".XO"[mark] for mark in boards[row])
+            raise InputError(
+                f"{self._name}.rate gave {ratings[row, square]} for a legal move on {board}. If "
+                "training has diverged, lower its step size or learning rate."
+            )
 
-    def _array(self, name: object, value: object) -> Any:
-        if not isinstance(name, str) or not re.fullmatch(r"[\w./-]+", name):
-            raise InputError(
-                f"{self._name}.state has the key {str(name)[:40]}. Its keys must be names, such as "
-                '"values", each for a whole array.'
-            )
-        try:
-            array = np.array(value)
-        except (TypeError, ValueError, RuntimeError):
-            array = np.array(None)
-        if array.dtype.hasobject:
-            raise InputError(
-                f"{self._name}.state has a {type(value).__name__} under {name!r}, which only a "
-                "pickle could store. Give an array of numbers or text: for a dict, its keys in one "
-                "and its values in another."
-            )
-        return array
+
+def global_generators() -> dict[str, object]:
+    """The state of each that a library shares among all its users."""
+    numpy_state: Any = np.random.get_state(legacy=False)["state"]
+    states: dict[str, object] = {
+        "`random`": random.getstate(),
+        "`np.random`": (numpy_state["key"].tobytes(), numpy_state["pos"]),
+    }
+    if "torch" in sys.modules:
+        states["PyTorch"] = sys.modules["torch"].get_rng_state().numpy().tobytes()
+    return states

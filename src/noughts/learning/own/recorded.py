@@ -15,6 +15,7 @@ from noughts.learning.stored import moves_at
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path
+from noughts.support.wording import printable
 
 
 class Recorded(TakesStarts):
@@ -59,6 +60,12 @@ class Recorded(TakesStarts):
         return [self.source, *map(typed_path, self.depends_on)]
 
     def starter(self, game: Game) -> Starter:
+        if not game.is_enumerable:
+            raise InputError(
+                f"on a board this large, a checkpoint of {printable(self.method)[:200]} holds no "
+                "moves, and never runs code by itself. If you trust that class, name it: add "
+                "--learner file.py:Class."
+            )
         return lambda rng: _Ratings(game, self.method)
 
 

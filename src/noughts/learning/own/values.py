@@ -4,8 +4,9 @@ import re
 from numbers import Integral
 from typing import Any
 
-from noughts.fields import Quoted, Real, Whole, checked
+from noughts.fields import Real, Whole, checked
 from noughts.support.errors import InputError
+from noughts.support.yaml_files import Quoted
 
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d*(_\d+)*)([eE]\+?\d\d?)?")
 _FRACTION = re.compile(r"[+-]?((0|[1-9]\d*)\.\d*|\.\d+|(0|[1-9]\d*)(?=[eE]-))([eE][+-]?\d+)?")

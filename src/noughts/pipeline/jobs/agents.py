@@ -8,10 +8,13 @@ import numpy as np
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
+from noughts.agents.strategy import Effort
 from noughts.game.board import Board
 from noughts.game.oracle import Minimax
 from noughts.judging.judge import proof_record, proved
+from noughts.judging.measures import corrected_walks, measures
 from noughts.pipeline.jobs.judging import odds_rows
+from noughts.pipeline.jobs.solved import read_solved
 from noughts.support.files import write_arrays, write_json
 
 
@@ -20,6 +23,8 @@ def read_agent(
     spec: str,
     options: dict[str, Any],
     opponents: list[str],
+    effort: Effort,
+    solved: Path,
     policy: Path,
     record: Path,
 ) -> str:
@@ -31,6 +36,8 @@ def read_agent(
     stops = {seat: found.stopped_by for seat, found in verdict.seats.items() if found.stopped_by}
     proof = proof_record(agent) | {"seats": " ".join(agent.seats), "read_as": read_as}
     proof |= {"evidence": verdict.evidence or ""}
+    walks = corrected_walks(agent, Minimax(agent.graph), effort)
+    proof |= measures(agent, read_solved(solved), walks)
     # The tournament judges it again, in both seats, and must come to the same verdicts.
     told = json.dumps({"stops": stops, "histories": list(agent.histories.items())})
     write_arrays(policy, {"policy": agent.policy, "known": agent.known, "told": np.array(told)})

@@ -7,6 +7,7 @@ from noughts.game.board import Board
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
 from noughts.reporting.figures.saving import save
+from noughts.reporting.findings import is_counted
 from noughts.reporting.look import Look
 
 Files = list[Path]
@@ -29,12 +30,15 @@ def training_figures(
     checkpoints: Path,
     opponents: Path,
     openings: Path,
-    suboptimal: Files,
+    faults: Files,
     odds: Files,
     ratings: Files,
 ) -> None:
     proofs, first_moves = read_table(checkpoints), read_table(openings)
-    save(partial(training.suboptimal, proofs, learner, published), suboptimal, look)
+    if is_counted(proofs):
+        save(partial(training.suboptimal, proofs, learner, published), faults, look)
+    else:
+        save(partial(training.mistakes, proofs, learner), faults, look)
     save(partial(training.odds, read_table(opponents), proofs), odds, look)
     save(partial(training.openings, first_moves, proofs, board, rating_meaning), ratings, look)
 
@@ -62,6 +66,10 @@ def study_figures(
     save(partial(study.share, learners, over_time), share, look)
     save(partial(study.ablations, learners), ablations, look)
     save(partial(study.trade_off, learners), trade_off, look)
+
+
+def searched_study_figures(look: Look, summary: Path, curves: Path, mistakes: Files) -> None:
+    save(partial(study.mistakes, read_table(summary), read_table(curves)), mistakes, look)
 
 
 def sweep_figures(look: Look, summary: Path, curves: Path, cells: Files, lines: Files) -> None:

@@ -5,17 +5,26 @@ from typing import Any
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import player
+from noughts.agents.strategy import Effort
+from noughts.game.oracle import Minimax
 from noughts.judging.judge import ceiling, proof_record
+from noughts.judging.measures import corrected_walks, measures
 from noughts.judging.odds import odds_by_seat
 from noughts.learning.checkpoint import load_checkpoint
+from noughts.learning.playing import agent_of
 from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.solved import read_solved
 from noughts.support.files import write_json
 
 
-def verify(graph: Path, checkpoint: Path, proof: Path) -> None:
+def verify(graph: Path, solved: Path, effort: Effort, checkpoint: Path, proof: Path) -> None:
     run = load_checkpoint(checkpoint, map_graph(graph))
-    agent, openings = run.agent(checkpoint.name, in_full=False), run.graph.moves(0)
+    agent, openings = run.table(checkpoint.name, in_full=False), run.graph.moves(0)
     record = {"episodes": run.episodes, **proof_record(agent), "games_played": run.played}
+    asked = agent_of(run.model)  # corrections lead where its table has no ratings
+    walks = corrected_walks(asked, Minimax(run.graph), effort)
+    record |= measures(asked, read_solved(solved), walks)
+    record["notes"] = " ".join(agent.notes)
     record["opening"] = agent.ratings[openings].tolist()
     record["opening_squares"] = (run.graph.square[openings] + 1).tolist()
     write_json(proof, record)
@@ -23,7 +32,7 @@ def verify(graph: Path, checkpoint: Path, proof: Path) -> None:
 
 def evaluate(graph: Path, opponents: list[str], checkpoint: Path, odds: Path) -> None:
     run = load_checkpoint(checkpoint, map_graph(graph))
-    rows = odds_rows(run.agent(checkpoint.name, in_full=False), opponents)
+    rows = odds_rows(run.table(checkpoint.name, in_full=False), opponents)
     write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
 
 

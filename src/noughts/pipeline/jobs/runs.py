@@ -11,6 +11,7 @@ from noughts.learning.method import Method
 from noughts.learning.study import Study
 from noughts.pipeline.batches import saved_batches
 from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.solved import read_solved
 from noughts.support.arrays import Records
 from noughts.support.checksums import add_checksum, claim, is_intact
 from noughts.support.files import write_arrays
@@ -18,6 +19,7 @@ from noughts.support.files import write_arrays
 
 def seeds(
     graph: Path,
+    solved: Path,
     learner: Method,
     episodes: int,
     in_full_at: Collection[int],
@@ -25,7 +27,10 @@ def seeds(
     last: int,
     batch: Path,
 ) -> str:
-    study, grid = Study(map_graph(graph), learner, in_full_at), fine_grid(episodes)
+    study, grid = (
+        Study(map_graph(graph), learner, in_full_at, read_solved(solved)),
+        fine_grid(episodes),
+    )
     runs, starts = [], []
     for seed in range(first, last + 1):
         earlier = _resume(study, seed, episodes, batch.parent.parent) if learner.is_slow else None

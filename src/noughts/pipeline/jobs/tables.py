@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from noughts.game.board import Board
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.runs import read_runs
@@ -22,14 +23,15 @@ def simulation_tables(runs: list[Path], random_games: Path, convergence: Path) -
 def training_tables(
     proofs: list[Path],
     odds: list[Path],
-    ceilings: Path,
+    ceilings: list[Path],
     checkpoints: Path,
     opponents: Path,
     openings: Path,
 ) -> None:
     records = list(map(read_json, proofs))
     write_table(tables.checkpoints(records), checkpoints)
-    write_table(tables.opponents(list(map(read_json, odds)), read_json(ceilings)), opponents)
+    best = [row for file in ceilings for row in read_json(file)]
+    write_table(tables.opponents(list(map(read_json, odds)), best), opponents)
     write_table(tables.openings(records), openings)
 
 
@@ -70,6 +72,30 @@ def runs_tables(
         for name, learner, varied, folder in groups
     )
     found = study.tabulate(read, study.yardsticks(map_graph(graph)), coarse=coarse)
-    write_table(found.summary, summary)
-    write_table(found.runs, runs)
-    write_table(found.curves, curves)
+    for table, path in zip(found, (summary, runs, curves), strict=True):
+        write_table(table, path)
+
+
+def searched_runs_tables(
+    board: Board,
+    groups: list[tuple[str, Method, dict[str, Any]]],
+    seeds: range,
+    coarse: tuple[int, ...],
+    proofs: list[Path],
+    odds: list[Path],
+    summary: Path,
+    runs: Path,
+    curves: Path,
+) -> None:
+    """The same from single checkpoints, which come by group, then by seed, then by games."""
+    records = list(map(read_json, proofs))
+    every = study.gathered(records, list(map(read_json, odds)), seeds)
+    read = (
+        study.Group(name, learner, own, varied)
+        for (name, learner, varied), own in zip(groups, every, strict=True)
+    )
+    known = {"board": board.name, "best_play": records[0]["best_play"], "ceilings": {}}
+    for table, path in zip(
+        study.tabulate(read, known, coarse), (summary, runs, curves), strict=True
+    ):
+        write_table(table, path)

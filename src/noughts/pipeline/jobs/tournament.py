@@ -36,7 +36,7 @@ def round_robin(
 
     def entrant(name: str) -> TableAgent | None:
         if name == TRAINED:
-            return load_checkpoint(checkpoint[0], game).agent(name)
+            return load_checkpoint(checkpoint[0], game).table(name)
         if name not in own_names:
             return player(name, game)
         return _own_agent(name, game, own_policies[own_names.index(name)])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from noughts.game.board import Board
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.training import Training
@@ -9,10 +10,19 @@ from noughts.pipeline.jobs.graph import map_graph
 
 
 def train(
-    graph: Path, learner: Method, seed: int, episodes: int, previous: list[Path], checkpoint: Path
+    board: Board,
+    learner: Method,
+    seed: int,
+    episodes: int,
+    previous: list[Path],
+    checkpoint: Path,
+    graph: Path | None = None,
 ) -> str:
-    game = map_graph(graph)
-    run = load_checkpoint(previous[0], game, learner) if previous else Training(game, learner, seed)
+    mapped = map_graph(graph) if graph else None
+    if previous:
+        run = load_checkpoint(previous[0], mapped, learner)
+    else:
+        run = Training(mapped or board, learner, seed)
     start = run.episodes
     run.advance_to(episodes)
     save_checkpoint(run, checkpoint)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from noughts.agents.catalog import YARDSTICKS
 from noughts.fields import Real, checked
 from noughts.reporting.csv_files import read_table
-from noughts.reporting.measures import YARDSTICKS, cell_name, spelt, varied
+from noughts.reporting.measures import cell_name, spelt, varied
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 
@@ -45,8 +46,15 @@ def in_tables(summary: pd.DataFrame, runs: pd.DataFrame) -> Iterator[Contender]:
             cell={setting: spelt(row[setting]) for setting in settings},
             runs=own.sort_values("seed"),
             episodes=int(row["episodes"]),
-            game=(row["best_play"], *(round(row[f"ceiling_{name}"], 6) for name in YARDSTICKS)),
+            game=_game(row),
         )
+
+
+def _game(row: dict[Any, Any]) -> tuple[Any, ...]:
+    ceilings = [round(row[f"ceiling_{name}"], 6) for name in YARDSTICKS]
+    if pd.isna(ceilings[0]):  # a board too large to list
+        return str(row["best_play"]), row["board"]
+    return row["best_play"], *ceilings
 
 
 def in_folder(folder: Path) -> list[Contender]:

@@ -94,7 +94,8 @@ def _values(one: Contender, measure: str, limit: int) -> Floats:
     column, is_crossing = one.runs.get(measure), measure.startswith(CROSSINGS)
     is_numbers = column is not None and pd.api.types.is_numeric_dtype(column)
     if not is_numbers or (one.runs[measure].hasnans and not is_crossing):
-        raise InputError(f"the runs of {one.label} lack numbers for {measure}. Run them again.")
+        fix = "Run them again, or choose another measure."
+        raise InputError(f"the runs of {one.label} lack numbers for {measure}. {fix}")
     values = one.runs[measure].to_numpy(float, na_value=np.inf).round(6)  # as the files have them
     return np.where(values > limit, np.inf, values) if is_crossing else values
 
@@ -116,15 +117,20 @@ def _caveats(
     a: Contender, b: Contender, row: dict[str, Any], limit: int, identical: bool
 ) -> Iterator[str]:
     measure, best_play = row["measure"], a.game[0]
-    if "unbeatable" in measure and best_play != "draw":
+    if "unbeatable" in measure and best_play.endswith("wins"):
         yield (
             f"With best play {best_play}, so no agent is unbeatable. Use the measure "
             "stays_securing_value."
         )
     elif row["censored_a"] == row["seeds_a"] and row["censored_b"] == row["seeds_b"]:
-        yield "No run of either got there. Train for longer, or use the measure suboptimal."
+        yield "No run of either got there. Train for longer, or use the measure mistake_rate."
     elif identical:
         yield f"{a.label} and {b.label} gave the same number on every seed."
+    if measure == "suboptimal":
+        yield (
+            "suboptimal counts only the positions that an agent reaches, so it flatters one that "
+            "reaches few. The measure mistake_rate uses the same positions for all."
+        )
     if row["censored_a"] or row["censored_b"]:
         yield (
             f"A run that hadn't got there by {count(limit, 'game')} is censored: it loses to every "

@@ -33,7 +33,9 @@ METHODS = {
     "td": "#882255",
     "alphazero": "#CC6677",
     "dqn": "#117733",
+    "n-tuple": "#AA4499",
 }
+SERIES = ("#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE")  # within one method
 LOSS_TO_WIN = LinearSegmentedColormap.from_list("loss to win", [LOSS, "#ffffff", WIN])
 O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 

@@ -8,18 +8,18 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from noughts.reporting import study_findings
 from noughts.reporting import sweep_findings as say
 from noughts.reporting.figures import study, style
-from noughts.reporting.figures.training import GAMES_LABEL
+from noughts.reporting.figures.training import COUNT_LABEL, GAMES_LABEL, RATE_LABEL
 from noughts.reporting.measures import cell_name, spelt, varied
-from noughts.support.wording import count, short
+from noughts.support.wording import count, percent, short
 
 _MOST_ROWS, _MOST_LABELS, _MOST_PANELS, _MOST_BANDS = 24, 12, 6, 5
 _FLATTERED = "The best cell is flattered by having been picked."
-_LEFT = "sub-optimal positions at the end"
+_LEFT = "mistake rate at the end"
 
 
 def cells(sweep: pd.DataFrame) -> Figure:
@@ -46,20 +46,24 @@ def curves(sweep: pd.DataFrame, points: pd.DataFrame) -> Figure:
         note += f" It shows {len(shown)} of the {len(parts)} values of {second[0]}."
     height = style.plot_height() if len(shown) == 1 else min(2.7, 0.48 * style.room())
     figure = style.Chart(say.title(sweep), note, height * style.rows_for(len(shown), across))
+    faults = say.faults(sweep)
+    ends = [f"{faults}_low", f"{faults}_high"]
     colours = colormaps["viridis"](np.linspace(0, 0.85, len(values)))
     labelled, grid = _spread(values, _MOST_LABELS), style.panels(figure, len(shown), across)
     for place, (axes, part) in enumerate(zip(grid, shown, strict=True)):
         for value, colour in zip(values, colours, strict=True):
             curve = part[part[first] == value]
             label = textwrap.fill(f"{first}={value}", 40) if value in labelled else None
-            axes.plot(curve["episodes"], curve["suboptimal"], color=colour, label=label)
+            axes.plot(curve["episodes"], curve[faults], color=colour, label=label)
             if has_bands:
-                edges = curve["suboptimal_low"], curve["suboptimal_high"]
+                edges = (curve[end] for end in ends)
                 axes.fill_between(curve["episodes"], *edges, color=colour, alpha=0.15, lw=0)
         axes.set_title(textwrap.fill(cell_name(part.iloc[0], second), 30))
         style.log_axis(axes, "x", points["episodes"], GAMES_LABEL)
-        label = "" if place % across else "sub-optimal positions"
-        style.log_axis(axes, "y", points[["suboptimal_low", "suboptimal_high"]], label)
+        if faults == "suboptimal":
+            style.log_axis(axes, "y", points[ends], "" if place % across else COUNT_LABEL)
+        else:
+            style.percent_axis(axes, "" if place % across else RATE_LABEL)
         axes.grid(axis="y")
     style.legend_below(figure, *grid)
     return figure
@@ -89,9 +93,8 @@ def _rows(sweep: pd.DataFrame, settings: list[str]) -> Figure:
     if column == say.GAMES:
         study.games_or_never(axes, "x", shown)
     else:
-        style.log_axis(
-            axes, "x", [study.estimate(row, column) for _, row in shown.iterrows()], _LEFT
-        )
+        axes.set_xlabel(_LEFT)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set_yticks(range(len(shown)), labels)
     axes.set(
         ylim=(len(shown) - 0.4, -0.6),
@@ -115,7 +118,7 @@ def _heat_map(sweep: pd.DataFrame, down: str, along: str) -> Figure:
     figure = style.Chart(say.title(sweep), note, height=1.5 + height * len(rows))
     axes, palette = figure.subplots(), colormaps["viridis"].with_extremes(bad=style.FAINT)
     # From 0, or over at least a tenfold, so that colour doesn't make much of a small difference.
-    least, most = grid.min(), max(1, grid.max())
+    least, most = grid.min(), max(1 if column == say.GAMES else 1e-3, grid.max())
     scale = LogNorm(least, most) if 0 < 10 * least < most else Normalize(0, 1.2 * most)
     edges = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     image = axes.pcolormesh(*edges, grid, cmap=palette, norm=scale, ec="white", lw=0.5)
@@ -133,7 +136,7 @@ def _heat_map(sweep: pd.DataFrame, down: str, along: str) -> Figure:
     label = study.games_label(sweep) if column == say.GAMES else _LEFT
     label += "\n(grey: not yet)" if np.ma.is_masked(grid) else ""
     bar = figure.colorbar(image, location="bottom", aspect=5 * style.room(), label=label)
-    bar.formatter = FuncFormatter(lambda number, _: short(number))
+    bar.formatter = FuncFormatter(lambda number, _: _number(number, column))
     bar.minorticks_off()
     return figure
 
@@ -142,10 +145,14 @@ def _cell_text(row: pd.Series, column: str, with_interval: bool) -> str:
     middle, low, high = (
         f">{short(row['episodes'])}"
         if value > row["episodes"] and column == say.GAMES
-        else short(value)
+        else _number(value, column)
         for value in study.estimate(row, column)
     )
     return f"{middle}\n{low} to {high}" if with_interval and low != high else middle
+
+
+def _number(value: float, column: str) -> str:
+    return short(value) if column == say.GAMES else percent(value)
 
 
 def _changing(sweep: pd.DataFrame) -> list[str]:

@@ -17,7 +17,16 @@ from noughts.reporting.figures import style
 from noughts.support.wording import count, percent
 
 COUNT_LABEL = "sub-optimal positions"
+RATE_LABEL = "mistake rate"
 GAMES_LABEL = "training games"
+RATE_NOTE = (
+    "The mistake rate is the chance of giving up value, in a sample of positions that is the same "
+    "for every agent."
+)
+CORRECTIONS_NOTE = (
+    "Corrections are the positions in which the solver must replace the agent's move, for it to "
+    "get the game's value against every defence."
+)
 # Each is thinner than the one under it, so that equal lines both show.
 _OUTCOMES = {"win": (style.WIN, 2.6), "draw": (style.DRAW, 1.7), "loss": (style.LOSS, 1.1)}
 
@@ -42,6 +51,36 @@ def suboptimal(
     return figure
 
 
+def mistakes(checkpoints: pd.DataFrame, learner: str) -> Figure:
+    """For a large board: the mistake rate, and the corrections wherever they were counted."""
+    checkpoints = checkpoints.assign(episodes=checkpoints["games_played"])
+    walked = checkpoints.dropna(subset="corrections")
+    panels = 1 + (len(walked) > 0)
+    across = style.fitting(panels, each=3.2)
+    figure = style.Chart(
+        f"The {learner} learner is {findings.safety(checkpoints)}",
+        f"{RATE_NOTE} {CORRECTIONS_NOTE if len(walked) else ''}".strip(),
+        height=min(3.4, 0.6 * style.room()) * style.rows_for(panels, across),
+    )
+    grid = style.panels(figure, panels, across, share_y=False)
+    draw_mistake_rates(grid[0], checkpoints)
+    style.log_axis(grid[0], "x", checkpoints["episodes"], GAMES_LABEL)
+    if len(walked):
+        draw_proofs(grid[1], walked["episodes"], walked, "corrections")
+        style.log_axis(grid[1], "x", walked["episodes"], GAMES_LABEL)
+        style.log_axis(grid[1], "y", walked["corrections"], "corrections")
+    style.legend_below(figure, *grid)
+    return figure
+
+
+def draw_mistake_rates(axes: Axes, proofs: pd.DataFrame) -> None:
+    ends = proofs["mistake_rate_low"], proofs["mistake_rate_high"]
+    axes.fill_between(proofs["episodes"], *ends, color=style.FAINT, lw=0, label="95% interval")
+    draw_proofs(axes, proofs["episodes"], proofs, "mistake_rate")
+    axes.set_ylim(bottom=0)
+    style.percent_axis(axes, RATE_LABEL)
+
+
 def snapshots(table: pd.DataFrame) -> Figure:
     """The same curve for each series of a user's own snapshots."""
     series = [rows for _, rows in table.groupby("agent", sort=False) if len(rows) > 1]
@@ -60,9 +99,12 @@ def snapshots(table: pd.DataFrame) -> Figure:
     )
     grid = style.panels(figure, len(series), across, share_y=False)
     for axes, rows in zip(grid, series, strict=True):
-        draw_proofs(axes, rows["episodes"], rows)
         axes.set_title(style.cut(rows["agent"].iloc[0]))
-        style.log_axis(axes, "y", rows["suboptimal"], COUNT_LABEL)
+        if findings.is_counted(rows):
+            draw_proofs(axes, rows["episodes"], rows)
+            style.log_axis(axes, "y", rows["suboptimal"], COUNT_LABEL)
+        else:
+            draw_mistake_rates(axes, rows)
         if rows["episodes"].max() > 2 * len(rows):
             style.log_axis(axes, "x", rows["episodes"], GAMES_LABEL)
         else:
@@ -72,9 +114,11 @@ def snapshots(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def draw_proofs(axes: Axes, places: Iterable[int], proofs: pd.DataFrame) -> None:
-    """The sub-optimal curve, with safe checkpoints, unsafe ones and relapses told apart."""
-    at, counts, safe = np.array(list(places)), proofs["suboptimal"], proofs["secures_value"]
+def draw_proofs(
+    axes: Axes, places: Iterable[int], proofs: pd.DataFrame, column: str = "suboptimal"
+) -> None:
+    """The curve of one column, with safe checkpoints, unsafe ones and relapses told apart."""
+    at, counts, safe = np.array(list(places)), proofs[column], proofs["secures_value"]
     unsafe = "beatable" if findings.is_drawn_game(proofs) else "can fall short of the game's value"
     is_open = proofs["stopped_by"] != "" if "stopped_by" in proofs else safe & False
     axes.plot(at, counts, color=style.INK, lw=style.scaled(1.3))
@@ -110,7 +154,10 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> Figure:
     figure = style.Chart(
         f"{findings.after(checkpoints)} the agent wins {percent(first['win'])} against "
         f"{first['opponent']} and loses {percent(first['loss'])}",
-        "Exact odds, averaged over both seats. The ceiling is the win rate of that opponent's "
+        f"Shares of {first['games']:,} games from random openings, half in each seat, with "
+        "95% intervals."
+        if "games" in final
+        else "Exact odds, averaged over both seats. The ceiling is the win rate of that opponent's "
         "hunter: the best possible for a player that never gives up value.",
         height=min(3.2, 0.44 * style.room()) * style.rows_for(len(final), across),
     )
@@ -120,7 +167,11 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> Figure:
         for outcome, (colour, width) in _OUTCOMES.items():
             curve, width = (rows["episodes"], rows[outcome]), style.scaled(width)
             axes.plot(*curve, ".-", color=colour, lw=width, ms=3.6 * width, label=outcome)
-        axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
+            if f"{outcome}_low" in rows:
+                ends = rows[f"{outcome}_low"], rows[f"{outcome}_high"]
+                axes.fill_between(rows["episodes"], *ends, color=colour, alpha=0.2, lw=0)
+        if rows["ceiling"].notna().all():
+            axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
         axes.set(title=f"against {style.cut(name)}", ylim=(-0.03, 1.03))
         style.log_axis(axes, "x", rows["episodes"], GAMES_LABEL)
         style.percent_axis(axes, "" if place % across else "probability")

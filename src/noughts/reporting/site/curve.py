@@ -1,4 +1,4 @@
-"""Where things go on the page's sub-optimal curve, in percent of its width and height."""
+"""Where things go on the page's curve, in percent of its width and height."""
 
 import math
 from collections.abc import Iterable
@@ -27,3 +27,16 @@ class Axis:
         inner = {label: place for label, place in places.items() if gap < place < 100 - gap}
         end = f"{self._end:,}" if self._end < 10_000 else short(float(f"{self._end:.3g}"))
         return {"0": 0} | inner | {end: 100}
+
+
+class ShareAxis:
+    """A straight axis from 0 to the next tenth above the greatest share."""
+
+    def __init__(self, shares: Iterable[float]) -> None:
+        self._tenths = max(1, math.ceil(10 * max(shares)))
+
+    def place(self, share: float) -> float:
+        return round(1000 * share / self._tenths, 2)
+
+    def ticks(self, gap: float) -> dict[str, float]:
+        return {f"{10 * n}%": self.place(n / 10) for n in range(self._tenths + 1)}

@@ -3,17 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import HUNTER, PLAYERS, fits, player
+from noughts.game.board import Board
 from noughts.game.graph import Graph
 from noughts.judging.judge import judge
 from noughts.judging.odds import Odds, odds_by_seat
+from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method
 from noughts.reporting import findings
-from noughts.reporting.site.curve import Axis
+from noughts.reporting.site.curve import Axis, ShareAxis
 from noughts.reporting.site.entries import Entry, judged_entry, people_entry
 from noughts.reporting.site.page import page_html
 from noughts.reporting.site.players import description
@@ -39,6 +42,38 @@ def training_page(
     tree = whole_tree(graph)
     players = _fixed_players(graph, opponents["opponent"].unique()) if tree else []
     others = [*players, people_entry(tree)] if tree else []
+    run = {"name": name, "learner": learner, "seed": seed, "players": players}
+    return _page(graph.board, saved, others, checkpoints, Axis(checkpoints["suboptimal"]), **run)
+
+
+def searched_training_page(
+    name: str,
+    learner: Method,
+    seed: int,
+    verdicts: list[Verdict],
+    checkpoints: pd.DataFrame,
+    opponents: pd.DataFrame,
+) -> str:
+    """For a large board. Its curve is the mistake rate, and it replays the losses."""
+    saved = {
+        episodes: judged_entry(
+            verdict, None, name=_after(episodes), odds=_odds(episodes, opponents)
+        )
+        for episodes, verdict in zip(checkpoints["episodes"].tolist(), verdicts, strict=True)
+    }
+    run = {"name": name, "learner": learner, "seed": seed, "players": []}
+    board, up = Board.model_validate(verdicts[0].board), ShareAxis(checkpoints["mistake_rate"])
+    return _page(board, saved, [], checkpoints, up, **run)
+
+
+def _page(
+    board: Board,
+    saved: dict[int, Entry],
+    others: list[Entry],
+    checkpoints: pd.DataFrame,
+    up: Axis | ShareAxis,
+    **run: Any,
+) -> str:
     landmarks = {
         "secure": findings.lasting(checkpoints, "secures_value"),
         "perfect": findings.lasting(checkpoints, "perfect"),
@@ -48,7 +83,7 @@ def training_page(
     return page_html(
         "training",
         "Learning not to lose",
-        graph.board,
+        board,
         entries=[*saved.values(), *others],
         priority=[
             _opening(list(saved.values())),
@@ -56,24 +91,29 @@ def training_page(
             *others,
             *_spread(list(saved.values())),
         ],
-        name=name,
-        learner=learner,
-        seed=seed,
+        say=findings,
+        is_counted=findings.is_counted(checkpoints),
         history=checkpoints.to_dict("records"),
         played=findings.games_played(checkpoints).iloc[-1],
         landmarks=landmarks,
-        players=players,
         across=Axis(checkpoints["episodes"]),
-        up=Axis(checkpoints["suboptimal"]),
+        up=up,
+        **run,
     )
 
 
 def _checkpoint(episodes: int, agent: TableAgent, opponents: pd.DataFrame) -> Entry:
-    rows = opponents[(opponents["episodes"] == episodes) & (opponents["seat"] == "both")]
-    odds = {r["opponent"]: Odds(r["win"], r["draw"], r["loss"]) for r in rows.to_dict("records")}
     verdict = judge(replace(agent, name=f"checkpoint:{episodes}", notes=()), opponents=())
-    name = f"After {count(episodes, 'game')}"
-    return _entry(verdict, agent, name=name, odds=odds)
+    return _entry(verdict, agent, name=_after(episodes), odds=_odds(episodes, opponents))
+
+
+def _after(episodes: int) -> str:
+    return f"After {count(episodes, 'game')}"
+
+
+def _odds(episodes: int, opponents: pd.DataFrame) -> dict[str, Odds]:
+    rows = opponents[(opponents["episodes"] == episodes) & (opponents["seat"] == "both")]
+    return {r["opponent"]: Odds(r["win"], r["draw"], r["loss"]) for r in rows.to_dict("records")}
 
 
 def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:

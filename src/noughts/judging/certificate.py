@@ -1,0 +1,86 @@
+"""The strategy behind a verdict, for checker.py, in the format of docs/reference/certificate.md."""
+
+import gzip
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from noughts.agents.agent import Agent
+from noughts.agents.corrections import walk_seat
+from noughts.agents.strategy import Effort, Strategy
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.judging.verdict import Verdict
+from noughts.support.arrays import Records
+from noughts.support.errors import InputError
+from noughts.support.seals import SEAL, write_sealed
+from noughts.support.wording import printable
+
+_UNLIMITED = Effort(*[1 << 62] * len(Effort._fields))  # the verdict has walked it once already
+_LINES_AT_ONCE = 1 << 18
+
+
+def write_certificate(path: Path, agent: Agent, verdict: Verdict) -> list[str]:
+    """Returns the seats that it covers: those that the verdict calls unbeatable."""
+    seats = [seat for seat, found in verdict.seats.items() if found.unbeatable]
+    if seats:
+        parts = _text(agent, seats, [verdict.agent, *verdict.notes[:20]])
+        write_sealed(path, _compressed(parts) if path.suffix == ".gz" else _plain(parts))
+    return seats
+
+
+def _plain(parts: Iterator[bytes]) -> bytes:
+    return b"".join([next(parts), f"# {SEAL}\n".encode(), *parts])
+
+
+def _compressed(parts: Iterator[bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with gzip.GzipFile("", "wb", compresslevel=4, fileobj=buffer, mtime=0) as file:
+        file.writelines(parts)
+    # The seal must stay readable, so it is the comment of gzip's header (RFC 1952).
+    data, has_comment = buffer.getvalue(), b"\x10"
+    return b"".join([data[:3], has_comment, data[4:10], SEAL.encode(), b"\0", data[10:]])
+
+
+def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
+    board = agent.board
+    yield b"noughts certificate 1\n"
+    yield "".join(f"# {printable(note)[:900]}\n" for note in notes).encode()
+    variants = board.name.split("+")[1:]
+    yield _line("board", board.rows, board.columns, board.line, *variants)
+    for seat in seats:
+        found = agent.quick_proof(seat, _UNLIMITED) or walk_seat(agent, seat, 0, _UNLIMITED)
+        if not found.is_complete:
+            raise InputError(
+                f"{agent.name} gave other answers when asked again, and loses with those. So its "
+                "verdict is not to be trusted, and no certificate was written."
+            )
+        yield _claim(found)
+        plies = np.bitwise_count(found.entries["mover"] | found.entries["other"])
+        order = np.argsort(plies, kind="stable")
+        for start in range(0, len(order), _LINES_AT_ONCE):
+            yield _entries(board, seat, found.entries[order[start : start + _LINES_AT_ONCE]])
+    yield _line("end")
+
+
+def _line(*words: object) -> bytes:
+    return f"{' '.join(map(str, words))}\n".encode()
+
+
+def _claim(found: Strategy) -> bytes:
+    shortcuts = {"mirror": found.is_mirrored, "immediate-wins": found.takes_wins}
+    result = "never-loses" if found.may_draw else "wins"
+    return _line("claim", found.seat, result, *(name for name in shortcuts if shortcuts[name]))
+
+
+def _entries(board: Board, seat: str, entries: Records) -> bytes:
+    mover, other = (rules.unpack(board, entries[name]) for name in ("mover", "other"))
+    marks = np.frombuffer(b".XO" if seat == "X" else b".OX", np.uint8)[mover + 2 * other]
+    texts = marks.view(f"S{board.squares}")[:, 0].tolist()
+    kinds, which = np.unique(entries["moves"], return_inverse=True)
+    endings = [_line("", *np.flatnonzero(row) + 1) for row in rules.unpack(board, kinds)]
+    return b"".join(
+        [text + endings[kind] for text, kind in zip(texts, which.tolist(), strict=True)]
+    )

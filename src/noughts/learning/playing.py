@@ -1,0 +1,34 @@
+"""A model as an agent that is asked as it goes, and so plays on any board."""
+
+from functools import partial
+
+from noughts.agents.agent import Doubt
+from noughts.agents.rated import RatedAgent
+from noughts.learning.method import Model
+from noughts.support.errors import InputError
+
+_RANDOM = Doubt(
+    "sampled",
+    "Its `rate` draws random numbers, or rates one board in two ways, so no walk covers all that "
+    "it can do. Let it only read, and turn off dropout and exploration there.",
+)
+
+
+def agent_of(model: Model, name: str = "") -> RatedAgent:
+    return RatedAgent(
+        name,
+        model.game.board,
+        model.rate_for_proof,
+        model.notes,
+        model.is_symmetric,
+        model.compiled_walk,
+        basis_so_far=lambda: _RANDOM if model.has_rated_at_random else "data",
+    )
+
+
+def searching_agent(model: Model, name: str, plies: int) -> RatedAgent:
+    if model.search is None:
+        raise InputError(f"{name}: +search needs a checkpoint of n-tuple, which rates positions.")
+    note = f"It searches {plies} plies, not counting forced moves, over its learned values."
+    rate = partial(model.search, depth=plies)
+    return RatedAgent(name, model.game.board, rate, (note,), model.is_symmetric)

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+import noughts
+from noughts.agents.searching import Player
+from noughts.agents.strategy import Effort
+from noughts.game.board import STANDARD, Board
+from noughts.game.graph import graph_of
+from noughts.game.oracle import Minimax
+from noughts.judging.measures import corrected_walks, measures
+from noughts.judging.mistake_rate import _solved_sample, mistake_rate, solved_positions
+from noughts.reporting.intervals import wilson
+
+from referee import Referee
+
+
+def first_free(board: str):
+    return board.index(".")
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        ("random", 0.595419),
+        ("heuristic", 0.085652),
+        ("blind", 0.070406),
+        ("perfect", 0),
+        (first_free, 0.585710),
+    ],
+)
+def test_the_exact_rates_on_3x3(agent, expected):
+    solved = solved_positions(STANDARD)
+    assert len(solved.boards) == 3191
+    assert mistake_rate(noughts.load(agent), solved) == (pytest.approx(expected, abs=5e-7), None)
+
+
+def test_an_agent_that_fails_off_its_own_paths_has_none():
+    def narrow(board: str):
+        assert board[0] == "X" or "O" not in board
+        return board.index(".")
+
+    assert mistake_rate(noughts.load(narrow, seat="X"), solved_positions(STANDARD)) is None
+
+
+@pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x3x3+misere"])
+@pytest.mark.parametrize("symmetry", [False, True])
+def test_the_corrections_of_a_table_are_the_referees(board, symmetry):
+    agent = noughts.train("td", board=board, episodes=300, symmetry=symmetry)
+    graph, referee = agent.graph, Referee(**agent.board.model_dump())
+
+    def ratings(text):
+        moves = graph.moves(graph.position_of(text))
+        return dict(zip(graph.square[moves].tolist(), agent.ratings[moves], strict=True))
+
+    seats = [seat for seat in "XO" if referee.value(referee.empty, seat) >= 0]
+    expected = np.sum([referee.corrected(ratings, seat, symmetry) for seat in seats], axis=0)
+    found = measures(
+        agent, solved_positions(agent.board), corrected_walks(agent, Minimax(graph), Effort())
+    )
+    assert [found["positions_walked"], found["corrections"]] == expected.tolist()
+
+
+@pytest.mark.slow
+def test_a_solved_sample_agrees_with_minimax_and_spreads_over_the_plies():
+    board = Board.model_validate("4x4x4+gravity")
+    solved, oracle = _solved_sample(board), Minimax(graph_of(board))
+    found = oracle.keeps_value(solved.boards, oracle.values(solved.boards))
+    assert np.array_equal(found == 1, solved.keeps)
+    assert (found == 0).any(axis=1).all()
+    assert len(set(np.count_nonzero(solved.boards, axis=1))) >= 10
+    assert mistake_rate(Player("perfect", board), solved) == (0, len(solved.boards))
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.1, 0.5])
+def test_the_interval_covers_a_mean_of_chances(rate):
+    """A chance at each position varies no more than a coin with the same mean does."""
+    chances = np.random.default_rng(0).beta(rate, 1 - rate, (4000, 1000))
+    low, high = wilson(chances.sum(axis=1), 1000)
+    assert ((low <= rate) & (rate <= high)).mean() >= 0.95
