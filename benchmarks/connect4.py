@@ -1,0 +1,140 @@
+"""The n-tuple learner beside its targets, on one core. Times leave out compiling.
+
+python benchmarks/connect4.py proofs              5×5 and 5×6, repaired until proved
+python benchmarks/connect4.py certificate AGENT   write one for Connect Four as X, and check it
+python benchmarks/connect4.py pons FOLDER         mistakes in Pascal Pons's six sets
+python benchmarks/connect4.py speed [PROGRAM]     games and positions a second
+
+PROGRAM is another implementation to compare with. Given a number of games, it trains, walks, and
+prints lines such as `games_per_second 12000` and `positions_per_second 900000`.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from noughts import checker
+from noughts.agents.corrections import walk_seat
+from noughts.agents.strategy import Effort
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.positions import parse_positions
+from noughts.game.search.solver import Solver
+from noughts.learning.catalog import make_learner
+from noughts.learning.playing import agent_of, searching_agent
+from noughts.learning.training import Training
+
+REPAIR = {"starts": "mistakes", "until_proved": True}
+# Published: its mistakes in %, with its search, as read off a plot in its tutorial.
+ALPHAZERO_JL = {"L3_R1": 0, "L2_R1": 0, "L1_R1": 0, "L2_R2": 2.8, "L1_R2": 2.1, "L1_R3": 7.5}
+
+
+def start(board, seed=1, **settings):
+    learner = make_learner({"method": "n-tuple", **settings})
+    return Training(Board.model_validate(board), learner, seed)
+
+
+def timed(function, *arguments, **options):
+    began = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - began
+
+
+def compile_it():
+    start("5x5x4+gravity", seed=0, starts_every=100, **REPAIR).advance_to(200)
+
+
+def proofs():
+    compile_it()
+    for board, seeds, limit in (("5x5x4+gravity", 10, 120), ("5x6x4+gravity", 5, 1800)):
+        print(f"{board}, both seats, in at most {limit} s each")
+        for seed in range(1, seeds + 1):
+            run, began = start(board, seed, **REPAIR), time.perf_counter()
+            while run.played == run.episodes and time.perf_counter() < began + limit:
+                run.advance_to(run.episodes + 10_000)
+            seconds = time.perf_counter() - began
+            outcome = "proved" if run.played < run.episodes else "NOT proved"
+            table = f"{run.model.table.size[0]:,} positions in its table"
+            print(f"  seed {seed}: {outcome}, {run.played:,} games, {seconds:.0f} s, {table}")
+
+
+def certificate(agent):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "proof.txt.gz")
+        write = ["-m", "noughts", "verify", agent, "--seat", "X", "--certificate", file]
+        for name, words in (("Writing", write), ("Checking", [checker.__file__, file])):
+            _, seconds = timed(subprocess.run, [sys.executable, *words], check=True)
+            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+            size = file.stat().st_size >> 20
+            print(f"{name} took {seconds:.0f} s. The file is {size} MB. Most memory: {peak:,} MB.")
+
+
+def mistakes_in(agent, lines, solver):
+    """The chance of a mistake in each position. In a lost one there is none to make."""
+    games, scores = zip(*map(str.split, lines), strict=True)
+    boards, values = parse_positions(games, agent.board).boards, np.sign(list(map(int, scores)))
+    chances = agent.answer(boards) * (values >= 0)[:, None]
+    rows, squares = np.nonzero(chances)
+    children = rules.after(boards[rows], squares)
+    is_wrong = solver.reaches(children, 1 - values[rows], 1 << 60) == 1
+    return np.bincount(rows, chances[rows, squares] * is_wrong, len(boards))
+
+
+def pons(folder, minutes, hard):
+    compile_it()
+    run, began = start("connect4"), time.process_time()
+    while time.process_time() < began + 60 * minutes - 1:
+        run.advance_to(run.episodes + 10_000)
+    print(f"After {run.played:,} games with no repair, mistakes in %:")
+    print("set   positions  lookahead  +search:8  AlphaZero.jl (published)")
+    agents, solver = (agent_of(run.model), searching_agent(run.model, "", 8)), Solver(run.board)
+    for name, published in ALPHAZERO_JL.items():
+        lines = (folder / f"{name}.txt").read_text().splitlines()
+        lines = lines[:hard] if name == "L1_R3" else lines
+        rates = [f"{100 * mistakes_in(agent, lines, solver).mean():10.1f}" for agent in agents]
+        print(f"{name} {len(lines):>9}", *rates, f"{published:13.1f}")
+
+
+def speed(program, games=400_000):
+    compile_it()
+    run = start("connect4")
+    _, training = timed(run.advance_to, games)
+    walk, walking = timed(walk_seat, agent_of(run.model), "X", 1, Effort(), Solver(run.board))
+    ours = {
+        "games_per_second": games / training,
+        "positions": walk.positions,
+        "corrections": walk.corrections,
+        "positions_per_second": walk.positions / walking,
+    }
+    printed = subprocess.check_output([program.resolve(), str(games)], text=True) if program else ""
+    theirs = {name: float(number) for name, number in map(str.split, printed.splitlines())}
+    for name, number in ours.items():
+        beside = f"beside {theirs[name]:,.0f}: {number / theirs[name]:.2f}×" if theirs else ""
+        print(f"{name}: {number:,.0f}", beside)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    tasks = parser.add_subparsers(dest="task", required=True)
+    tasks.add_parser("proofs")
+    tasks.add_parser("certificate").add_argument("agent")
+    tasks.add_parser("speed").add_argument("program", type=Path, nargs="?")
+    sets = tasks.add_parser("pons")
+    sets.add_argument("folder", type=Path, help="it holds L3_R1.txt and so on")
+    sets.add_argument("--minutes", type=float, default=10, help="of training")
+    sets.add_argument("--hard", type=int, default=200, help="how many positions of L1_R3")
+    arguments = vars(parser.parse_args())
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    sys.stdout.reconfigure(line_buffering=True)
+    task = {each.__name__: each for each in (proofs, certificate, pons, speed)}
+    task[arguments.pop("task")](**arguments)
+
+
+if __name__ == "__main__":
+    main()
