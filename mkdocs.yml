@@ -20,6 +20,7 @@ nav:
       - how-to/make-a-figure.md
       - how-to/repair-a-network.md
       - how-to/connect-four.md
+      - how-to/train-connect-four.md
       - how-to/cluster.md
   - Reference:
       - reference/commands.md
@@ -31,7 +32,10 @@ nav:
       - reference/players.md
       - reference/learners.md
       - reference/networks.md
+      - reference/n-tuple.md
       - reference/boards.md
+      - reference/large-boards.md
+      - reference/certificate.md
       - reference/solver.md
       - reference/study.md
       - reference/tables.md

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a real one-node Slurm, runs a small study and sweep on it, and checks that the tables are
+# Starts a real one-node Slurm, runs small studies and a sweep on it, and checks that the tables are
 # byte-identical to those of a local run. docs/how-to/cluster.md lists what it needs.
 #
 # Slurm runs in namespaces of its own: it has only a loopback, its mounts are private, and it
@@ -77,4 +77,20 @@ batches=$(find cluster/results/cache/seeds -name '*.npz' | wc -l)
 echo "Slurm completed $completed jobs, for $batches batches of seeds."
 [ "$completed" = "$batches" ]
 diff -r {local,cluster}/results/tables
+
+# On a board too large to list, each checkpoint is trained and proved by jobs of its own.
+large() (
+    cd "$1"
+    "$checkout/run" noughts run study "${@:2}" --config board=5x5x4+gravity output=large \
+        'checkpoints=[1000]' study.seeds=2 study.episodes=2000 limits.games=10
+)
+large local
+large cluster --profile profiles/slurm --slurm-init-seconds-before-status-checks 5
+
+completed=$(($(grep -c JobState=COMPLETED completed.txt) - completed))
+results=$(find cluster/results/cache/solve_positions/5x5* \
+    cluster/results/cache/*/n-tuple-* -name '*.npz' -o -name '[0-9]*.json' | sort -u | wc -l)
+echo "Slurm completed $completed more jobs, for $results results on 5×5."
+[ "$completed" = "$results" ]
+diff -r {local,cluster}/large/tables
 echo "The tables are byte-identical."
