@@ -16,6 +16,8 @@ from typer.testing import CliRunner
 
 import noughts
 from noughts.cli import app
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.learning.training import Training
 from noughts.pipeline.config import load_settings
 
 from helpers import ROOT, assert_refused, rows
@@ -144,6 +146,14 @@ def test_checkpoints_are_the_agents_that_they_were(folder, learner, counts):
 def test_a_network_trains_as_it_did():
     stored, trained = noughts.load(V2 / "dqn.npz"), noughts.train("dqn", episodes=20, seed=3)
     assert trained.ratings == pytest.approx(stored.ratings, abs=1e-4)
+
+
+def test_a_repaired_checkpoint_of_version_2_has_the_state_of_a_run_of_today():
+    resumed = load_checkpoint(V2 / "repaired.npz")
+    unbroken = Training(resumed.board, resumed.learner, resumed.seed)
+    unbroken.advance_to(resumed.episodes)
+    assert resumed.game.starts.any()
+    np.testing.assert_equal(dict(resumed.state()), dict(unbroken.state()))
 
 
 def test_a_run_from_mistakes_starts_its_games_where_it_did():
