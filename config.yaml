@@ -152,6 +152,8 @@ learners:
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
+    freeze_below: null            # It freezes at fewer mistakes. If null, that suits the board.
+    surprise: 0.05                # Once frozen, a larger error enters the table.
     lookahead: 2                  # It sees wins so many moves ahead.
     tuples: 48                    # Tuples that see marks and threats,
     tuple_length: 8               # each of so many squares.

@@ -24,7 +24,7 @@ def command_reference():
     parts = [START]
     for name, command in commands.items():
         arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
-        own = [p for p in command.params if p.name not in Reading.model_fields]
+        own = [p for p in command.params if p.name not in Reading.model_fields or p.required]
         parts += [f"## {name}\n", f"`{' '.join([name, *arguments])}`\n"]
         parts += [f"{_as_text(inspect.cleandoc(command.help))}\n", *([_table(own)] if own else [])]
         if len(own) < len(command.params):

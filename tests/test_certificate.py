@@ -95,6 +95,23 @@ def test_a_missing_reply_a_cut_file_and_a_false_claim_are_rejected(tmp_path, lin
     assert "illegal" in rejection(tmp_path, [*lines[:3], "......... 10", *lines[4:]])
 
 
+def test_the_game_that_is_named_is_one_that_lacks_a_move(tmp_path, lines):
+    place = next(n for n, line in enumerate(lines) if line.startswith("....X...O "))
+    said = rejection(tmp_path, [*lines[:place], "....X...O 1", *lines[place + 1 :]])
+    assert "after the squares 5 9 1 " in said
+
+
+def test_nothing_may_be_added(tmp_path, lines):
+    assert "no more" in rejection(tmp_path, [*lines, "", "claim O wins"])
+    assert "repeated" in rejection(tmp_path, [*lines[:7], *lines[6:]])
+
+
+def test_a_short_file_cannot_list_more_moves_than_it_could_answer(tmp_path):
+    opening = "." * 64 + "".join(f" {square}" for square in range(1, 65))
+    head = ["noughts certificate 1", "board 8 8 5", "claim X wins", opening]
+    assert "too short" in rejection(tmp_path, [*head, "XO" + "." * 62 + " 3"])
+
+
 def test_a_strategy_that_loses_is_rejected_with_the_lost_game(tmp_path):
     head = ["noughts certificate 1", "board 1 3 2", "claim O never-loses"]
     said = rejection(tmp_path, [*head, "X.. 2", ".X. 1", "..X 2", "end"])

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -40,6 +42,37 @@ def test_an_agent_that_fails_off_its_own_paths_has_none():
         return board.index(".")
 
     assert mistake_rate(noughts.load(narrow, seat="X"), solved_positions(STANDARD)) is None
+
+
+def test_code_that_goes_by_its_memory_has_none_but_code_with_a_memo_has_one():
+    class Counting:
+        def __init__(self):
+            self.seen = []
+
+        def move(self, board: str):
+            self.seen.append(board)
+            return board.index(".") if len(self.seen) < 2 else board.rindex(".")
+
+    class Memo(Counting):
+        def move(self, board: str):
+            self.seen.append(board)
+            return board.index(".")
+
+    tables = (noughts.load(kind).tabulated() for kind in (Counting, Memo))
+    rates = [mistake_rate(table, solved_positions(STANDARD)) for table in tables]
+    assert rates == [None, (pytest.approx(0.585710, abs=5e-7), None)]
+
+
+def test_no_corrections_need_the_evidence_of_a_proof():
+    perfect = noughts.load("perfect")
+
+    def timed(board: str):
+        return perfect.moves(board)[time.time() < 0] - 1
+
+    for declared, expected in ((False, None), (True, 0)):
+        table = noughts.load(timed, deterministic=declared, answers="squares").tabulated()
+        walks = corrected_walks(table, Minimax(table.graph), Effort())
+        assert measures(table, solved_positions(STANDARD), walks)["corrections"] == expected
 
 
 @pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x3x3+misere"])

@@ -5,10 +5,13 @@ A set of squares is an integer, in which the top left square is bit 0.
 """
 
 import gzip
+import math
 import re
 import sys
 import zlib
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 
 _BOARD = re.compile(r"board ([1-9]\d?) ([1-9]\d?) ([1-9]\d?)( gravity)?( misere)?")
 _CLAIM = re.compile(r"claim ([XO]) (wins|never-loses)( mirror)?( immediate-wins)?")
@@ -54,7 +57,7 @@ class Rules:
         return "".join(text[s : s + self.columns][::-1] for s in range(0, len(text), self.columns))
 
 
-def check_claim(rules: Rules, claim: str, lines: Iterator[str]) -> str:
+def check_claim(rules: Rules, claim: str, lines: Iterator[str], most_entries: float) -> str:
     """Go a move at a time. Each position that needs an entry is kept with a game to it."""
     if not (found := _CLAIM.fullmatch(claim)):
         raise RejectedError(f"expected a claim, and found {claim[:60]!r}")
@@ -94,11 +97,14 @@ def check_claim(rules: Rules, claim: str, lines: Iterator[str]) -> str:
         reply(0, 0, 0, 0, b"")
     entries, marks = 0, (_BITS[seat], _BITS["O" if seat == "X" else "X"])
     while later:
-        due, later = later, {}
+        due, later, strays = later, {}, list[str]()
         while due:
             line = next(lines, "")
-            if not (entry := _ENTRY.fullmatch(line)) or len(entry[1]) != rules.squares:
-                raise fail(next(iter(due.values())), f"a move is missing: found {line[:70]!r}")
+            entry = _ENTRY.fullmatch(line)
+            if not entry or len(entry[1]) != rules.squares or len(strays) > 4096:
+                raise fail(next(iter(due.values())), f"a move is missing before {line[:70]!r}")
+            if len(later) > most_entries:
+                raise RejectedError("it is too short for the moves that it lists")
             texts = entry[1][::-1], rules.mirrored(entry[1])[::-1]
             own, other, own_image, other_image = (
                 int(t.translate(m), 2) for t in texts for m in marks
@@ -108,7 +114,8 @@ def check_claim(rules: Rules, claim: str, lines: Iterator[str]) -> str:
                 own, other, own_image, other_image = own_image, other_image, own, other
                 moves = [rules.image.get(move, 0) for move in moves]
             if (game := due.pop(own << 64 | other, None)) is None:
-                raise fail(next(iter(due.values())), f"a move is missing: found one for {entry[1]}")
+                strays.append(entry[1])  # read on, to see if some game lacks a move
+                continue
             for move in moves:
                 if move not in rules.moves(own | other):
                     raise fail(game, "its move is illegal")
@@ -116,12 +123,14 @@ def check_claim(rules: Rules, claim: str, lines: Iterator[str]) -> str:
                 if goes_on(own, move, own | other, True, longer):
                     reply(own | move, other, own_image | rules.image[move], other_image, longer)
             entries += 1
+        if strays:
+            raise RejectedError(f"the entry for {strays[0]} is repeated or never reached here")
     outcome = result.replace("-", " ")
     return f"On {rules.name}, {seat} {outcome} against every defence ({entries:,} positions)."
 
 
 def read_lines(path: str) -> Iterator[str]:
-    with open(path, "rb") as raw:  # noqa: PTH123
+    with Path(path).open("rb") as raw:
         file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
         comments = 0
         while line := file.readline(4096):
@@ -137,12 +146,13 @@ def check(path: str) -> list[str]:
     if next(lines, "") != "noughts certificate 1":
         raise RejectedError("it doesn't start with `noughts certificate 1`")
     rules = Rules(next(lines, ""))
-    proved = [check_claim(rules, next(lines, ""), lines)]
+    most = Path(path).stat().st_size or math.inf  # even compressed, an entry takes over a byte
+    proved = [check_claim(rules, next(lines, ""), lines, most)]
     if (line := next(lines, "")).startswith("claim"):
-        proved.append(check_claim(rules, line, lines))
+        proved.append(check_claim(rules, line, lines, most))
         line = next(lines, "")
-    if line != "end" or next(lines, ""):
-        raise RejectedError(f"expected a last line `end`, and found {line[:60]!r}")
+    if line != "end" or any(islice(lines, 100)) or next(lines, None) is not None:
+        raise RejectedError(f"expected `end` and then no more, at the line {line[:60]!r}")
     return proved
 
 
@@ -153,3 +163,5 @@ if __name__ == "__main__":
         print("\n".join(["The certificate holds.", *check(sys.argv[1])]))
     except (RejectedError, OSError, EOFError, zlib.error) as problem:
         sys.exit(f"The certificate is rejected: {problem}.")
+    except MemoryError:
+        sys.exit("The certificate is too large for this machine's memory, and was not checked.")

@@ -230,6 +230,16 @@ def test_frozen_it_learns_a_table_until_the_referee_needs_no_corrections(board):
         assert referee.corrected(ratings, seat, False)[1] == 0
 
 
+def test_frozen_it_can_mend_its_first_move_and_then_ends():
+    """Under misère only the centre draws."""
+    training = trained("3x3x3+misere", 0, starts="mistakes", freeze_below=10_000)
+    training.model.weights[:] = np.random.default_rng(0).integers(-999, 999, (8, 1 << 13))
+    assert agent_of(training.model).moves("") != [5]
+    training.advance_to(10**5)
+    assert (training.model.frozen_at, agent_of(training.model).moves("")) == (0, [5])
+    assert training.played < training.episodes
+
+
 def test_its_table_overrules_its_weights_which_no_longer_change(tmp_path):
     run = trained("5x5x4+gravity", 6001, starts="mistakes", starts_every=3000, freeze_below=10**6)
     before = run.state()

@@ -72,9 +72,58 @@ def test_a_checkpoint_plays_only_with_a_file_that_the_user_names(sarsa):
 def test_a_learner_that_rates_at_random_is_no_evidence(sarsa, draw):
     text = Path("mine.py").read_text("utf-8")
     Path("mine.py").write_text(text.replace("unknown = [", f"{draw}; unknown = ["), "utf-8")
-    agent = noughts.load("c.npz", learner="mine.py:Sarsa")
+    agent = noughts.load("c.npz", learner="mine.py:Sarsa", deterministic=True)
     agent.moves("44")
-    assert (agent.basis("X") == "data") == (draw == "None")
+    assert (agent.basis("X") == "declared") == (draw == "None")
+
+
+CENTRE = """
+import numpy as np
+
+class Centre:
+    def __init__(self, game, rng):
+        self.noise = np.random.default_rng(1)
+    def train(self, start, stop): ...
+    def rate(self, boards):
+        ratings = np.zeros(boards.shape)
+        ratings[:, [14, 15, 13]] = 3, 2, 1
+        return ratings * (self.noise.random((len(boards), 1)) > 1e-9)
+    def state(self): return {}
+    def restore(self, state): ...
+"""
+
+
+@slow
+def test_a_learner_is_proved_only_on_the_users_word(fresh, monkeypatch):
+    """It wins at once on this board, but for a draw from its own generator that nobody sees."""
+    fresh.write("mine.py", CENTRE)
+    config = "board: 6x6x2\nlearner: a\nepisodes: 1\ncheckpoints: [1]\nopponents: [random]\n"
+    monkeypatch.chdir(fresh.folder)
+    for word, cells, evidence in (("true", ["true", "0"], "declared"), ("no", ["", ""], None)):
+        learner = f"{{method: 'mine.py:Centre', deterministic_rate: {word}}}"
+        fresh.write("config.yaml", f"{config}learners: {{a: {learner}}}")
+        fresh.run("training")
+        (row,) = fresh.table("checkpoints")
+        assert [row["secures_value"], row["corrections"]] == cells
+        assert noughts.verify("checkpoint:1", seat="X").evidence == evidence
+    with pytest.raises(noughts.InputError, match="deterministic_rate"):
+        noughts.train("mine.py:Centre", board="6x6x2", starts="mistakes", until_proved=True)
+
+
+@slow
+def test_corrections_are_named_wherever_the_agent_is_called_unbeatable(fresh):
+    fresh.write("config.yaml", "learner: dqn\nepisodes: 20\ncheckpoints: [20]")
+    fresh.run("training")
+    made = int(fresh.table("checkpoints")[0]["corrections"])
+    words = "checkpoint:20+corrections", "--certificate", "c.txt"
+    assert "corrections as X" in command("verify", *words, cwd=fresh.folder).stdout
+    assert "corrections as X" in (fresh.folder / "c.txt").read_text("utf-8")
+    assert_refused(command("export", words[0], "--onnx", "a.onnx", cwd=fresh.folder), "suffix")
+    fresh.run("agents", "--config", f"agents={{fixed: '{words[0]}'}}")
+    (row,) = fresh.table("agent_checkpoints")
+    assert (row["snapshot"], row["corrections"]) == ("20.npz+corrections", str(made))
+    said = (fresh.results / "README.md").read_text("utf-8")
+    assert f"fixed is unbeatable only with its {made:,} corrections" in said
 
 
 @slow

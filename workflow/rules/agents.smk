@@ -1,3 +1,4 @@
+from noughts.adapters.names import split_suffix
 from noughts.support.errors import InputError
 
 LABELS, SNAPSHOTS = [], []  # a single agent is a series of one
@@ -5,7 +6,7 @@ LAST_SNAPSHOTS = {}  # these join the tournament
 for name, agent in settings.agents.items():
     for episodes, spec in agent.series.items():
         files = agent.files(spec)
-        snapshot = files[0].name if files else spec
+        snapshot = files[0].name + split_suffix(spec)[1] if files else spec
         LAST_SNAPSHOTS[name] = Keyed(
             "agents.read_agent" if LISTED else "searched.read_agent",
             snapshot,

@@ -95,8 +95,8 @@ def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
         if name.kind == "player":
             check_options(name.text, reading, {"seat"})
             return _player(name.text, board)
-        check_options(name.text, reading, {"seat", "learner"})
-        return _checkpoint(name, board, reading.learner)
+        check_options(name.text, reading, {"seat", "learner", "deterministic"})
+        return _checkpoint(name, board, reading)
     if name.kind == "table" and not reading.reader:
         graph = _graph_for_table(board)
         return _from_data(name.text, load(name.path, graph), graph, reading, name.path)
@@ -109,8 +109,9 @@ def _player(name: str, board: Board | None) -> Agent:
     return player(name, _graph_for(name, board, f"Choose from: {_any_board()}."))
 
 
-def _checkpoint(name: Name, board: Board | None, learner: str | None) -> Agent:
-    training = load_checkpoint(name.path, learner=named_learner(name.path, learner))
+def _checkpoint(name: Name, board: Board | None, reading: Reading) -> Agent:
+    learner = named_learner(name.path, reading.learner, reading.deterministic)
+    training = load_checkpoint(name.path, learner=learner)
     if board not in (None, training.board):
         raise InputError(f"{name.text} was trained on {training.board}, not on {board}.")
     agent: Agent = agent_of(training.model, name.text)

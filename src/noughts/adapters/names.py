@@ -61,6 +61,8 @@ class Name(NamedTuple):
 
 def parse(typed: str) -> Name:
     plain, suffix = split_suffix(typed)
+    if suffix and plain.endswith(_CORRECTIONS):
+        raise InputError(f"{_CORRECTIONS} comes last, as in {CHECKPOINT}N+search:4{_CORRECTIONS}.")
     name = _parse_plain(plain)
     if not suffix:
         return name

@@ -66,6 +66,7 @@ class Agent(ABC):
     needs_whole_games = False  # whether it can be asked only in the order of a game
     is_symmetric = False  # whether, by construction, it mirrors its moves on a mirrored board
     compiled_walk: Callable[..., None] | None = None  # see depth_first.py
+    own_corrections: Mapping[str, Strategy] | None = None  # by seat, if it plays with them
 
     @abstractmethod
     def answer(self, boards: Boards) -> Floats:
@@ -109,6 +110,8 @@ class Agent(ABC):
         table.fill(walk(table.graph, Paced(self.answer), self.seats))
         table.ratings[:] = table.policy > 0
         table.bases = {seat: self.basis(seat) for seat in self.seats}
+        table.notes, table.caveats = self.notes, self.caveats
+        table.own_corrections = self.own_corrections
         return table
 
     def seated(self, seats: tuple[str, ...]) -> "Agent":

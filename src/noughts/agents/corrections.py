@@ -148,18 +148,19 @@ class Corrected(Agent):
         self._agent, self.caveats = agent, agent.caveats
         oracle = oracle_of(agent.board)
         wanted, effort = needs(oracle, agent.seats), Effort(questions=30_000_000)
-        self.strategies = {s: walk_seat(agent, s, n, effort, oracle) for s, n in wanted.items()}
-        if not wanted or not all(found.is_complete for found in self.strategies.values()):
+        walks = {s: walk_seat(agent, s, n, effort, oracle) for s, n in wanted.items()}
+        self.own_corrections = self._walks = walks
+        if not wanted or not all(found.is_complete for found in walks.values()):
             raise InputError(_why_not(agent, bool(wanted)))
         self._moves: dict[tuple[int, int], int] = {}
-        for found in self.strategies.values():
+        for found in self._walks.values():
             entries = found.entries[found.entries["is_corrected"]]
             columns = [entries[name] for name in ("mover", "other", "moves")]
             images = [_mirrored(self.board, column) for column in columns]
             for parts in (images, columns) if found.is_mirrored else (columns,):
                 mover, other, moves = (part.tolist() for part in parts)
                 self._moves |= zip(zip(mover, other, strict=True), moves, strict=True)
-        counts = {seat: found.corrections for seat, found in self.strategies.items()}
+        counts = {seat: found.corrections for seat, found in self._walks.items()}
         self.notes = (*agent.notes, _note(counts))
 
     def answer(self, boards: Boards) -> Floats:
@@ -175,11 +176,11 @@ class Corrected(Agent):
         return self._agent.basis(seat)
 
     def loses(self, side: int, line: Line) -> bool:
-        is_corrected = any(SEATS[seat] == side for seat in self.strategies)
+        is_corrected = any(SEATS[seat] == side for seat in self._walks)
         return not is_corrected and self._agent.loses(side, line)
 
     def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:
-        return self.strategies.get(seat) or self._agent.quick_proof(seat, effort)
+        return self._walks.get(seat) or self._agent.quick_proof(seat, effort)
 
 
 def _mirrored(board: Board, masks: Masks) -> Masks:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from noughts.agents.agent import Agent
+from noughts.agents.agent import Agent, Doubt
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.strategy import Effort, Strategy
 from noughts.game.oracle import Oracle
@@ -12,6 +12,8 @@ from noughts.support.errors import InputError
 
 def corrected_walks(agent: Agent, oracle: Oracle, effort: Effort) -> dict[str, Strategy]:
     """By seat, for those that best play doesn't lose. Empty if the agent can't be walked."""
+    if agent.own_corrections:
+        return dict(agent.own_corrections)
     wanted = needs(oracle, agent.seats) if can_be_asked(agent) else {}
     try:
         return {seat: walk_seat(agent, seat, wanted[seat], effort, oracle) for seat in wanted}
@@ -23,6 +25,9 @@ def measures(agent: Agent, solved: SolvedPositions, walks: dict[str, Strategy]) 
     """None stands for what wasn't counted."""
     rate = mistake_rate(agent, solved)
     is_complete = bool(walks) and all(walk.is_complete for walk in walks.values())
+    # No corrections would amount to a proof, and so need the same evidence.
+    if any(isinstance(agent.basis(seat), Doubt) for seat in walks):
+        is_complete &= any(walk.corrections for walk in walks.values())
     return {
         "mistake_rate": rate and rate.mean,
         "positions_sampled": rate and rate.sampled,

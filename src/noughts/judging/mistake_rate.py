@@ -75,8 +75,20 @@ def _solved_sample(board: Board) -> SolvedPositions:
 def can_be_asked(agent: Agent) -> bool:
     """Whether it has an answer for a position that its own play hasn't led to."""
     if isinstance(agent, TableAgent):
-        return not agent.histories and (agent.source is None or can_be_asked(agent.source))
+        source = agent.source
+        return not agent.histories and (source is None or _answers_as_in_play(source, agent))
     return not agent.needs_whole_games
+
+
+def _answers_as_in_play(source: Agent, table: TableAgent) -> bool:
+    """Code that remembers its game may answer otherwise when it is shown a position alone."""
+    if not can_be_asked(source):
+        return False
+    boards = table.graph.boards(np.flatnonzero(table.known & table.graph.playable)[:_MOST_LISTED])
+    try:
+        return np.array_equal(source.answer(boards) > 0, table.answer(boards) > 0)
+    except InputError:
+        return False
 
 
 def mistake_rate(agent: Agent, solved: SolvedPositions) -> MistakeRate | None:

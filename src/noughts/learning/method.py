@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from noughts.agents.agent import Basis
 from noughts.fields import Section, Share, Whole
 from noughts.game.board import Board
 from noughts.learning.game import Game
@@ -25,7 +26,6 @@ class Model(ABC):
 
     game: Game
     is_symmetric = False  # see `Agent`
-    has_rated_at_random = False
     compiled_walk: Callable[..., None] | None = None  # see agents/depth_first.py
     search: Callable[..., Floats] | None = None  # `rate`, by alpha-beta of some `depth`
 
@@ -53,6 +53,10 @@ class Model(ABC):
     def is_frozen(self) -> bool:
         """Whether it now learns only from its latest mistakes."""
         return False
+
+    def basis(self) -> Basis:
+        """What its ratings so far are worth as a proof."""
+        return "data"
 
     def hear_of_mistakes(self, mistakes: int, played: int) -> None:  # noqa: B027
         """Repair has found just so many, and there are no others."""

@@ -2,16 +2,9 @@
 
 from functools import partial
 
-from noughts.agents.agent import Doubt
 from noughts.agents.rated import RatedAgent
 from noughts.learning.method import Model
 from noughts.support.errors import InputError
-
-_RANDOM = Doubt(
-    "sampled",
-    "Its `rate` draws random numbers, or rates one board in two ways, so no walk covers all that "
-    "it can do. Let it only read, and turn off dropout and exploration there.",
-)
 
 
 def agent_of(model: Model, name: str = "") -> RatedAgent:
@@ -22,7 +15,7 @@ def agent_of(model: Model, name: str = "") -> RatedAgent:
         model.notes,
         model.is_symmetric,
         model.compiled_walk,
-        basis_so_far=lambda: _RANDOM if model.has_rated_at_random else "data",
+        basis_so_far=model.basis,
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.agents.agent import Doubt
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.strategy import Effort
 from noughts.game import rules
@@ -26,6 +27,7 @@ from noughts.support.arrays import Floats, Ints, Masks
 # A poor agent on a large board reaches millions of positions. Its first mistakes will do.
 _PLENTY = 10_000
 _MOST_REMEMBERED = 2_000_000
+_MOST_RANDOM = 50_000  # positions drawn for one round on a large board
 _NODES_ON_TRUST = 5000
 
 
@@ -44,7 +46,7 @@ class Starts:
     def draw(self, model: Model, played: int, rng: Rng) -> Masks | None:
         """The first position of each of the next games. Those that start as usual have no marks.
 
-        None ends a run that was to go on `until_proved`.
+        None ends a run that was to go on `until_proved`, or that has nothing left to learn from.
         """
         settings = self._settings
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
@@ -52,9 +54,9 @@ class Starts:
             picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
         elif settings.repairs:
             found, is_all, is_safe = self.mistakes(model)
-            if is_safe and settings.until_proved:
+            if is_safe and (settings.until_proved or (model.is_frozen and not len(found))):
                 return None
-            if is_all:
+            if is_all and len(found):
                 model.hear_of_mistakes(len(found), played)
             picked = _picked(found, picks)
             if model.is_frozen:
@@ -67,8 +69,10 @@ class Starts:
         elif self._game.is_enumerable:
             picked = self._masks(self._playable[(picks * len(self._playable)).astype(np.int64)])
         else:
-            boards = sample_positions(self._game.board, np.zeros(self.every), rng)
-            picked = np.column_stack(rules.to_masks(boards))
+            boards = sample_positions(
+                self._game.board, np.zeros(min(self.every, _MOST_RANDOM)), rng
+            )
+            picked = _picked(np.column_stack(rules.to_masks(boards)), picks)
         picked[chances >= settings.starts_share] = 0
         return picked
 
@@ -86,7 +90,7 @@ class Starts:
             for seat, need in (wanted or dict.fromkeys(SEATS, 0)).items()
         ]
         found = np.concatenate([walk.mistakes() for walk in walks])
-        is_sure = bool(wanted) and not model.has_rated_at_random
+        is_sure = bool(wanted) and not isinstance(model.basis(), Doubt)
         is_all = is_sure and all(walk.is_complete for walk in walks)
         return Mistakes(found, is_all, is_safe=is_all and not len(found))
 

@@ -115,7 +115,11 @@ def standing(snapshots: pd.DataFrame) -> str:
     """Of the last of a user's snapshots."""
     last = snapshots.iloc[-1]
     seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
-    return (goal(snapshots) if last["secures_value"] else _short_of_goal(snapshots)) + seats
+    if not last["secures_value"]:
+        return _short_of_goal(snapshots) + seats
+    made = last.get("corrections", 0)
+    aided = f" only with its {count(made, 'correction')}" if made > 0 else ""
+    return goal(snapshots) + seats + aided
 
 
 def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:

@@ -235,6 +235,8 @@ class NTupleModel(Model):
         for name in ("codes", "weights", "coherence"):
             array = getattr(self, name)
             np.copyto(array, state[name].reshape(array.shape), casting="equiv")
+        if (self.codes[:, _TURN] != self.codes[:, _TURN, :1]).any():
+            raise ValueError("not symmetric, though its walk would trust it to be")
         entries = np.zeros(len(state["table.total"]), _ENTRY)
         for name in _FIELDS:
             np.copyto(entries[name], state[f"table.{name}"].reshape(len(entries)), casting="equiv")
@@ -473,7 +475,8 @@ def _train(
     shape, (plies, places, totals) = network.shape, scratch
     for episode in range(start, stop):
         x, o = starts[episode % len(starts), 0], starts[episode % len(starts), 1]
-        position, is_given = tactics.position_from_marks(shape, x, o), (x | o) != NONE
+        position = tactics.position_from_marks(shape, x, o)
+        is_given = rates.is_frozen or (x | o) != NONE  # even the empty board may be a mistake
         if episode & 1 and not is_given:
             position = _random_opening(shape, position, rates.opening_plies, rng)
 
@@ -495,10 +498,10 @@ def _train(
         # could have played otherwise, so a bad move counts for no less than its best rival.
         for number in range(played - 1, -1, -1):
             ply, target = plies[number], -rates.discount * result
-            if not rates.is_frozen:
-                _learn(network, coherence, rates, places[number], target)
-            elif is_given:
+            if rates.is_frozen:
                 _remember(network, ply, target, rates.surprise)
+            else:
+                _learn(network, coherence, rates, places[number], target)
             trust = 1.0 if rates.is_frozen else rates.trace_decay
             result = max(trust * target + (1 - trust) * ply["value"], ply["rival"])
 

@@ -9,6 +9,8 @@ from typing import Any
 from pydantic import PrivateAttr, ValidationError
 
 from noughts.fields import explain
+from noughts.game.board import Board
+from noughts.game.size import is_enumerable
 from noughts.learning.game import Game
 from noughts.learning.method import Starter
 from noughts.learning.own.model import OwnModel
@@ -34,7 +36,15 @@ class OwnLearner(Recorded):
             for name in (*self._outline.settings, *(self.model_extra or ()))
             if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
         }
-        return partial(OwnModel, loaded, with_texts_as(str, given), self.starts != "usual", game)
+        flags = self.starts != "usual", self.deterministic_rate
+        return partial(OwnModel, loaded, with_texts_as(str, given), *flags, game)
+
+    def check_board(self, board: Board) -> None:
+        if self.until_proved and not (self.deterministic_rate or is_enumerable(board)):
+            raise InputError(
+                "until_proved needs a proof, which on a board this large needs your word that "
+                "`rate` goes by the board and the state alone. Add `deterministic_rate: true`."
+            )
 
 
 def split_method(method: str) -> tuple[Path, str]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from noughts.agents.agent import Basis, Doubt
 from noughts.agents.walk import best_rated
 from noughts.game import rules
 from noughts.learning.game import Game
@@ -22,6 +23,16 @@ from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
 _ASKED_TWICE = 8  # boards of each batch
+_RANDOM = Doubt(
+    "sampled",
+    "Its `rate` draws random numbers, or rates one board in two ways, so no walk covers all that "
+    "it can do. Let it only read, and turn off dropout and exploration there.",
+)
+_UNDECLARED = Doubt(
+    "sampled",
+    "It plays by your code, so a walk covers it only if `rate` goes by the board and the state "
+    "alone. If it does, give the learner `deterministic_rate: true`, or add --deterministic.",
+)
 
 
 class OwnModel(Model):
@@ -30,6 +41,7 @@ class OwnModel(Model):
         loaded: Loaded,
         settings: Mapping[str, Any],
         needs_starts: bool,
+        is_declared: bool,
         game: Game,
         rng: Rng,
     ) -> None:
@@ -38,6 +50,7 @@ class OwnModel(Model):
         self._name, self._needs_starts = kind.__name__, needs_starts
         self._generator = np.random.Generator(np.random.PCG64(int(rng[0])))
         self._ratings: Floats | None = None
+        self._is_declared, self._has_rated_at_random = is_declared, False
         with self._calling("__init__"):
             self.instance = kind(game, self._generator, **deepcopy(settings))
 
@@ -89,8 +102,15 @@ class OwnModel(Model):
         twice = ratings[:_ASKED_TWICE], self.rate(some)
         first, again = (best_rated(self.game.board, some, one) for one in twice)
         if before != (self._generator_text(), global_generators()) or (first != again).any():
-            self.has_rated_at_random = True
+            self._has_rated_at_random = True
         return ratings
+
+    def basis(self) -> Basis:
+        if self._has_rated_at_random:
+            return _RANDOM
+        if self.game.is_enumerable:  # there its checkpoint holds every rating
+            return "data"
+        return "declared" if self._is_declared else _UNDECLARED
 
     def _generator_text(self) -> str:
         return json.dumps(self._generator.bit_generator.state)

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from noughts.fields import checked
 from noughts.game.board import Board
 from noughts.game.size import is_enumerable
 from noughts.learning.catalog import is_own, make_learner
@@ -20,25 +22,34 @@ def needs_code(checkpoint: Path) -> bool:
     return is_own(header["learner"]["method"]) and not is_enumerable(Board(**header["board"]))
 
 
-def named_learner(checkpoint: Path, given: str | None) -> Method | None:
+def named_learner(checkpoint: Path, given: str | None, is_declared: bool) -> Method | None:
     """The class that is `given`, or else the config's, with the checkpoint's settings."""
-    if given and not (needs_code(checkpoint) and is_own(given)):
+    if (given and not is_own(given)) or ((given or is_declared) and not needs_code(checkpoint)):
         raise InputError(
-            "--learner takes file.py:Class, and is for a checkpoint of your own learner on a "
-            "board too large to list."
+            "--learner file.py:Class and --deterministic are for a checkpoint of your own learner "
+            "on a board too large to list."
         )
     settings = checkpoint_header(checkpoint)["learner"]
-    method = given or (needs_code(checkpoint) and _in_config(settings["method"]))
-    if not method:
+    configured = _in_config(settings["method"]) if needs_code(checkpoint) and not given else []
+    if not (given or configured):
         return None
-    return make_learner(with_texts_as(Quoted, settings) | {"method": method, "depends_on": []})
+    # The file can't vouch for itself.
+    vouched = is_declared or bool(configured and all(map(_is_vouched_for, configured)))
+    ours = {"deterministic_rate": vouched, "depends_on": [], "until_proved": False}
+    method = given or settings["method"]
+    return make_learner(with_texts_as(Quoted, settings) | ours | {"method": method})
 
 
-def _in_config(recorded: str) -> str | None:
-    learners = read_config(CONFIG).get("learners") if CONFIG.is_file() else None
+def _is_vouched_for(learner: dict[str, Any]) -> bool:
+    return bool(checked("deterministic_rate", bool, learner.get("deterministic_rate", False)))
+
+
+def _in_config(recorded: str) -> list[dict[str, Any]]:
+    """The config's learners of that class."""
+    learners, found = read_config(CONFIG).get("learners") if CONFIG.is_file() else None, []
     for learner in learners.values() if isinstance(learners, dict) else ():
         with suppress(TypeError, KeyError):
             file, _, name = str(learner["method"]).rpartition(":")
             if f"{typed_path(file.strip()).as_posix()}:{name.strip()}" == recorded:
-                return recorded
-    return None
+                found.append(learner)
+    return found

@@ -24,6 +24,9 @@ class Recorded(TakesStarts):
     depends_on: Annotated[tuple[str, ...], AS_LIST] = Field(
         (), description="Files that it reads unseen. Editing one retrains it."
     )
+    deterministic_rate: bool = Field(
+        False, description="You vouch that `rate` draws nothing. A proof on a large board needs it."
+    )
 
     _explanation: str = PrivateAttr("")
     _rating_meaning: str = PrivateAttr("")

@@ -7,7 +7,7 @@ import numpy as np
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
-from noughts.agents.agent import Agent
+from noughts.agents.agent import Agent, Doubt
 from noughts.agents.searching import Player
 from noughts.agents.strategy import Effort
 from noughts.game import rules
@@ -31,7 +31,8 @@ def verify(learner: Method, effort: Effort, checkpoint: Path, solved: Path, proo
     verdict, row = _judged(agent, effort, solved)
     squares = np.flatnonzero(rules.legal_squares(run.board, empty)[0])
     record = {"episodes": run.episodes, **row, "games_played": run.played}
-    record["notes"] = " ".join(agent.notes)
+    doubts = [basis.sentence] if isinstance(basis := run.model.basis(), Doubt) else []
+    record["notes"] = " ".join([*agent.notes, *doubts])
     record["opening"] = agent.rate(empty)[0, squares].tolist()
     record["opening_squares"] = (squares + 1).tolist()
     write_json(proof, record | {"verdict": verdict.to_dict()})
