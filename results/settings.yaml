@@ -55,6 +55,15 @@ repair:
   seeds: 20                     # Each runs on seeds 1 to this.
   episodes: 3000                # Games in each run.
 
+# How much work each checkpoint or agent may get.
+limits:
+  questions: 500000             # To an agent, in a walk of one seat.
+  # The same for n-tuple.
+  compiled_questions: 100000000
+  nodes: 500000000              # For the solver, in that walk.
+  corrections: 400000           # After so many, that walk gives up.
+  games: 200                    # In each seat, where the odds can't be exact.
+
 # How the figures are drawn.
 figures:
   formats: [png]                # Any of png, pdf and svg.
@@ -73,6 +82,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     step_size_start: 0.2          # How far a credit moves a value, at first
     step_size_end: 0.01           # and after `decay_episodes`.
@@ -97,6 +107,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
+    starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     width: 64                     # Units in each of two hidden layers.
     learning_rate: 0.005          # Adam's step size.
@@ -122,6 +133,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
+    starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     width: 64                     # Units in each of two hidden layers.
     learning_rate: 0.005          # Adam's step size.
@@ -132,12 +144,35 @@ learners:
     epsilon: 0.5                  # The chance of a random move.
     discount: 1.0                 # Under 1, it prefers quick wins and slow losses.
     target_every: 20              # Steps between copies to the target network.
+  n-tuple:
+    method: n-tuple               # The algorithm.
+    symmetry: true                # Rotations and reflections share weights.
+    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts_share: 0.7             # The share of games that start there.
+    starts_every: null            # Games between such choices. If null, it suits the board.
+    starts_old_share: 0.5         # Of those, the share from earlier mistakes.
+    until_proved: false           # Stop at the first proof that it is safe.
+    freeze_below: null            # It freezes at fewer mistakes. If null, that suits the board.
+    surprise: 0.05                # Once frozen, a larger error enters the table.
+    lookahead: 2                  # It sees wins so many moves ahead.
+    tuples: 48                    # Tuples that see marks and threats,
+    tuple_length: 8               # each of so many squares.
+    threat_tuples: 16             # Of half the board: threats only.
+    table_bits: 16                # A tuple has 2 to this many weights.
+    step_size: 0.02               # The most that a weight moves, per unit of error.
+    least_step: 0.07              # The share of it left where errors cancel out.
+    tolerance: 0.02               # Smaller errors are let be.
+    epsilon: 0.1                  # The chance of a random move.
+    trace_decay: 0.6              # λ: the weight of later plies in a target.
+    discount: 0.99                # Under 1, it prefers quick wins and slow losses.
+    opening_plies: 11             # Every second game opens with up to so many at random.
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.5                  # The chance of a random move.
@@ -148,6 +183,7 @@ learners:
     starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
+    starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.3                  # The chance of a random move.
