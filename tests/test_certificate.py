@@ -3,9 +3,11 @@
 import ast
 import gzip
 import random
+import re
 import shutil
 import subprocess
 import sys
+from functools import reduce
 
 import pytest
 
@@ -95,10 +97,22 @@ def test_a_missing_reply_a_cut_file_and_a_false_claim_are_rejected(tmp_path, lin
     assert "illegal" in rejection(tmp_path, [*lines[:3], "......... 10", *lines[4:]])
 
 
-def test_the_game_that_is_named_is_one_that_lacks_a_move(tmp_path, lines):
-    place = next(n for n, line in enumerate(lines) if line.startswith("....X...O "))
-    said = rejection(tmp_path, [*lines[:place], "....X...O 1", *lines[place + 1 :]])
-    assert "after the squares 5 9 1 " in said
+def test_the_game_that_is_named_is_one_that_lacks_a_move(tmp_path):
+    certified(tmp_path / "cpu1.txt", "cpu1")
+    lines = (tmp_path / "cpu1.txt").read_text().splitlines()
+    listed, named = {line.split()[0] for line in lines}, []
+    for place in [n for n, line in enumerate(lines) if line[0] in "XO."][:60]:
+        board, *squares = lines[place].split()
+        for square in {str(s + 1) for s in range(9) if board[s] == "."} - set(squares):
+            changed = [*lines[:place], f"{board} {square}", *lines[place + 1 :]]
+            (tmp_path / "c").write_text("\n".join(changed))
+            try:
+                checker.check(str(tmp_path / "c"))  # it may lead only to positions that are covered
+            except checker.RejectedError as error:
+                for game in re.findall(r"squares ([\d ]+), a move is missing", str(error)):
+                    named.append(reduce(after, (int(s) - 1 for s in game.split()), "." * 9))
+    assert len(named) > 20
+    assert not listed & set(named)
 
 
 def test_nothing_may_be_added(tmp_path, lines):

@@ -103,7 +103,7 @@ def check_claim(rules: Rules, claim: str, lines: Iterator[str], most_entries: fl
             entry = _ENTRY.fullmatch(line)
             if not entry or len(entry[1]) != rules.squares or len(strays) > 4096:
                 raise fail(next(iter(due.values())), f"a move is missing before {line[:70]!r}")
-            if len(later) > most_entries:
+            if len(due) + len(later) > most_entries:
                 raise RejectedError("it is too short for the moves that it lists")
             texts = entry[1][::-1], rules.mirrored(entry[1])[::-1]
             own, other, own_image, other_image = (

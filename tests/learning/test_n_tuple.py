@@ -233,7 +233,7 @@ def test_frozen_it_learns_a_table_until_the_referee_needs_no_corrections(board):
 def test_frozen_it_can_mend_its_first_move_and_then_ends():
     """Under misère only the centre draws."""
     training = trained("3x3x3+misere", 0, starts="mistakes", freeze_below=10_000)
-    training.model.weights[:] = np.random.default_rng(0).integers(-999, 999, (8, 1 << 13))
+    training.model.weights[:] = -np.random.default_rng(0).integers(-999, 999, (8, 1 << 13))
     assert agent_of(training.model).moves("") != [5]
     training.advance_to(10**5)
     assert (training.model.frozen_at, agent_of(training.model).moves("")) == (0, [5])
