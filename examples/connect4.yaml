@@ -1,5 +1,5 @@
 # Train an agent for Connect Four, and repair it until it is proved to win against every defence.
-# A control plays as many games with no repair. It takes about half an hour on two cores:
+# A control plays as many games with no repair. It takes about 20 minutes on two cores:
 #   ./run --configfile examples/connect4.yaml
 board: connect4
 seed: 1                   # the study's first, so that the two share their runs

@@ -29,7 +29,8 @@ class Rules:
             raise RejectedError(f"expected a board of up to 64 squares, and found {header[:60]!r}")
         rows, self.columns, length = map(int, found.group(1, 2, 3))
         self.squares, self.gravity, self.misere = rows * self.columns, found[4], found[5]
-        self.name = f"{rows}x{self.columns} with {length} in a row{found[4] or ''}{found[5] or ''}"
+        variants = "".join(f",{word}" for word in found.group(4, 5) if word)
+        self.name = f"{rows}x{self.columns} ({length} in a row{variants})"
         cells = [(row, column) for row in range(rows) for column in range(self.columns)]
         bit = {cell: 1 << square for square, cell in enumerate(cells)}
         self.image = {bit[r, c]: bit[r, self.columns - 1 - c] for r, c in cells}

@@ -74,8 +74,8 @@ def test_mistakes_are_scored_by_the_solver_as_the_referee_scores_them():
     for text in boards:
         worth = {s + 1: referee.value(after(text, s), mover(text)) for s in referee.free(text)}
         for square, value in worth.items():
-            wrong = value < max(worth.values())
-            expected.append((text, square, ["missed_win", "blunder"][value < 0] if wrong else ""))
+            kind = ["missed_win", "blunder"][value < 0] if value < max(worth.values()) else ""
+            expected.append((text, square, kind if max(worth.values()) >= 0 else "already_lost"))
     kinds = table.kind.replace("slow_win", "")
     assert list(zip(table.board, table.played, kinds, strict=True)) == expected
     assert {kind for _, _, kind in expected} >= {"", "blunder"}
@@ -84,7 +84,9 @@ def test_mistakes_are_scored_by_the_solver_as_the_referee_scores_them():
 def test_the_perfect_player_makes_no_mistake_in_ponss_endgames():
     positions = outside_data("connect4/L3_R1.txt")
     done = run("mistakes", "perfect", "--board", "connect4", "--positions", positions)
-    assert "in 0 of 500 positions" in done.stderr
+    lost = sum(int(line.split()[1]) < 0 for line in positions.read_text().splitlines())
+    assert f"in 0 of {500 - lost} positions" in done.stderr
+    assert f"already lost: {lost} positions" in done.stderr
 
 
 def test_a_match_gives_estimates():

@@ -17,7 +17,7 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes
 from noughts.learning.networks.layers import adam, forward, gradients, product
-from noughts.learning.networks.model import movers_view, observe
+from noughts.learning.networks.model import movers_view
 from noughts.learning.networks.replay import Replay
 from noughts.learning.training import Training
 from noughts.randomness import stream
@@ -113,9 +113,10 @@ def test_the_search_finds_good_moves_with_no_help_from_the_network(board):
     values = move_values(graph)
     for start in starts:
         row = int(model.replay.state()["moves_played"])
-        model.play(start[None])
+        marks = np.column_stack(graph.masks(start[None]))
+        model.play(marks)
         policy, moves = model.replay.state()["replay.policy"][row], graph.moves(start)
-        assert policy[observe(graph, start[None])[1][0]].sum() == pytest.approx(1)
+        assert policy[graph.square[moves]].sum() == pytest.approx(1)
         assert values[moves][policy[graph.square[moves]].argmax()] == values[moves].max()
 
 
