@@ -30,6 +30,7 @@ nav:
       - reference/table-files.md
       - reference/methods.md
       - reference/players.md
+      - reference/arena.md
       - reference/learners.md
       - reference/networks.md
       - reference/n-tuple.md

@@ -13,6 +13,7 @@ from noughts.judging import matches
 from noughts.judging.judge import proof_record
 from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
+from noughts.judging.sheets import stat_sheet
 from noughts.randomness import below, stream, uniform
 
 import referee
@@ -73,7 +74,7 @@ def test_where_x_has_a_forced_win_best_play_secures_the_value_but_can_be_beaten(
 @pytest.mark.parametrize("seed", [1, 2])
 def test_simulated_games_follow_the_exact_odds_by_opening_length_and_result(graph, x, o, seed):
     policies = player(x, graph).policy, player(o, graph).policy
-    chances = matches.exact(graph, *policies)
+    chances = matches.by_square(player(x, graph), player(o, graph))
     counts = matches.simulate(graph, *policies, 200_000, stream(seed))
     assert chances.sum(axis=(0, 1)) == pytest.approx(game_odds(graph, *policies))
     assert not counts[chances == 0].any()
@@ -81,7 +82,7 @@ def test_simulated_games_follow_the_exact_odds_by_opening_length_and_result(grap
 
 
 def test_a_match_alternates_seats_and_its_parts_add_up(graph):
-    sheet = matches.stat_sheet(player("cpu1", graph), player("cpu2", graph), 1001, seed=5)
+    sheet = stat_sheet(player("cpu1", graph), player("cpu2", graph), 1001, seed=5)
     assert [(s["x"], s["games"]) for s in sheet["seatings"]] == [("cpu1", 501), ("cpu2", 500)]
     for seating in sheet["seatings"]:
         for key in ("x_wins", "draws", "o_wins", "p_x", "p_draw", "p_o"):

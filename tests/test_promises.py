@@ -108,6 +108,9 @@ def test_json_keeps_the_values_of_version_2(words):
     assert dotted_keys(then) <= dotted_keys(now)
     if words == "verify random --board connect4":  # which loss is found first depends on the clock
         then = {key: value for key, value in then.items() if key != "seats"}
+    if "match" in words and "connect4" in words:  # which now opens at random: see CHANGELOG.md
+        assert dotted_keys(then) <= dotted_keys(now)
+        then = {key: then[key] for key in ("players", "games")}
     assert holds(now, then)
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from noughts.api.agents import odds as odds
     from noughts.api.agents import verify as verify
     from noughts.api.comparing import compare as compare
+    from noughts.api.matching import match as match
     from noughts.api.solving import Solution as Solution
     from noughts.api.solving import solve as solve
     from noughts.api.sweeping import sweep as sweep
@@ -33,6 +34,7 @@ _HOMES = {
     "solve": "api.solving",
     "compare": "api.comparing",
     "load": "api.agents",
+    "match": "api.matching",
     "mistakes": "api.agents",
     "odds": "api.agents",
     "sweep": "api.sweeping",

@@ -14,8 +14,8 @@ from noughts.game import rules
 from noughts.game.graph import build_graph
 from noughts.judging import sentences
 from noughts.judging.budgeted import Interrupted, judge_within, warm_up
-from noughts.judging.matches import stat_sheet
 from noughts.judging.reach import Reach
+from noughts.judging.sheets import stat_sheet
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible

@@ -16,9 +16,9 @@ from noughts.game.minimax import minimax
 from noughts.game.size import estimated_positions, is_enumerable
 from noughts.game.symmetry import canonical_positions, symmetries
 from noughts.judging import random_games
-from noughts.judging.matches import stat_sheet
 from noughts.judging.odds import game_odds
 from noughts.judging.proof import prove
+from noughts.judging.sheets import stat_sheet
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 

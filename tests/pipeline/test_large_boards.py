@@ -36,7 +36,8 @@ def assert_lost(squares, seat, **board):
     [
         ([], "n-tuple"),
         (["study", "--config", "study.learners=td"], "n-tuple"),
-        (["tournament"], "needs every position"),
+        (["simulation"], "needs every position"),
+        (["tournament", "--config", "tournament.players=[cpu1, random]"], "search:N"),
     ],
 )
 def test_what_needs_the_list_is_refused_before_any_work(tmp_path, words, said):
@@ -226,3 +227,29 @@ def test_every_target_repeats_byte_for_byte_and_shares_its_runs(fresh):
     shutil.rmtree(fresh.results)
     fresh.run("--cores", 1)
     assert fresh.tables() == first
+
+
+@slow
+def test_the_tournament_rates_everyone_who_can_be_read_and_reports_forfeits(fresh):
+    fresh.write(
+        "bots.py",
+        "import os\n"
+        "def brittle(board: str):\n"
+        "    return os._exit(3) if board[20:23] == 'OOX' else board.index('.') % 5\n",
+    )
+    options = "receives: text, rows_from: top, count_from: 0"
+    fresh.write("broken.py", "def move(:")
+    fresh.write(
+        "config.yaml",
+        f"{FIVE}learner: dqn\nepisodes: 5\ncheckpoints: [5]\n"
+        "tournament: {players: [random, 'search:4', trained], games: 30}\n"
+        f"agents: {{a: {{file: 'bots.py:brittle', {options}}}, b: 'broken.py:move'}}",
+    )
+    done = command("run", "tournament", cwd=fresh.folder)
+    assert done.returncode == 1, done.stderr
+    rows = {row["agent"]: row for row in fresh.table("ratings")}
+    assert next(iter(rows)) == "search:4"
+    assert set(rows) - {"a"} == {"random", "search:4", "trained"}
+    assert {row["games"] for row in fresh.table("tournament")} == {"30"}
+    assert "search:4 is better than each" in (fresh.results / "README.md").read_text("utf-8")
+    assert (fresh.results / "figures/ratings.png").exists()

@@ -1,4 +1,3 @@
-ENTERED = CHECKPOINTS[-1:] if settings.enters_trained else []
 ROUND_ROBIN = Keyed(
     "tournament.round_robin",
     SEEDED,
@@ -76,7 +75,7 @@ rule tournament_figures:
 rule tournament:
     input:
         rules.agents.input,
-        rules.tournament_tables.output,
-        rules.tournament_figures.output,
+        rules.tournament_tables.output if LISTED else rules.arena_tables.output,
+        rules.tournament_figures.output if LISTED else rules.arena_figures.output,
         on_3x3(rules.two_bots.output.table),
         published,

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -63,19 +64,24 @@ def load_agent(
     return agent
 
 
-def load_pair(first: str, second: str, board: Board | None, reading: Reading) -> list[Agent]:
-    """Two agents on one board. The `reading` is for those that are tables or code, if either is."""
-    names = [parse(first), parse(second)]
-    is_outside = [not name.is_ours for name in names]
+def load_rivals(sources: Sequence[Any], board: Board | None, reading: Reading) -> list[Agent]:
+    """Agents on one board. The `reading` is for those that are tables or code, if any is."""
+    names = [parse(os.fsdecode(s)) if isinstance(s, str | os.PathLike) else None for s in sources]
+    is_checkpoint = [bool(name and name.kind == "checkpoint") for name in names]
+    is_ours = [
+        n.is_ours if n else isinstance(s, Agent) for n, s in zip(names, sources, strict=True)
+    ]
+    # Those that bring their own board come first.
+    has_board = [c or isinstance(s, Agent) for c, s in zip(is_checkpoint, sources, strict=True)]
     agents = {}
-    for place in sorted((0, 1), key=lambda place: names[place].kind != "checkpoint"):
-        own = reading if is_outside[place] or not any(is_outside) else Reading()
-        if reading.learner and "checkpoint" in (names[0].kind, names[1].kind):
-            is_meant = names[place].kind == "checkpoint" and needs_code(names[place].path)
+    for place in sorted(range(len(sources)), key=lambda place: not has_board[place]):
+        own, name = reading if all(is_ours) or not is_ours[place] else Reading(), names[place]
+        if reading.learner and any(is_checkpoint):
+            is_meant = name and is_checkpoint[place] and needs_code(name.path)
             own = own.model_copy(update={"learner": reading.learner if is_meant else None})
-        agents[place] = load_agent((first, second)[place], board, own)
+        agents[place] = load_agent(sources[place], board, own)
         board = agents[place].board
-    return [agents[0], agents[1]]
+    return [agents[place] for place in range(len(sources))]
 
 
 def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:

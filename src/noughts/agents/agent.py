@@ -20,6 +20,7 @@ from noughts.game.policy import greedy
 from noughts.game.positions import parse_positions
 from noughts.game.search.shape import shape_of
 from noughts.support.arrays import Boards, Bools, Floats
+from noughts.support.errors import InputError
 
 Line: TypeAlias = list[int]  # the squares of a game, counted from 1
 
@@ -44,6 +45,12 @@ UNREPEATED = Doubt(
     "its start. If it remembers earlier turns, add --stateful.",
     of_losses_too=True,
 )
+
+
+class MoveError(InputError):
+    """An agent's code has crashed, hung or made an illegal move in this `position`."""
+
+    position: Boards | None = None
 
 
 class Alternative(NamedTuple):

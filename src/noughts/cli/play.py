@@ -13,7 +13,7 @@ from noughts.agents.walk import Answer
 from noughts.cli.boards import side_by_side
 from noughts.game import rules
 from noughts.game.board import Board
-from noughts.judging.matches import draw_squares
+from noughts.judging.games import draw_squares
 from noughts.randomness import Rng, below, stream
 from noughts.support.arrays import Boards
 

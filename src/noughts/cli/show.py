@@ -7,13 +7,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from noughts.agents.agent import Agent, TableAgent
 from noughts.cli.boards import losing_game
 from noughts.game.board import Board
 from noughts.judging import sentences
 from noughts.judging.seats import SeatVerdict
 from noughts.judging.verdict import Verdict
-from noughts.reporting.stat_sheet import TextTable, key_to, sheet_tables
+from noughts.reporting.stat_sheet import TextTable, key_to, ratings_table, sheet_tables
 from noughts.support.wording import count, percent, printable
 
 _STYLES = {True: "bold green", False: "bold red", None: "bold yellow"}
@@ -59,29 +58,17 @@ def _show_seat(console: Console, found: SeatVerdict, board: Board) -> None:
         _show_table(console, TextTable("", header + ["ceiling on wins"] * len(ceiling), rows))
 
 
-def playing_notes(agent: Agent) -> list[str]:
-    """What to know before watching an agent play in both seats."""
-    notes = [f"{agent.name}: {' '.join(agent.notes)}"] if agent.notes else []
-    if len(agent.seats) == 1 and isinstance(agent, TableAgent):
-        (seat,) = agent.seats
-        notes.append(
-            f"{agent.name} is an agent for {seat}. As {'XO'.replace(seat, '')} it plays uniformly "
-            "at random wherever it knows nothing."
-        )
-    return notes
-
-
 def show_stat_sheet(sheet: dict[str, Any]) -> None:
-    console = plain_console()
-    first, second = sheet["players"]
-    title = f"{first} against {second}: {count(sheet['games'], 'game')}, seats alternating"
-    console.print(title, style="bold")
+    console, players = plain_console(), sheet["players"]
+    who = " against ".join(players) if len(players) == 2 else f"{len(players)} agents"
+    console.print(f"{who}: {count(sheet['games'], 'game')}, seats alternating", style="bold")
     for note in sheet["notes"]:
         console.print(note)
     console.print(key_to(sheet))
-    for table in sheet_tables(sheet):
+    for table in [*sheet_tables(sheet), ratings_table(sheet)]:
         console.print(f"\n{table.title}", style="bold")
         _show_table(console, table)
+    console.print(f"\n{sheet['sentence']}", style="bold")
 
 
 def _show_table(console: Console, content: TextTable) -> None:

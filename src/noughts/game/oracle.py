@@ -34,7 +34,7 @@ class Oracle(Protocol):
         self, boards: Boards, nodes: int | None = None, seconds: float | None = None
     ) -> Ints: ...
 
-    def keeps_value(self, boards: Boards, values: Ints) -> Ints: ...
+    def keeps_value(self, boards: Boards, values: Ints, nodes: int | None = None) -> Ints: ...
 
 
 class Minimax:
@@ -61,7 +61,7 @@ class Minimax:
         values[legal] = -self.graph.turn[children] * self.by_position[children]
         return values
 
-    def keeps_value(self, boards: Boards, values: Ints) -> Ints:
+    def keeps_value(self, boards: Boards, values: Ints, nodes: object = None) -> Ints:
         found = self.move_values(boards)
         return np.where(found == ILLEGAL, ILLEGAL, found == values[:, None])
 

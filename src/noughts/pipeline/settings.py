@@ -153,21 +153,27 @@ class Settings(Section):
             self._check_players("sweep: opponent_mix", cell.learner.opponents)
         if is_enumerable(self.board):
             self._check_players("opponents", self.opponents)
+            self._check_players(
+                "tournament.players", self.tournament_players, TRAINED, *self.agents
+            )
         else:
             self._check_large()
-        self._check_players("tournament.players", self.tournament_players, TRAINED, *self.agents)
         for name, learner in self.learners.items():
             if name == self.learner or name in self.study.learners:
                 self._check_players(f"learners: {name}: opponent_mix", learner.opponents)
         return self
 
     def _check_large(self) -> None:
-        for name in self.opponents:
-            if name not in ON_ANY_BOARD and not (name.startswith(SEARCH) and search_depth(name)):
-                choices = ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])
-                raise InputError(
-                    f"opponents: {name} doesn't play on {self.board.name}. Choose from: {choices}."
-                )
+        entered = [name for name in self.tournament_players if name not in (TRAINED, *self.agents)]
+        for key, names in (("opponents", self.opponents), ("tournament.players", entered)):
+            for name in names:
+                if name not in ON_ANY_BOARD and not (
+                    name.startswith(SEARCH) and search_depth(name)
+                ):
+                    choices = ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])
+                    raise InputError(
+                        f"{key}: {name} doesn't play on {self.board.name}. Choose from: {choices}."
+                    )
         swept = len(self.sweep_cells) * self.sweep.seeds if self.sweep else 0
         if (runs := max(swept, len(self.studied) * self.study.seeds)) > _MOST_LARGE_RUNS:
             raise InputError(
@@ -201,6 +207,10 @@ class Settings(Section):
         """On a large board `perfect` is too slow, so the default list has a search in its place."""
         if is_enumerable(self.board) or self.opponents != OPPONENTS:
             return self.opponents
+        return self._large_opponents
+
+    @property
+    def _large_opponents(self) -> tuple[str, ...]:
         return (*YARDSTICKS, f"{SEARCH}{4 if self.board.gravity else 2}")
 
     @property
@@ -227,8 +237,20 @@ class Settings(Section):
     def tournament_players(self) -> list[str]:
         """The default list loses those that don't fit the board. A user's list is taken as is."""
         players = self.tournament.players
+        if players == Tournament().players and not is_enumerable(self.board):
+            players = (*self._large_opponents, TRAINED)
         listed = [p for p in players if fits(p, self.board) or players != Tournament().players]
         return list(dict.fromkeys([*listed, *self.agents]))
+
+    @property
+    def tournament_games(self) -> int:
+        """The default is for simulated games, and far too many where agents must be asked."""
+        is_default = self.tournament.games == Tournament().games
+        return (
+            self.limits.games
+            if is_default and not is_enumerable(self.board)
+            else self.tournament.games
+        )
 
     @property
     def enters_trained(self) -> bool:

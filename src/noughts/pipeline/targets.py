@@ -9,7 +9,7 @@ from noughts.support.errors import InputError
 
 TARGETS = ("simulation", "training", "agents", "tournament", "study", "sweep", "site")
 OLDER = "older"  # among the targets in the name of a summary, if it lies beside older results
-_NEED_THE_GRAPH = ("simulation", "tournament")
+_NEED_THE_GRAPH = ("simulation",)
 
 
 def default_targets(settings: Settings) -> list[str]:
@@ -22,8 +22,9 @@ def check_targets(settings: Settings, named: Collection[str]) -> None:
     wanted = {*named, *(default_targets(settings) if not named or "all" in named else ())}
     for target in wanted.intersection(_NEED_THE_GRAPH):
         check_enumerable(settings.board, f"The target {target}")
+    trains = wanted & {"training", "site"} or ("tournament" in wanted and settings.enters_trained)
     learners = {
-        "learner": [settings.learner] if wanted & {"training", "site"} else [],
+        "learner": [settings.learner] if trains else [],
         "study.learners": settings.studied if "study" in wanted else [],
         "sweep.learner": [settings.swept] if "sweep" in wanted and settings.sweep else [],
     }
@@ -41,7 +42,7 @@ def left_out(settings: Settings) -> list[str]:
         return []
     notes = ["Left out, as they exist only for 3×3: the published comparisons, cpu1 and cpu2."]
     if not is_enumerable(settings.board):
-        notes = ["Left out, as they need a list of every position: simulation and tournament."]
+        notes = ["Left out, as it needs a list of every position: simulation."]
     if later := _on_request(settings):
         notes.append(f"On this board these run only when named as targets: {', '.join(later)}.")
     return [" ".join(notes)]
@@ -51,5 +52,5 @@ def _on_request(settings: Settings) -> list[str]:
     if settings.board.is_standard:
         return []
     if not is_enumerable(settings.board):
-        return ["study"] if settings.study.learners == Study().learners else []
+        return ["tournament", *(["study"] if settings.study.learners == Study().learners else [])]
     return ["tournament", "study", *(["site"] if is_large(settings.board) else [])]

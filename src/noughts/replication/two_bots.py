@@ -4,7 +4,7 @@ import pandas as pd
 
 from noughts.agents.catalog import player
 from noughts.game.graph import Graph
-from noughts.judging.matches import stat_sheet
+from noughts.judging.sheets import stat_sheet
 from noughts.replication.published import MATCH_GAMES
 from noughts.reporting.tables import RESULTS, Record
 

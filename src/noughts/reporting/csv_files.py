@@ -1,6 +1,5 @@
 """Tables on disk: tidy CSV, with six decimal places and lower-case booleans."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,13 @@ import pandas as pd
 
 from noughts.reporting.measures import spelt, varied
 from noughts.support.files import write_text
+from noughts.support.wording import as_cell, from_cell
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
-_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error"]
+_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error", "notes"]
 _TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
-_TEXT += ["evidence", "stopped_by", "board", "notes"]
+_TEXT += ["evidence", "stopped_by", "board"]
 VERDICTS = ["unbeatable", "perfect", "secures_value"]  # empty where undecided
-_FORMULA_START = r"('*[=+\-@])"
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -33,13 +32,13 @@ def read_table(path: Path) -> pd.DataFrame:
     for column in table.columns.intersection(VERDICTS):
         table[column] = table[column].eq(True)  # an empty cell would be NaN, which counts as true
     for column in [*table.columns.intersection(_NAMES), *varied(table)]:
-        table[column] = table[column].replace(f"^'{_FORMULA_START}", r"\1", regex=True)
+        table[column] = [from_cell(c) if isinstance(c, str) else c for c in table[column]]
     return table
 
 
 def _as_text(label: Any) -> str:
     """A setting keeps all its digits, as six places would turn a rate of 1e-7 into 0."""
-    return re.sub(f"^{_FORMULA_START}", r"'\1", label) if isinstance(label, str) else spelt(label)
+    return as_cell(label) if isinstance(label, str) else spelt(label)
 
 
 def _six_places(number: Any) -> str:

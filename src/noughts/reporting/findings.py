@@ -202,3 +202,14 @@ def strongest(players: pd.DataFrame) -> str:
 def tournament(players: pd.DataFrame) -> str:
     safe = f"Proved {goal(players)}: {players['secures_value'].sum()} of {len(players)} players"
     return f"In the tournament {strongest(players)}. {safe}."
+
+
+def arena(ratings: pd.DataFrame) -> list[str]:
+    forfeits = [
+        f"{row['agent']} forfeited {count(row['forfeits'], 'game')}. In the first, {row['error']}"
+        for _, row in ratings[ratings["forfeits"] > 0].iterrows()
+    ]
+    return [
+        f"In the tournament: {ratings['notes'].iloc[0]}",
+        *(" ".join(f.split()) for f in forfeits),
+    ]

@@ -1,8 +1,8 @@
 """A match's stat sheet as titled tables of text, for the terminal and for Markdown alike."""
 
+import math
 from typing import Any, NamedTuple
 
-from noughts.reporting.intervals import wilson
 from noughts.support.wording import percent
 
 Record = dict[str, Any]
@@ -21,16 +21,56 @@ def key_to(sheet: Record) -> str:
         return (
             "Each cell is a simulated count, then its share of the games, then (the exact share)."
         )
+    plies = sheet["opening_plies"]
+    opened = f"Each opening of {plies} plies is played from both seats. " if plies else ""
     return (
-        "This game is too large for exact odds. Each cell is a count of games, then its share, "
-        "which is an estimate, then (Wilson's 95% interval)."
+        f"{opened}{sheet['distinct_games']:,} of the games are distinct. Each cell is a count of "
+        "games, then its share, which is an estimate."
     )
 
 
 def sheet_tables(sheet: Record) -> list[TextTable]:
     seatings = sheet["seatings"]
+    if len(seatings) > 2:
+        rows = [[s["x"], s["o"], *_cells(_tallies(s), s["games"], _is_exact(s))] for s in seatings]
+        return [TextTable("Results", ["X", "O", "X wins", "draws", "O wins"], rows)]
     lengths = [_lengths(seatings)] if _is_exact(seatings[0]) else []
-    return [_results(sheet), *lengths, *(_openings(one) for one in seatings if one["openings"])]
+    openings = [_openings(one) for one in seatings if one["openings"]]
+    return [_results(sheet), *lengths, *openings]
+
+
+def ratings_table(sheet: Record) -> TextTable:
+    rows = [
+        [
+            row["agent"],
+            f"{round(row['rating']):+,}",
+            interval(row),
+            percent(row["score"]),
+            _time(row),
+        ]
+        for row in sheet["ratings"]
+    ]
+    header = ["agent", "Elo", "95% interval", "score", "time a move"]
+    return TextTable("Ratings, with a mean of 0", header, rows)
+
+
+def interval(row: Record) -> str:
+    low, high = (
+        f"{round(end):+,}" if math.isfinite(end) else ""
+        for end in (row["rating_low"], row["rating_high"])
+    )
+    if row["rating_low"] == row["rating_high"]:
+        return "exact"
+    if low and high:
+        return f"{low} to {high}"
+    return f"over {low}" if low else f"under {high}" if high else "unknown"
+
+
+def _time(row: Record) -> str:
+    seconds = row["seconds_per_move"]
+    if math.isnan(seconds):
+        return "–"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
 
 
 def _results(sheet: Record) -> TextTable:
@@ -82,8 +122,4 @@ def _cells(tallies: list[Tally], games: int, is_exact: bool) -> list[str]:
         ]
     if not games:
         return ["–"] * len(tallies)
-    counts = [n for n, _ in tallies]
-    return [
-        f"{n:,} · {percent(n / games, 0)} ({low:.0%}–{high:.0%})"
-        for n, low, high in zip(counts, *wilson(counts, games), strict=True)
-    ]
+    return [f"{n:,} · {percent(n / games, 0)}" for n, _ in tallies]

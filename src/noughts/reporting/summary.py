@@ -29,6 +29,8 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines += [findings.own_agent(snapshots, _failed(found)) for _, snapshots in by_agent]
     if "players" in found:
         lines.append(findings.tournament(found["players"]))
+    if "ratings" in found:
+        lines += findings.arena(found["ratings"])
     if "study" in found and not findings.is_counted(found["study"]):
         lines += study_findings.on_a_large_board(found["study"])
     elif "study" in found:

@@ -1,5 +1,6 @@
 """Numbers and lists as they read in a sentence."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -32,3 +33,12 @@ def listed(items: Iterable[object], joint: str = "and") -> str:
 def printable(text: str) -> str:
     """Text that a terminal, HTML and an address all carry unchanged."""
     return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text)
+
+
+def as_cell(text: str) -> str:
+    """For CSV: what a spreadsheet would take for a formula gets a leading quote."""
+    return re.sub(r"^(\s*'*[=+\-@])", r"'\1", text)
+
+
+def from_cell(text: str) -> str:
+    return re.sub(r"^'(\s*'*[=+\-@])", r"\1", text)

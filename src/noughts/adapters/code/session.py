@@ -15,6 +15,7 @@ from noughts.adapters.python import forms
 from noughts.adapters.python.callee import About, Callee, Question
 from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.replies import Failed
+from noughts.agents.agent import MoveError
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.size import is_enumerable
@@ -28,17 +29,19 @@ Result = TypeVar("Result")
 History: TypeAlias = tuple[int, ...]  # the squares played, counted from 0
 
 
-class LostError(InputError):
+class LostError(MoveError):
     """The code has crashed or been stopped."""
 
 
 class Unforked:
     """Stands in for a copy of code that can't be forked, in a worker or in our own process."""
 
-    is_closed = False
-
     def __init__(self, code: Worker | Callee) -> None:
         self._code = code
+
+    @property
+    def is_closed(self) -> bool:
+        return isinstance(self._code, Worker) and self._code.is_closed
 
     def ask(self, method: Callable[..., Result], *arguments: Any, seconds: float = 0) -> Result:
         if isinstance(self._code, Worker):
@@ -82,6 +85,8 @@ class Session:
 
     def start(self, state: Copy | None = None) -> Copy:
         """A copy of the code as it was loaded, or of a later state."""
+        if self._loaded.is_closed:
+            raise LostError(f"{self.name} has crashed or hung, and can't be started again.")
         fresh = (state or self._loaded).copy()
         if state is None or self.draws_unseen:  # then it needs draws of its own
             fresh.ask(Callee.reseed, next(self._seeds))
@@ -117,10 +122,12 @@ class Session:
             advice = stop.advice
             if self.about.kind == "program":
                 advice += " A program must answer each line at once, and flush its output."
-            raise LostError(
+            error = LostError(
                 f"{self.name} {stop.what} on the board {text_of(one)!r}{batch}. {advice}"
                 + ("" if form == Form() else f" {self._what_it_got(one, form)}")
-            ) from None
+            )
+            error.position = one
+            raise error from None
 
     def fault(
         self, one: Boards, form: Form, answer: Any, problem: str, more: str = ""
@@ -138,8 +145,8 @@ class Session:
                 what += " Add `--faults forfeit` to count that as a loss and see the game."
         if self.about.kind == "program" or not is_enumerable(self.board):
             what += " If it remembers earlier turns, add --stateful."
-        error = InputError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())
-        error.__cause__ = cause
+        error = MoveError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())
+        error.__cause__, error.position = cause, one
         return error
 
     def given(self, one: Boards, form: Form) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 import sys
 from contextlib import closing
 from itertools import count
@@ -14,6 +13,7 @@ from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import BoardText, Budget, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
+from noughts.support.wording import as_cell
 
 
 @app.command()
@@ -55,14 +55,9 @@ def grade(
     cores = jobs or os.cpu_count() or 1
     with closing(graded(specs, shape, reading, cores, function, finished, seconds)) as results:
         for result in results:
-            table.writerow({key: _as_text(cell) for key, cell in result.record().items()})
+            table.writerow({key: as_cell(str(cell)) for key, cell in result.record().items()})
             sys.stdout.flush()
             if pages:
                 pages.add(result)
     if pages:
         pages.finish()
-
-
-def _as_text(cell: object) -> str:
-    """A spreadsheet would run a name or a message that starts like a formula."""
-    return re.sub(r"^(\s*'*[=+\-@])", r"'\1", str(cell))

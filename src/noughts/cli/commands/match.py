@@ -1,6 +1,7 @@
 """`noughts match`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,40 +11,45 @@ from noughts.cli.app import app
 from noughts.cli.options import AGENT_HELP, AsJson, BoardText, with_reading_options
 from noughts.replication import published
 
-_GAMES_IF_LARGE = 100
-_GAMES_HELP = f"Games in all: {published.MATCH_GAMES:,}, or {_GAMES_IF_LARGE} on a large board."
+_GAMES = f"Games for each pair: {published.MATCH_GAMES:,} where the odds are exact, or else 100."
+_OPENINGS = "Open each pair of games with so many random moves: 4 on a large board, or else 0."
 
 
 @app.command()
 @with_reading_options
 def match(
-    first: Annotated[str, typer.Argument(metavar="A", help=AGENT_HELP, show_default=False)],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another.", show_default=False)],
-    games: Annotated[str | None, typer.Option(metavar="N", help=_GAMES_HELP)] = None,
+    agents: Annotated[
+        list[str], typer.Argument(metavar="A B [C...]", help=AGENT_HELP, show_default=False)
+    ],
+    games: Annotated[str | None, typer.Option(metavar="N", help=_GAMES)] = None,
+    openings: Annotated[str | None, typer.Option(metavar="PLIES", help=_OPENINGS)] = None,
     seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = str(published.SEED),
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep the games as CSV.")
+    ] = None,
     as_json: AsJson = False,
     board: BoardText = None,
     *,
     reading: Reading,
 ) -> None:
-    """Play two agents against each other, with alternating seats."""
-    from noughts.adapters.loading import load_pair
-    from noughts.cli.show import playing_notes, show_stat_sheet
+    """Play agents against each other in both seats, rate them, and say which is better."""
+    from noughts.api.matching import for_json, matched
+    from noughts.cli.show import show_stat_sheet
     from noughts.cli.waiting import status_line
-    from noughts.fields import Games, Seed, checked
-    from noughts.game.board import Board
-    from noughts.game.size import is_enumerable
-    from noughts.judging.matches import stat_sheet
 
-    length, start = checked("--games", Games | None, games), checked("--seed", Seed, seed)
-    a, b = load_pair(first, second, checked("board", Board | None, board), reading)
-    if is_enumerable(a.board):
-        a, b, length = a.tabulated(), b.tabulated(), length or published.MATCH_GAMES
-    total = length or _GAMES_IF_LARGE
     with status_line() as show:
-        sheet = stat_sheet(a, b, total, start, lambda done: show(f"{done:,} of {total:,} games"))
-    sheet["notes"] = list(dict.fromkeys([*playing_notes(a), *playing_notes(b)]))
+        sheet = matched(
+            agents,
+            reading,
+            games=games,
+            openings=openings,
+            seed=seed,
+            board=board,
+            save=save,
+            dashes="--",
+            watch=lambda done, total: show(f"{done:,} of {total:,} games"),
+        )
     if as_json:
-        print(json.dumps(sheet, indent=2))
+        print(json.dumps(for_json(sheet), indent=2))
     else:
         show_stat_sheet(sheet)

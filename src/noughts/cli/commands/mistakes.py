@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,11 +11,13 @@ import typer
 from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, BoardText, with_reading_options
+from noughts.support.errors import InputError
 
 if TYPE_CHECKING:
     from noughts.support.arrays import Boards
 
 _AT = "Say what it does in this position: a board such as XO..X...., or the moves played."
+_GAMES = "Name the move that threw away each of its games, in a file from `match --save`."
 
 
 @app.command()
@@ -25,6 +28,7 @@ def mistakes(
     positions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The same for a file with one a line.")
     ] = None,
+    games: Annotated[Path | None, typer.Option(metavar="FILE", help=_GAMES)] = None,
     board: BoardText = None,
     *,
     reading: Reading,
@@ -39,6 +43,12 @@ def mistakes(
     from noughts.game.positions import parse_positions, read_positions
     from noughts.judging.mistakes import header
     from noughts.support.wording import count, percent
+
+    if games:
+        if at or positions:
+            raise InputError("--games goes with neither --at nor --positions. Give one of them.")
+        _review_games(agent, games)
+        return
 
     def wanted(shape: Board) -> "Boards":
         listed = [read_positions(positions, shape).boards] if positions else []
@@ -63,3 +73,25 @@ def mistakes(
         print(f"It may give up value in {len(wrong):,} of {total} ({share}).", file=sys.stderr)
     if lost:
         print(f"Not counted, as already lost: {count(len(lost), 'position')}.", file=sys.stderr)
+
+
+def _review_games(agent: str, path: Path) -> None:
+    """The agent isn't run, so it needs only its name in the file."""
+    from noughts.game.oracle import oracle_of
+    from noughts.judging.game_files import deciding_move, read_games
+    from noughts.judging.mistakes import header
+    from noughts.support.wording import as_cell, count
+
+    board, games = read_games(path, agent)
+    oracle, kinds = oracle_of(board), Counter[str]()
+    table = csv.DictWriter(sys.stdout, [*header(board), "game", "move"], lineterminator="\n")
+    table.writeheader()
+    for game in games:
+        seat = "X" if game.players["X"] == agent else "O"
+        if row := deciding_move(oracle, game, seat):
+            place = {"game": as_cell(game.number), "move": len(row.reached_by or []) + 1}
+            table.writerow(row.record(board) | place)
+            sys.stdout.flush()
+            kinds[row.kind.replace("_", " ")] += 1
+    found = ", ".join(f"{kind}: {number:,}" for kind, number in kinds.most_common())
+    print(f"In {count(len(games), 'game')}, {found or 'it threw nothing away'}.", file=sys.stderr)

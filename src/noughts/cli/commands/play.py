@@ -23,9 +23,9 @@ def play(
     """Play against an agent in the terminal."""
     from noughts.adapters.loading import load_agent
     from noughts.cli.play import play as play_against
-    from noughts.cli.show import playing_notes
     from noughts.fields import Seed, checked
     from noughts.game.board import Board
+    from noughts.judging.sheets import playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
     agent = load_agent(opponent, checked("board", Board | None, board), reading)

@@ -47,6 +47,10 @@ def tournament_figures(look: Look, pairings: Path, players: Path, heat_map: File
     save(partial(tournament.heat_map, read_table(pairings), read_table(players)), heat_map, look)
 
 
+def arena_figures(look: Look, table: Path, ratings: Files) -> None:
+    save(partial(tournament.ratings, read_table(table)), ratings, look)
+
+
 def agents_figures(look: Look, checkpoints: Path, snapshots: Files) -> None:
     save(partial(training.snapshots, read_table(checkpoints)), snapshots, look)
 

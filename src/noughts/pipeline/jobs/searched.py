@@ -14,9 +14,9 @@ from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.oracle import game_value
 from noughts.game.search.solver import Solver
+from noughts.judging.arena import sampled_results
 from noughts.judging.counted import judge_counted
 from noughts.judging.judge import verdict_record
-from noughts.judging.matches import sampled_results
 from noughts.judging.measures import corrected_walks, measures
 from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint

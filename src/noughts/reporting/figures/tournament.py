@@ -1,4 +1,4 @@
-"""The tournament's heat map."""
+"""The tournament's heat map, or on a large board its ratings."""
 
 import numpy as np
 import pandas as pd
@@ -45,4 +45,24 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     axes.spines[:].set_visible(False)
     if has_bar:
         figure.colorbar(image, label="X's expected score", shrink=0.8)
+    return figure
+
+
+def ratings(table: pd.DataFrame) -> Figure:
+    figure = style.Chart(
+        table["notes"].iloc[0].removesuffix("."),
+        "Bradley–Terry ratings with a mean of 0, and their 95% intervals. An arrow is an open end.",
+        height=min(8.0, 1.3 + 0.35 * len(table)),
+    )
+    axes, places = figure.subplots(), np.arange(len(table))
+    ends = table[["rating_low", "rating", "rating_high"]].to_numpy(float)
+    least, most = ends[np.isfinite(ends)].min() - 50, ends[np.isfinite(ends)].max() + 50
+    axes.hlines(places, *ends.clip(least, most).T[::2], color=style.MUTED)
+    for column, edge, arrow in ((0, least, "<"), (2, most, ">")):
+        is_open = np.isinf(ends[:, column])
+        axes.plot(np.full(is_open.sum(), edge), places[is_open], arrow, color=style.MUTED)
+    axes.plot(table["rating"], places, "o", color=style.INK)
+    axes.set_yticks(places, map(style.cut, table["agent"]))
+    axes.set(xlabel="Elo rating", ylim=(len(table) - 0.5, -0.5))
+    axes.grid(axis="x")
     return figure

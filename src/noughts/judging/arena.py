@@ -1,0 +1,155 @@
+"""A pairing: two agents play each opening from both seats, and the games are tallied."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from noughts.agents.agent import Agent, TableAgent
+from noughts.agents.walk import BATCH
+from noughts.judging import matches
+from noughts.judging.games import Contender, Games, play_games
+from noughts.judging.openings import random_openings, usual_plies
+from noughts.randomness import Rng, stream
+from noughts.support.arrays import Floats, Ints, Masks
+from noughts.support.errors import InputError
+
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 8, 2048  # games. Small rounds come first, so progress shows soon.
+_SIMULATED_AT_ONCE = 1 << 18
+_POSITIONS_TIMED = 20
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass
+class Pairing:
+    """What is kept of its games. Where a list has two items, they are for its two agents."""
+
+    counts: Ints  # by who is X, opening square, length and result. See `matches.simulate`.
+    chances: Floats | None = None  # the same, exactly
+    points: bytearray = field(default_factory=bytearray)  # per game: the first agent's, in halves
+    keys: bytearray = field(default_factory=bytearray)  # per game: a hash of it, in 8 bytes
+    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])  # per move
+    faults: list[Counter[str]] = field(default_factory=lambda: [Counter(), Counter()])
+
+    @property
+    def games(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def distinct_games(self) -> int:
+        return len(np.unique(np.frombuffer(self.keys, np.uint64)))
+
+    @property
+    def score(self) -> float:
+        """The first agent's, with ½ for a draw. It is exact if the odds are."""
+        as_x, as_o = (self.counts if self.chances is None else self.chances).sum(axis=(1, 2))
+        totals = as_x + as_o[::-1]
+        return float((totals[0] + totals[1] / 2) / totals.sum())
+
+    def add(self, games: Games) -> None:
+        lengths, seating = np.count_nonzero(games.lines, axis=1), 1 - games.first_is_x
+        places = seating, games.lines[:, 0] - 1, lengths, 1 - games.results
+        np.add.at(self.counts, places, 1)
+        keys = _keys(games)
+        if self.chances is None:
+            self.points += (1 + games.results * (1 - 2 * seating)).astype(np.int8).tobytes()
+            self.keys += keys.tobytes()
+        else:  # nothing is estimated from these, and there may be billions
+            self.keys[:] = np.union1d(np.frombuffer(bytes(self.keys), np.uint64), keys).tobytes()
+        for game, error in games.faults.items():
+            self.faults[(seating[game] + lengths[game]) % 2][str(error)] += 1
+
+
+def play_pairing(
+    first: Agent,
+    second: Agent,
+    games: int,
+    openings: Ints,
+    seed: int,
+    hear: Callable[[Games], None] = lambda games: None,
+    mapping: Callable[..., Iterator[Any]] = map,
+) -> Pairing:
+    """`first` is X in the first game. Two tables with no openings get exact odds too."""
+    squares = first.board.squares
+    pairing = Pairing(np.zeros((2, squares + 1, squares + 1, 3), dtype=np.int64))
+    pair = Contender(first, stream(seed, "match", 0)), Contender(second, stream(seed, "match", 1))
+    if isinstance(first, TableAgent) and isinstance(second, TableAgent) and not openings.size:
+        tables = first, second
+        pairing.chances = np.array([matches.by_square(x, o) for x, o in (tables, tables[::-1])])
+        rounds = _simulated(first, second, games, stream(seed, "match"))
+    else:
+        rounds = _asked(pair, games, openings, mapping)
+    for played in rounds:
+        pairing.add(played)
+        hear(played)
+    pairing.seconds = [_seconds_per_move(contender) for contender in pair]
+    return pairing
+
+
+def _asked(
+    pair: tuple[Contender, Contender],
+    games: int,
+    openings: Ints,
+    mapping: Callable[..., Iterator[Any]],
+) -> Iterator[Games]:
+    most, done = _MOST_AT_ONCE, 0
+    if any(contender.agent.needs_whole_games for contender in pair):
+        most, openings = 1, openings[:, :0]
+    while done < games:
+        numbers = np.arange(done, min(done + min(max(_FEWEST_AT_ONCE, done), most), games))
+        yield play_games(pair, openings[numbers // 2 % len(openings)], numbers % 2 == 0, mapping)
+        done += len(numbers)
+
+
+def _simulated(first: TableAgent, second: TableAgent, games: int, rng: Rng) -> Iterator[Games]:
+    for x, o, count in ((first, second, (games + 1) // 2), (second, first, games // 2)):
+        for done in range(0, count, _SIMULATED_AT_ONCE):
+            now = min(_SIMULATED_AT_ONCE, count - done)
+            lines, results = matches.recorded(x.graph, x.policy, o.policy, now, rng)
+            yield Games(lines, results, np.full(now, x is first), {})
+
+
+def _keys(games: Games) -> Masks:
+    keys = games.first_is_x.astype(np.uint64)
+    for squares in games.lines.T:
+        keys = (keys ^ keys >> np.uint64(29)) * _ODD + squares.astype(np.uint64)
+    return keys
+
+
+def _seconds_per_move(contender: Contender) -> float:
+    """Code that was made into a table is timed on a few of its positions."""
+    agent = contender.agent
+    if not isinstance(agent, TableAgent):
+        return contender.seconds / contender.moves if contender.moves else np.nan
+    positions = np.flatnonzero(agent.known & agent.graph.playable)
+    boards = agent.graph.boards(positions[:: len(positions) // _POSITIONS_TIMED + 1])
+    asked, began = agent.source or agent, perf_counter()
+    try:
+        if asked.needs_whole_games or not len(boards):
+            return np.nan
+        for one in boards:
+            asked.sample(one[None])
+    except InputError:
+        return np.nan
+    return (perf_counter() - began) / len(boards)
+
+
+def sampled_results(agent: Agent, opponent: Agent, seat: str, games: int) -> list[int]:
+    """The agent's wins, draws and losses, from random openings that are the same for every agent.
+
+    One that must see a game from its start gets no opening.
+    """
+    board, rng = agent.board, stream(0, "openings", opponent.name, seat)
+    pair, counts = (Contender(agent, rng), Contender(opponent, rng)), np.zeros(3, dtype=np.int64)
+    most, plies = (1, 0) if agent.needs_whole_games else (BATCH, usual_plies(board))
+    while (done := int(counts.sum())) < games:
+        openings, _ = random_openings(board, min(games - done, most), plies, rng)
+        played = play_games(pair, openings, np.full(len(openings), seat == "X"))
+        for error in played.faults.values():
+            raise error
+        counts += np.bincount(1 - played.results, minlength=3)
+    results: list[int] = counts.tolist()
+    return results if seat == "X" else results[::-1]

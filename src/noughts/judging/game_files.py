@@ -1,0 +1,135 @@
+"""The games of a match as CSV, and the move that threw each of them away."""
+
+import csv
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.agents.agent import Line
+from noughts.game import rules
+from noughts.game.board import SEATS, Board
+from noughts.game.oracle import Oracle
+from noughts.game.search.solver import UNKNOWN
+from noughts.judging.games import Games
+from noughts.judging.mistakes import LOST, Mistake
+from noughts.support.errors import InputError
+from noughts.support.files import read_text
+from noughts.support.wording import as_cell, from_cell, listed, printable
+
+COLUMNS = ["game", "board", "x", "o", "result", "opening_plies", "squares", "columns", "forfeit"]
+_RESULTS = {1: "X", 0: "draw", -1: "O"}
+_LARGEST_MB = 256
+_NODES = 5_000_000  # for each position
+
+
+class SavedGame(NamedTuple):
+    number: str
+    players: dict[str, str]  # by seat
+    result: int
+    opening_plies: int
+    line: Line
+
+
+def check_replaceable(path: Path) -> None:
+    start = ",".join(COLUMNS).encode()
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if file.readline(len(start) + 2).rstrip() != start:
+                raise InputError(f"{path} exists, and holds no saved games. Choose another name.")
+
+
+@contextmanager
+def saving(path: Path, board: Board) -> Iterator[Callable[[tuple[str, str], Games], None]]:
+    """Yields a function that adds some games of two agents. Those added outlast a Ctrl-C."""
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        table, saved = csv.writer(file, lineterminator="\n"), 0
+        table.writerow(COLUMNS)
+
+        def save(names: tuple[str, str], games: Games) -> None:
+            nonlocal saved
+            for game, squares in enumerate(games.lines.tolist()):
+                line, saved = [square for square in squares if square], saved + 1
+                x, o = map(as_cell, names if games.first_is_x[game] else names[::-1])
+                moves = (" ".join(map(str, each)) for each in (line, board.columns_of(line) or []))
+                fault = as_cell(printable(str(games.faults.get(game, "")).split("\n")[0]))
+                result = _RESULTS[games.results[game]]
+                table.writerow(
+                    [saved, board.name, x, o, result, games.opening_plies, *moves, fault]
+                )
+            file.flush()
+
+        yield save
+
+
+def read_games(path: Path, player: str) -> tuple[Board, list[SavedGame]]:
+    """Those in which this agent played. The file may have been through a spreadsheet."""
+    lines = read_text(path, _LARGEST_MB).splitlines(keepends=True)
+    header = next((n for n, line in enumerate(lines[:5]) if "opening_plies" in line), None)
+    if header is None:
+        raise InputError(f"{path} holds no saved games. Write them with `noughts match --save`.")
+    delimiter = max(",;\t", key=lines[header].count)
+    rows, boards, games = (
+        csv.DictReader(lines[header:], delimiter=delimiter),
+        dict[str, Board](),
+        [],
+    )
+    try:
+        for row in (row for row in rows if any(row.values())):
+            if row["board"] not in boards:
+                boards[row["board"]] = Board.model_validate(row["board"])
+            games.append(_game(row, boards[row["board"]]))
+    except (KeyError, ValueError, TypeError, AttributeError, csv.Error, InputError):
+        raise InputError(
+            f"{path}, line {header + rows.line_num}: this is no game as `noughts match --save` "
+            "writes it. Correct or remove that row."
+        ) from None
+    own = [game for game in games if player in game.players.values()]
+    if not own or len(boards) > 1:
+        names = sorted({name for game in games for name in game.players.values()})[:10]
+        held = f"games of {printable(listed(names))} on {listed(boards)}" if games else "no games"
+        raise InputError(f"{path} has {held}. Name one of its agents, in a file of one match.")
+    return next(iter(boards.values())), own
+
+
+def _game(row: dict[str, str], board: Board) -> SavedGame:
+    line = [int(word) for word in row["squares"].split()]
+    if not all(1 <= square <= board.squares for square in line) or len(line) > board.squares:
+        raise ValueError
+    legal = rules.legal_squares(board, rules.positions_of(board, line))
+    if not all(legal[ply, square - 1] for ply, square in enumerate(line)):
+        raise ValueError
+    result = {text.lower(): result for result, text in _RESULTS.items()}[
+        row["result"].strip().lower()
+    ]
+    players = {seat: from_cell(row[seat.lower()].strip()) for seat in SEATS}
+    return SavedGame(row["game"], players, result, max(0, int(row["opening_plies"])), line)
+
+
+def deciding_move(oracle: Oracle, game: SavedGame, seat: str) -> Mistake | None:
+    """Its last move in a position that was worth more than it got, if it didn't win.
+
+    A lost game always has an answer, which may be that it was `already_lost`, or `undecided`.
+    """
+    board, line, got = oracle.board, game.line, SEATS[seat] * game.result
+    positions = rules.positions_of(board, line)
+    is_unfinished = rules.legal_squares(board, positions[-1:]).any()
+
+    def row(ply: int, kind: str, right: Line | None = None) -> Mistake:
+        text = "".join(".XO"[mark] for mark in positions[ply].tolist())
+        return Mistake(seat, text, [*line, None][ply], right or [], kind, line[:ply])
+
+    if is_unfinished and got < 0:
+        return row(len(line), "forfeit")
+    turns = [ply for ply in range(game.opening_plies, len(line)) if (-1) ** ply == SEATS[seat]]
+    for ply in reversed(turns if got < 1 else []):
+        (value,) = values = oracle.values(positions[ply : ply + 1], _NODES)
+        if value == UNKNOWN:
+            return row(ply, "undecided") if got < 0 else None
+        if value > got:
+            (keeps,) = oracle.keeps_value(positions[ply : ply + 1], values, _NODES) == 1
+            right = (np.flatnonzero(keeps) + 1).tolist()
+            return row(ply, "blunder" if got < 0 else "missed_win", right)
+    return row(turns[0] if turns else len(line), LOST) if got < 0 else None

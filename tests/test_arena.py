@@ -1,0 +1,178 @@
+"""Matches, their ratings and their saved games."""
+
+import csv
+import json
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from typer.testing import CliRunner
+
+import noughts
+from noughts.cli import app
+from noughts.game import rules
+from noughts.game.board import Board
+from noughts.game.graph import graph_of
+from noughts.game.oracle import Minimax
+from noughts.judging.arena import Pairing
+from noughts.judging.openings import balanced_openings
+from noughts.judging.ratings import standings
+from noughts.randomness import stream
+
+from helpers import rows
+from referee import Referee, after, mover
+
+ELO = 400 / np.log(10)
+searches = pytest.mark.xdist_group("search")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*words):
+    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+
+
+def made_up(strengths, openings, rng, lopsided=0.0, mirrored=0.0):
+    """Some openings are won by X whoever that is. In others, the better side wins both games."""
+    pairings, luck = {}, rng.random(openings)
+    for first, second in combinations(range(len(strengths)), 2):
+        won = rng.random((openings, 2)) < expit(strengths[first] - strengths[second])
+        won[luck < mirrored, 1] = won[luck < mirrored, 0]
+        won[luck > 1 - lopsided] = True, False
+        counts = np.zeros((2, 1, 1, 3), dtype=np.int64)
+        counts[0, 0, 0] = won.sum(), 0, (~won).sum()
+        points, keys = (2 * won).astype(np.int8).tobytes(), rng.bytes(16 * openings)
+        pairings[first, second] = Pairing(counts, None, bytearray(points), bytearray(keys))
+    return standings(list("abcd"[: len(strengths)]), pairings)
+
+
+@pytest.mark.parametrize("strengths", [[0.4, -0.4], [1.5, -1.5], [0.9, 0.1, -1.0]])
+@pytest.mark.parametrize(("openings", "mirrored"), [(15, 0), (50, 0), (50, 0.9)])
+def test_the_intervals_cover(strengths, openings, mirrored):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(250):
+        found = {row["agent"]: row for row in made_up(strengths, openings, rng, 0, mirrored).rows}
+        covered.append(found["a"]["rating_low"] <= ELO * strengths[0] <= found["a"]["rating_high"])
+    assert np.mean(covered) >= 0.92
+
+
+@pytest.mark.parametrize(("lopsided", "mirrored"), [(0, 0), (0.5, 0), (0, 0.9)])
+def test_an_agent_differs_from_itself_one_time_in_twenty(lopsided, mirrored):
+    rng = np.random.default_rng(1)
+    alarms = [made_up([0, 0], 100, rng, lopsided, mirrored).better for _ in range(600)]
+    assert 0.02 <= np.mean([name is not None for name in alarms]) <= 0.07
+
+
+def test_exact_odds_give_exact_ratings():
+    table = noughts.match("random", "heuristic", games=10)
+    win, draw, _ = noughts.odds("heuristic", "random")["both"]
+    score = win + draw / 2
+    assert list(table.agent) == ["heuristic", "random"]
+    assert table.score[0] == pytest.approx(score)
+    assert table.rating[0] - table.rating[1] == pytest.approx(ELO * np.log(score / (1 - score)))
+    assert table.rating_low.equals(table.rating_high)
+    assert noughts.match("perfect", "cpu1", "perfect").attrs["better"] is None
+
+
+def test_the_openings_are_distinct_and_drawn_where_the_solver_can_tell():
+    board = Board.model_validate("4x4x4+gravity")
+    lines = balanced_openings(board, 40, 7, stream(1))
+    boards = np.array([rules.positions_of(board, line)[-1] for line in lines.tolist()])
+    assert len(np.unique(boards, axis=0)) == 40
+    assert not Minimax(graph_of(board)).values(boards).any()
+
+
+def leftmost(board: str):
+    return board.index(".")
+
+
+def rightmost(board: str):
+    return board[:7].rindex(".")
+
+
+PLAIN = {"board": "connect4", "receives": "text", "rows_from": "top", "count_from": 0}
+
+
+@searches
+def test_repeats_of_two_games_are_no_evidence_and_openings_are():
+    repeated = noughts.match(leftmost, "search:4", openings=0, **PLAIN)
+    assert repeated.attrs["better"] is None
+    assert "can't tell" in repeated.attrs["sentence"]
+    varied = noughts.match(leftmost, "search:4", games=40, save="games.csv", **PLAIN)
+    assert (varied.attrs["better"], varied.attrs["distinct_games"]) == ("search:4", 40)
+    saved = rows(Path("games.csv"))
+    for one, other in zip(saved[::2], saved[1::2], strict=True):
+        assert (one["x"], one["columns"][:7]) == (other["o"], other["columns"][:7])
+
+
+def test_a_clean_sweep_gets_a_bound():
+    rng = np.random.default_rng(0)
+    best, worst = made_up([20, -20], 50, rng).rows
+    assert (best["rating_high"], worst["rating_low"]) == (np.inf, -np.inf)
+    assert 0 < best["rating_low"] < best["rating"] < 1000
+
+
+@searches
+@pytest.mark.parametrize("failure", ["1 / 0", "os._exit(3)", "time.sleep(99)", "99"])
+def test_code_that_fails_forfeits_only_that_game(failure):
+    Path("bot.py").write_text(
+        "import os, time\n"
+        "def move(board: str):\n"
+        f"    return {failure} if os.path.exists('on') and board[35:37] == 'XO' else "
+        "board[:7].rindex('.')\n"
+    )
+    bot = noughts.load("bot.py:move", time_limit=0.3, **PLAIN)
+    Path("on").touch()
+    table = noughts.match(bot, "random", games=24, save="games.csv")
+    saved = rows(Path("games.csv"))
+    lost = [row for row in saved if row["forfeit"]]
+    assert len(saved) == 24
+    assert 0 < len(lost) < 12
+    assert all(row[row["result"].lower()] == "random" for row in lost)
+    assert f"forfeited {len(lost)} game" in table.attrs["notes"][-1]
+
+
+@pytest.mark.parametrize("openings", [0, 3])
+def test_the_solver_names_the_move_that_threw_each_game_away(openings):
+    words = "match", "random", "heuristic", "--games", 60, "--openings", openings, "--json"
+    sheet = json.loads(run(*words, "--save", "games.csv").stdout)
+    saved, referee, expected = rows(Path("games.csv")), Referee(), []
+    assert sheet["distinct_games"] == len({(row["x"], row["squares"]) for row in saved})
+    for row in saved:
+        seat, text, last = "X" if row["x"] == "random" else "O", referee.empty, None
+        got = 0 if row["result"] == "draw" else 1 if row["result"] == seat else -1
+        for ply, square in enumerate(map(int, row["squares"].split())):
+            if ply >= openings and mover(text) == seat and referee.value(text, seat) > got:
+                last = (row["game"], str(ply + 1), "blunder" if got else "missed_win")
+            text = after(text, square - 1)
+        assert (referee.winner(text) or "draw") == row["result"]
+        expected += [last] if last else []
+    # As a spreadsheet saves it.
+    Path("games.csv").write_text(
+        Path("games.csv").read_text().replace(",", ";"), "utf-8-sig", newline="\r\n"
+    )
+    found = csv.DictReader(run("mistakes", "random", "--games", "games.csv").stdout.splitlines())
+    assert [(r["game"], r["move"], r["kind"]) for r in found if r["right"]] == expected
+    assert len(expected) > 20
+
+
+def test_a_game_that_was_lost_from_the_start_says_so():
+    run("match", "perfect", "perfect", "--board", "3x4x3+gravity", "--games", 2, "--save", "g.csv")
+    done = run("mistakes", "perfect", "--games", "g.csv")
+    assert "already lost: 1" in done.stderr
+
+
+def test_bad_input_is_refused_and_loses_nothing():
+    Path("mine.csv").write_text("a,b\n")
+    with pytest.raises(noughts.InputError, match="holds no saved games"):
+        noughts.match("random", "random", save="mine.csv")
+    assert Path("mine.csv").read_text() == "a,b\n"
+    with pytest.raises(noughts.InputError, match="2 to 32 agents"):
+        noughts.match("random")
+    with pytest.raises(noughts.InputError, match="Open with fewer"):
+        noughts.match("random", "random", openings=9)
