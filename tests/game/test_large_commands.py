@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import time
 from random import choice
 
@@ -160,3 +161,34 @@ def test_a_match_lists_openings_by_column_wherever_there_is_gravity():
     for board in ("3x4x3+gravity", "connect4"):
         shown = run("match", "random", "random", "--board", board, "--games", 40).stdout
         assert "By the opening column of random" in shown
+
+
+SLOW_BOT = """
+import os, random, time
+from four_plies import search
+
+def best(cells, mine, theirs):
+    os.write(os.open("calls", os.O_WRONLY | os.O_APPEND | os.O_CREAT), b".")
+    time.sleep(0.003 * random.choice([1, 2]))
+    marks = [{0: ".", 1: "X", 2: "O"}[cell] for cell in cells]
+    return search(marks, mine, theirs, 4, -9999, 9999)[1]
+
+def kaggle(obs, config):
+    return best(obs.board, *("XO" if obs.mark == 1 else "OX"))
+
+def upside_down(board, piece):
+    cells = [cell for row in board[::-1] for cell in row]
+    return 1 + best(cells, *("XO" if piece == 1 else "OX"))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("function", ["kaggle", "upside_down"])
+def test_a_slow_bot_is_beaten_in_both_seats_within_150_questions(tmp_path, monkeypatch, function):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/four_plies.py", tmp_path)
+    (tmp_path / "bot.py").write_text(SLOW_BOT)
+    verdict = noughts.verify(f"bot.py:{function}", board="connect4")
+    assert [found.unbeatable for found in verdict.seats.values()] == [False, False]
+    assert (tmp_path / "calls").stat().st_size <= 150
+    assert ("bottom" in " ".join(verdict.notes)) == (function == "upside_down")

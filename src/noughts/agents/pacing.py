@@ -8,6 +8,7 @@ from noughts.agents.walk import BATCH, Answer
 from noughts.support.arrays import Boards, Floats
 from noughts.support.heartbeat import beat
 
+SLOW_SECONDS = 0.002  # an answer. Past that, questions are what is scarce.
 _SECONDS_A_BATCH = 0.2
 
 

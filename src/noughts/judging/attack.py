@@ -1,14 +1,17 @@
 """Looking for a loss by playing: one lost game settles what a walk might take years to reach."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from math import log
+from statistics import median
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from noughts.agents.agent import Agent, Line
-from noughts.agents.pacing import Paced
+from noughts.agents.pacing import SLOW_SECONDS, Paced
 from noughts.agents.walk import Answer, legal_chances
 from noughts.game import rules
 from noughts.game.search.lookahead import rate_moves
@@ -17,6 +20,7 @@ from noughts.support.arrays import Boards, Floats
 
 _NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many
 _MOST_GAMES_AT_ONCE = 1024
+_MOVES_TIMED = 9
 
 
 class _Effort(NamedTuple):
@@ -31,6 +35,13 @@ class Attack:
         self._agent, self._sample, self._side, self._solver = agent, sample, side, solver
         self._board = board = agent.board
         self._width = max(2, board.columns if board.gravity else board.squares)
+        self.asked = 0  # in guided games
+        self._seconds: list[float] = []  # of its first answers in guided games
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the agent is, which is assumed until it has made a few moves."""
+        return len(self._seconds) < 3 or median(self._seconds) > SLOW_SECONDS
 
     def guided(self) -> Iterator[Line | None]:
         """Real games, one at a time and with ever more thought, for a slow or strong agent."""
@@ -38,7 +49,13 @@ class Attack:
         for game in count(1):
             effort = _Effort(self._depth(6e6), game * _NODES_A_TURN // self._width)
             with self._agent.new_game() as answer:
-                yield from self._games(answer, 1, effort, rng)
+                yield from self._games(partial(self._timed, answer), 1, effort, rng)
+
+    def _timed(self, answer: Answer, boards: Boards) -> Floats:
+        began, chances = perf_counter(), answer(boards)
+        self.asked += 1
+        self._seconds = [*self._seconds, perf_counter() - began][:_MOVES_TIMED]
+        return chances
 
     def broad(self) -> Iterator[Line | None]:
         """Many games with little thought, for an agent that is quick and seldom slips."""

@@ -8,7 +8,6 @@ from noughts.agents.pacing import OutOfTimeError, Rationed
 from noughts.agents.strategy import Effort, Strategy
 from noughts.game.board import SEATS
 from noughts.game.search.solver import Solver
-from noughts.judging.attack import Attack
 from noughts.judging.budgeted import verdict_of
 from noughts.judging.mistakes import fatal_move
 from noughts.judging.prover import Prover
@@ -46,11 +45,11 @@ class _CountedProver(Prover):
         answer = Rationed(agent.answer, effort.questions, _BOARDS_AT_ONCE)
         sample = Rationed(agent.sample, effort.questions, _GAMES_AT_ONCE)
         super().__init__(agent, solver, answer, sample, memory=1 << 62)
-        self._solver, self._effort = solver, effort
+        self._effort = effort
 
     def prove(self, seat: str) -> None:
         agent, found = self._agent, self.seats[seat]
-        attack = Attack(agent, self._sample, SEATS[seat], self._solver)
+        attack = self._attacks[seat]
         try:
             if not agent.needs_whole_games:
                 self._attack(seat, attack.broad(), agent.board.squares, is_real=False)

@@ -18,6 +18,7 @@ from noughts.support.heartbeat import listening
 
 _QUICK = 5000  # answers a second, from which a walk has a chance of finishing
 _EVEN_SECONDS = 1.0  # most agents lose to the first few guided games
+_FIRST_GAMES = 6  # of a slow agent, in each seat, if they fill the board
 _POSITIONS_TO_SHORTEN = 100_000
 _SECONDS_TO_SHORTEN = 3.0
 _BYTES_AN_ENTRY = 60  # of a compiled walk
@@ -50,6 +51,7 @@ class _Task:
     steps: Iterator[Line | None] | None  # an attack, or None for the walk
     spent: float  # seconds, weighted; the task that has spent least goes next
     plays_real_games: bool = False
+    turns: int = 0
 
 
 class Prover:
@@ -62,8 +64,8 @@ class Prover:
         self.seats = {seat: SeatProgress() for seat in agent.seats}
         self._reaches = {seat: Reach(agent.board, seat) for seat in agent.seats}
         self._tasks: list[_Task] = []
-        for seat in agent.seats:
-            attack = Attack(agent, self._sample, SEATS[seat], solver)
+        self._attacks = {s: Attack(agent, self._sample, SEATS[s], solver) for s in agent.seats}
+        for seat, attack in self._attacks.items():
             self._tasks += [
                 _Task(seat, attack.guided(), 0.0, plays_real_games=True),
                 _Task(seat, None, 0.0),
@@ -78,11 +80,15 @@ class Prover:
                     if walk := self._agent.quick_proof(seat, effort):
                         self.record_walk(walk)
             while tasks := list(filter(self._is_open, self._tasks)):
-                asked = self._answer.asked + self._sample.asked
+                asked = sum(attack.asked for attack in self._attacks.values())
+                asked += self._answer.asked + self._sample.asked
                 watch(Progress(self._answer.seconds_left, asked, self.seats))
-                self._take_turn(min(tasks, key=lambda task: task.spent))
+                self._take_turn(
+                    min(tasks, key=lambda task: (not self._goes_first(task), task.spent))
+                )
             for seat, found in self.seats.items():
-                if found.losing_line is not None and not self._agent.needs_whole_games:
+                can_walk = not (self._agent.needs_whole_games or self._attacks[seat].is_slow)
+                if found.losing_line is not None and can_walk:
                     self._shorten(seat)
         except OutOfTimeError:
             pass
@@ -104,8 +110,14 @@ class Prover:
             is_trusted and bool(task.steps or task.seat in self._reaches)
         )
 
+    def _goes_first(self, task: _Task) -> bool:
+        """A slow agent's first answers all go to whole games, as a walk would get nowhere."""
+        is_early = task.turns < _FIRST_GAMES * self._agent.board.squares
+        return task.plays_real_games and is_early and self._attacks[task.seat].is_slow
+
     def _take_turn(self, task: _Task) -> None:
         self._answer.check_time()
+        task.turns += 1
         start, weight = monotonic(), 1.0
         if task.steps is None:
             self._walk(task.seat)

@@ -12,6 +12,7 @@ import numpy as np
 
 from noughts.adapters.code import candidates
 from noughts.adapters.code.formats import Format
+from noughts.adapters.code.probing import probed
 from noughts.adapters.code.session import LostError, Session
 from noughts.adapters.code.trials import Trial
 from noughts.adapters.options import Reading
@@ -20,6 +21,7 @@ from noughts.agents.basic import tactics
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.oracle import oracle_of
+from noughts.game.size import is_enumerable
 from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
 
@@ -44,6 +46,10 @@ def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
         groups = list(candidates.forms(session.about, reading, session.board))
     except InputError as error:
         raise InputError(f"{session.name}: {error}") from None
+    if not (is_enumerable(session.board) or reading.stateful or session.about.batch):
+        if quickly := probed(session, groups, reading, seats):
+            return _guess_of(quickly, plays_well=True)
+        session.discard_scratch()
     tried: list[tuple[Trial, Guess]] = []
     for place, group in enumerate(groups):
         usual = Trial(session, group[0], reading, seats)
