@@ -19,6 +19,7 @@ nav:
       - how-to/sweep-and-compare.md
       - how-to/make-a-figure.md
       - how-to/repair-a-network.md
+      - how-to/stable-baselines3.md
       - how-to/connect-four.md
       - how-to/train-connect-four.md
       - how-to/cluster.md

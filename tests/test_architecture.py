@@ -24,7 +24,7 @@ LAYERS = [
     "replication",
     "pipeline",
 ]
-ABOVE_ALL = ["api", "cli"]
+ABOVE_ALL = ["envs", "api", "cli"]
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from noughts.api.agents import odds as odds
     from noughts.api.agents import verify as verify
     from noughts.api.comparing import compare as compare
+    from noughts.api.environments import env as env
+    from noughts.api.environments import pettingzoo_env as pettingzoo_env
     from noughts.api.matching import match as match
     from noughts.api.solving import Solution as Solution
     from noughts.api.solving import solve as solve
@@ -33,6 +35,8 @@ _HOMES = {
     "Solution": "api.solving",
     "solve": "api.solving",
     "compare": "api.comparing",
+    "env": "api.environments",
+    "pettingzoo_env": "api.environments",
     "load": "api.agents",
     "match": "api.matching",
     "mistakes": "api.agents",

@@ -233,9 +233,8 @@ def test_every_target_repeats_byte_for_byte_and_shares_its_runs(fresh):
 def test_the_tournament_rates_everyone_who_can_be_read_and_reports_forfeits(fresh):
     fresh.write(
         "bots.py",
-        "import os\n"
         "def brittle(board: str):\n"
-        "    return os._exit(3) if board[20:23] == 'OOX' else board.index('.') % 5\n",
+        "    return 1 / 0 if board[20:24] == 'OXOX' else board.index('.') % 5\n",
     )
     options = "receives: text, rows_from: top, count_from: 0"
     fresh.write("broken.py", "def move(:")
@@ -249,7 +248,11 @@ def test_the_tournament_rates_everyone_who_can_be_read_and_reports_forfeits(fres
     assert done.returncode == 1, done.stderr
     rows = {row["agent"]: row for row in fresh.table("ratings")}
     assert next(iter(rows)) == "search:4"
-    assert set(rows) - {"a"} == {"random", "search:4", "trained"}
+    assert set(rows) == {"random", "search:4", "trained", "a"}
+    assert (int(rows["a"]["forfeits"]) > 0, "ZeroDivisionError" in rows["a"]["error"]) == (
+        True,
+        True,
+    )
     assert {row["games"] for row in fresh.table("tournament")} == {"30"}
     assert "search:4 is better than each" in (fresh.results / "README.md").read_text("utf-8")
     assert (fresh.results / "figures/ratings.png").exists()

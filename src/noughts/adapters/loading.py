@@ -24,6 +24,7 @@ from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import hunt, player
 from noughts.agents.corrections import Corrected
 from noughts.agents.searching import ON_ANY_BOARD, SEARCH, Player
+from noughts.agents.tree_search import with_mcts, with_minimax
 from noughts.game.board import STANDARD, Board
 from noughts.game.graph import Graph, graph_of
 from noughts.game.size import is_enumerable, is_small
@@ -97,6 +98,14 @@ def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
         table = prey.tabulated()
         about_prey = (f"About {name.text}:", *table.notes) if table.notes else ()
         return replace(hunt(table, name.hunters), notes=about_prey)
+    if name.suffix and (name.kind != "checkpoint" or reading.reader):
+        # A search asks about both sides' positions, whichever seat it plays.
+        plain = _from_name(
+            name._replace(suffix=""), board, reading.model_copy(update={"seat": None})
+        )
+        if name.simulations is None:
+            return with_minimax(plain, name.text + name.suffix, name.plies)
+        return with_mcts(plain, name.text + name.suffix, name.simulations)
     if name.is_ours and not reading.reader:
         if name.kind == "player":
             check_options(name.text, reading, {"seat"})
@@ -120,11 +129,12 @@ def _checkpoint(name: Name, board: Board | None, reading: Reading) -> Agent:
     training = load_checkpoint(name.path, learner=learner)
     if board not in (None, training.board):
         raise InputError(f"{name.text} was trained on {training.board}, not on {board}.")
-    agent: Agent = agent_of(training.model, name.text)
+    text, model = name.text + name.suffix, training.model
+    agent: Agent = agent_of(model, text) if name.suffix else training.agent(text)
     if name.plies:
-        agent = searching_agent(training.model, name.text, name.plies)
-    elif not name.is_corrected:
-        agent = training.agent(name.text)
+        agent = searching_agent(model, text, name.plies)
+    elif name.simulations is not None:
+        agent = with_mcts(agent, text, name.simulations)
     agent.notes = (training.origin, *agent.notes)
     return Corrected(agent) if name.is_corrected else agent
 

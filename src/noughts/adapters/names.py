@@ -6,13 +6,17 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
 
 from noughts.adapters.onnx import external_data
 from noughts.adapters.python.clues import defined_in, kaggles_choice
 from noughts.adapters.python.signatures import likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
 from noughts.agents.searching import SEARCH, search_depth
+from noughts.agents.tree_search import MOST_SIMULATIONS
+from noughts.fields import Whole, checked
 from noughts.learning.checkpoint import is_checkpoint
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.support.errors import InputError, unknown
@@ -28,8 +32,9 @@ _INTERPRETERS = {
 }
 _SUFFIXES = "|".join(map(re.escape, [*PYTHON, *_INTERPRETERS]))
 _MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S)
+_Simulations = Annotated[Whole, Field(ge=0, le=MOST_SIMULATIONS)]
 _CORRECTIONS = "+corrections"
-_SUFFIX = re.compile(r"(\+search:[^+/]*)?(\+corrections)?\Z")
+_SUFFIX = re.compile(r"(\+(?:search|mcts):[^+/]*)?(\+corrections)?\Z")
 
 
 class Name(NamedTuple):
@@ -39,7 +44,9 @@ class Name(NamedTuple):
     path: Path = Path()  # its file, which may not exist
     member: str = ""  # of a Python file
     command: tuple[str, ...] = ()
+    suffix: str = ""  # as it was typed. The next three are read from it.
     plies: int = 0  # after `+search:`
+    simulations: int | None = None  # after `+mcts:`
     is_corrected: bool = False
 
     @property
@@ -66,15 +73,19 @@ def parse(typed: str) -> Name:
     name = _parse_plain(plain)
     if not suffix:
         return name
-    if name.kind != "checkpoint":
-        raise InputError(f"{suffix} goes after a checkpoint, as in {CHECKPOINT}N{suffix}.")
-    search = suffix.removesuffix(_CORRECTIONS).removeprefix("+")
-    plies = search_depth(search) if search else 0
-    return name._replace(text=name.text + suffix, plies=plies, is_corrected=_CORRECTIONS in suffix)
+    is_corrected, search = _CORRECTIONS in suffix, suffix.removesuffix(_CORRECTIONS)[1:]
+    if is_corrected and name.kind != "checkpoint":
+        raise InputError(f"{_CORRECTIONS} goes after a checkpoint, as in {CHECKPOINT}N{suffix}.")
+    name = name._replace(suffix=suffix, is_corrected=is_corrected)
+    if search.startswith(SEARCH):
+        return name._replace(plies=search_depth(search))
+    if search:
+        return name._replace(simulations=checked("+mcts", _Simulations, search.partition(":")[2]))
+    return name
 
 
 def split_suffix(typed: str) -> tuple[str, str]:
-    """A name, and any `+search:PLIES` and `+corrections` after it."""
+    """A name, and any search and `+corrections` after it."""
     found = _SUFFIX.search(typed)
     assert found
     return (typed, "") if os.path.lexists(typed) else (typed[: found.start()], found[0])

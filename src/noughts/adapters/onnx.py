@@ -54,7 +54,8 @@ class Network:
                 f"{path} takes {self.shape}, which doesn't fit {self._squares} squares. "
                 f"Add --board {self.options.get('board', 'for its size')}. Or: {_WAY_OUT}"
             )
-        self._output = self._policy_output(output)
+        self._outputs = [self._policy_output(output)]
+        self._outputs += self._value_output()
 
     def _takes_batches(self) -> bool:
         """Whether the first axis counts boards, as it then does in the outputs too."""
@@ -86,7 +87,15 @@ class Network:
             raise InputError(f"{self._path} has several outputs to play by. Add {choices}.")
         return str(names[0])
 
-    def __call__(self, boards: NDArray[Any], legal: Bools) -> NDArray[Any]:
+    def _value_output(self) -> list[str]:
+        """The one other output with a single real number for each board, if there is one."""
+        nodes = [node for node in self._session.get_outputs() if node.name not in self._outputs]
+        names = [n.name for n in nodes if "int" not in n.type and prod(_sizes(n)[1:]) <= 1]
+        names = [name for name in names if "val" in name.lower()] or names
+        return names if len(names) == 1 else []
+
+    def __call__(self, boards: NDArray[Any], legal: Bools) -> Any:
+        """Its policy, or that and its value."""
         feeds = {self._input: boards}
         if self._mask:
             is_per_square = prod(self._shape(self._mask)) == self._squares or not self._size.gravity
@@ -94,10 +103,12 @@ class Network:
             feeds[self._mask] = legal if is_per_square else by_column
         size = (_sizes(self._input)[0] or len(boards)) if self._has_batches else 1
         parts = [self._run(feeds, start, size) for start in range(0, len(boards), size)]
-        answers = np.concatenate(parts)[: len(boards)]
-        return answers[:, 0] if answers.shape[1] == 1 else answers
+        policy, *value = (np.concatenate(part)[: len(boards)] for part in zip(*parts, strict=True))
+        if policy.shape[1] == 1:
+            return policy[:, 0]
+        return (policy, value[0]) if value and value[0].shape[1] == 1 else policy
 
-    def _run(self, feeds: dict[Any, NDArray[Any]], start: int, size: int) -> NDArray[Any]:
+    def _run(self, feeds: dict[Any, NDArray[Any]], start: int, size: int) -> list[NDArray[Any]]:
         """Exactly `size` boards, since an export often fixes that. Spare rows are repeats."""
         given = {}
         for node, array in feeds.items():
@@ -107,7 +118,7 @@ class Network:
                 array[start : start + size], one if one == _sizes(node) else (size, *one)
             )
             given[node.name] = rows.astype(_TYPES.get(kind, kind))
-        return np.reshape(self._session.run([self._output], given)[0], (size, -1))
+        return [np.reshape(found, (size, -1)) for found in self._session.run(self._outputs, given)]
 
 
 def external_data(path: Path) -> list[Path]:

@@ -47,6 +47,19 @@ UNREPEATED = Doubt(
 )
 
 
+class Evaluation(NamedTuple):
+    ratings: Floats  # per board and square
+    values: Floats  # per board, for the side to move
+
+
+def evaluation(
+    board: Board, boards: Boards, ratings: Floats, values: Floats | None = None
+) -> Evaluation:
+    """A position that has no value of its own, or NaN, is worth what its best move is."""
+    best = ratings.max(axis=1, where=rules.legal_squares(board, boards), initial=-np.inf)
+    return Evaluation(ratings, best if values is None else np.where(np.isnan(values), best, values))
+
+
 class MoveError(InputError):
     """An agent's code has crashed, hung or made an illegal move in this `position`."""
 
@@ -87,6 +100,17 @@ class Agent(ABC):
         """Its order of preference among the squares. Without one, that is from the centre out."""
         ranks = np.argsort(shape_of(self.board).centre_first)
         return self.answer(boards) - ROUNDING * ranks
+
+    def evaluate(self, boards: Boards) -> Evaluation:
+        """Its own numbers, for a search on top of it. The boards may have either side to move."""
+        raise InputError(
+            f"{self.name} gives no values to search over. That takes a checkpoint, a network, or "
+            "a function that returns a number for each move."
+        )
+
+    def basis_of_values(self) -> Basis:
+        """What its evaluations so far are worth as a proof."""
+        return "data"
 
     def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:
         """A walk that ends at its first loss, if it has a far quicker one than asking it."""

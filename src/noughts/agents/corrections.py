@@ -20,6 +20,7 @@ from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
 from noughts.support.wording import count, listed
 
+NODES_ON_TRUST = 5000  # enough to find mistakes to learn from
 _BOARDS_AT_ONCE = 2048
 _SHARE_FOR_ONE_MOVE = 250  # of the solver's nodes, so that a hopeless walk ends early
 

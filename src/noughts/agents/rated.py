@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from noughts.agents.agent import Agent, Basis
+from noughts.agents.agent import Agent, Basis, Evaluation, evaluation
 from noughts.agents.depth_first import Walk, walk_depth_first
 from noughts.agents.strategy import Effort, Strategy
 from noughts.agents.walk import best_rated
@@ -21,6 +21,7 @@ class RatedAgent(Agent):
     is_symmetric: bool = False
     compiled_walk: Walk | None = None
     basis_so_far: Callable[[], Basis] = lambda: "data"
+    values_of: Callable[[Boards], Floats | None] = lambda boards: None  # if it has a value head
 
     def rate(self, boards: Boards) -> Floats:
         return self.ratings_of(boards)
@@ -29,6 +30,12 @@ class RatedAgent(Agent):
         return best_rated(self.board, boards, self.rate(boards))
 
     def basis(self, seat: str) -> Basis:
+        return self.basis_so_far()
+
+    def evaluate(self, boards: Boards) -> Evaluation:
+        return evaluation(self.board, boards, self.rate(boards), self.values_of(boards))
+
+    def basis_of_values(self) -> Basis:
         return self.basis_so_far()
 
     def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:

@@ -10,9 +10,10 @@ import typer
 from noughts.adapters.options import Reading, flag, make_reading
 
 AGENT_HELP = (
-    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN] or a checkpoint file "
-    "(either with +search:PLIES or +corrections), a table file, file.py:function, "
-    "file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'."
+    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
+    "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
+    "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
+    "+corrections."
 )
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

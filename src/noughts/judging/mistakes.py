@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noughts.agents.agent import Agent, Line, TableAgent
+from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
 from noughts.agents.pacing import Paced
+from noughts.agents.strategy import Effort
 from noughts.compiled import compiled
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.graph import Graph
 from noughts.game.oracle import Minimax, Oracle, oracle_of
 from noughts.game.search.solver import UNKNOWN
+from noughts.game.size import is_enumerable
 from noughts.judging.causes import forfeit_chances, wrong_moves
 from noughts.judging.proof import turns_reached
 from noughts.judging.seats import FatalMove
-from noughts.support.arrays import Boards, Floats, Ints
+from noughts.support.arrays import Boards, Bools, Floats, Ints
 
 COLUMNS = ["seat", "board", "played", "right", "kind", "reached_by"]
 WITH_GRAVITY = ["played_column", "right_columns", "reached_by_columns"]
@@ -55,12 +58,33 @@ def _text(numbers: list[int] | None) -> str:
 
 def mistakes(agent: TableAgent) -> Iterator[Mistake]:
     """Every wrong move that it can come to make, earliest plies first. Rows are made as needed."""
-    graph = agent.graph
-    slips, delays = wrong_moves(agent, Minimax(graph).by_position)
-    faulty = graph.any_move(slips | delays) | (forfeit_chances(graph, agent.policy) > 0)
-    met = np.any([turns_reached(graph, agent.policy, SEATS[seat]) for seat in agent.seats], axis=0)
-    rows = moves_at(agent, graph.boards(np.flatnonzero(faulty & met)))
+    slips, delays = wrong_moves(agent, Minimax(agent.graph).by_position)
+    rows = moves_at(agent, _reached(agent, slips | delays))
     return (row for row in rows if row.kind not in ("", LOST))
+
+
+def mistaken_positions(agent: Agent) -> Boards:
+    """Where its own play leads it to give up value. On a large board, the first 100,000 or so."""
+    board = agent.board
+    if is_enumerable(board):
+        table = agent.tabulated()
+        slips, _ = wrong_moves(table, Minimax(table.graph).by_position)
+        return _reached(table, slips)
+    solver = oracle_of(board)
+    wanted = needs(solver, agent.seats) or dict.fromkeys(agent.seats, 0)
+    effort = Effort(corrections=100_000)
+    walks = [
+        walk_seat(agent, seat, wanted[seat], effort, solver, NODES_ON_TRUST) for seat in wanted
+    ]
+    return rules.to_boards(board, *np.concatenate([walk.mistakes() for walk in walks]).T)
+
+
+def _reached(agent: TableAgent, moves: Bools) -> Boards:
+    """The boards that it can reach, and in which it may make one of these moves or forfeit."""
+    graph = agent.graph
+    faulty = graph.any_move(moves) | (forfeit_chances(graph, agent.policy) > 0)
+    met = np.any([turns_reached(graph, agent.policy, SEATS[seat]) for seat in agent.seats], axis=0)
+    return graph.boards(np.flatnonzero(faulty & met))
 
 
 def moves_at(agent: Agent, boards: Boards) -> Iterator[Mistake]:

@@ -61,6 +61,10 @@ class Model(ABC):
     def hear_of_mistakes(self, mistakes: int, played: int) -> None:  # noqa: B027
         """Repair has found just so many, and there are no others."""
 
+    def values(self, boards: Boards) -> Floats | None:
+        """Per board, for the side to move, if it values positions apart from their moves."""
+        return None
+
     def rate_for_proof(self, boards: Boards) -> Floats:
         """`rate`, for a proof that has no table between it and the model."""
         return self.rate(boards)

@@ -3,8 +3,8 @@
 from functools import partial
 
 from noughts.agents.rated import RatedAgent
+from noughts.agents.tree_search import with_minimax
 from noughts.learning.method import Model
-from noughts.support.errors import InputError
 
 
 def agent_of(model: Model, name: str = "") -> RatedAgent:
@@ -16,12 +16,13 @@ def agent_of(model: Model, name: str = "") -> RatedAgent:
         model.is_symmetric,
         model.compiled_walk,
         basis_so_far=model.basis,
+        values_of=model.values,
     )
 
 
 def searching_agent(model: Model, name: str, plies: int) -> RatedAgent:
     if model.search is None:
-        raise InputError(f"{name}: +search needs a checkpoint of n-tuple, which rates positions.")
+        return with_minimax(agent_of(model, name), name, plies)
     note = f"It searches {plies} plies, not counting forced moves, over its learned values."
     rate = partial(model.search, depth=plies)
     return RatedAgent(name, model.game.board, rate, (note,), model.is_symmetric)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.agents.agent import Doubt
-from noughts.agents.corrections import needs, walk_seat
+from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
 from noughts.agents.strategy import Effort
 from noughts.game import rules
 from noughts.game.board import SEATS
@@ -28,7 +28,6 @@ from noughts.support.arrays import Floats, Ints, Masks
 _PLENTY = 10_000
 _MOST_REMEMBERED = 2_000_000
 _MOST_RANDOM = 50_000  # positions drawn for one round on a large board
-_NODES_ON_TRUST = 5000
 
 
 class Mistakes(NamedTuple):
@@ -86,7 +85,7 @@ class Starts:
         wanted = needs(solver, agent.seats)
         most = min(10 * self.every, Effort().corrections)
         walks = [
-            walk_seat(agent, seat, need, Effort(corrections=most), solver, _NODES_ON_TRUST)
+            walk_seat(agent, seat, need, Effort(corrections=most), solver, NODES_ON_TRUST)
             for seat, need in (wanted or dict.fromkeys(SEATS, 0)).items()
         ]
         found = np.concatenate([walk.mistakes() for walk in walks])

@@ -22,9 +22,11 @@ from noughts.agents.agent import (
     Alternative,
     Basis,
     Doubt,
+    Evaluation,
     Line,
     TableAgent,
     blank_table,
+    evaluation,
 )
 from noughts.agents.walk import Answer
 from noughts.game import rules
@@ -33,6 +35,12 @@ from noughts.game.size import is_enumerable
 from noughts.judging.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
+
+_UNSTEADY = Doubt(
+    "sampled",
+    "Its numbers for one board vary, so no walk covers all that a search over them can do. Turn "
+    "off dropout and noise.",
+)
 
 
 class CodeAgent(Agent):
@@ -66,6 +74,25 @@ class CodeAgent(Agent):
     def new_game(self) -> Iterator[Answer]:
         with closing(self._session.start()) as copy:
             yield _Game(self._interpreter, copy).answer
+
+    def evaluate(self, boards: Boards) -> Evaluation:
+        if not self._guess.format.rates or self.needs_whole_games:
+            return super().evaluate(boards)
+        self._session.with_values = True
+        ratings, values, turns = np.zeros(boards.shape), np.zeros(len(boards)), rules.turns(boards)
+        for side, survey in self._surveys.items():
+            if (own := turns == side).any():
+                ratings[own], values[own] = survey.numbers(boards[own])
+        return evaluation(self.board, boards, ratings, values)
+
+    def basis_of_values(self) -> Basis:
+        surveys = self._surveys.values()
+        if not all(survey.is_steady for survey in surveys):
+            return _UNSTEADY
+        bases = [survey.basis(is_played_out=survey.is_strict) for survey in surveys]
+        bases += [notes.unproved(one) for one in self._variants() if "form" in one.changes]
+        doubts = (basis for basis in bases if isinstance(basis, Doubt))
+        return next(doubts, "declared" if "declared" in bases else bases[0])
 
     def loses(self, side: int, line: Line) -> bool:
         return loses(self._interpreter, side, line)

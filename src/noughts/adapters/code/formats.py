@@ -164,6 +164,13 @@ def _row(answer: Any, form: Format, board: Board, one: Boards) -> Floats | _Ille
     return row
 
 
+def value_beside(answer: Any) -> float:
+    """The value in an answer that holds a policy and a value, or else NaN."""
+    is_pair = isinstance(answer, list) and _unwrapped(answer) is not answer
+    value = number(flat(answer[1:])[0]) if is_pair else None
+    return math.nan if value is None else value
+
+
 def _unwrapped(answer: Any) -> Any:
     """The move in a record such as `{"position": 4, "score": 1}`, or a policy beside a value."""
     if isinstance(answer, list) and len(answer) == 2 and isinstance(answer[0], list):

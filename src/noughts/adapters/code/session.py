@@ -82,6 +82,7 @@ class Session:
         self._loaded = loaded if about.can_fork and isinstance(loaded, Worker) else Unforked(loaded)
         self._scratch: Copy | None = None
         self._seeds, self.draws_unseen = count(1), False
+        self.with_values = False  # see `Question`
 
     def start(self, state: Copy | None = None) -> Copy:
         """A copy of the code as it was loaded, or of a later state."""
@@ -113,7 +114,9 @@ class Session:
         seconds: float = 0,
     ) -> Result:
         """Call a method of `Callee` with a question about boards with one side to move."""
-        question = Question(form, boards, rules.legal_squares(self.board, boards), histories)
+        question = Question(
+            form, boards, rules.legal_squares(self.board, boards), histories, self.with_values
+        )
         try:
             return copy.ask(method, question, *arguments, seconds=seconds)
         except StoppedError as stop:

@@ -6,19 +6,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from noughts.adapters.code import notes
+from noughts.adapters.code.formats import value_beside
 from noughts.adapters.code.interpreter import Answers, Interpreter, Response, Several
 from noughts.adapters.code.session import Copy, History
 from noughts.adapters.python.callee import Callee, Reply
 from noughts.adapters.python.draws import UNFOLLOWED
 from noughts.agents.agent import Basis
+from noughts.agents.pacing import SLOW_SECONDS
 from noughts.game import rules
 from noughts.game.size import is_enumerable
-from noughts.support.arrays import Boards
+from noughts.support.arrays import Boards, Floats
 
 SAMPLES = 64  # calls for a board where it draws unseen, or where its answer has varied
 _DOUBTFUL, _HURRIED = 16, 4  # calls where it may vary for another reason, and where it is slow
 _STEADY, _SPOT_CHECK = 50_000, 16  # after so many steady boards, one in so many is asked twice
-_SLOW = 0.002  # seconds a call
 _KEPT = 100_000  # boards whose answers are kept, for other readings of them
 
 Kept: TypeAlias = dict[bytes, tuple[Any, Several | None]]
@@ -42,6 +43,7 @@ class Survey:
         self.unseen = ""  # what its answers depend on that isn't followed
         self.varied = False  # whether two calls for one board have led to different moves
         self.unexplained = False  # whether they did so through no draw that was followed
+        self.is_steady = True  # whether each board has had just one set of `numbers`
         self._boards_asked = 0
         self._copy: Copy | None = None
 
@@ -83,6 +85,21 @@ class Survey:
         pairs = [self.kept[key] for key in keys]
         return [one for one, _ in pairs], {n: more for n, (_, more) in enumerate(pairs) if more}
 
+    def numbers(self, boards: Boards) -> tuple[Floats, Floats]:
+        """Per board: its rating of each square, and any value that it gives beside those."""
+        if not self.is_steady:  # nothing can be proved any more, so its draws needn't be followed
+            self.is_strict = False
+            answers = self._call(Callee.sample, boards, None).answers
+        else:
+            try:
+                answers, several = self._ask(boards, None)
+            except RemembersError:
+                self.relax()
+                answers, several = self._ask(boards, None)
+            kinds = ({repr(answer) for _, answer in one.answers} for one in several.values())
+            self.is_steady = all(len(kind) == 1 for kind in kinds)
+        return self.interpreter.read(boards, answers)[1], np.array(list(map(value_beside, answers)))
+
     def relax(self) -> None:
         """Go on whatever it remembers. What it answers is then no proof of what it would."""
         self.is_strict = False
@@ -101,7 +118,7 @@ class Survey:
     def _ask(self, boards: Boards, histories: list[History] | None) -> Answers:
         began = perf_counter()
         first, drawn, _ = self._call(Callee.survey, boards, histories)
-        is_slow = perf_counter() - began > _SLOW * len(boards) + 0.05
+        is_slow = perf_counter() - began > SLOW_SECONDS * len(boards) + 0.05
         several = {place: Several(found.answers, True) for place, found in drawn.items()}
         self.unseen = self.unseen or next((one.unseen for one in drawn.values() if one.unseen), "")
         # A draw that was followed needs no repeats. Any other board gets one, as a check.

@@ -41,11 +41,12 @@ class Question(NamedTuple):
     boards: Boards
     legal: Bools  # per board and square
     histories: Sequence[tuple[int, ...]] | None = None  # per board: the squares played, if known
+    with_values: bool = False  # whether a batch's value head is wanted, beside its policy
 
     def only(self, place: int) -> "Question":
         one = slice(place, place + 1)
         histories = self.histories and self.histories[one]
-        return Question(self.form, self.boards[one], self.legal[one], histories)
+        return Question(self.form, self.boards[one], self.legal[one], histories, self.with_values)
 
 
 class Reply(NamedTuple):
@@ -251,7 +252,12 @@ class Callee:
         try:
             given = function(*self._columns(question))
             if isinstance(given, tuple) and given and np.ndim(given[0]) > 1:
-                given = given[0]  # a policy, with a value beside it
+                given, *beside = given  # a policy, with a value beside it
+                if question.with_values and beside:
+                    values = np.reshape(beside[0].tolist(), count).tolist()
+                    given = zip(
+                        np.reshape(given.tolist(), (count, -1)).tolist(), values, strict=True
+                    )
             if hasattr(given, "shape") and np.prod(given.shape) <= count * MOST_ITEMS:
                 answers = (given if hasattr(given, "tolist") else np.asarray(given)).tolist()
             else:
@@ -270,7 +276,7 @@ class Callee:
 
     def _columns(self, question: Question) -> list[Any]:
         """For each parameter, what it gets for each board."""
-        (form, boards, legal, histories), size = question, self.size
+        (form, boards, legal, histories, _), size = question, self.size
         if form.receives == "openspiel":
             return [boards, histories or repeat(None)]
         given = forms.shaped(boards, form, size)

@@ -53,7 +53,7 @@ def _write_network(agent: str, path: Path) -> None:
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
         raise InputError(f"--onnx needs a checkpoint, and {agent} is none. Write checkpoint:N.")
-    if source.plies or source.is_corrected:
+    if source.suffix:
         raise InputError(f"--onnx writes the network alone, which is not {agent}. Drop the suffix.")
     if needs_code(source.path):
         raise InputError("only alphazero and dqn export to ONNX, and this is your own learner.")

@@ -30,20 +30,29 @@ def onnx_bytes(training: Training) -> bytes:
         helper.make_node("Neg", ["own"], ["other"]),
         helper.make_node("Concat", ["own", "other"], ["sum0"], axis=1),
     ]
-    for depth, layer in enumerate([*hidden, last[:, : board.squares]]):  # with no value head
+    for depth, layer in enumerate([*hidden, last[:, : board.squares]]):
         inputs = [f"{name}{depth}" for name in ("units", "weights", "bias")]
         constants.append(numpy_helper.from_array(layer[:-1].astype(np.float64), inputs[1]))
         constants.append(numpy_helper.from_array(layer[-1].astype(np.float64), inputs[2]))
         nodes.append(helper.make_node("Relu", [f"sum{depth}"], inputs[:1]))
         nodes.append(helper.make_node("Gemm", inputs, [f"sum{depth + 1}"]))
     nodes.append(helper.make_node("Cast", nodes[-1].output, ["ratings"], to=TensorProto.FLOAT))
+    heads = {"ratings": board.squares}
+    if last.shape[1] > board.squares:
+        head, heads["value"] = last[:, board.squares :].astype(np.float64), 1
+        constants.append(numpy_helper.from_array(head[:-1], "value_weights"))
+        constants.append(numpy_helper.from_array(head[-1], "value_bias"))
+        inputs = [f"units{len(hidden)}", "value_weights", "value_bias"]
+        nodes.append(helper.make_node("Gemm", inputs, ["value_sum"]))
+        nodes.append(helper.make_node("Tanh", ["value_sum"], ["precise_value"]))
+        nodes.append(helper.make_node("Cast", ["precise_value"], ["value"], to=TensorProto.FLOAT))
 
-    given, answer = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["boards", board.squares])
-        for name in ("board", "ratings")
+    given, *answers = (
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["boards", size])
+        for name, size in {"board": board.squares, **heads}.items()
     )
     model = helper.make_model(
-        helper.make_graph(nodes, training.learner.method, [given], [answer], constants),
+        helper.make_graph(nodes, training.learner.method, [given], answers, constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
         producer_name="noughts",

@@ -100,13 +100,21 @@ class Network(Model):
             adam(layer, gradient, moments, self.steps, self._settings.learning_rate)
 
     def rate(self, boards: Boards) -> Floats:
-        # Rounded from double precision, the ratings are the same in whatever order a runtime adds.
+        return self._outputs(boards)[:, : self.game.squares].astype(np.float32).astype(np.float64)
+
+    def values(self, boards: Boards) -> Floats | None:
+        if self.weights[-1].shape[1] == self.game.squares:
+            return None
+        return np.tanh(self._outputs(boards)[:, -1]).astype(np.float32).astype(np.float64)
+
+    def _outputs(self, boards: Boards) -> Floats:
+        """In double precision, so that once rounded they don't depend on the order of a sum."""
         precise = tuple(layer.astype(np.float64) for layer in self.weights)
-        views, ratings = movers_view(boards), np.empty(boards.shape, dtype=np.float32)
+        views, outputs = movers_view(boards), np.empty((len(boards), precise[-1].shape[1]))
         for start in range(0, len(boards), _BOARDS_AT_ONCE):
             some = slice(start, start + _BOARDS_AT_ONCE)
-            ratings[some] = forward(precise, views[some])[-1][:, : self.game.squares]
-        return ratings.astype(np.float64)
+            outputs[some] = forward(precise, views[some])[-1]
+        return outputs
 
     def reachable_ratings(self) -> Floats:
         return reachable_ratings(self.game.graph, self.rate)

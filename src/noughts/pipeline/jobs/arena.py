@@ -42,10 +42,13 @@ def play(
             return load_checkpoint(checkpoint[0], learner=learner).agent(TRAINED)
         return load_agent(spec, board, make_reading(options))
 
-    if any("error" in read_json(record) for record in records):
+    try:
+        first, second = (entered(*entrant) for entrant in entrants)
+    except InputError:
+        if not any("error" in read_json(record) for record in records):
+            raise
         write_arrays(pairing, {})
         return "not played: agent_errors.csv says why"
-    first, second = (entered(*entrant) for entrant in entrants)
     openings = balanced_openings(board, games, usual_plies(board), stream(seed, "openings"))
     played = play_pairing(first, second, 2 * games, openings, seed)
     arrays = {"counts": played.counts, "points": played.points, "keys": played.keys}

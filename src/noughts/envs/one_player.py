@@ -1,0 +1,99 @@
+"""A Gymnasium environment, in which the learner plays one of our agents."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Env
+
+from noughts.adapters.loading import load_agent
+from noughts.adapters.options import make_reading
+from noughts.agents.agent import Agent
+from noughts.envs import observations
+from noughts.fields import Share, checked
+from noughts.game import rules
+from noughts.game.board import SEATS
+from noughts.game.playthrough import Playthrough
+from noughts.judging.games import FORFEIT, Contender
+from noughts.judging.mistakes import mistaken_positions
+from noughts.randomness import stream
+from noughts.support.arrays import Bools
+from noughts.support.errors import InputError
+
+
+class OnePlayerEnv(Env):  # type: ignore[misc]
+    """The reward comes at the end: 1 for a win, 0 for a draw, -1 for a loss or an illegal move."""
+
+    def __init__(self, opponent: Agent, seats: tuple[str, ...]) -> None:
+        self.metadata, self.render_mode = {"render_modes": ["ansi"], "render_fps": 1}, "ansi"
+        self.board, self._seats = opponent.board, seats
+        self.observation_space = observations.observation_space(self.board)
+        self.action_space = observations.action_space(self.board)
+        self._rng = stream(0)
+        self._opponent = Contender(opponent, self._rng)
+        self._starts, self._share = np.zeros((0, self.board.squares), dtype=np.int8), 0.0
+
+    def start_from_mistakes(self, agent: Any, share: float = 0.5, **options: Any) -> int:
+        """From now on, start this share of games where the agent goes wrong. Returns in how many
+        positions it does. The `agent` and the `options` are those of `noughts.load`.
+        """
+        if self._opponent.agent.needs_whole_games:
+            raise InputError(f"{self._opponent.agent.name} must see each game from its start.")
+        self._share = checked("share", Share, share)
+        boards = mistaken_positions(load_agent(agent, self.board, make_reading(options)))
+        self._starts = boards[np.isin(rules.turns(boards), [SEATS[seat] for seat in self._seats])]
+        return len(self._starts)
+
+    def reset(
+        self, *, seed: int | None = None, options: object = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        super().reset(seed=seed)
+        random = self.np_random
+        self._rng[:] = stream(int(random.integers(1 << 62)))
+        if self._opponent.agent.needs_whole_games:
+            self._opponent.stop()
+        if len(self._starts) and random.random() < self._share:
+            self._game = Playthrough(self.board, self._starts[random.integers(len(self._starts))])
+            self._side = self._game.side
+        else:
+            self._game = Playthrough(self.board)
+            self._side = "XO".index(self._seats[random.integers(len(self._seats))])
+            self._reply()
+            if self._game.result is not None:
+                raise InputError(f"{self._opponent.agent.name} makes no legal first move.")
+        return self._seen()
+
+    def step(self, action: int) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        game = self._game
+        if game.result is not None:
+            raise RuntimeError("The game is over. Call reset() first.")
+        game.play(int(action))
+        self._reply()
+        observation, info = self._seen()
+        reward = float((game.result or 0) * (1 - 2 * self._side))
+        return observation, reward, game.result is not None, False, info
+
+    def action_masks(self) -> Bools:
+        """As sb3-contrib's MaskablePPO asks for it."""
+        return np.asarray(observations.observe(self._game, self._side)["action_mask"] == 1)
+
+    def render(self) -> str:
+        return observations.picture(self._game)
+
+    def close(self) -> None:
+        self._opponent.stop()
+
+    def _reply(self) -> None:
+        game, board = self._game, self.board
+        if game.result is None and game.side != self._side:
+            (square,), faults = self._opponent.move(game.cells[None])
+            for error in faults.values():
+                raise error
+            is_column = board.gravity and square != FORFEIT
+            game.play(int(square % board.columns if is_column else square))
+
+    def _seen(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        observation = observations.observe(self._game, self._side)
+        return observation, {
+            "seat": "XO"[self._side],
+            "action_mask": observation["action_mask"].copy(),
+        }
