@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from itertools import combinations
 from pathlib import Path
 
@@ -108,6 +109,26 @@ def test_repeats_of_two_games_are_no_evidence_and_openings_are():
     saved = rows(Path("games.csv"))
     for one, other in zip(saved[::2], saved[1::2], strict=True):
         assert (one["x"], one["columns"][:7]) == (other["o"], other["columns"][:7])
+
+
+def test_one_pairings_repeats_are_no_evidence_however_the_others_vary():
+    def pairing(points, keys):
+        counts = np.zeros((2, 1, 1, 3), dtype=np.int64)
+        counts[0, 0, 0] = np.bincount(2 - np.array(points), minlength=3)
+        return Pairing(counts, None, bytearray(points), bytearray(keys))
+
+    varied = pairing([2, 0] * 50, np.random.default_rng(0).bytes(800))
+    level, swept = (pairing(points * 50, bytes(range(16)) * 50) for points in ([2, 0], [2, 2]))
+    assert standings(list("abc"), {(0, 1): level, (0, 2): swept, (1, 2): varied}).better is None
+
+
+def test_code_whose_draws_are_unseen_is_played_and_not_called_exact():
+    def slipping(board: str):
+        return board.rindex(".") if os.urandom(1)[0] < 64 else board.index(".")
+
+    table = noughts.match(slipping, "perfect", games=20)
+    assert table.attrs["seatings"][0]["p_x"] is None
+    assert "exactly" not in table.attrs["sentence"]
 
 
 def test_a_clean_sweep_gets_a_bound():

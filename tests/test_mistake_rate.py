@@ -44,6 +44,7 @@ def test_an_agent_that_fails_off_its_own_paths_has_none():
     assert mistake_rate(noughts.load(narrow, seat="X"), solved_positions(STANDARD)) is None
 
 
+@pytest.mark.slow
 def test_code_that_goes_by_its_memory_has_none_but_code_with_a_memo_has_one():
     class Counting:
         def __init__(self):
@@ -63,6 +64,7 @@ def test_code_that_goes_by_its_memory_has_none_but_code_with_a_memo_has_one():
     assert rates == [None, (pytest.approx(0.585710, abs=5e-7), None)]
 
 
+@pytest.mark.slow
 def test_no_corrections_need_the_evidence_of_a_proof():
     perfect = noughts.load("perfect")
 

@@ -176,6 +176,9 @@ def best(cells, mine, theirs):
 def kaggle(obs, config):
     return best(obs.board, *("XO" if obs.mark == 1 else "OX"))
 
+def mine_is_one(board):
+    return best([max(0, cell) for cell in board], "X", "O")
+
 def upside_down(board, piece):
     cells = [cell for row in board[::-1] for cell in row]
     return 1 + best(cells, *("XO" if piece == 1 else "OX"))
@@ -183,7 +186,7 @@ def upside_down(board, piece):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("function", ["kaggle", "upside_down"])
+@pytest.mark.parametrize("function", ["kaggle", "upside_down", "mine_is_one"])
 def test_a_slow_bot_is_beaten_in_both_seats_within_150_questions(tmp_path, monkeypatch, function):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "examples/four_plies.py", tmp_path)
@@ -191,4 +194,5 @@ def test_a_slow_bot_is_beaten_in_both_seats_within_150_questions(tmp_path, monke
     verdict = noughts.verify(f"bot.py:{function}", board="connect4")
     assert [found.unbeatable for found in verdict.seats.values()] == [False, False]
     assert (tmp_path / "calls").stat().st_size <= 150
+    assert ("1,2,0" in " ".join(verdict.notes)) == (function != "kaggle")
     assert ("bottom" in " ".join(verdict.notes)) == (function == "upside_down")

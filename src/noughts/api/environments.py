@@ -21,6 +21,8 @@ def env(
     _require("gymnasium")
     from noughts.envs.one_player import OnePlayerEnv
 
+    if options.pop("render_mode", None) not in (None, "ansi"):
+        raise InputError('render_mode: the only one is "ansi", in which `render` returns text.')
     seats = chosen_seats(make_reading({"seat": seat}))
     return OnePlayerEnv(load(opponent, board=board, **options), seats)
 

@@ -20,7 +20,7 @@ from noughts.fields import Games, Seed, Whole, checked
 from noughts.game.board import MOST_SQUARES, Board
 from noughts.game.size import is_enumerable
 from noughts.judging import games as playing
-from noughts.judging.arena import play_pairing
+from noughts.judging.arena import is_sampled, play_pairing
 from noughts.judging.game_files import check_replaceable, saving
 from noughts.judging.openings import balanced_openings, usual_plies
 from noughts.judging.ratings import standings
@@ -85,10 +85,11 @@ def matched(
         check_replaceable(save)
     agents = load_rivals(sources, checked("board", Board | None, board), reading)
     shape, names = agents[0].board, _told_apart(agents)
-    is_exact = is_enumerable(shape) and not plies
-    agents = [agent.tabulated() for agent in agents] if is_exact else agents
+    tables = [agent.tabulated() for agent in agents] if is_enumerable(shape) and not plies else []
+    is_exact = bool(tables) and not any(map(is_sampled, tables))
+    agents = list(tables) if is_exact else [getattr(a, "source", None) or a for a in agents]
     length = length or (published.MATCH_GAMES if is_exact else GAMES_IF_LARGE)
-    plies = (0 if is_exact else usual_plies(shape)) if plies is None else plies
+    plies = (0 if tables else usual_plies(shape)) if plies is None else plies
     lines = balanced_openings(shape, (length + 1) // 2, plies, stream(start, "openings"))
     pairs, pairings, done = list(combinations(range(len(agents)), 2)), {}, 0
 
@@ -107,7 +108,9 @@ def matched(
         for pair in pairs:
             first, second = agents[pair[0]], agents[pair[1]]
             heard = partial(hear, pair)
-            pairings[pair] = play_pairing(first, second, length, lines, start, heard, mapping)
+            pairings[pair] = play_pairing(
+                first, second, length, lines, start, heard, mapping, is_exact
+            )
     rows, better, sentence = standings(names, pairings)
     notes = [note for agent in agents for note in playing_notes(agent, plies)]
     players = [agent.name for agent in agents]

@@ -28,7 +28,8 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
         self.board, self._seats = opponent.board, seats
         self.observation_space = observations.observation_space(self.board)
         self.action_space = observations.action_space(self.board)
-        self._rng = stream(0)
+        self._rng, self._game, self._side = stream(0), Playthrough(self.board), 0
+        self._game.result = 0  # no game is under way until `reset`
         self._opponent = Contender(opponent, self._rng)
         self._starts, self._share = np.zeros((0, self.board.squares), dtype=np.int8), 0.0
 
@@ -65,7 +66,7 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
     def step(self, action: int) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         game = self._game
         if game.result is not None:
-            raise RuntimeError("The game is over. Call reset() first.")
+            raise RuntimeError("No game is under way. Call reset() first.")
         game.play(int(action))
         self._reply()
         observation, info = self._seen()

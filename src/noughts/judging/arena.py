@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from noughts.agents.agent import Agent, TableAgent
+from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.walk import BATCH
 from noughts.judging import matches
 from noughts.judging.games import Contender, Games, play_games
@@ -63,6 +63,14 @@ class Pairing:
             self.faults[(seating[game] + lengths[game]) % 2][str(error)] += 1
 
 
+def is_sampled(table: TableAgent) -> bool:
+    """Whether its chances are only those of some answers that were seen, and so not exact."""
+    bases = map(table.basis, table.seats)
+    is_unsure = any(isinstance(b, Doubt) and b.stopped_by in ("sampled", "erratic") for b in bases)
+    has_choices = table.graph.any_move((table.policy > 0) & (table.policy < 1))[table.known].any()
+    return is_unsure and bool(has_choices)
+
+
 def play_pairing(
     first: Agent,
     second: Agent,
@@ -71,12 +79,13 @@ def play_pairing(
     seed: int,
     hear: Callable[[Games], None] = lambda games: None,
     mapping: Callable[..., Iterator[Any]] = map,
+    is_exact: bool = False,
 ) -> Pairing:
-    """`first` is X in the first game. Two tables with no openings get exact odds too."""
+    """`first` is X in the first game. Exact odds need two tables, and take no openings."""
     squares = first.board.squares
     pairing = Pairing(np.zeros((2, squares + 1, squares + 1, 3), dtype=np.int64))
     pair = Contender(first, stream(seed, "match", 0)), Contender(second, stream(seed, "match", 1))
-    if isinstance(first, TableAgent) and isinstance(second, TableAgent) and not openings.size:
+    if isinstance(first, TableAgent) and isinstance(second, TableAgent) and is_exact:
         tables = first, second
         pairing.chances = np.array([matches.by_square(x, o) for x, o in (tables, tables[::-1])])
         rounds = _simulated(first, second, games, stream(seed, "match"))

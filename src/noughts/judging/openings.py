@@ -11,7 +11,7 @@ from noughts.support.arrays import Boards, Floats, Ints
 from noughts.support.errors import InputError
 
 _USUAL_PLIES = 4
-_MOST_CANDIDATES = 3000
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 100, 3000
 _NODES, _MOST_NODES_EACH = 1_000_000, 50_000
 _FEWEST_BALANCED = 10
 
@@ -44,7 +44,8 @@ def balanced_openings(board: Board, wanted: int, plies: int, rng: Rng) -> Ints:
     """
     if not plies:
         return np.zeros((1, 0), dtype=np.int8)
-    lines, boards = random_openings(board, min(3 * wanted, _MOST_CANDIDATES), plies, rng)
+    candidates = min(max(3 * wanted, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
+    lines, boards = random_openings(board, candidates, plies, rng)
     if not len(lines):
         raise InputError(
             f"no random game on {board.name} outlasted {plies} plies. Open with fewer."

@@ -1,8 +1,9 @@
 """Bradley–Terry ratings on the Elo scale, from pairings that share their openings.
 
 The two games of an opening are not independent, and nor are its games in different pairings. So
-the unit of evidence is a *round*: all the games of one opening. Rounds that are the same move for
-move are one cluster, and the intervals come from the cluster-robust (sandwich) variance.
+the unit of evidence is a *round*: all the games of one opening. Where a pairing repeats an earlier
+round move for move, those games join that round's cluster. The intervals come from the
+cluster-robust (sandwich) variance.
 """
 
 from collections.abc import Mapping
@@ -58,16 +59,15 @@ def _clusters(pairings: list[Pairing]) -> tuple[Floats, Floats]:
     def by_round(values: Any) -> Any:
         return np.pad(values, (0, len(values) % 2)).reshape(-1, 2)
 
-    keys = np.hstack([by_round(np.frombuffer(one.keys, np.uint64)) for one in pairings])
-    cluster = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
-
-    def summed(values: Any) -> Floats:
-        return np.bincount(cluster, by_round(values).sum(axis=1)).astype(np.float64)
-
-    points = [np.frombuffer(one.points, np.int8) / 2 for one in pairings]
-    return np.column_stack([summed(p) for p in points]), np.column_stack(
-        [summed(p >= 0) for p in points]
-    )
+    points, games = [], []
+    for pairing in pairings:
+        keys = by_round(np.frombuffer(pairing.keys, np.uint64))
+        _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        own, cluster = np.frombuffer(pairing.points, np.int8) / 2, first[which.ravel()]
+        points.append(np.bincount(cluster, by_round(own).sum(axis=1), len(keys)))
+        games.append(np.bincount(cluster, by_round(own >= 0).sum(axis=1), len(keys)))
+    is_used = np.any(games, axis=0)
+    return np.array(points, float).T[is_used], np.array(games, float).T[is_used]
 
 
 def _strengths(sides: Floats, won: Floats, games: Floats) -> Floats:
@@ -89,7 +89,8 @@ def _fit(sides: Floats, points: Floats, games: Floats) -> _Fit:
     curvature = (games.sum(axis=0) + 4 * _PRIOR) * expected * (1 - expected)
     bread = np.linalg.pinv(sides.T * curvature @ sides, hermitian=True, rcond=1e-12)
     residuals = (points - games * expected) @ sides
-    credited = 4 * _PRIOR * (expected**2 + (1 - expected) ** 2) * (games.mean() / 2) ** 2
+    sizes = games.sum(axis=0) / np.count_nonzero(games, axis=0)  # of a pairing's clusters
+    credited = _PRIOR * (expected**2 + (1 - expected) ** 2) * sizes**2
     meat = residuals.T @ residuals * clusters / max(clusters - 1, 1) + sides.T * credited @ sides
     quantile = float(stats.t.ppf(0.975, clusters - 1)) if clusters > 1 else np.inf
     return _Fit(strengths, bread @ meat @ bread, quantile)

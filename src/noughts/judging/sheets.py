@@ -15,7 +15,8 @@ from noughts.support.wording import count
 
 def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, Any]:
     """Of games from the empty board."""
-    pairing = play_pairing(first, second, games, np.zeros((1, 0), dtype=np.int8), seed)
+    no_opening = np.zeros((1, 0), dtype=np.int8)
+    pairing = play_pairing(first, second, games, no_opening, seed, is_exact=True)
     records = seatings(first.name, second.name, first.board, pairing)
     return {"players": [first.name, second.name], "games": games, "seatings": records}
 

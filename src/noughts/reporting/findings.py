@@ -118,7 +118,7 @@ def standing(snapshots: pd.DataFrame) -> str:
     if not last["secures_value"]:
         return _short_of_goal(snapshots) + seats
     made = last.get("corrections", 0)
-    aided = f" only with its {count(made, 'correction')}" if made > 0 else ""
+    aided = f" only with its {count(made, 'correction')}" if pd.notna(made) and made else ""
     return goal(snapshots) + seats + aided
 
 
