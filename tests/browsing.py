@@ -8,6 +8,20 @@ def screen(width, height, touch=True):
 
 
 LAPTOP, PHONE, LANDSCAPE = screen(1366, 650, touch=False), screen(360, 640), screen(640, 360)
+OFF_SCREEN = """() => {
+  const box = (part) => part.getBoundingClientRect();
+  const [width, game] = [document.documentElement.clientWidth, "#board, #status > *, .buttons > *"];
+  const out = (part) => box(part).left < 0 || box(part).right > width + 0.5;
+  const shown = (parts) => [...document.querySelectorAll(parts)].filter((p) => p.offsetParent);
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
+    && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const stage = shown(`${game}, .above > *, #opponent, h1, .column > *, #replay`);
+  return [
+    ...shown(game).filter((part) => box(part).top < 0 || box(part).bottom > innerHeight + 0.5),
+    ...shown("main *:not(.scroller *)").filter(out),
+    ...stage.filter((a) => stage.some((b) => a !== b && meet(box(a), box(b)))),
+  ].map((part) => part.outerHTML.slice(0, 70));
+}"""
 
 
 def settle(page):

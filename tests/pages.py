@@ -18,7 +18,7 @@ from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.reporting.site.entries import failed_entry, judged_entry
-from noughts.reporting.site.training import training_page
+from noughts.reporting.site.training import Run, training_page
 from noughts.reporting.site.verdicts import agent_page, class_page
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;#{{7*7}}"
@@ -48,8 +48,8 @@ def page_of(agent):
     return agent_page(agent.graph.board, entry_of(agent))
 
 
-def run_page(agents, learner=None, name="mine", **columns):
-    """The page of a run whose checkpoints are these agents, by their episodes."""
+def run_of(agents, learner=None, name="mine", **columns):
+    """A run whose checkpoints are these agents, by their episodes."""
     graph = next(iter(agents.values())).graph
     table = pd.DataFrame({"episodes": n, **proof_record(agent)} for n, agent in agents.items())
     table = table.assign(**{"games_played": table["episodes"], **columns})
@@ -61,7 +61,12 @@ def run_page(agents, learner=None, name="mine", **columns):
         for seat, found in odds_by_seat(graph, agent.policy, random).items()
     )
     learner = learner or make_learner({"method": "monte-carlo"})
-    return training_page(graph, name, learner, 1, iter(agents.items()), table, odds)
+    return Run(name, learner, 1, table, odds)
+
+
+def run_page(agents, learner=None, name="mine"):
+    graph = next(iter(agents.values())).graph
+    return training_page(graph, run_of(agents, learner, name), agents.get)
 
 
 @cache

@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 import noughts
-from noughts.api.grading import expanded
 from noughts.cli import app
 
 import helpers
@@ -120,12 +119,6 @@ def test_a_class_gets_a_row_each_in_order(tmp_path, monkeypatch):
     ]
     assert "timed out" in rows[0]["caveat"]
     assert rows[1]["losing_line_o"] == "1 2 4 3 7"
-
-
-@pytest.mark.parametrize("typed", ["", "*/playr.py"])
-def test_a_folder_or_a_pattern_without_files_is_no_class(tmp_path, typed):
-    with pytest.raises(noughts.InputError, match="names no file"):
-        expanded([str(tmp_path / typed)])
 
 
 def test_a_lost_position_has_no_right_move_and_is_not_counted(tmp_path):

@@ -1,11 +1,21 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from noughts.game.board import Board
 from noughts.replication import summary
 from noughts.reporting import findings, study_findings, sweep_findings, tables
 
-RUN = {"seed": 1, "learner": "mine", "board": "3×3", "formats": ["png"], "notes": []}
+RUN = {
+    "seed": 1,
+    "learner": "mine",
+    "board": "3x3x3",
+    "repairs": False,
+    "formats": ["png"],
+    "notes": [],
+}
 
 
 def proofs(safe, perfect="0000", played=(0, 10, 20, 30), best_play="draw"):
@@ -39,18 +49,20 @@ def proofs(safe, perfect="0000", played=(0, 10, 20, 30), best_play="draw"):
         (proofs("0111", "0100"), "positions left (it was perfect at 10, and slipped at 20)."),
         (proofs("0011", played=(0, 10, 14, 14)), "unbeatable at 14 games. "),
         (proofs("0011", played=(0, 10, 14, 14)), "It stopped after 14 games of the 30 allowed."),
-        (proofs("0011", best_play="O wins"), "is proved sure of the game's value from 20 games"),
+        (proofs("0011", best_play="O wins"), "is proved sure to win as O from 20 games"),
     ],
 )
 def test_the_finding_follows_the_checkpoints(run, words):
-    assert words in findings.training(tables.checkpoints(run), "mine")
+    assert words in " ".join(findings.training(tables.checkpoints(run), "mine"))
 
 
 def test_an_opening_names_its_real_square_and_the_games_really_played():
     run = proofs("0011", played=(0, 10, 14, 14))
     openings, checkpoints = tables.openings(run), tables.checkpoints(run)
-    assert findings.opening(openings, checkpoints) == "After 14 games the agent opens on square 8"
-    assert findings.opening(openings.assign(played=True), checkpoints).endswith("with any move")
+    said = partial(findings.opening, checkpoints=checkpoints, board=Board())
+    assert said(openings) == "After 14 games the agent opens on square 8"
+    assert said(openings, board=Board(gravity=True)).endswith("opens in column 2")
+    assert said(openings.assign(played=True)).endswith("with any move")
 
 
 def test_a_series_whose_last_snapshot_failed_is_not_called_safe_as_a_whole():

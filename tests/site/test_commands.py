@@ -29,6 +29,8 @@ def run(words, *more):
 
 def everything_in(path):
     html = Path(path).read_text("utf-8")
+    if "<script" not in html:
+        return html
     data = packs(html)
     return html + json.dumps([unpack(pack) for pack in (data["index"], *data["details"]) if pack])
 
@@ -43,13 +45,13 @@ def test_verify_writes_a_page_over_an_earlier_one_and_keeps_its_exit_code():
 def test_a_handout_holds_nothing_of_the_others():
     done = run("grade ada.json grace.json cpu2 cpu2 --html class.html --handouts out")
     assert (done.exit_code, len(done.stdout.splitlines())) == (0, 5)
-    assert len(list(Path("out").iterdir())) == 4
+    assert len(list(Path("out").iterdir())) == 3
     names = {"ada.json", "grace.json", "cpu2"}
     assert {name for name in names if name in everything_in("class.html")} == names
     for name in names:
-        held = everything_in(f"out/{name.replace('.', '-')}.html")
+        held = everything_in(f"out/{name}.html")
         assert {other for other in names if other in held} == {name}
-    assert "grace.json couldn\u2019t be judged" in everything_in("out/grace-json.html")
+    assert "grace.json couldn\u2019t be judged" in everything_in("out/grace.json.html")
 
 
 @pytest.mark.parametrize("command", ["verify", "grade"])

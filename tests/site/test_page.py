@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from markupsafe import Markup
 from pages import (
     PAGES,
@@ -15,14 +16,17 @@ from pages import (
     opening_with,
     packs,
     page_of,
+    run_of,
     run_page,
     unpack,
 )
 
 from noughts.learning.catalog import make_learner
+from noughts.reporting import summary
 from noughts.reporting.site import page, tree
 from noughts.reporting.site.curve import Axis
 from noughts.reporting.site.entries import failed_entry
+from noughts.reporting.site.training import training_page
 from noughts.reporting.site.verdicts import class_page
 from noughts.support.errors import InputError
 
@@ -39,46 +43,61 @@ def prose(html):
     return text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
+REPAIRED = {"method": "q-learning", "starts": "mistakes", "until_proved": True}
+
+
 @pytest.mark.usefixtures("replays_only")
 @pytest.mark.parametrize(
-    ("board", "history", "columns", "sentences"),
+    ("board", "history", "run", "said", "unsaid"),
     [
-        (
-            "3x3x3",
-            {0: "random"},
-            {},
-            [
-                "it has yet to play a game. It can still be beaten",
-                "saved once. Before any training it had 3,191 sub-optimal positions",
-                "At no checkpoint is it unbeatable.",
-            ],
-        ),
+        ("3x3x3", {0: "random"}, {}, ["beatable after 0 games. It has 3,191 sub-optimal"], []),
         (
             "3x3x3",
             {1: "cpu2", 10: "perfect", 20: "cpu2", 3000: "perfect"},
             {},
-            ["From 3,000 games on", "is perfect from 3,000 games.", "relapse is at 20 games."],
+            ["It is perfect at 3,000 games (it was perfect at 10, and slipped at 20)."],
+            ["solver chose", "stopped"],
         ),
-        ("3x3x3", {10: "perfect", 20: "cpu2"}, {}, ["It doesn't stay unbeatable."]),
-        ("3x3x3", {10: "perfect"}, {"perfect": False, "suboptimal": 2}, ["doesn't end up perfect"]),
         (
             "3x3x3",
-            {0: "random", 9000: "perfect"},
-            {"games_played": [0, 504]},
-            ["and played 504 games.", "It stopped there"],
+            {0: "random", 800: "perfect", 9000: "perfect"},
+            {"games_played": [0, 504, 504]},
+            ["unbeatable at 504 games.", "It stopped after 504 games of the 9,000 allowed."],
+            ["800", "9,000 games", "9k"],
+        ),
+        (
+            "3x3x3",
+            {200: "cpu2", 400: "perfect"},
+            {"games_played": [200, 300], "learner": make_learner(REPAIRED)},
+            ["300 games of the 400 allowed, at its first proof.", "The solver chose where"],
+            ["400 games", "nothing left"],
         ),
         (
             "3x3x2",
             {0: "random", 10: "perfect"},
             {},
-            ["wins from the seat that can force a win", "secures the game's value at every"],
+            ["is proved sure to win as X", "every agent can be beaten as O."],
+            ["proved unbeatable", "not to lose"],
         ),
     ],
 )
-def test_the_article_says_what_the_run_shows(board, history, columns, sentences):
-    text = prose(run_page({n: fixed(name, board) for n, name in history.items()}, **columns))
-    for sentence in sentences:
-        assert sentence in text
+def test_the_page_tells_the_readmes_story_and_nothing_untrue(board, history, run, said, unsaid):
+    made = run_of({n: fixed(name, board) for n, name in history.items()}, **run)
+    text = prose(training_page(graph_for(board), made, lambda n: fixed(history[n], board)))
+    about = {"learner": "mine", "repairs": made.learner.repairs, "notes": []}
+    (story,) = summary.headlines({"checkpoints": made.checkpoints}, about)
+    assert story in text
+    assert [words for words in said if words not in story] == []
+    assert [words for words in unsaid if words in text] == []
+
+
+def test_where_x_wins_a_class_has_the_csvs_verdicts_and_counts_no_loss_that_all_suffer():
+    entries = [entry_of(fixed(name, "3x4x3")) for name in ("perfect", "random")]
+    table = BeautifulSoup(class_page(graph_for("3x4x3").board, entries), "html.parser")
+    verdicts = [entry.standing.word for entry in entries]
+    assert verdicts == ["beatable as O, always wins as X", "beatable, even as X"]
+    losses = table.select("[data-label='Loses at move']")
+    assert [cell["data-key"] for cell in losses] == ["", "6"]
 
 
 @pytest.mark.usefixtures("replays_only")
@@ -97,9 +116,12 @@ def test_the_article_explains_the_learner_as_it_was_set(running_mean):
         (lambda: fixed("perfect"), "perfect is unbeatable"),
         (lambda: fixed("perfect", seats=("O",)), "perfect is unbeatable as O"),
         (lambda: fixed("perfect", caveats=("Hm.",)), "perfect is unbeatable, with a caveat"),
-        (lambda: fixed("perfect", "3x3x2"), "perfect secures the game's value"),
+        (
+            lambda: fixed("perfect", "3x3x2"),
+            "perfect always wins as X, and like any agent can be beaten as O",
+        ),
         (lambda: fixed("random", "3x3x2", seats=("O",)), "random can be beaten, like any agent"),
-        (lambda: fixed("random", "3x3x2"), "random can fall short of the game's value"),
+        (lambda: fixed("random", "3x3x2"), "random can be beaten, even as X"),
         (lambda: fixed("perfect", called="a\udc80\n"), "a\ufffd\ufffd is unbeatable"),
     ],
 )

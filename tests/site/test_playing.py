@@ -84,7 +84,7 @@ def test_a_win_that_takes_luck_says_how_much(visit):
 def test_show_me_says_when_it_changes_the_seat(visit, graph):
     as_x = graph.per_move(graph.turn) == 1
     policy = np.where(as_x, first_free().policy, fixed("perfect").policy)
-    page = visit(page_of(fixed("random", policy=policy)))
+    page = visit(page_of(fixed("random", policy=policy)), "seat=X")
     expect(page.locator("#card h3")).to_have_text(["As X: beatable", "As O: unbeatable"])
     button(page, "Show me").click()
     says(page, "You now play O.")
@@ -188,6 +188,27 @@ def test_back_scores_no_game_twice(visit):
     says(page, "You win.")
     assert score(page) == [1, 0, 0]
     button(page, "Undo").click()
+    assert score(page) == [0, 0, 0]
+
+
+def test_the_score_is_that_of_each_game_as_it_last_stood(visit):
+    page = visit(page_of(first_free()))
+    take(page, 4, 5, 6)
+    button(page, "Undo").click()
+    page.go_back()
+    says(page, "You win.")
+    assert score(page) == [1, 0, 0]
+
+    page.go_back()
+    says(page, "Your move")
+    take(page, 3)
+    button(page, "New game").click()
+    assert score(page) == [0, 0, 0]
+
+
+def test_a_game_that_comes_finished_in_a_link_is_not_scored(visit):
+    page = visit(page_of(first_free()), "moves=4,1,5,2,6")
+    says(page, "You win.")
     assert score(page) == [0, 0, 0]
 
 
@@ -310,6 +331,7 @@ def test_a_class_sorts_and_each_row_leads_to_its_losing_game(visit):
     expect(page.locator("#card .name")).to_have_text(HOSTILE)
     page.reload()
     settle(page)
+    expect(names).to_have_text(order)
     finish_replay(page)
     assert board(page) == board_after(judge(fixed("cpu2")).seats["O"].losing_line)
     page.get_by_role("link", name="__proto__").click()

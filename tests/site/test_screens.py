@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from browsing import (
     LANDSCAPE,
     LAPTOP,
+    OFF_SCREEN,
     PHONE,
     board,
     button,
@@ -24,20 +25,6 @@ slow = pytest.mark.slow
 
 SCREENS = {"laptop": LAPTOP, "phone": PHONE, "landscape": LANDSCAPE}
 TALL = {"tall": lambda: page_of(first_free("6x2x3+gravity"))}
-OFF_SCREEN = """() => {
-  const box = (part) => part.getBoundingClientRect();
-  const [width, game] = [document.documentElement.clientWidth, "#board, #status > *, .buttons > *"];
-  const out = (part) => box(part).left < 0 || box(part).right > width + 0.5;
-  const shown = (parts) => [...document.querySelectorAll(parts)].filter((p) => p.offsetParent);
-  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1
-    && a.top < b.bottom - 1 && b.top < a.bottom - 1;
-  const stage = shown(`${game}, .above > *, #opponent, h1, .column > *`);
-  return [
-    ...shown(game).filter((part) => box(part).top < 0 || box(part).bottom > innerHeight + 0.5),
-    ...shown("main *:not(.scroller *)").filter(out),
-    ...stage.filter((a) => stage.some((b) => a !== b && meet(box(a), box(b)))),
-  ].map((part) => part.outerHTML.slice(0, 70));
-}"""
 
 
 def assert_fits(page):
@@ -58,6 +45,7 @@ def test_the_board_the_result_and_the_buttons_fit_one_screen(visit, kind, size):
     for text in ("100%", "130%"):
         page.add_style_tag(content=f"html {{ font-size: {text} }}")
         button(page, "New game").click()
+        page.evaluate("revealGame()")  # on a phone a class's table comes first
         assert_fits(page)
         page.locator("#card button").first.click()
         finish_replay(page)
@@ -65,6 +53,35 @@ def test_the_board_the_result_and_the_buttons_fit_one_screen(visit, kind, size):
         assert_fits(page)
         page.locator("#mistake-list a").last.click()
         assert_fits(page)
+
+
+@pytest.mark.parametrize("size", ["laptop", "phone"])
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_connect_four_fits_and_its_columns_can_be_read(visit, connect_four, size, scheme):
+    page = visit(connect_four / "results/site", color_scheme=scheme, **SCREENS[size])
+    assert_fits(page)
+    button(page, "Show me").click()
+    finish_replay(page)
+    assert_fits(page)
+    assert (
+        page.locator(".number").first.evaluate("n => parseFloat(getComputedStyle(n).fontSize)")
+        >= 11
+    )
+    assert Axe().run(page).violations_count == 0
+
+
+def test_on_a_phone_a_class_opens_on_its_table_with_every_figure(visit):
+    page = visit(class_html(), **PHONE)
+    for cell in page.locator("#class tbody").first.locator("td:not([data-key=''])").all():
+        expect(cell).to_be_in_viewport(ratio=0.99)
+    page.locator("#class tbody a").first.tap()
+    expect(page.locator("#board")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_misere_rule_stays_in_view(visit):
+    page = visit(page_of(first_free("3x3x3+misere")), **PHONE)
+    take(page, 5)
+    expect(page.locator("header")).to_contain_text("Whoever makes 3 in a row loses.")
 
 
 @slow
@@ -138,7 +155,7 @@ def test_a_game_by_keyboard_alone(visit):
     settle(page)
     for key in ("Tab", "Enter", "Enter"):
         page.keyboard.press(key)
-    says(page, "The centre is taken. O to move.")
+    says(page, "Square 5 is taken. O to move.")
     for key in ("ArrowUp", "ArrowUp", "Space", "1", "3", "9"):
         page.keyboard.press(key)
     assert board(page) == "XOO.X...X"

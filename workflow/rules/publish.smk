@@ -36,7 +36,7 @@ SUMMARY = Keyed(
         "seed": settings.seed,
         "learner": settings.learner,
         "repairs": learner.repairs,
-        "board": str(board),
+        "board": board.name,
         "formats": settings.figures.formats,
         "notes": left_out(settings),
     },

@@ -54,7 +54,7 @@ def keyed_tables(label, groups, seeds, episodes):
     given |= {"of": schedule, "board": board}
     return Keyed("tables.searched_runs_tables", label, after=after, groups=groups, **given), {
         "proofs": [run.verify / f"{count}.json" for run in runs for count in schedule],
-        "odds": [run.evaluate / f"{episodes}.json" for run in runs],
+        "odds": [run.evaluate / f"{count}.json" for run in runs for count in schedule],
     }
 
 

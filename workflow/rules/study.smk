@@ -15,10 +15,10 @@ STUDY_TABLES, STUDY_INPUTS = keyed_tables(
 if LISTED:
     published_curve = SUBOPTIMAL if board.is_standard else None
     STUDY_FIGURES = keyed_figures("figures.study_figures", STUDY_TABLES, published=published_curve)
-    STUDY_CHARTS = ["band", "share", "ablations", "trade_off"]
+    STUDY_CHARTS = ["band", "curves", "share", "ablations", "trade_off"]
 else:
     STUDY_FIGURES = keyed_figures("figures.searched_study_figures", STUDY_TABLES)
-    STUDY_CHARTS = ["mistakes"]
+    STUDY_CHARTS = ["curves"]
 CLAIMS = Keyed(
     "replication.claims",
     STUDY_TABLES.label,
@@ -46,7 +46,7 @@ rule study_tables:
 rule study_figures:
     input:
         summary=rules.study_tables.output.summary,
-        curves=rules.study_tables.output.curves,
+        points=rules.study_tables.output.curves,
     output:
         **{name: in_each_format(STUDY_FIGURES, f"study_{name}") for name in STUDY_CHARTS},
     log:
@@ -74,6 +74,7 @@ rule claims:
 rule study:
     input:
         rules.study_tables.output,
+        in_latex(STUDY_TABLES, rules.study_tables.output.summary),
         rules.study_figures.output,
         on_3x3(rules.claims.output.table),
         published,

@@ -36,5 +36,6 @@ if sweep := settings.sweep:
     rule sweep:
         input:
             rules.sweep_tables.output,
+            in_latex(SWEEP_TABLES, rules.sweep_tables.output.summary),
             rules.sweep_figures.output,
             published,

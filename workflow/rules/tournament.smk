@@ -76,6 +76,8 @@ rule tournament:
     input:
         rules.agents.input,
         rules.tournament_tables.output if LISTED else rules.arena_tables.output,
+        in_latex(TOURNAMENT_TABLES, rules.tournament_tables.output.players) if LISTED else [],
+        [] if LISTED else in_latex(ARENA_TABLES, rules.arena_tables.output.ratings),
         rules.tournament_figures.output if LISTED else rules.arena_figures.output,
         on_3x3(rules.two_bots.output.table),
         published,

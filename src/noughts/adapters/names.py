@@ -22,7 +22,7 @@ from noughts.learning.saved import CHECKPOINT, find_checkpoint
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 from noughts.support.wording import printable
-from noughts.worker.loader import PYTHON, SourceFile
+from noughts.worker.loader import PYTHON, SourceFile, is_python
 
 COMMAND = "cmd:"
 _INTERPRETERS = {
@@ -31,7 +31,7 @@ _INTERPRETERS = {
     **{".java": "java", ".jar": "java -jar", ".c": "", ".cpp": "", ".rs": "", ".cs": ""},
 }
 _SUFFIXES = "|".join(map(re.escape, [*PYTHON, *_INTERPRETERS]))
-_MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S)
+_MEMBER = re.compile(rf"(.+(?:{_SUFFIXES})):([^:/\\]*)", re.S | re.I)
 _Simulations = Annotated[Whole, Field(ge=0, le=MOST_SIMULATIONS)]
 _CORRECTIONS = "+corrections"
 _SUFFIX = re.compile(r"(\+(?:search|mcts):[^+/]*)?(\+corrections)?\Z")
@@ -113,7 +113,7 @@ def _parse_plain(typed: str) -> Name:
     except OSError as error:
         shown = printable(str(path)[:200])
         raise InputError(f"can't read {shown}: {error.strerror}. Check the path.") from None
-    if member or path.suffix in PYTHON or path.suffix.lower() in _INTERPRETERS:
+    if member or is_python(path) or path.suffix.lower() in _INTERPRETERS:
         return Name(hunters, text, "python", path, member)
     return Name(hunters, text, "network" if path.suffix.lower() == ".onnx" else "table", path)
 
@@ -128,7 +128,7 @@ def split_member(name: str) -> tuple[Path, str]:
 def check_python(name: Name) -> None:
     """Refuse a file of code that is in another language, or whose function isn't named."""
     path = name.path
-    if path.suffix not in PYTHON:
+    if not is_python(path):
         raise InputError(_as_program(path))
     if not name.member:
         example = (likely_members(path) or ["move"])[0]

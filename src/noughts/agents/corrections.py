@@ -22,6 +22,7 @@ from noughts.support.wording import count, listed
 
 NODES_ON_TRUST = 5000  # enough to find mistakes to learn from
 _BOARDS_AT_ONCE = 2048
+_AMPLE_EFFORT = Effort(questions=30_000_000)
 _SHARE_FOR_ONE_MOVE = 250  # of the solver's nodes, so that a hopeless walk ends early
 
 
@@ -144,23 +145,24 @@ class _ByPly:
 class Corrected(Agent):
     """An agent with its corrections. Everywhere else it plays as it did."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Agent, effort: Effort = _AMPLE_EFFORT) -> None:
         self.name, self.board, self.seats = agent.name, agent.board, agent.seats
         self._agent, self.caveats = agent, agent.caveats
         oracle = oracle_of(agent.board)
-        wanted, effort = needs(oracle, agent.seats), Effort(questions=30_000_000)
+        wanted = needs(oracle, agent.seats)
         walks = {s: walk_seat(agent, s, n, effort, oracle) for s, n in wanted.items()}
         self.own_corrections = self._walks = walks
         if not wanted or not all(found.is_complete for found in walks.values()):
             raise InputError(_why_not(agent, bool(wanted)))
-        self._moves: dict[tuple[int, int], int] = {}
+        # From the marks of the side to move, and those of the other, to the moves that it makes.
+        self.corrections: dict[tuple[int, int], int] = {}
         for found in self._walks.values():
             entries = found.entries[found.entries["is_corrected"]]
             columns = [entries[name] for name in ("mover", "other", "moves")]
             images = [_mirrored(self.board, column) for column in columns]
             for parts in (images, columns) if found.is_mirrored else (columns,):
                 mover, other, moves = (part.tolist() for part in parts)
-                self._moves |= zip(zip(mover, other, strict=True), moves, strict=True)
+                self.corrections |= zip(zip(mover, other, strict=True), moves, strict=True)
         counts = {seat: found.corrections for seat, found in self._walks.items()}
         self.notes = (*agent.notes, _note(counts))
 
@@ -168,7 +170,8 @@ class Corrected(Agent):
         chances = self._agent.answer(boards)
         movers, others = rules.movers_first(*rules.to_masks(boards))
         keys = zip(movers.tolist(), others.tolist(), strict=True)
-        moves = rules.unpack(self.board, np.array([self._moves.get(k, 0) for k in keys], np.uint64))
+        masks = np.array([self.corrections.get(key, 0) for key in keys], np.uint64)
+        moves = rules.unpack(self.board, masks)
         corrected = moves.any(axis=1)
         chances[corrected] = moves[corrected] / moves[corrected].sum(axis=1, keepdims=True)
         return chances

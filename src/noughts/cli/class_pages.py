@@ -1,61 +1,76 @@
 """The pages of `noughts grade`: one for the class, and a handout for each student."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
-from noughts.api.grading import Graded
+from noughts.adapters.submissions import Submission
 from noughts.cli.pages import write_page
 from noughts.game.board import STANDARD, Board
+from noughts.reporting.gradebook import Graded, for_student
 from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
-from noughts.reporting.site.verdicts import agent_page, class_page
+from noughts.reporting.site.verdicts import agent_page, class_page, failed_page
+from noughts.support.digests import digest
 from noughts.support.errors import InputError
 from noughts.support.seals import check_writable
+
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]|^\.')
+_LONGEST_NAME = 200  # bytes
 
 
 class ClassPages:
     """The paths are checked at once. Results are packed as they come, so no agent is kept."""
 
     def __init__(
-        self, specs: list[str], board: Board | None, html: Path | None, folder: Path | None
+        self, handed_in: list[Submission], board: Board | None, html: Path | None, out: Path | None
     ) -> None:
         self._board, self._html = board, html
-        self._handouts = _handout_paths(folder, specs) if folder else []
+        self._files_of = Counter(student for student, _, _ in set(handed_in))
+        self._handouts = [out / self._handout_name(one) for one in handed_in] if out else []
         self._entries: list[Entry] = []
-        if html and folder and html.absolute() in map(Path.absolute, [folder, *self._handouts]):
+        self._owners: dict[int, str] = {}  # by the inode of a handout
+        if html and out and html.absolute() in map(Path.absolute, [out, *self._handouts]):
             raise InputError(f"--handouts needs {html}. Give --html another name.")
         for path in [html, *self._handouts]:
             if path:
                 check_writable(path)
 
     def add(self, result: Graded) -> None:
-        """Take the next result, in the order of the files."""
+        """Take the next result, in the order of the submissions."""
+        name = result.student if self._files_of[result.student] == 1 else result.spec
         if result.verdict is None:
-            entry = failed_entry(result.spec, str(result.error))
+            entry = failed_entry(name, str(result.error))
         else:
-            entry = judged_entry(replace(result.verdict, agent=result.spec), result.table)
-        if self._handouts:
-            path = self._handouts[len(self._entries)]
-            write_page(path, agent_page(self._board_of([entry]), entry))
+            notes = [f"The file judged is {result.spec}.", *result.verdict.notes]
+            entry = judged_entry(replace(result.verdict, agent=name, notes=notes), result.table)
+            entry = replace(entry, score=result.score, mistake_rate=result.mistake_rate)
+        if self._handouts and result.verdict is None:
+            self._hand_out(result.spec, failed_page(name, for_student(str(result.error))))
+        elif self._handouts:
+            self._hand_out(result.spec, agent_page(self._board_of([entry]), entry))
         self._entries.append(entry)
 
     def finish(self) -> None:
         if self._html:
             write_page(self._html, class_page(self._board_of(self._entries), self._entries))
 
+    def _handout_name(self, one: Submission) -> str:
+        """It depends on no other student, so a late submission renames nothing."""
+        name = _NOT_IN_A_NAME.sub("_", one.student).encode()[:_LONGEST_NAME].decode(errors="ignore")
+        if self._files_of[one.student] > 1:
+            return f"{name}-{digest(one.spec)[:8]}.html"
+        return f"{name}.html" if name == one.student else f"{name}-{digest(one.student)[:8]}.html"
+
+    def _hand_out(self, spec: str, html: str) -> None:
+        path = self._handouts[len(self._entries)]
+        if path.exists() and self._owners.get(path.stat().st_ino, spec) != spec:
+            path = path.with_stem(f"{path.stem}-{digest(spec)[:8]}")  # this disk takes Ada for ada
+        write_page(path, html)
+        self._owners[path.stat().st_ino] = spec
+
     def _board_of(self, entries: list[Entry]) -> Board:
         """The one given, or else the one that most of them play on."""
         names = [entry.verdict.board for entry in entries if entry.verdict is not None]
         return self._board or Board.model_validate(mode(names or [STANDARD.name]))
-
-
-def _handout_paths(folder: Path, specs: list[str]) -> list[Path]:
-    """A file of its own for each agent, even where capitals don't tell files apart."""
-    paths: dict[str, Path] = {}
-    for spec in specs:
-        stem = re.sub(r"\W+", "-", spec).strip("-")[-50:]
-        while stem.casefold() in paths:
-            stem = f"{stem}-{len(paths) + 1}"
-        paths[stem.casefold()] = folder / f"{stem}.html"
-    return list(paths.values())

@@ -25,7 +25,7 @@ from noughts.support.sources import WORKFLOW_HOME
 from noughts.support.yaml_files import read_config
 
 _TARGETS = (*TARGETS, "repair", "all")
-_PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page)")
+_PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page|weights)")
 _SNAKEMAKES_OWN = Path(".snakemake")
 _INTERRUPTED = 130
 _NO_SLURM = (

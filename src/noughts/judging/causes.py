@@ -4,8 +4,12 @@ import numpy as np
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.walk import ROUNDING
+from noughts.game import rules
+from noughts.game.board import Board
 from noughts.game.graph import Graph
-from noughts.support.arrays import Bools, Floats, Ints
+from noughts.support.arrays import Boards, Bools, Floats, Ints
+
+_PASSES_UP, _MISSES_BLOCK = "passes up an immediate win", "misses a block"
 
 
 def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
@@ -40,12 +44,25 @@ def causes(agent: TableAgent, slips: Bools) -> dict[str, Bools]:
             forfeiting & _names_square(agent)
         ),
         "makes no legal move": forfeiting & ~_names_square(agent),
-        "passes up an immediate win": slipping & can_win,
-        "misses a block": misses_block,
+        _PASSES_UP: slipping & can_win,
+        _MISSES_BLOCK: misses_block,
         "misses a fork": (allows_fork | (slipping & can_fork)) & ~can_win & ~misses_block,
         "never saw the position": slipping & ~agent.known,
         "rates all moves alike": slipping & agent.known & ~_tells_apart(agent),
     }
+
+
+def plain_causes(board: Board, before: Boards, after: Boards) -> list[str]:
+    """The causes of one blunder that the rules alone show, for a game that has no graph."""
+    if _can_win_at_once(board, before):
+        return [_PASSES_UP]
+    return [_MISSES_BLOCK] if _can_win_at_once(board, after) else []
+
+
+def _can_win_at_once(board: Board, position: Boards) -> bool:
+    (squares,) = np.nonzero(rules.legal_squares(board, position[None])[0])
+    children = rules.after(np.tile(position, (len(squares), 1)), squares)
+    return bool((rules.results(board, children) == rules.turns(position[None])).any())
 
 
 def _names_square(agent: TableAgent) -> Bools:

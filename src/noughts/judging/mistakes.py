@@ -16,7 +16,7 @@ from noughts.game.graph import Graph
 from noughts.game.oracle import Minimax, Oracle, oracle_of
 from noughts.game.search.solver import UNKNOWN
 from noughts.game.size import is_enumerable
-from noughts.judging.causes import forfeit_chances, wrong_moves
+from noughts.judging.causes import forfeit_chances, plain_causes, wrong_moves
 from noughts.judging.proof import turns_reached
 from noughts.judging.seats import FatalMove
 from noughts.support.arrays import Boards, Bools, Floats, Ints
@@ -188,7 +188,8 @@ def fatal_move(
         if forfeit:
             return FatalMove(before + 1, None, better, forfeit=True)
         if values.max() >= 0 and values[line[before] - 1] == -1:
-            return FatalMove(before + 1, line[before], better)
+            causes = plain_causes(oracle.board, *positions[before : before + 2])
+            return FatalMove(before + 1, line[before], better, causes=causes)
         if UNKNOWN in values or values.max() >= 0:
             break
     return None

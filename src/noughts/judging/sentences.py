@@ -104,10 +104,10 @@ def loss(found: SeatVerdict, board: Board) -> list[str]:
     forfeit = ", then it forfeits" if fatal and fatal.forfeit else ""
     title = "Shortest loss" if found.shortest else "A loss, which may not be the shortest"
     line = f"{title}{', in columns' if board.gravity else ''}: {moves}{forfeit}"
-    return [line, _fatal(fatal, board)] if fatal else [line]
+    return [line, fatal_move(fatal, board)] if fatal else [line]
 
 
-def _fatal(fatal: FatalMove, board: Board) -> str:
+def fatal_move(fatal: FatalMove, board: Board) -> str:
     def typed(squares: list[int]) -> str:
         return listed(sorted(board.columns_of(squares) or squares), "or")
 

@@ -31,9 +31,8 @@ class Study:
     """Runs of one learner, a seed at a time, with what each has reached at each point of a grid.
 
     Every point is proved. The odds and the positions known cost more than that, and are taken only
-    `in_full_at` those counts and at the end. Elsewhere they are NaN and -1, but for a safe agent's
-    wins against random, which say whether it has reached the ceiling. The mistake rate is taken at
-    the end alone.
+    `in_full_at` those counts and at the end. Elsewhere they are NaN and -1, but for the wins
+    against random, which come with the proof. The mistake rate is taken at the end alone.
     """
 
     def __init__(
@@ -74,7 +73,7 @@ class Study:
             known, policy = int(self.training.known().sum()), self.training.policy()
             odds = [odds_by_seat(self._graph, policy, other)["both"] for other in self._opponents]
             chances = [chance for both in odds for chance in (both.win, both.loss)]
-        elif proof.secures_value:
+        else:
             chances[2 * OPPONENTS.index("random")] = proof.wins_against_random
         return proof.suboptimal, proof.unbeatable, proof.secures_value, known, *chances
 

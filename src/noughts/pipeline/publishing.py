@@ -19,6 +19,7 @@ from noughts.support.locations import CACHE
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
 _COPIES = CACHE / "replaced"
 _FILES = "\n## Files\n\n"
+_NOT_FOR_GIT = ("site/", "provenance.json", "seconds.csv")
 _RECORD = ".noughts-files"  # what we wrote here, as `sha256sum` prints it
 _WRITTEN_BY_VERSION_1 = re.compile(
     r"README\.md|settings\.yaml|site/index\.html"
@@ -39,8 +40,16 @@ def check_output(folder: Path) -> None:
 
 def signed(readme: str, names: Collection[str]) -> str:
     """An output folder's README, marked as ours, with the names of the files that go with it."""
-    files = ",\n".join(f"`{name}`" for name in names)
-    return f"{MARKER}\n{readme}{_FILES}{files}.\n"
+    local = [name for name in names if name.startswith(_NOT_FOR_GIT)]
+    text = _in_code([name for name in names if name not in local])
+    if local:
+        text += "\nA run also writes these, which are large or particular to its machine. "
+        text += f"If they are missing, as from a clone, run again:\n{_in_code(local)}"
+    return f"{MARKER}\n{readme}{_FILES}{text}"
+
+
+def _in_code(names: list[str]) -> str:
+    return ",\n".join(f"`{name}`" for name in names) + ".\n"
 
 
 def is_published(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> bool:

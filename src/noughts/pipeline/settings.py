@@ -27,7 +27,7 @@ from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.pipeline.repair import Repair
 from noughts.pipeline.sweep import Cell, Sweep
 from noughts.replication import published
-from noughts.reporting.look import Look
+from noughts.reporting.look import Look, Tables
 from noughts.support.errors import InputError, unknown
 from noughts.support.locations import RESULTS
 
@@ -94,6 +94,7 @@ class Settings(Section):
     repair: Repair = Field(Repair(), description="The experiment on networks: the target `repair`.")
     limits: Limits = Field(Limits(), description="How much work each checkpoint or agent may get.")
     figures: Look = Field(Look(), description="How the figures are drawn.")
+    tables: Tables = Field(Tables(), description="How the tables are written.")
     agents: dict[Name, OwnAgent] = Field(
         {},
         max_length=100,

@@ -11,7 +11,7 @@ from pathlib import Path
 from noughts.adapters.python.clues import mentions
 from noughts.pipeline.keys import library_version
 from noughts.support.errors import InputError
-from noughts.worker.loader import PYTHON, SourceFile
+from noughts.worker.loader import SourceFile, is_python
 
 # Compiled code can open a file unseen. These libraries leave that to Python, but for a few calls.
 _READ_IN_PYTHON = set(
@@ -61,7 +61,7 @@ def _imported(files: Collection[Path]) -> set[str]:
 
 def _trees(files: Collection[Path]) -> list[ast.Module]:
     trees = []
-    for file in (file for file in files if file.suffix in PYTHON):
+    for file in filter(is_python, files):
         try:
             with warnings.catch_warnings(action="ignore"):
                 trees.append(SourceFile(file).tree)

@@ -1,6 +1,7 @@
 """When runs reach a goal. A run that never does is censored: it counts, as infinity.
 
-`reached` is a boolean array of shape (seeds, grid), and `grid` holds the episode counts.
+`reached` is a boolean array of shape (seeds, grid), and `grid` holds the episode counts, for
+all seeds or for each.
 """
 
 import numpy as np

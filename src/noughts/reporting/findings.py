@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from noughts.game.board import Board
 from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
@@ -23,7 +24,15 @@ def is_counted(table: pd.DataFrame) -> bool:
 
 def goal(proofs: pd.DataFrame) -> str:
     """The most that can be proved of an agent: where one side has a forced win, the other loses."""
-    return "unbeatable" if is_drawn_game(proofs) else "sure of the game's value"
+    return "unbeatable" if is_drawn_game(proofs) else f"sure to win as {_winner(proofs)}"
+
+
+def short_of_goal(proofs: pd.DataFrame) -> str:
+    return "beatable" if is_drawn_game(proofs) else f"not {goal(proofs)}"
+
+
+def _winner(proofs: pd.DataFrame) -> str:
+    return str(proofs["best_play"].iloc[0])[0]
 
 
 def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
@@ -38,6 +47,13 @@ def games_played(checkpoints: pd.DataFrame) -> pd.Series:
     return played.set_axis(checkpoints["episodes"])
 
 
+def as_played(table: pd.DataFrame, checkpoints: pd.DataFrame) -> pd.DataFrame:
+    """Rows by `episodes`, with the games really played, and none from after the run stopped."""
+    played = games_played(checkpoints).drop_duplicates()
+    rows: pd.DataFrame = table[table["episodes"].isin(played.index)]
+    return rows.assign(games_played=rows["episodes"].map(played))
+
+
 def after(checkpoints: pd.DataFrame) -> str:
     return f"After {count(games_played(checkpoints).iloc[-1], 'game')}"
 
@@ -46,30 +62,36 @@ def safety(checkpoints: pd.DataFrame) -> str:
     state = goal(checkpoints)
     if checkpoints["secures_value"].iloc[-1]:
         return f"proved {state} {_from_when(checkpoints, 'secures_value', state)}"
-    ending = f"{_short_of_goal(checkpoints)} {after(checkpoints).lower()}"
+    ending = f"{_failing(checkpoints)} {after(checkpoints).lower()}"
     return ending + _slips(checkpoints, "secures_value", state)
 
 
-def training(checkpoints: pd.DataFrame, learner: str) -> str:
+def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> list[str]:
+    """The story of a run, which its README and its page both tell. The verdict comes first."""
     last, played = checkpoints.iloc[-1], games_played(checkpoints).iloc[-1]
     sentences = [f"The {learner} learner is {safety(checkpoints)}."]
+    if not is_drawn_game(checkpoints):
+        loser = "O" if _winner(checkpoints) == "X" else "X"
+        sentences.append(
+            f"With best play {last['best_play']}, so every agent can be beaten as {loser}."
+        )
     if not is_counted(checkpoints):
-        sentences += filter(None, [with_corrections(last), f"It has {mistake_rate(last)}."])
+        sentences += [with_corrections(last), f"It has {mistake_rate(last)}."]
     elif last["perfect"]:
         sentences.append(f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}.")
     else:
         left = count(last["suboptimal"], "sub-optimal position")
         sentences.append(f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.")
     if played < last["episodes"]:
+        why = ", at its first proof" if repairs and last["secures_value"] else ""
         sentences.append(
-            f"It stopped after {count(played, 'game')} of the {last['episodes']:,} allowed."
+            f"It stopped after {count(played, 'game')} of the {last['episodes']:,} allowed{why}."
         )
-    if not is_drawn_game(checkpoints):
+    if repairs and played:
         sentences.append(
-            f"With best play {last['best_play']}, so no agent is unbeatable in both seats. The"
-            " game's value is the most that best play can force from a seat."
+            "The solver chose where some of its games started: at the agent's own mistakes."
         )
-    return " ".join(filter(None, [*sentences, last.get("notes")]))
+    return list(filter(None, [*sentences, last.get("notes")]))
 
 
 def with_corrections(row: Mapping[Any, Any] | pd.Series) -> str:
@@ -115,8 +137,11 @@ def standing(snapshots: pd.DataFrame) -> str:
     """Of the last of a user's snapshots."""
     last = snapshots.iloc[-1]
     seats = f" as {last['seats']} alone" if len(last["seats"]) == 1 else ""
+    if not is_drawn_game(snapshots) and _winner(snapshots) not in last["seats"]:
+        return "undecided" if last.get("stopped_by") else f"beatable{seats}, like any agent"
+    seats = seats if is_drawn_game(snapshots) else ""  # the goal names the seat
     if not last["secures_value"]:
-        return _short_of_goal(snapshots) + seats
+        return _failing(snapshots) + seats
     made = last.get("corrections", 0)
     aided = f" only with its {count(made, 'correction')}" if pd.notna(made) and made else ""
     return goal(snapshots) + seats + aided
@@ -136,13 +161,13 @@ def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
     return sentence + (f". It relapsed at {listed(relapses)}." if len(relapses) else ".")
 
 
-def _short_of_goal(proofs: pd.DataFrame) -> str:
+def _failing(proofs: pd.DataFrame) -> str:
     last = proofs.iloc[-1]
     is_unsolved = pd.isna(last["best_play"])
     is_beaten = bool(last.get("losing_line_x") or last.get("losing_line_o"))
     if last.get("stopped_by") and not (is_unsolved and is_beaten):
         return "undecided"
-    return "beatable" if is_drawn_game(proofs) else "not sure of the game's value"
+    return short_of_goal(proofs)
 
 
 def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:
@@ -167,12 +192,14 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     )
 
 
-def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
+def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, board: Board) -> str:
     last = openings[openings["episodes"] == openings["episodes"].max()]
     squares = last["square"][last["played"]].tolist()
     if len(squares) == len(last) > 1:
         return f"{after(checkpoints)} the agent may open with any move"
-    return f"{after(checkpoints)} the agent opens on square {listed(squares, 'or')}"
+    unit = "in column" if board.gravity else "on square"
+    moves = listed(board.columns_of(squares) or squares, "or")
+    return f"{after(checkpoints)} the agent opens {unit} {moves}"
 
 
 def first_move(random_games: pd.DataFrame) -> str:

@@ -1,4 +1,4 @@
-"""The `figures` setting. matplotlib is slow to import, so only a style file brings it in."""
+"""The `figures` and `tables` settings. matplotlib is slow, so only a style file imports it."""
 
 import re
 from pathlib import Path
@@ -10,11 +10,17 @@ from noughts.fields import AS_LIST, Real, Section
 from noughts.support.errors import InputError
 from noughts.support.files import read_text, typed_path
 
-_Format = Annotated[
-    Literal["png", "pdf", "svg"], BeforeValidator(lambda name: str(name).lower().lstrip("."))
-]
+_AS_SUFFIX = BeforeValidator(lambda name: str(name).lower().lstrip("."))
+_Format = Annotated[Literal["png", "pdf", "svg"], _AS_SUFFIX]
+_TableFormat = Annotated[Literal["csv", "tex"], _AS_SUFFIX]
 _ONCE_EACH = AfterValidator(lambda formats: tuple(dict.fromkeys(formats)))
 _COMMENT = re.compile(r'("[^"]*")|#.*')
+
+
+class Tables(Section):
+    formats: Annotated[tuple[_TableFormat, ...], Field(min_length=1), AS_LIST, _ONCE_EACH] = Field(
+        ("csv",), description="CSV is always written. tex adds short tables for a paper."
+    )
 
 
 class Look(Section):

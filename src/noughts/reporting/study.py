@@ -47,19 +47,19 @@ def yardsticks(graph: Graph) -> dict[str, Any]:
     return {"board": graph.board.name, "best_play": best_play, "ceilings": ceilings}
 
 
-def gathered(proofs: list[dict[str, Any]], odds: list[Any], seeds: range) -> Records:
-    """Shape (groups, seeds, grid), from each checkpoint's record and each run's last odds."""
+def gathered(proofs: list[dict[str, Any]], odds: list[Any], groups: int, seeds: range) -> Records:
+    """Shape (groups, seeds, grid), from the record and the odds of each checkpoint."""
     rows = tables.checkpoints(proofs)
     verdicts = rows[["unbeatable", "secures_value"]].fillna(False).astype(bool)
     names = ["suboptimal", "mistake_rate", "corrections"]
-    table = pd.concat([rows["episodes"], verdicts, rows[names].astype(float)], axis=1)
-    table["seed"] = np.resize(np.repeat(seeds, len(proofs) // len(odds)), len(proofs))
+    games = rows[["episodes", "games_played"]]
+    table = pd.concat([games, verdicts, rows[names].astype(float)], axis=1)
+    table["seed"] = np.tile(np.repeat(seeds, len(proofs) // groups // len(seeds)), groups)
     for name in YARDSTICKS:
-        wins = [
-            r["win"] for run in odds for r in run if (r["opponent"], r["seat"]) == (name, "both")
+        table[f"win_{name}"] = [
+            r["win"] for rows in odds for r in rows if (r["opponent"], r["seat"]) == (name, "both")
         ]
-        table[f"win_{name}"] = np.repeat(wins, len(proofs) // len(odds))  # only the last is read
-    return table.to_records(index=False).reshape(-1, len(seeds), len(proofs) // len(odds))
+    return table.to_records(index=False).reshape(groups, len(seeds), -1)
 
 
 def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequence[int]) -> Results:
@@ -99,6 +99,8 @@ def _measures(runs: Records, ceiling_random: float, coarse: Sequence[int]) -> di
     """Each holds one number per seed."""
     grid, perfect = runs["episodes"][0], runs["suboptimal"] == 0
     few, few_grid = runs[:, np.isin(grid, coarse)], grid[np.isin(grid, coarse)]
+    if "games_played" in (runs.dtype.names or ()):  # a run may stop between two distant checkpoints
+        grid = runs["games_played"]
     at_ceiling = runs["secures_value"] & (runs["win_random"] > ceiling_random - 1e-9)
     return {
         "first_unbeatable": crossings.first(runs["unbeatable"], grid),
@@ -156,7 +158,7 @@ def _curves(runs: Records) -> dict[str, Any]:
         "share_high": high,
     }
     is_searched = "corrections" in (runs.dtype.names or ())
-    for name in ("suboptimal", *(_LATER_MEASURES if is_searched else ())):
+    for name in ("suboptimal", *(_LATER_MEASURES if is_searched else ()), "win_random"):
         least, middle, most = crossings.band(runs[name])
         curves |= {name: middle, f"{name}_low": least, f"{name}_high": most}
     return curves

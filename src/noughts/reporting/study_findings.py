@@ -120,6 +120,9 @@ def band(study: pd.DataFrame) -> str:
 
 def reliability(study: pd.DataFrame) -> str:
     always = (study["share_secures_value"] == 1).sum()
+    if len(study) == 1:
+        share = percent(study["share_secures_value"].iloc[0], 0)
+        return f"{given(study)}, {share} of the learner's seeds end {goal(study)}"
     verb = "ends" if always == 1 else "end"
     return (
         f"{given(study)}, {always} of "

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from noughts.game.board import Board
 from noughts.reporting import findings, measures, study_findings, sweep_findings
 from noughts.reporting.templating import render
 
@@ -46,6 +47,7 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         "results.md.j2",
         escape=as_markdown_text,
         tables=found,
+        board=Board.model_validate(run["board"]),
         run=run,
         figure=partial(_figure, run["formats"]),
         training=partial(_training, found, run),
@@ -66,8 +68,7 @@ def as_markdown_text(value: object) -> str:
 
 
 def _training(found: Tables, run: dict[str, Any]) -> str:
-    owed = " It owes the starts of some of its games to the solver." if run.get("repairs") else ""
-    return findings.training(found["checkpoints"], run["learner"]) + owed
+    return " ".join(findings.training(found["checkpoints"], run["learner"], run["repairs"]))
 
 
 def _failed(found: Tables) -> set[str]:

@@ -93,7 +93,7 @@ class SourceFile:
         is_taken = name in sys.modules or name in sys.stdlib_module_names
         module = ModuleType(f"noughts_agent_{name}" if is_taken else name)
         module.__file__, module.__package__ = str(self.file), ".".join(package)
-        if self.file.suffix == ".ipynb":
+        if _is_notebook(self.file):
             vars(module)["display"] = print
         # Its neighbours may import it, and its pickles name its classes as those of __main__.
         sys.modules[module.__name__] = sys.modules["__main__"] = module
@@ -178,13 +178,21 @@ class Imports:
         return spec
 
 
+def is_python(file: Path) -> bool:
+    return file.suffix.lower() in PYTHON
+
+
+def _is_notebook(file: Path) -> bool:
+    return file.suffix.lower() == ".ipynb"
+
+
 def _is_users(module: str) -> bool:
     return not is_library(getattr(sys.modules[module], "__file__", None) or __file__)
 
 
 def _compiled_statements(file: Path) -> Iterator[tuple[ast.stmt, CodeType]]:
     flags = 0
-    for name, source in _cells(file) if file.suffix == ".ipynb" else [(file, file.read_bytes())]:
+    for name, source in _cells(file) if _is_notebook(file) else [(file, file.read_bytes())]:
         try:
             tree = ast.parse(source, str(name))
         except ValueError as error:  # a null byte

@@ -92,6 +92,13 @@ def likeliest(names: Iterable[str]) -> list[str]:
     return names
 
 
+def likeliness(name: str) -> int:
+    """2 if a function's name says that it chooses a move, 1 if it may, and otherwise 0."""
+    last = name.rpartition(".")[2].lower()
+    scores = zip(_CHOOSERS, (2, 2, 1), strict=True)
+    return next((score for pattern, score in scores if re.fullmatch(pattern, last)), 0)
+
+
 def choosers(owner: Any) -> list[str]:
     """The methods of a class or an object that could be the one that chooses."""
     kind = owner if isinstance(owner, type) else type(owner)

@@ -67,7 +67,7 @@ def loading_code(path: Path) -> str:
     if start.startswith((_NPY, _ZIP)):
         item = ".item()" if b"|O" in start and b"()" in start else ""
         return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
-    if path.suffix == ".joblib" or start.startswith((*_ZLIB, *chain(*_PACKED))):
+    if path.suffix.lower() == ".joblib" or start.startswith((*_ZLIB, *chain(*_PACKED))):
         return "import joblib; table = joblib.load(path)"
     if _PICKLE.match(start):
         return "import pickle; table = pickle.load(open(path, 'rb'))"

@@ -1,25 +1,32 @@
 """`noughts grade`."""
 
 import csv
+import json
 import os
 import sys
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from noughts.adapters.options import Reading
 from noughts.cli.app import app
-from noughts.cli.options import BoardText, Budget, with_reading_options
+from noughts.cli.options import AsJson, BoardText, Budget, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
-from noughts.support.wording import as_cell
+from noughts.support.errors import InputError
+from noughts.support.seals import SEAL, check_writable, write_sealed
+from noughts.support.wording import printable
+
+_FILES = "A folder with a folder or a file for each student, or the submissions one by one."
+_JUNIT = "Also write a JUnit report, in which only an unbeatable agent passes."
 
 
 @app.command()
 @with_reading_options
 def grade(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The submissions.")],
+    files: Annotated[list[str], typer.Argument(metavar="FOLDER|FILE...", help=_FILES)],
     function: Annotated[
         str | None, typer.Option(metavar="NAME", help="The function or class in each .py file.")
     ] = None,
@@ -29,35 +36,54 @@ def grade(
     board: BoardText = None,
     html: HtmlFile = None,
     handouts: HandoutFolder = None,
+    as_json: AsJson = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help=_JUNIT)] = None,
     budget: Budget = None,
     *,
     reading: Reading,
 ) -> None:
-    """Judge many agents, and print a row of CSV for each: agent,verdict,caveat,...
+    """Judge a class, and print a row of CSV for each student: agent,verdict,caveat,...
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
-    from noughts.api.grading import COLUMNS, Graded, expanded, graded
+    from noughts.adapters.submissions import submissions
+    from noughts.api.grading import graded
     from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
     from noughts.game.board import Board
+    from noughts.reporting import gradebook
 
-    shape, specs, done = checked("board", Board | None, board), expanded(files), count(1)
+    shape, done = checked("board", Board | None, board), count(1)
     seconds = checked("--budget", Seconds | None, budget)
-    pages = ClassPages(specs, shape, html, handouts) if html or handouts else None
+    outputs = [path for path in (html, handouts, junit) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--html, --handouts and --junit can't share a path. Give another name.")
+    handed_in = submissions(files, function, outputs)
+    pages = ClassPages(handed_in, shape, html, handouts) if html or handouts else None
+    if junit:
+        check_writable(junit)
 
-    def finished(result: Graded) -> None:
-        sys.stderr.write(f"[{next(done)}/{len(specs)}] {result.spec}: {result.outcome}\n")
+    def finished(result: gradebook.Graded) -> None:
+        student = printable(result.student)
+        sys.stderr.write(f"[{next(done)}/{len(handed_in)}] {student}: {result.outcome}\n")
 
-    table = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")
-    table.writeheader()
+    table, rows = csv.writer(sys.stdout, lineterminator="\n"), []
+    if not as_json:
+        table.writerow(gradebook.COLUMNS)
     cores = jobs or os.cpu_count() or 1
-    with closing(graded(specs, shape, reading, cores, function, finished, seconds)) as results:
+    with closing(graded(handed_in, shape, reading, cores, function, finished, seconds)) as results:
         for result in results:
-            table.writerow({key: as_cell(str(cell)) for key, cell in result.record().items()})
-            sys.stdout.flush()
+            row = gradebook.record(result)
+            rows.append(row | {"feedback": gradebook.feedback(result)})
+            if not as_json:
+                table.writerow(map(gradebook.csv_cell, row.values()))
+                sys.stdout.flush()
             if pages:
                 pages.add(result)
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    if junit:
+        write_sealed(junit, f"{gradebook.junit(rows)}\n<!-- {SEAL} -->\n".encode())
     if pages:
         pages.finish()

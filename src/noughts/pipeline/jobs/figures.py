@@ -6,6 +6,7 @@ from pathlib import Path
 from noughts.game.board import Board
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
+from noughts.reporting.figures.curves import learning_curves
 from noughts.reporting.figures.saving import save
 from noughts.reporting.findings import is_counted
 from noughts.reporting.look import Look
@@ -59,21 +60,23 @@ def study_figures(
     look: Look,
     published: Curve,
     summary: Path,
-    curves: Path,
+    points: Path,
     band: Files,
+    curves: Files,
     share: Files,
     ablations: Files,
     trade_off: Files,
 ) -> None:
-    learners, over_time = read_table(summary), read_table(curves)
+    learners, over_time = read_table(summary), read_table(points)
     save(partial(study.band, learners, over_time, published), band, look)
+    save(partial(learning_curves, learners, over_time), curves, look)
     save(partial(study.share, learners, over_time), share, look)
     save(partial(study.ablations, learners), ablations, look)
     save(partial(study.trade_off, learners), trade_off, look)
 
 
-def searched_study_figures(look: Look, summary: Path, curves: Path, mistakes: Files) -> None:
-    save(partial(study.mistakes, read_table(summary), read_table(curves)), mistakes, look)
+def searched_study_figures(look: Look, summary: Path, points: Path, curves: Files) -> None:
+    save(partial(learning_curves, read_table(summary), read_table(points)), curves, look)
 
 
 def sweep_figures(look: Look, summary: Path, curves: Path, cells: Files, lines: Files) -> None:

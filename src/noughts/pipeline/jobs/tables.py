@@ -89,7 +89,7 @@ def searched_runs_tables(
 ) -> None:
     """The same from single checkpoints, which come by group, then by seed, then by games."""
     records = list(map(read_json, proofs))
-    every = study.gathered(records, list(map(read_json, odds)), seeds)
+    every = study.gathered(records, list(map(read_json, odds)), len(groups), seeds)
     read = (
         study.Group(name, learner, own, varied)
         for (name, learner, varied), own in zip(groups, every, strict=True)

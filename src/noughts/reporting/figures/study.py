@@ -15,10 +15,7 @@ from noughts.agents.catalog import YARDSTICKS
 from noughts.reporting import study_findings as say
 from noughts.reporting.figures import style
 from noughts.reporting.figures.training import (
-    CORRECTIONS_NOTE,
     GAMES_LABEL,
-    RATE_LABEL,
-    RATE_NOTE,
     draw_published,
     fit_axes,
 )
@@ -134,42 +131,6 @@ def trade_off(study: pd.DataFrame) -> Figure:
         _win_axis(axes, study, name)
         axes.grid(axis="y")
     style.legend_below(figure, columns[0])
-    return figure
-
-
-def mistakes(study: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    """For a large board: each learner's corrections, where they were counted, and mistake rate."""
-    columns = [name for name in ("corrections", "mistake_rate") if curves[name].notna().any()]
-    across, has_band = style.fitting(len(columns), each=3.2), study["seeds"].iloc[0] > 1
-    notes = [CORRECTIONS_NOTE] if "corrections" in columns else []
-    basis = "The band holds the central 95% of seeds, and the line is their median."
-    notes += [RATE_NOTE, f"{_seeds(study)}. {basis if has_band else ''}".strip()]
-    height = min(3.6, 0.6 * style.room()) * style.rows_for(len(columns), across)
-    figure = style.Chart(say.closest(study), " ".join(notes), height)
-    grid = style.panels(figure, len(columns), across, share_y=False)
-    for axes, column in zip(grid, columns, strict=True):
-        known = curves.dropna(subset=column)
-        looks = zip(cycle(style.SERIES), cycle("os^vD"))
-        for name, (colour, marker) in zip(study["learner"], looks, strict=False):
-            curve = known[known["learner"] == name]
-            ends = curve[f"{column}_low"], curve[f"{column}_high"]
-            axes.fill_between(curve["episodes"], *ends, color=colour, alpha=0.2, lw=0)
-            axes.plot(
-                curve["episodes"],
-                curve[column],
-                marker=marker,
-                color=colour,
-                label=style.cut(name),
-                ms=style.scaled(4),
-            )
-        style.log_axis(axes, "x", known["episodes"], GAMES_LABEL)
-        if column == "corrections":
-            style.log_axis(axes, "y", known[["corrections_low", "corrections_high"]], column)
-            axes.grid(axis="y")
-        else:
-            axes.set_ylim(bottom=0)
-            style.percent_axis(axes, RATE_LABEL)
-    style.legend_below(figure, *grid)
     return figure
 
 

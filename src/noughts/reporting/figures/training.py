@@ -42,10 +42,11 @@ def suboptimal(
         height=style.plot_height(),
     )
     axes = figure.subplots()
-    last = checkpoints["episodes"].max()
-    draw_proofs(axes, checkpoints["episodes"], checkpoints)
+    played = findings.as_played(checkpoints, checkpoints)
+    games = played["games_played"]
+    draw_proofs(axes, games, played)
     if published:
-        draw_published(axes, published, checkpoints["episodes"].min(), last)
+        draw_published(axes, published, games.min(), games.max())
     fit_axes(axes)
     style.legend_below(figure, axes)
     return figure
@@ -53,8 +54,9 @@ def suboptimal(
 
 def mistakes(checkpoints: pd.DataFrame, learner: str) -> Figure:
     """For a large board: the mistake rate, and the corrections wherever they were counted."""
-    checkpoints = checkpoints.assign(episodes=checkpoints["games_played"])
-    walked = checkpoints.dropna(subset="corrections")
+    played = findings.as_played(checkpoints, checkpoints)
+    played = played.assign(episodes=played["games_played"])
+    walked = played.dropna(subset="corrections")
     panels = 1 + (len(walked) > 0)
     across = style.fitting(panels, each=3.2)
     figure = style.Chart(
@@ -63,8 +65,8 @@ def mistakes(checkpoints: pd.DataFrame, learner: str) -> Figure:
         height=min(3.4, 0.6 * style.room()) * style.rows_for(panels, across),
     )
     grid = style.panels(figure, panels, across, share_y=False)
-    draw_mistake_rates(grid[0], checkpoints)
-    style.log_axis(grid[0], "x", checkpoints["episodes"], GAMES_LABEL)
+    draw_mistake_rates(grid[0], played)
+    style.log_axis(grid[0], "x", played["episodes"], GAMES_LABEL)
     if len(walked):
         draw_proofs(grid[1], walked["episodes"], walked, "corrections")
         style.log_axis(grid[1], "x", walked["episodes"], GAMES_LABEL)
@@ -119,7 +121,7 @@ def draw_proofs(
 ) -> None:
     """The curve of one column, with safe checkpoints, unsafe ones and relapses told apart."""
     at, counts, safe = np.array(list(places)), proofs[column], proofs["secures_value"]
-    unsafe = "beatable" if findings.is_drawn_game(proofs) else "can fall short of the game's value"
+    unsafe = findings.short_of_goal(proofs)
     is_open = proofs["stopped_by"] != "" if "stopped_by" in proofs else safe & False
     axes.plot(at, counts, color=style.INK, lw=style.scaled(1.3))
     for chosen, marker, fill, edge, label in (
@@ -164,16 +166,18 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> Figure:
     grid = style.panels(figure, len(final), across)
     for place, (axes, name) in enumerate(zip(grid, final["opponent"], strict=True)):
         rows = opponents[(opponents["opponent"] == name) & (opponents["seat"] == "both")]
+        rows = findings.as_played(rows, checkpoints)
+        games = rows["games_played"]
         for outcome, (colour, width) in _OUTCOMES.items():
-            curve, width = (rows["episodes"], rows[outcome]), style.scaled(width)
+            curve, width = (games, rows[outcome]), style.scaled(width)
             axes.plot(*curve, ".-", color=colour, lw=width, ms=3.6 * width, label=outcome)
             if f"{outcome}_low" in rows:
                 ends = rows[f"{outcome}_low"], rows[f"{outcome}_high"]
-                axes.fill_between(rows["episodes"], *ends, color=colour, alpha=0.2, lw=0)
+                axes.fill_between(games, *ends, color=colour, alpha=0.2, lw=0)
         if rows["ceiling"].notna().all():
             axes.axhline(rows["ceiling"].iloc[0], color=style.INK, ls=":", label="ceiling on wins")
         axes.set(title=f"against {style.cut(name)}", ylim=(-0.03, 1.03))
-        style.log_axis(axes, "x", rows["episodes"], GAMES_LABEL)
+        style.log_axis(axes, "x", games, GAMES_LABEL)
         style.percent_axis(axes, "" if place % across else "probability")
     style.legend_below(figure, grid[0])
     return figure
@@ -192,7 +196,7 @@ def openings(
     down = style.rows_for(len(shown), across)
     square_size = min(0.68, 0.97 * style.room() / (wide * across), 6 / high)
     figure = style.Chart(
-        findings.opening(table, checkpoints),
+        findings.opening(table, checkpoints, board),
         f"{rating_meaning} It plays the outlined squares. Small figures number the squares.",
         height=0.1 + square_size * high * down,
     )

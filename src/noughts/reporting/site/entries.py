@@ -1,8 +1,6 @@
 """One opponent on the page. An entry is complete: it needs no agent and no other entry."""
 
-import base64
 import json
-import zlib
 from dataclasses import dataclass, field
 from itertools import islice
 from textwrap import shorten
@@ -12,12 +10,13 @@ import numpy as np
 from markupsafe import Markup
 
 from noughts.agents.agent import TableAgent
+from noughts.game.board import Board
 from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
 from noughts.judging.odds import Odds
 from noughts.judging.verdict import Verdict
-from noughts.reporting.site.markup import fill
-from noughts.reporting.site.replays import OTHER, loss_replay, mistake_rows
+from noughts.reporting.site.markup import deflated, fill
+from noughts.reporting.site.replays import OTHER, mistake_rows, seat_replay
 from noughts.reporting.site.standing import ERROR, Standing, overall, standing_of
 from noughts.reporting.site.tree import Tree, agent_tree
 from noughts.support.wording import printable
@@ -41,16 +40,19 @@ class Entry:
     losses: dict[str, dict[str, Any]] = field(default_factory=dict)  # by the agent's seat
     odds: dict[str, Odds] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    score: float | None = None  # these two are measured for a class
+    mistake_rate: float | None = None
     # Packs of its free play and mistakes, each fuller than the last. A page takes one that fits.
     details: list[str] = field(default_factory=list, repr=False)
+    network: dict[str, Any] | None = None  # on a large board, where to find its weights
 
     @property
     def seats(self) -> dict[str, Standing]:
-        if self.verdict is None:
-            return {}
-        return {
-            seat: standing_of(found, self.verdict) for seat, found in self.verdict.seats.items()
-        }
+        """With the seat in which it does worst first, and one that every agent loses last."""
+        seats = {} if self.verdict is None else self.verdict.seats
+        standings = {seat: standing_of(found) for seat, found in seats.items()}
+        order = sorted(seats, key=lambda s: (seats[s].is_lost_anyway, -standings[s].rank, s))
+        return {seat: standings[seat] for seat in order}
 
     @property
     def caveats(self) -> list[str]:
@@ -61,7 +63,8 @@ class Entry:
         return brief(self.about.partition("\n")[0], width) if self.standing == ERROR else ""
 
     def card(self) -> Markup:
-        return Markup(fill("card", entry=self, sentences=sentences))
+        board = self.verdict is not None and Board.model_validate(self.verdict.board)
+        return Markup(fill("card", entry=self, board=board, sentences=sentences))
 
     def for_scripts(self) -> dict[str, Any]:
         found = [] if self.verdict is None else self.verdict.seats.values()
@@ -71,8 +74,9 @@ class Entry:
             "people": self.standing is None,
             "error": self.error(_LONGEST_STATUS),
             "faulty": any(seat.suboptimal or seat.slow_wins for seat in found),
-            "seats": sorted((OTHER[seat] for seat in self.seats), reverse=True) or ["X"],
-            "losses": sorted(self.losses.values(), key=lambda loss: loss["seat"] == "O"),
+            "seats": [OTHER[seat] for seat in self.seats] or ["X"],
+            "losses": [self.losses[seat] for seat in self.seats if seat in self.losses],
+            "network": self.network,
         }
 
 
@@ -87,18 +91,14 @@ def judged_entry(
     most_mistakes: int = 20_000,
 ) -> Entry:
     """`agent` is None where the game wasn't enumerated. The odds default to the verdict's."""
-    losses = {
-        seat: loss_replay(seat, found, agent)
-        for seat, found in verdict.seats.items()
-        if found.losing_line is not None
-    }
+    replays = {seat: seat_replay(seat, found, agent) for seat, found in verdict.seats.items()}
     return Entry(
         id=printable(verdict.agent),
         name=name or printable(verdict.agent),
         about=about,
         standing=overall(verdict),
         verdict=verdict,
-        losses=losses,
+        losses={seat: replay for seat, replay in replays.items() if replay},
         odds=_mean_odds(verdict) if odds is None else odds,
         notes=[*verdict.notes, _REMEMBERS] if agent and agent.histories else verdict.notes,
         details=_details(agent, with_ratings, most_mistakes) if agent else [],
@@ -109,9 +109,9 @@ def failed_entry(name: str, error: str) -> Entry:
     return Entry(printable(name), printable(name), clipped(error, _LONGEST_MESSAGE), ERROR)
 
 
-def people_entry(tree: Tree) -> Entry:
+def people_entry() -> Entry:
     about = "Take turns on the same board. X moves first, and the score is kept by mark."
-    return Entry("person", "A second person", about, details=[_pack_details(tree, [], True)])
+    return Entry("person", "A second person", about)
 
 
 def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
@@ -125,7 +125,7 @@ def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
 
 def _details(agent: TableAgent, with_ratings: bool, most_mistakes: int) -> list[str]:
     found = list(islice(mistakes(agent), most_mistakes + 1))
-    rows = mistake_rows(found[:most_mistakes])
+    rows = mistake_rows(agent, found[:most_mistakes])
     return [
         _pack_details(None, rows[:_FEW_MISTAKES], len(found) <= _FEW_MISTAKES),
         _pack_details(agent_tree(agent, with_ratings), rows, len(found) <= most_mistakes),
@@ -137,9 +137,7 @@ def _pack_details(tree: Tree | None, rows: list[list[Any]], complete: bool) -> s
 
 
 def pack(data: Any) -> str:
-    """JSON, deflated, in base 64. data.js reads it back."""
-    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(zlib.compress(text.encode())).decode()
+    return deflated(json.dumps(data, separators=(",", ":"), allow_nan=False).encode())
 
 
 def brief(text: str, width: int) -> str:

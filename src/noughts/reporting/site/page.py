@@ -31,6 +31,7 @@ def page_html(
             template,
             title=title,
             board=board,
+            has_networks=any(entry.network for entry in entries),
             entries=entries,
             opening=priority[0],
             data=data | {"details": [details.get(entry.id, "") for entry in entries]},
@@ -59,14 +60,14 @@ def _fitted(entries: Sequence[Entry], room: int) -> dict[str, str]:
 
 
 def _for_scripts(board: Board) -> dict[str, Any]:
-    """What it takes to draw a board. What is legal and who wins is in each entry's tree."""
     choices = board.columns if board.gravity else board.squares
+    goal = f"Whoever makes {board.line} in a row {'loses' if board.misere else 'wins'}."
     return {
         "rows": board.rows,
         "columns": board.columns,
         "gravity": board.gravity,
+        "misere": board.misere,
         "lines": [[square + 1 for square in line] for line in board.line_squares()],
         "digits": choices if choices <= 9 else 0,
-        "rules": f"Whoever makes {board.line} in a row {'loses' if board.misere else 'wins'}."
-        + " Marks drop down their column." * board.gravity,
+        "rules": f"{goal} Marks drop down their column." if board.gravity else goal,
     }

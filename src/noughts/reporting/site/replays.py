@@ -5,17 +5,29 @@ from collections.abc import Iterable
 from typing import Any
 
 from noughts.agents.agent import TableAgent, forfeit_chance
-from noughts.judging.mistakes import Mistake
+from noughts.game.oracle import Minimax
+from noughts.judging.causes import causes, wrong_moves
+from noughts.judging.mistakes import Mistake, mistakes
 from noughts.judging.seats import SeatVerdict
-from noughts.support.wording import percent
+from noughts.support.wording import listed, percent
 
 FORFEIT = 0  # in place of a square
 OTHER = {"X": "O", "O": "X"}
 _WORST_FIRST = ["forfeit", "blunder", "missed_win", "slow_win"]
+_LOST_ANYWAY = "No move is marked as fatal, since best play loses this seat too."
+_NOT_FOUND = "The fatal move is unknown: the solver couldn\u2019t see far enough to name it."
 
 
-def loss_replay(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict[str, Any]:
-    """The game that the agent loses in `seat`, and whether the visitor can count on it."""
+def seat_replay(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict[str, Any] | None:
+    """A game in which the agent loses in `seat`, or else one in which it lets a forced win slip."""
+    if found.losing_line is not None:
+        return _loss(seat, found, agent)
+    if agent and found.unbeatable and found.is_good is False:
+        return _missed_win(seat, agent)
+    return None
+
+
+def _loss(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict[str, Any]:
     line, fatal = found.losing_line or [], found.fatal_move
     forfeits = bool(fatal and fatal.forfeit)
     chance = _chance(agent, seat, line, forfeits) if agent and not agent.histories else None
@@ -25,6 +37,7 @@ def loss_replay(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict
         "square": FORFEIT if forfeits else fatal.square,
         "tried": fatal.square,
         "right": fatal.better,
+        "cause": _joined(fatal.causes),
     }
     return {
         "name": "loss",
@@ -32,8 +45,22 @@ def loss_replay(seat: str, found: SeatVerdict, agent: TableAgent | None) -> dict
         "winner": OTHER[seat],
         "squares": line + [FORFEIT] * forfeits,
         "slip": slip,
-        "sure": chance == 1,
+        "unmarked": _LOST_ANYWAY if found.is_lost_anyway else _NOT_FOUND,
+        "sure": chance == 1,  # whether the visitor can count on it
         "repeats": _repeats(chance),
+    }
+
+
+def _missed_win(seat: str, agent: TableAgent) -> dict[str, Any]:
+    row = next(row for row in mistakes(agent) if (row.seat, row.kind) == (seat, "missed_win"))
+    ((kind, before, square, right, cause),) = mistake_rows(agent, [row])
+    slip = {"kind": kind, "ply": len(before), "square": square, "tried": square}
+    return {
+        "name": "loss",
+        "seat": OTHER[seat],
+        "winner": None,
+        "squares": [*before, square],
+        "slip": slip | {"right": right, "cause": cause},
     }
 
 
@@ -58,9 +85,19 @@ def _repeats(chance: float | None) -> str:
     return f"It gives the replies of that game {often}, so the same moves may not win."
 
 
-def mistake_rows(mistakes: Iterable[Mistake]) -> list[list[Any]]:
+def mistake_rows(agent: TableAgent, rows: Iterable[Mistake]) -> list[list[Any]]:
     """As address.js reads them, with the worst kinds first."""
+    signs = causes(agent, wrong_moves(agent, Minimax(agent.graph).by_position)[0])
+
+    def cause(row: Mistake) -> str:
+        position = agent.graph.position_of(row.board)
+        return _joined([cause for cause, shown in signs.items() if shown[position]])
+
     return [
-        [row.kind, row.reached_by, row.played, row.right]
-        for row in sorted(mistakes, key=lambda row: _WORST_FIRST.index(row.kind))
+        [row.kind, row.reached_by, row.played, row.right, cause(row)]
+        for row in sorted(rows, key=lambda row: _WORST_FIRST.index(row.kind))
     ]
+
+
+def _joined(causes: list[str]) -> str:
+    return listed(causes) if causes else ""

@@ -1,9 +1,9 @@
 """The page of a training run: its checkpoints, the fixed players, a curve and an article."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -20,95 +20,85 @@ from noughts.reporting.site.curve import Axis, ShareAxis
 from noughts.reporting.site.entries import Entry, judged_entry, people_entry
 from noughts.reporting.site.page import page_html
 from noughts.reporting.site.players import description
-from noughts.reporting.site.tree import whole_tree
+from noughts.reporting.site.tree import fits_whole
 from noughts.support.wording import count
 
 # An untrained learner has thousands of mistakes, and listing them would take most of the time.
 _entry = partial(judged_entry, with_ratings=True, most_mistakes=400)
 
 
-def training_page(
-    graph: Graph,
-    name: str,
-    learner: Method,
-    seed: int,
-    agents: Iterable[tuple[int, TableAgent]],
-    checkpoints: pd.DataFrame,
-    opponents: pd.DataFrame,
-) -> str:
-    """`agents` gives the episodes and the agent of each row of `checkpoints`, in that order."""
-    saved = {episodes: _checkpoint(episodes, agent, opponents) for episodes, agent in agents}
+class Run(NamedTuple):
+    name: str
+    learner: Method
+    seed: int
+    checkpoints: pd.DataFrame
+    opponents: pd.DataFrame
+
+    @property
+    def played(self) -> dict[int, int]:
+        """By checkpoint, the games really played. Those after a run has stopped are left out."""
+        rows = findings.as_played(self.checkpoints, self.checkpoints)
+        return dict(zip(rows["episodes"].tolist(), rows["games_played"].tolist(), strict=True))
+
+    def about(self, episodes: int) -> dict[str, Any]:
+        name = f"After {count(self.played[episodes], 'game')}"
+        return {"name": name, "odds": _odds(episodes, self.opponents)}
+
+
+def training_page(graph: Graph, run: Run, agent_at: Callable[[int], TableAgent]) -> str:
+    saved = {}
+    for episodes in run.played:
+        agent = replace(agent_at(episodes), name=f"checkpoint:{episodes}", notes=())
+        saved[episodes] = _entry(judge(agent, opponents=()), agent, **run.about(episodes))
     # Where the whole game is too large to play, fixed players would take long and show little.
-    tree = whole_tree(graph)
-    players = _fixed_players(graph, opponents["opponent"].unique()) if tree else []
-    others = [*players, people_entry(tree)] if tree else []
-    run = {"name": name, "learner": learner, "seed": seed, "players": players}
-    return _page(graph.board, saved, others, checkpoints, Axis(checkpoints["suboptimal"]), **run)
+    players = _fixed_players(graph, run.opponents["opponent"].unique()) if fits_whole(graph) else []
+    return _page(graph.board, run, saved, [], players)
 
 
 def searched_training_page(
-    name: str,
-    learner: Method,
-    seed: int,
-    verdicts: list[Verdict],
-    checkpoints: pd.DataFrame,
-    opponents: pd.DataFrame,
+    run: Run,
+    verdicts: dict[int, Verdict],
+    networks: dict[int, dict[str, Any]],
+    corrected: Verdict | None,
 ) -> str:
-    """For a large board. Its curve is the mistake rate, and it replays the losses."""
+    """For a large board. `corrected` is the verdict on the last checkpoint with its corrections."""
     saved = {
-        episodes: judged_entry(
-            verdict, None, name=_after(episodes), odds=_odds(episodes, opponents)
+        episodes: replace(
+            judged_entry(replace(verdicts[episodes], notes=[]), None, **run.about(episodes)),
+            network=networks.get(episodes),
         )
-        for episodes, verdict in zip(checkpoints["episodes"].tolist(), verdicts, strict=True)
+        for episodes in run.played
     }
-    run = {"name": name, "learner": learner, "seed": seed, "players": []}
-    board, up = Board.model_validate(verdicts[0].board), ShareAxis(checkpoints["mistake_rate"])
-    return _page(board, saved, [], checkpoints, up, **run)
+    last, aided = max(saved), []
+    if corrected is not None:
+        made = count(run.checkpoints["corrections"].iloc[-1], "correction")
+        entry = judged_entry(corrected, None, name=f"{saved[last].name}, with its {made}")
+        aided = [replace(entry, network=networks[last] | {"corrected": True})]
+    return _page(Board.model_validate(verdicts[last].board), run, saved, aided, [])
 
 
 def _page(
-    board: Board,
-    saved: dict[int, Entry],
-    others: list[Entry],
-    checkpoints: pd.DataFrame,
-    up: Axis | ShareAxis,
-    **run: Any,
+    board: Board, run: Run, saved: dict[int, Entry], aided: list[Entry], players: list[Entry]
 ) -> str:
-    landmarks = {
-        "secure": findings.lasting(checkpoints, "secures_value"),
-        "perfect": findings.lasting(checkpoints, "perfect"),
-    }
-    episodes = list(saved)
-    linked = [episodes[-1], *(n for n in landmarks.values() if n is not None), episodes[0]]
+    history, own = findings.as_played(run.checkpoints, run.checkpoints), list(saved.values())
+    is_counted, others = findings.is_counted(history), [*aided, *players, people_entry()]
+    landmarks = [findings.lasting(history, column) for column in ("secures_value", "perfect")]
+    linked = [own[-1], *(saved[n] for n in landmarks if n is not None), own[0]]
     return page_html(
         "training",
-        "Learning not to lose",
+        "Learning not to lose" if findings.is_drawn_game(history) else "Learning to win",
         board,
-        entries=[*saved.values(), *others],
-        priority=[
-            _opening(list(saved.values())),
-            *(saved[n] for n in linked),
-            *others,
-            *_spread(list(saved.values())),
-        ],
+        entries=[*own, *others],
+        priority=[_opening(own), *linked, *others, *_spread(own)],
+        run=run,
+        players=players,
+        story=findings.training(run.checkpoints, run.name, run.learner.repairs),
         say=findings,
-        is_counted=findings.is_counted(checkpoints),
-        history=checkpoints.to_dict("records"),
-        played=findings.games_played(checkpoints).iloc[-1],
-        landmarks=landmarks,
-        across=Axis(checkpoints["episodes"]),
-        up=up,
-        **run,
+        is_counted=is_counted,
+        history=history,
+        across=Axis(history["games_played"]),
+        up=Axis(history["suboptimal"]) if is_counted else ShareAxis(history["mistake_rate"]),
     )
-
-
-def _checkpoint(episodes: int, agent: TableAgent, opponents: pd.DataFrame) -> Entry:
-    verdict = judge(replace(agent, name=f"checkpoint:{episodes}", notes=()), opponents=())
-    return _entry(verdict, agent, name=_after(episodes), odds=_odds(episodes, opponents))
-
-
-def _after(episodes: int) -> str:
-    return f"After {count(episodes, 'game')}"
 
 
 def _odds(episodes: int, opponents: pd.DataFrame) -> dict[str, Odds]:
@@ -129,9 +119,10 @@ def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:
 
 
 def _opening(saved: list[Entry]) -> Entry:
-    """The visitor starts as X, against the hardest opponent that X can still beat."""
-    flawed = [entry for entry in saved if entry.seats["O"].tone == "bad" and "O" in entry.losses]
-    return (flawed or saved)[-1]
+    """The hardest opponent that can be played and still falls short, as O if there is one."""
+    playable = [entry for entry in saved if entry.network] or saved
+    short = {seat: [e for e in playable if e.seats[seat].tone == "bad"] for seat in "OX"}
+    return (short["O"] or short["X"] or playable)[-1]
 
 
 def _spread(entries: list[Entry]) -> list[Entry]:

@@ -16,12 +16,8 @@ Tree: TypeAlias = dict[str, list[Any]]
 MOST_MOVES = 500_000  # a phone opens this many in about a second
 
 
-def whole_tree(graph: Graph) -> Tree | None:
-    """The whole game, for two people. None if it is too large."""
-    if len(graph.child) > MOST_MOVES:
-        return None
-    tree = _links(graph, np.arange(len(graph.code)))
-    return tree | {"chance": [0] * len(graph.child), "forfeit": [0] * len(graph.code)}
+def fits_whole(graph: Graph) -> bool:
+    return len(graph.child) <= MOST_MOVES
 
 
 def agent_tree(agent: TableAgent, with_ratings: bool) -> Tree | None:

@@ -1,16 +1,24 @@
 """The pages of `noughts verify` and `noughts grade`."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from noughts.game.board import Board
 from noughts.reporting.site.entries import Entry, brief, clipped, failed_entry
+from noughts.reporting.site.markup import fill
 from noughts.reporting.site.page import page_html
-from noughts.support.wording import count, listed
+from noughts.support.wording import count, percent, printable
 
-_LONGEST_TITLE = 32  # characters of a name
+_LONGEST_TITLE = 40  # characters of a name
 _LONGEST_REMARK = 170
+_HEADINGS = ["Score", "Mistake rate", "Blunders", "Missed wins", "Forfeits", "Loses at move"]
+
+
+class Cell(NamedTuple):
+    key: str = ""  # to sort by
+    text: str = "–"
 
 
 class Row(NamedTuple):
@@ -18,13 +26,19 @@ class Row(NamedTuple):
 
     entry: Entry
     remark: str
-    figures: list[int | None]  # blunders, missed wins, and the length of its shortest loss
+    figures: dict[str, Cell]  # by heading
 
 
 def agent_page(board: Board, entry: Entry) -> str:
     assert entry.standing
     title = f"{clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
     return page_html("agent", title, board, [entry], [entry])
+
+
+def failed_page(name: str, message: str) -> str:
+    entry = failed_entry(name, printable(message))
+    title = f"{clipped(entry.name, _LONGEST_TITLE)} couldn\u2019t be judged"
+    return fill("failed", title=title, message=entry.about)
 
 
 def class_page(board: Board, entries: list[Entry]) -> str:
@@ -38,8 +52,9 @@ def class_page(board: Board, entries: list[Entry]) -> str:
         board,
         entries,
         priority=[entries[0], *by_size],
+        headings=_HEADINGS,
         rows=[_row(entry) for entry in entries],
-        tally=listed(f"{word} ({number:,})" for word, number in tally.items()),
+        tally="; ".join(f"{word} ({number:,})" for word, number in tally.items()),
     )
 
 
@@ -62,17 +77,24 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
 
 def _row(entry: Entry) -> Row:
     if entry.verdict is None:
-        return Row(entry, entry.error(_LONGEST_REMARK), [None] * 3)
-    seats = entry.verdict.seats.values()
-    return Row(
-        entry,
-        brief(" ".join(entry.caveats), _LONGEST_REMARK),
-        [
-            _total([seat.blunders for seat in seats]),
-            _total([seat.missed_wins for seat in seats]),
-            min((len(loss["squares"]) for loss in entry.losses.values()), default=None),
-        ],
-    )
+        return Row(entry, entry.error(_LONGEST_REMARK), dict.fromkeys(_HEADINGS, Cell()))
+    seats = entry.verdict.seats
+    kinds = ("blunders", "missed_wins", "forfeits")
+    counts = [_total([getattr(found, kind) for found in seats.values()]) for kind in kinds]
+    # A loss in a seat that every agent loses says nothing of this one.
+    losses = [loss for seat, loss in entry.losses.items() if not seats[seat].is_lost_anyway]
+    counts.append(min((len(loss["squares"]) for loss in losses if loss["winner"]), default=None))
+    cells = [
+        _share(entry.score, "{:.3f}".format),
+        _share(entry.mistake_rate, percent),
+        *(Cell() if number is None else Cell(str(number), f"{number:,}") for number in counts),
+    ]
+    remark = brief(" ".join(entry.caveats), _LONGEST_REMARK)
+    return Row(entry, remark, dict(zip(_HEADINGS, cells, strict=True)))
+
+
+def _share(share: float | None, text: Callable[[float], str]) -> Cell:
+    return Cell() if share is None else Cell(f"{share:.6f}", text(share))
 
 
 def _total(counts: list[int | None]) -> int | None:

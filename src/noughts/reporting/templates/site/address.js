@@ -1,7 +1,7 @@
 // The address holds the whole game, as in #opponent=random&seat=X&moves=5,1&show=loss.
 
 function addressOf({ agent, seat, squares, replay }) {
-  const parts = { opponent: agent.id, seat, moves: squares.join(), show: replay?.name };
+  const parts = { opponent: agent.id, seat, moves: squares.join(), show: replay?.name, sort: currentSort() };
   const given = Object.entries(parts).filter(([, value]) => value);
   // Colons and commas are allowed in a fragment, and easier to read than their codes.
   return `#${new URLSearchParams(given)}`.replace(/%3A|%2C/g, decodeURIComponent);
@@ -10,13 +10,13 @@ function addressOf({ agent, seat, squares, replay }) {
 const readAddress = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
 
 function mistakeReplay(agent, place) {
-  const [kind, before, tried, right] = agent.mistakes[place];
+  const [kind, before, tried, right, cause] = agent.mistakes[place];
   const [ply, square] = [before.length, kind === "forfeit" ? FORFEIT : tried];
   return {
     name: `mistake-${place + 1}`,
     seat: OTHER[moverAt(ply)],
     squares: [...before, square],
-    slip: { kind, ply, square, tried, right },
+    slip: { kind, ply, square, tried, right, cause },
     pause: ply,
   };
 }
@@ -25,7 +25,7 @@ function mistakeReplay(agent, place) {
 function replayAt(agent, { show, seat }) {
   const place = Number(show?.match(/^mistake-(\d+)$/)?.[1]) - 1;
   if (agent.mistakes[place]) return mistakeReplay(agent, place);
-  if (show !== "loss" && agent.tree) return null;
+  if (show !== "loss" && agent.play) return null;
   return agent.losses.find((loss) => loss.seat === seat) ?? agent.losses[0] ?? null;
 }
 
@@ -36,5 +36,5 @@ function gameAt(agent, asked) {
   const squares = asked.moves?.split(",").map((text) => Number(text || NaN)) ?? [];
   const game = gameAfter({ agent, seat, replay }, squares);
   const whole = game.squares.length === squares.length && (asked.opponent ?? agent.id) === agent.id;
-  return { game: withReply(game), whole };
+  return { game: asked.moves && whole && isOnReplay(game) ? game : withReply(game), whole };
 }

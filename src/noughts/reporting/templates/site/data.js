@@ -10,11 +10,14 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function unpack(text) {
-  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(inflated).json();
+function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
+
+const unpack = (text) => inflate(text).json();
 
 // Undoes the two kinds of running difference that tree.py writes.
 function withLinks(tree) {
@@ -30,5 +33,14 @@ async function loadAgents() {
 
 async function withDetails(agent) {
   const details = agent.pack ? await unpack(agent.pack) : { tree: null, mistakes: [], complete: false };
-  return { ...agent, ...details, tree: details.tree && withLinks(details.tree) };
+  const isRated = Boolean(details.tree?.rating || agent.network);
+  return { ...agent, ...details, isRated, play: await freePlay(agent, details.tree) };
+}
+
+// A function from the squares played to the moves on offer and the winner, or null.
+async function freePlay(agent, tree) {
+  if (tree) return playByTree(withLinks(tree));
+  if (agent.people) return playByRules();
+  const network = agent.network && (await loadNetwork(agent.network));
+  return network ? playByRules((position) => networkMoves(network, position, agent.network.corrected)) : null;
 }

@@ -1,6 +1,5 @@
-// A game is a walk along what the page was given: nothing here knows what is legal or who has won.
-// Its fields are the `agent`, the visitor's `seat`, the `squares` played, counted from 1, and the
-// `replay` that is being shown, if any. An agent with no `tree` has only its replays.
+// A game's fields are the `agent`, the visitor's `seat`, the `squares` played, counted from 1, and
+// the `replay` that is being shown, if any. An agent with no free `play` has only its replays.
 
 const MARKS = { 1: "X", "-1": "O" };
 const OTHER = { X: "O", O: "X" };
@@ -18,19 +17,21 @@ function movesFrom(tree, position) {
   return forfeit > 0 ? [...moves, { square: FORFEIT, chance: forfeit }] : moves;
 }
 
-// The moves on offer after so many plies, and the winner once there are none: X, O or "draw".
-function standing({ agent: { tree }, squares, replay }, plies = squares.length) {
-  if (squares[plies - 1] === FORFEIT) return { moves: [], winner: moverAt(plies) };
-  if (!tree) {
-    const next = replay?.squares.slice(plies, plies + 1) ?? [];
-    return { moves: next.map((square) => ({ square })), winner: next.length ? null : replay?.winner };
-  }
+const playByTree = (tree) => (squares) => {
   let position = 0;
-  for (const square of squares.slice(0, plies)) {
+  for (const square of squares) {
     position = movesFrom(tree, position).find((move) => move.square === square).child;
   }
   const moves = movesFrom(tree, position);
   return { moves, winner: moves.length ? null : (MARKS[tree.result[position]] ?? "draw") };
+};
+
+// The moves on offer after so many plies, and the winner once there are none: X, O or "draw".
+function standing({ agent, squares, replay }, plies = squares.length) {
+  if (squares[plies - 1] === FORFEIT) return { moves: [], winner: moverAt(plies) };
+  if (agent.play) return agent.play(squares.slice(0, plies));
+  const next = replay?.squares.slice(plies, plies + 1) ?? [];
+  return { moves: next.map((square) => ({ square })), winner: next.length ? null : replay?.winner };
 }
 
 const outcome = (game) => standing(game).winner ?? null;
@@ -82,7 +83,7 @@ function slipInView(game) {
 // What the agent chose from, or is about to, unless a later move has made that stale.
 function optionsInView(game) {
   const ply = game.squares.length - (isAgentsTurn(game) && !outcome(game) ? 0 : 1);
-  if (!game.agent.tree || ply < 0 || !isAgentsPly(game, ply)) return [];
+  if (!game.agent.play || ply < 0 || !isAgentsPly(game, ply)) return [];
   return standing(game, ply).moves;
 }
 

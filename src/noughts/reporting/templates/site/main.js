@@ -4,51 +4,53 @@ const state = {
   agents: null,
   game: null,
   round: null, // names the game in the browser's history, so that Back can't score it twice
+  counts: false, // false for a game that came ready-made in a link
   results: new Map(), // by round: the opponent, and a column of the score
   request: 0, // counts addresses, so that one that is slow to open can't replace a later one
 };
 
-function score({ results, game, round }) {
+function score({ results, game }) {
   const counts = [0, 0, 0];
-  for (const [from, { opponent, column }] of results) {
-    if (opponent === game.agent.id && (from !== round || outcome(game))) counts[column] += 1;
+  for (const { opponent, column } of results.values()) {
+    if (opponent === game.agent.id) counts[column] += 1;
   }
   return counts;
 }
 
+// A round's result is that of its position when last shown, however the visitor got there.
 function keepScore(game) {
-  if (!outcome(game) || game.replay) return;
   const seat = game.agent.people ? "X" : game.seat;
   const column = [seat, "draw", OTHER[seat]].indexOf(outcome(game));
-  state.results.set(state.round, { opponent: game.agent.id, column });
+  if (column < 0 || game.replay || !state.counts) state.results.delete(state.round);
+  else state.results.set(state.round, { opponent: game.agent.id, column });
 }
 
 function drawControls(game) {
   const { agent, replay } = game;
-  const seats = agent.tree ? agent.seats : agent.losses.map((loss) => loss.seat);
+  const seats = agent.play ? agent.seats : agent.losses.map((loss) => loss.seat);
   for (const radio of byId("seats").querySelectorAll("input")) {
     radio.checked = radio.value === game.seat;
     radio.disabled = !radio.checked && !seats.includes(radio.value);
   }
   byId("seats").hidden = agent.people;
-  byId("score").hidden = Boolean(replay) || !agent.tree;
-  byId("mode").hidden = !replay && Boolean(agent.tree);
-  byId("mode").textContent = agent.tree ? "Replay, not scored" : "No free play";
+  byId("score").hidden = Boolean(replay) || !agent.play;
+  byId("mode").hidden = !replay && Boolean(agent.play);
+  byId("mode").textContent = agent.play ? "Replay, not scored" : "No free play";
   // A button that has nothing left to do stays where it is, so that one press too many is harmless.
   byId("show-me").hidden = Boolean(replay) || !agent.losses.length;
   byId("next").hidden = !replay;
   byId("next").ariaDisabled = nextInReplay(game) === undefined;
   byId("undo").ariaDisabled = lastStep(game) < 0;
-  byId("new-game").ariaDisabled = !agent.tree && !replay;
-  byId("new-game").textContent = agent.tree ? "New game" : "Restart";
+  byId("new-game").ariaDisabled = !agent.play && !replay;
+  byId("new-game").textContent = agent.play ? "New game" : "Restart";
 }
 
 function drawAgent(agent) {
   if (byId("opponent")) byId("opponent").value = agent.id;
   byId("card").innerHTML = agent.card; // escaped when the page was made, like the rest of it
-  byId("no-play").hidden = Boolean(agent.tree) || Boolean(agent.error);
-  byId("ratings-note").hidden = !agent.tree?.rating;
-  byId("chances-note").hidden = !agent.tree || agent.people || Boolean(agent.tree.rating);
+  byId("no-play").hidden = Boolean(agent.play || agent.error || agent.network);
+  byId("ratings-note").hidden = !agent.play || !agent.isRated;
+  byId("chances-note").hidden = !agent.play || agent.people || agent.isRated;
   checkDot(agent.id);
   markRow(agent.id);
   drawMistakes(agent);
@@ -56,31 +58,46 @@ function drawAgent(agent) {
 
 function show(game, { news = newsText(game), replace = false } = {}) {
   if (game.agent !== state.game?.agent) drawAgent(game.agent);
+  drawReplay(game, state.game);
   state.game = game;
+  keepScore(game);
   drawBoard(game);
   drawControls(game);
   drawStatus(news, promptText(game));
   drawScore(game.agent.people ? ["X won", "Drawn", "O won"] : ["Won", "Drawn", "Lost"], score(state));
-  const same = replace || addressOf(game) === location.hash;
-  history[same ? "replaceState" : "pushState"]({ round: state.round }, "", addressOf(game));
+  writeAddress(replace);
 }
 
-async function open(asked, { round = crypto.getRandomValues(new Uint32Array(2)).join(), replace } = {}) {
+function writeAddress(replace) {
+  const [address, { round, counts }] = [addressOf(state.game), state];
+  history[replace || address === location.hash ? "replaceState" : "pushState"]({ round, counts }, "", address);
+}
+
+const newRound = () => crypto.getRandomValues(new Uint32Array(2)).join();
+
+async function open(asked, { round = newRound(), counts = !asked.moves, replace } = {}) {
   const request = ++state.request;
   const wanted = state.agents.get(asked.opponent) ?? state.agents.get(PACKS.opening);
   byId("play").ariaBusy = true;
+  if (wanted.network && !networks.has(wanted.network.digest)) drawStatus("", "Loading its weights…");
   const agent = wanted.id === state.game?.agent.id ? state.game.agent : await withDetails(wanted);
   if (request !== state.request) return;
   const { game, whole } = gameAt(agent, asked);
   const seatBefore = replace ? game.seat : state.game.seat;
-  state.round = round;
-  if (!asked.moves) keepScore(game); // an agent may forfeit its opening
+  Object.assign(state, { round, counts });
   show(game, { replace, news: whole ? openingText(game, seatBefore) : BROKEN_LINK });
   byId("play").ariaBusy = null;
 }
 
-const openAddress = () => open(readAddress(location.hash), { round: history.state?.round, replace: true });
-const start = (changes) => open({ opponent: state.game.agent.id, seat: state.game.seat, ...changes });
+const openAddress = () => open(readAddress(location.hash), { ...history.state, replace: true });
+
+// A new game keeps the visitor's seat. A replay opens on the seat in which the agent falls short.
+function start(changes) {
+  const { agent, seat } = state.game;
+  const next = state.agents.get(changes.opponent) ?? agent;
+  const isReplay = changes.show || !(next.network || next.pack);
+  return open({ opponent: agent.id, seat: isReplay ? undefined : seat, ...changes });
+}
 
 async function follow(changes) {
   await start(changes);
@@ -90,28 +107,31 @@ async function follow(changes) {
 }
 
 function play(square) {
-  const game = withReply(withSquare(state.game, square));
-  keepScore(game);
-  show(game);
+  state.counts = true;
+  show(withReply(withSquare(state.game, square)));
 }
 
 function press(square) {
+  if (byId("play").ariaBusy) return;
   const [game, move] = [state.game, moveMeant(state.game, square)];
   if (move !== undefined) return play(move);
   if (outcome(game) || isAgentsTurn(game)) return;
   const refusal = `${capital(placeText(square))} is ${BOARD.gravity ? "full" : "taken"}.`;
-  show(game, { news: game.agent.tree ? refusal : "Free play isn’t on this page." });
+  show(game, { news: game.agent.play ? refusal : "Free play isn’t on this page." });
 }
 
 function undo() {
   const game = state.game;
-  state.results.delete(state.round);
   show({ ...game, squares: game.squares.slice(0, lastStep(game)) });
+}
+
+function goTo(plies) {
+  show({ ...state.game, squares: state.game.replay.squares.slice(0, plies) });
 }
 
 function restart() {
   const { agent, replay } = state.game;
-  start(agent.tree ? {} : { show: replay.name });
+  start(agent.play ? {} : { show: replay.name, seat: replay.seat });
 }
 
 function listen() {
@@ -134,6 +154,8 @@ function listen() {
   });
   addEventListener("popstate", openAddress);
   listenToBoard(press);
+  listenToReplay(goTo, () => state.game.replay);
+  listenToTable(() => writeAddress(true));
   listenToCurve((opponent) => start({ opponent }), revealGame);
   listenToMistakes(() => state.game.agent);
 }
@@ -141,7 +163,7 @@ function listen() {
 async function main() {
   ignoreStrayPresses();
   listenToTerms();
-  listenToTable();
+  sortBy(readAddress(location.hash).sort);
   state.agents = await loadAgents();
   await openAddress();
   listen();

@@ -7,10 +7,11 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
-// On a wide screen the game never leaves the view. On a narrow one it is at the top.
+// On a wide screen the game never leaves the view. On a narrow one it is brought back.
 function revealGame() {
   const { top, bottom } = byId("play").getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight + 1) scrollTo(0, 0);
+  const withTitle = byId("stage").offsetHeight > 0; // not where a class's table comes between them
+  if (top < 0 || bottom > innerHeight + 1) byId(withTitle ? "stage" : "play").scrollIntoView();
 }
 
 // When a press moves its own control away, the second half of a double press is dropped.

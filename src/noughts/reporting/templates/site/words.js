@@ -15,7 +15,7 @@ const rowOf = (square) => Math.floor((square - 1) / BOARD.columns);
 const columnOf = (square) => (square - 1) % BOARD.columns;
 const numberOf = (square) => (BOARD.gravity ? columnOf(square) + 1 : square);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
-const placeText = (square) => (HAS_NAMES ? `the ${PLACES[square - 1]}` : `${UNIT} ${numberOf(square)}`);
+const placeText = (square) => `${UNIT} ${numberOf(square)}`;
 
 function numbersText(squares) {
   return `${UNIT} ${EITHER.format(squares.map(numberOf).sort((a, b) => a - b).map(String))}`;
@@ -75,6 +75,11 @@ function slipText(slip) {
   return `Here it can play ${slipMoveText(slip)}. ${verdict}`;
 }
 
+function noPlayText({ network }) {
+  if (!network) return byId("no-play").textContent;
+  return `To play it, put this run’s ${network.file} in the same folder as this page, and reload.`;
+}
+
 // The visitor's last step, whatever came after it, and what to make of it.
 function newsText(game) {
   const [slip, plies] = [slipInView(game), [...game.squares.keys()]];
@@ -84,7 +89,7 @@ function newsText(game) {
     return `${itsLast} ${game.replay.repeats}`.trim();
   }
   if (game.agent.error) return game.agent.error;
-  if (!game.agent.tree && !game.replay) return byId("no-play").textContent;
+  if (!game.agent.play && !game.replay) return noPlayText(game.agent);
   const moves = plies.slice(Math.max(lastStep(game), 0)).map((ply) => moveText(game, ply));
   if (slip) return `${moves.at(-1)} ${slipText(slip)}`;
   return moves.join(" ") || BOARD.rules;
@@ -92,7 +97,8 @@ function newsText(game) {
 
 function openingText(game, seatBefore) {
   const moved = game.seat !== seatBefore && !game.agent.people;
-  return `${moved ? `You now play ${game.seat}. ` : ""}${newsText(game)}`;
+  const missing = game.agent.network && !game.agent.play && game.replay;
+  return `${moved ? `You now play ${game.seat}. ` : ""}${missing ? noPlayText(game.agent) : newsText(game)}`;
 }
 
 const isReplayWon = (game) => isOnReplay(game) && Boolean(game.replay.winner && outcome(game));
@@ -104,7 +110,7 @@ function endingText(game) {
   if (winner !== game.seat) return "It wins.";
   const win = game.squares.at(-1) === FORFEIT ? "You win by forfeit" : "You win";
   if (!game.replay) return `${win}.`;
-  const repeatable = isReplayWon(game) && game.replay.sure && game.agent.tree;
+  const repeatable = isReplayWon(game) && game.replay.sure && game.agent.play;
   return repeatable ? `${win}. Now try it unaided.` : `${win}, in a replay.`;
 }
 
@@ -112,8 +118,9 @@ function promptText(game) {
   if (outcome(game)) return endingText(game);
   if (game.agent.people) return `${moverAt(game.squares.length)} to move.`;
   const next = nextInReplay(game);
-  if (next !== undefined && isAgentsTurn(game)) return `${KINDS[game.replay.slip.kind]}, as ${OTHER[game.seat]}.`;
+  const slip = slipInView(game);
+  if (next !== undefined && isAgentsTurn(game)) return `${slip ? KINDS[slip.kind] : "Its move"}, as ${OTHER[game.seat]}.`;
   if (next !== undefined) return `As ${game.seat}, take ${placeText(next)}.`;
-  if (!game.agent.tree) return game.replay ? "The replay ends here." : "No game to show.";
+  if (!game.agent.play) return game.replay ? "The replay ends here." : "No game to show.";
   return game.replay && !isOnReplay(game) ? "Off the replay: undo, or play on." : `Your move, as ${game.seat}.`;
 }

@@ -1,0 +1,135 @@
+"""A class's results: a row for each student, their feedback, and a report for an autograder."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+from noughts.agents.agent import TableAgent
+from noughts.game.board import Board
+from noughts.judging import sentences
+from noughts.judging.verdict import Verdict
+from noughts.support.wording import as_cell, percent, printable
+
+_BY_SEAT = ("verdict", "suboptimal", "losing_line")
+_COUNTS = ("blunders", "missed_wins", "slow_wins", "forfeits")
+COLUMNS = [
+    *("agent", "verdict", "caveat"),
+    *(f"{column}_{seat}" for column in _BY_SEAT for seat in "xo"),
+    *(*_COUNTS, "secures_value", "causes", "read_as", "evidence", "stopped_by"),
+    *("student", "mistake_rate", "score"),
+]
+# A sentence that tells whoever runs noughts what to type or to install.
+_FOR_THE_TEACHER = re.compile(r"[ `(]--[a-z]|`noughts |beside noughts|\bcmd:")
+
+
+class Graded(NamedTuple):
+    student: str
+    spec: str
+    table: TableAgent | None = None
+    verdict: Verdict | None = None
+    error: str | None = None
+    mistake_rate: float | None = None
+    score: float | None = None
+
+    @property
+    def outcome(self) -> str:
+        return _outcome(self.verdict.unbeatable) if self.verdict is not None else "error"
+
+
+def record(result: Graded) -> dict[str, Any]:
+    """A value for each of `COLUMNS`. It is None if it wasn't counted, or its seat isn't played."""
+    row: dict[str, Any] = dict.fromkeys(COLUMNS)
+    row |= {"agent": result.spec, "verdict": result.outcome, "student": result.student}
+    if (verdict := result.verdict) is None:
+        return row | {"caveat": _gist(str(result.error))}
+    seats = verdict.seats.values()
+    for seat, found in verdict.seats.items():
+        cells = _outcome(found.unbeatable), found.suboptimal, found.losing_line
+        row |= {f"{key}_{seat.lower()}": cell for key, cell in zip(_BY_SEAT, cells, strict=True)}
+    for kind in _COUNTS:
+        counts = [getattr(found, kind) for found in seats]
+        row[kind] = None if None in counts else sum(counts)
+    open_seats = [
+        f"As {seat}: {' '.join(sentences.coverage(found))}"
+        for seat, found in verdict.seats.items()
+        if found.unbeatable is None and sentences.coverage(found)
+    ]
+    return row | {
+        "caveat": " ".join([*verdict.caveats, *open_seats]),
+        "secures_value": verdict.secures_value,
+        "causes": "; ".join({cause: 0 for found in seats for cause in found.causes}),
+        "read_as": " ".join(verdict.notes),
+        "evidence": verdict.evidence,
+        "stopped_by": verdict.stopped_by,
+        "mistake_rate": result.mistake_rate,
+        "score": result.score,
+    }
+
+
+def csv_cell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.6f}"
+        case list():
+            return " ".join(map(str, value))
+    return as_cell(printable(str(value)))
+
+
+def _outcome(unbeatable: bool | None) -> str:
+    return {True: "unbeatable", False: "beatable", None: "undecided"}[unbeatable]
+
+
+def _gist(error: str) -> str:
+    return error.partition(" Add a wrapper")[0].partition("\n")[0]
+
+
+def for_student(message: str) -> str:
+    """Without the advice that only the teacher can follow. The first sentence always stays."""
+    first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z`])", _gist(message))
+    return " ".join([first, *(line for line in rest if not _FOR_THE_TEACHER.search(line))])
+
+
+def feedback(result: Graded) -> str:
+    """Plain text, with nothing of any other student."""
+    if (verdict := result.verdict) is None:
+        lines = ["Your agent couldn't be judged.", for_student(str(result.error))]
+        return "\n".join(map(printable, lines))
+    board = Board.model_validate(verdict.board)
+    lines = [for_student(sentences.headline("Your agent", verdict.seats)), *verdict.caveats]
+    for seat, found in verdict.seats.items():
+        lines += ["", f"As {seat}: {sentences.seat_outcome(found)}"]
+        lines += [f"  {line}" for line in (*sentences.loss(found, board), *sentences.counts(found))]
+    lines.append("")
+    if result.score is not None:
+        lines.append(f"Score against random, heuristic and perfect: {result.score:.3f} out of 1.")
+    if result.mistake_rate is not None:
+        lines.append(f"Mistake rate: {percent(result.mistake_rate)}.")
+    unit = "Columns count from 1" if board.gravity else "Squares count from 1, row by row"
+    lines.append(f"The file judged was {result.spec}. {unit}, from the top left.")
+    return "\n".join(map(printable, lines))
+
+
+def junit(rows: Sequence[dict[str, Any]]) -> str:
+    """A test for each record and its `feedback`. Only a proof passes: undecided is a failure."""
+    kinds = [{"unbeatable": None, "error": "error"}.get(row["verdict"], "failure") for row in rows]
+    totals = {
+        "tests": len(rows),
+        "failures": kinds.count("failure"),
+        "errors": kinds.count("error"),
+    }
+    root = ElementTree.Element("testsuites", {key: str(n) for key, n in totals.items()})
+    suite = ElementTree.SubElement(root, "testsuite", root.attrib, name="noughts", skipped="0")
+    for row, kind in zip(rows, kinds, strict=True):
+        name, text = printable(row["student"]), row["feedback"]
+        case = ElementTree.SubElement(suite, "testcase", classname="noughts", name=name)
+        if kind:
+            about = {"type": row["verdict"], "message": text.partition("\n")[0]}
+            ElementTree.SubElement(case, kind, about).text = text
+        ElementTree.SubElement(case, "system-out").text = text
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode", xml_declaration=True)

@@ -1,0 +1,53 @@
+"""An n-tuple agent as a script that the page loads on demand. network.js plays it.
+
+It is a script, and not a data file, since a page that is opened from disk may load nothing else.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noughts.game.symmetry import symmetries
+from noughts.learning.methods.n_tuple import NTuple
+from noughts.learning.training import Training
+from noughts.reporting.site.markup import deflated
+from noughts.support.digests import digest
+
+
+def weights_script(run: Training, corrections: Mapping[tuple[int, int], int]) -> tuple[str, str]:
+    """The script, and a digest by which a page knows it from that of another run."""
+    learner, state = run.learner, run.model.state()
+    assert isinstance(learner, NTuple)
+    mover, other, total = (state[f"table.{name}"] for name in ("mover", "other", "total"))
+    fixes = np.array([(*position, moves) for position, moves in corrections.items()], np.uint64)
+    fixes = fixes.reshape(-1, 3)
+    network = {
+        "lookahead": learner.lookahead,
+        "images": symmetries(run.board)[: None if learner.symmetry else 1].tolist(),
+        "codes": _packed(state["codes"], "<u4"),
+        "weights": _packed(state["weights"], "<i2"),
+        "table": _by_position(mover, other, total, "<i4"),
+        "corrections": _by_position(fixes[:, 0], fixes[:, 1], fixes[:, 2], "<u8"),
+    }
+    text = json.dumps(network)
+    name = digest(text)
+    return f'receiveWeights("{name}", {text});\n', name
+
+
+def _by_position(
+    mover: NDArray[Any], other: NDArray[Any], values: NDArray[Any], kind: str
+) -> dict[str, str]:
+    """In order, for a binary search."""
+    order = np.lexsort((other, mover))
+    return {
+        "mover": _packed(mover[order], "<u8"),
+        "other": _packed(other[order], "<u8"),
+        "values": _packed(values[order], kind),
+    }
+
+
+def _packed(array: NDArray[Any], kind: str) -> str:
+    return deflated(array.astype(kind).tobytes())

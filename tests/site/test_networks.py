@@ -1,0 +1,131 @@
+"""A large board's page, on which the browser works out the agent's moves."""
+
+import numpy as np
+import pytest
+from browsing import board, board_after, button, choose, finish_replay, says, take
+from playwright.sync_api import expect
+
+import noughts
+from noughts.agents.corrections import Corrected
+from noughts.game.board import Board
+from noughts.learning.catalog import make_learner
+from noughts.learning.playing import agent_of
+from noughts.learning.training import Training
+from noughts.reporting.site.entries import Entry
+from noughts.reporting.site.page import page_html
+from noughts.reporting.site.standing import UNDECIDED
+from noughts.reporting.site.weights import weights_script
+
+import helpers
+from referee import Referee, after
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
+
+MOVES_AFTER = """games => games.map((squares) =>
+  state.game.agent.play(squares).moves.filter((move) => move.chance).map((move) => move.square))"""
+
+
+def games_of(agent, count):
+    """Unfinished games. One side is the agent, and the other mostly avoids losing at once."""
+    rng, referee = np.random.default_rng(0), Referee(**agent.board.model_dump())
+    other, found = noughts.load("heuristic", board=agent.board), {}
+    while len(found) < count:
+        squares, text, side = [], referee.empty, rng.integers(2)
+        while not referee.winner(text) and "." in text:
+            found[text] = squares
+            moves = (agent if len(squares) % 2 == side else other).moves(text)
+            free = [square + 1 for square in referee.free(text)]
+            squares = [*squares, int(rng.choice(free if rng.random() < 0.05 else moves))]
+            text = after(text, squares[-1] - 1)
+    return dict(list(found.items())[:count])
+
+
+def assert_same_moves(page, agent, games):
+    assert page.evaluate(MOVES_AFTER, list(games.values())) == list(map(agent.moves, games))
+
+
+def page_with(folder, run, corrections):
+    script, digest = weights_script(run, corrections)
+    network = {"file": "weights.js", "digest": digest, "corrected": bool(corrections)}
+    entry = Entry("it", "it", standing=UNDECIDED, network=network)
+    folder.mkdir()
+    (folder / "weights.js").write_text(script)
+    (folder / "index.html").write_text(page_html("agent", "It", run.board, [entry], [entry]))
+    return folder
+
+
+def test_the_browser_plays_connect_four_as_python_does(visit, connect_four, monkeypatch):
+    monkeypatch.chdir(connect_four)
+    page = visit(connect_four / "results/site")
+    for episodes, count in ((3000, 1000), (1000, 100), (300, 100)):
+        agent = noughts.load(f"checkpoint:{episodes}")
+        choose(page, f"checkpoint:{episodes}")
+        assert_same_moves(page, agent, games_of(agent, count))
+
+
+@pytest.mark.parametrize(
+    ("rules_", "settings"),
+    [
+        ("connect4", {"lookahead": 3, "symmetry": False}),
+        ("connect4", {"lookahead": 0}),
+        ("8x8x5", {"lookahead": 1}),
+        ("5x5x4", {}),
+        ("5x6x3+gravity+misere", {}),
+        ("1x30x3+gravity", {}),
+    ],
+)
+def test_every_variant_and_a_frozen_agents_table(visit, tmp_path, rules_, settings):
+    learner = make_learner({"method": "n-tuple", "tuples": 8, "table_bits": 10, **settings})
+    run = Training(Board.model_validate(rules_), learner, 1)
+    run.advance_to(300)
+    run.model.hear_of_mistakes(0, 300)
+    run.advance_to(2000)
+    assert len(run.model.state()["table.total"]) > 100
+    agent = agent_of(run.model)
+    assert_same_moves(visit(page_with(tmp_path / "made", run, {})), agent, games_of(agent, 300))
+
+
+def test_corrections_replace_its_moves(visit, tmp_path):
+    run = Training(Board.model_validate("4x4x3+gravity"), make_learner({"method": "n-tuple"}), 1)
+    plain = agent_of(run.model)
+    agent = Corrected(plain)
+    games = games_of(agent, 300)
+    assert sum(agent.moves(text) != plain.moves(text) for text in games) > 3
+    assert_same_moves(visit(page_with(tmp_path / "made", run, agent.corrections)), agent, games)
+
+
+def test_it_opens_on_the_seat_that_falls_short_and_replays_that_loss(visit, connect_four):
+    page = visit(connect_four / "results/site")
+    last = helpers.rows(connect_four / "results/tables/checkpoints.csv")[-1]
+    expect(page.locator("#opponent")).to_have_value("checkpoint:3000")
+    expect(page.get_by_role("radio", name="O", exact=True)).to_be_checked()
+    assert board(page).count("X") == 1
+    take(page, 1)
+    assert (board(page).count("X"), board(page)[35] != ".") == (2, True)
+
+    button(page, "Show me").click()
+    finish_replay(page)
+    assert board(page) == board_after(map(int, last["losing_line_x"].split()), 42)
+    expect(page.locator("#card")).to_contain_text(last["losing_line_x"])
+    says(page, "You win, in a replay.")
+
+
+def test_other_checkpoints_say_that_they_only_replay(visit, connect_four):
+    page = visit(connect_four / "results/site")
+    names = page.locator("#opponent option").all_text_contents()
+    assert ["replay only" in name for name in names] == [True, False, False, True, False, False]
+    choose(page, "checkpoint:1500")
+    expect(page.locator("#no-play")).to_be_visible()
+    expect(page.get_by_role("radio", name="O", exact=True)).to_be_checked()
+
+
+def test_weights_from_another_run_are_not_played(visit, connect_four, tmp_path):
+    site = tmp_path / "mixed"
+    site.mkdir()
+    (site / "index.html").write_bytes((connect_four / "results/site/index.html").read_bytes())
+    (site / "weights-last.js").write_bytes(
+        (connect_four / "results/site/weights-early.js").read_bytes()
+    )
+    page = visit(site)
+    says(page, "weights-last.js in the same folder")
+    expect(page.locator("#mode")).to_have_text("No free play")

@@ -1,0 +1,165 @@
+"""`noughts grade`: who is a student, what each gets, and what an autograder reads."""
+
+import csv
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from typer.testing import CliRunner
+
+from noughts.adapters.submissions import submissions
+from noughts.cli import app
+from noughts.support.errors import InputError
+
+FIRST_FREE = "def move(board):\n    return board.index('.')\n"
+ADA = "Ada Lovelace_1234567_assignsubmission_file_"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+
+
+def grade(*words):
+    done = CliRunner().invoke(app, ["grade", *words], catch_exceptions=False)
+    assert done.exit_code == 0
+    return (
+        json.loads(done.stdout) if "--json" in words else [*csv.DictReader(done.stdout.split("\n"))]
+    )
+
+
+def students(*typed):
+    return [one.student for one in submissions(list(typed))]
+
+
+def test_a_download_is_taken_as_it_is():
+    write(
+        {
+            f"moodle/{ADA}/tic_tac_toe_assignment/PLAYER.PY": FIRST_FREE,
+            f"moodle/{ADA}/tic_tac_toe_assignment/test_player.py": FIRST_FREE,
+            f"moodle/{ADA}/__MACOSX/._PLAYER.PY": "",
+            "moodle/Ben.Py": FIRST_FREE,
+            "moodle/=cy/report.pdf": "",
+            "moodle/dee/player.py": "def move(:",
+            "moodle/.DS_Store": "",
+        }
+    )
+    Path("moodle/Éa").mkdir()
+    rows = grade("moodle")
+    assert [(row["student"], row["verdict"]) for row in rows] == [
+        ("'=cy", "error"),
+        (ADA, "beatable"),
+        ("Ben.Py", "beatable"),
+        ("dee", "error"),
+        ("Éa", "error"),
+    ]
+    assert "only report.pdf" in rows[0]["caveat"]
+    assert rows[1]["mistake_rate"] == "0.585710"
+
+
+@pytest.mark.parametrize(
+    ("files", "function", "chosen"),
+    [
+        ({"a.py": FIRST_FREE, "util.py": "def winner(b): ..."}, None, "a.py"),
+        ({"a.py": FIRST_FREE, "main.py": "import a\ndef play(): ..."}, None, "a.py"),
+        ({"a.py": "import lib\ndef act(b): ...", "lib.py": FIRST_FREE}, None, "a.py"),
+        (
+            {"player.py": "from lib import *\ndef go(b): ...", "lib.py": FIRST_FREE},
+            None,
+            "player.py",
+        ),
+        ({"a.py": "def go(b): ...", "b.py": FIRST_FREE}, "go", "a.py"),
+        ({"train.py": "x = 1", "Q.JSON": "{}"}, None, "Q.JSON"),
+        (
+            {"a.py": FIRST_FREE, "q.json": "{}", "env/pyvenv.cfg": "", "env/b.py": FIRST_FREE},
+            None,
+            "a.py",
+        ),
+        ({"a.py": FIRST_FREE, "b.py": FIRST_FREE}, None, None),
+        ({"a.py": "def move(:", "given.py": FIRST_FREE}, None, None),
+        ({"a.py": "def go(b): ...", "given.json": "{}"}, None, None),
+    ],
+)
+def test_the_agent_among_a_students_files_is_never_a_toss_up(files, function, chosen):
+    write({f"subs/ada/{name}": text for name, text in files.items()} | {"subs/ben.py": ""})
+    ada, _ = submissions(["subs"], function)
+    if chosen:
+        assert ada == ("ada", f"subs/ada/{chosen}", None)
+    else:
+        assert all(name in ada.problem for name in files)
+
+
+def test_a_student_is_named_the_same_however_the_class_is_given():
+    write({f"zip/subs/{ADA}/deep/player.py": FIRST_FREE})
+    assert students("zip/subs") == students("zip/subs/*/deep/player.py") == [ADA]
+    write({"zip/subs/Ben/deep/player.py": FIRST_FREE})
+    files, folders = Path("zip").glob("*/*/*/*.py"), Path("zip/subs").iterdir()
+    for typed in (["zip"], ["zip/subs/"], sorted(map(str, files)), sorted(map(str, folders))):
+        assert students(*typed) == [ADA, "Ben"]
+
+
+def test_a_file_named_like_a_player_is_not_that_player():
+    write({"perfect": "", "random": ""})
+    assert [row["verdict"] for row in grade(".")] == ["error", "error"]
+
+
+@pytest.mark.parametrize(("typed", "words"), [(".", "is empty"), ("*/x.py", "names no file")])
+def test_a_class_with_nobody_is_refused(typed, words):
+    with pytest.raises(InputError, match=words):
+        submissions([typed])
+
+
+def test_a_handout_keeps_its_name_and_its_owner_when_others_hand_in_late():
+    def owners():
+        grade("subs", "--handouts", "subs/out")
+        return {page.name: page.read_text("utf-8") for page in Path("subs/out").iterdir()}
+
+    write({f"subs/{name}/notes.txt": "" for name in (ADA, "a?b", "x" * 250)})
+    early = owners()
+    assert f"{ADA}.html" in early
+    write({f"subs/{name}/notes.txt": "" for name in ("Aaron", ADA.lower(), "a*b", "x" * 251)})
+    late = owners()
+    assert (len(late), early.items() <= late.items()) == (7, True)
+
+
+def test_an_errors_handout_has_no_board_and_no_advice_for_the_teacher():
+    write({"subs/ada/a.py": FIRST_FREE, "subs/ada/b.py": FIRST_FREE, "subs/ben/c.txt": ""})
+    rows = grade("subs", "--handouts", "out", "--json")
+    page = Path("out/ada.html").read_text("utf-8").partition("<body")[2]
+    assert "--function" in rows[0]["caveat"]
+    for text in (page, rows[0]["feedback"]):
+        assert "a.py and b.py" in text
+        assert not [word for word in ("--function", "square", "ben") if word in text]
+
+
+def test_the_score_and_the_mistake_rate_rank_where_counts_of_positions_do_not():
+    write({"first.py": FIRST_FREE})
+    first, heuristic, random = grade("first.py", "heuristic", "random", "--json")
+    assert first["blunders"] < heuristic["blunders"] < random["blunders"]
+    assert first["score"] < heuristic["score"]
+    assert heuristic["mistake_rate"] == pytest.approx(0.085652, abs=1e-6)
+    # The published odds of random play against the three: 50%, 3.70% + 16.53% / 2 and 12.74% / 2.
+    assert random["score"] == pytest.approx((0.5 + 0.11965 + 0.0637) / 3, abs=1e-4)
+
+
+def test_only_a_proof_passes_in_junit():
+    write({"<a&\x1b>.py": "raise ValueError('\\x00]]>')"})
+    rows = grade("perfect", "cpu2", "<a&\x1b>.py", "--junit", "out/report.xml", "--json")
+    suite = ElementTree.parse("out/report.xml").find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
+    tags = [[part.tag for part in case][:-1] for case in suite]
+    assert tags == [[], ["failure"], ["error"]]
+    assert [case.findtext("system-out") for case in suite] == [row["feedback"] for row in rows]
+    assert " ".join(map(str, rows[1]["losing_line_o"])) in rows[1]["feedback"]
+
+    grade("perfect", "--junit", "out/report.xml")
+    write({"mine.xml": "<mine/>"})
+    with pytest.raises(InputError, match="didn't write"):
+        grade("perfect", "--junit", "mine.xml")
