@@ -187,8 +187,11 @@ def test_the_onnx_file_rates_every_board_as_the_checkpoint_does(method, board, e
     onnx.checker.check_model(exported, full_check=True)
     boards = graph.boards(np.flatnonzero(graph.playable))
     views = movers_view(boards).astype(np.float32)
-    (theirs,) = onnxruntime.InferenceSession(exported).run(None, {"board": views})
+    theirs, *values = onnxruntime.InferenceSession(exported).run(None, {"board": views})
     assert np.array_equal(theirs, training.model.rate(boards))
+    assert len(values) == (method == "alphazero")
+    for value in values:
+        assert value.ravel() == pytest.approx(training.model.values(boards), abs=1e-5)
 
 
 @BOTH
