@@ -13,15 +13,16 @@ nav:
   - tutorial.md
   - How to:
       - how-to/prove-an-agent.md
-      - how-to/prove-a-network.md
+      - how-to/connect-four.md
+      - how-to/compare-two-bots.md
       - how-to/grade-a-class.md
       - how-to/add-a-learner.md
-      - how-to/sweep-and-compare.md
-      - how-to/make-a-figure.md
-      - how-to/repair-a-network.md
       - how-to/stable-baselines3.md
-      - how-to/connect-four.md
+      - how-to/sweep-and-compare.md
+      - how-to/repair-a-network.md
       - how-to/train-connect-four.md
+      - how-to/check-a-certificate.md
+      - how-to/make-a-figure.md
       - how-to/cluster.md
   - Reference:
       - reference/commands.md

@@ -1,7 +1,7 @@
-"""How long it takes to judge other people's agents, beside the last release.
+"""How long it takes to judge other people's agents.
 
 Run `./run python benchmarks/agents.py [WORD...]` on a quiet machine. With words, only the rows that
-hold one are measured. The two versions take turns, and the median counts.
+hold one are measured. Of several runs, the median counts.
 """
 
 import os
@@ -20,7 +20,6 @@ from noughts.game.board import Board
 from noughts.game.graph import graph_of
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "f2a0e0e"
 BOTS = """
 import random
 from functools import cache
@@ -72,14 +71,11 @@ KINDS = [
     "random.choice(ties(board, cached))",
     "ties(board, memoised)[0]",
 ]
-# Version 2 keeps its reader elsewhere. This prints the seconds of the reading alone.
+# This prints the seconds of the reading alone.
 UNPICKLE = """
 import gc, sys, time
 gc.set_threshold(200_000)  # as the command does
-if sys.argv[2] == "old":
-    from noughts.reading.tables.pickles import unpickle
-else:
-    from noughts.adapters.tables.pickles.reading import unpickle
+from noughts.adapters.tables.pickles.reading import unpickle
 data = open(sys.argv[1], "rb").read()
 start = time.perf_counter()
 unpickle(data, 10**8)
@@ -99,8 +95,8 @@ def pickles() -> Iterator[tuple[str, object]]:
     yield "arrays", {key: rng.random(12) for key in keys}
 
 
-def rows(folder: Path) -> Iterator[tuple[str, list[str], int, str]]:
-    """What is measured, its arguments for Python, how many runs, and the target."""
+def rows(folder: Path) -> Iterator[tuple[str, list[str], int]]:
+    """What is measured, its arguments for Python, and how many runs."""
 
     def bot(name: str, answer: str) -> str:
         (folder / name).write_text(BOTS.replace("return {}", f"return {answer}"))
@@ -109,52 +105,45 @@ def rows(folder: Path) -> Iterator[tuple[str, list[str], int, str]]:
     command = ["-m", "noughts"]
     table = subprocess.check_output([sys.executable, *command, "export", "heuristic"])
     (folder / "table.csv").write_bytes(table)
-    yield "`verify` of a table", [*command, "verify", "table.csv"], 7, "no slower"
+    yield "`verify` of a table", [*command, "verify", "table.csv"], 7
     for name, kinds in (
         ("thirty rule-based functions", KINDS[:1]),
         ("thirty of five kinds", KINDS),
     ):
         files = [bot(f"{len(kinds)}-{n}.py", kinds[n % len(kinds)]) for n in range(30)]
         arguments = [*command, "grade", *files, "--function", "move"]
-        yield f"`grade` of {name}", arguments, 1, "at most 3 times as long"
+        yield f"`grade` of {name}", arguments, 1
     minimax = bot("minimax.py", "random.choice(ties(board, plain))") + ":move"
-    yield "a minimax with no memo and random ties", [*command, "verify", minimax], 1, "120 s"
+    yield "a minimax with no memo and random ties", [*command, "verify", minimax], 1
     for name, data in pickles():
         (folder / f"{name}.pkl").write_bytes(pickle.dumps(data))
-        yield f"a pickle of {name}", ["-c", UNPICKLE, f"{name}.pkl"], 3, "3 times as fast"
+        yield f"a pickle of {name}", ["-c", UNPICKLE, f"{name}.pkl"], 3
     pairing = [f"{ROOT}/examples/pairing.py:move", "--board", "5x5x5", "--seat", "O"]
-    yield "the pairing strategy", [*command, "verify", *pairing, "--deterministic"], 1, "no slower"
+    yield "the pairing strategy", [*command, "verify", *pairing, "--deterministic"], 1
 
 
-def seconds(arguments: list[str], checkout: Path, folder: Path) -> float:
-    is_old = checkout != ROOT
-    words = [word for word in arguments if not (is_old and word == "--deterministic")]
-    words += ["old" if is_old else "new"] if words[0] == "-c" else []
-    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+def seconds(arguments: list[str], folder: Path) -> float:
+    environment = dict(os.environ)
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     start = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, *words], cwd=folder, env=environment, capture_output=True, text=True
+        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
     )
     if done.returncode not in (0, 1) or ",error," in done.stdout or "Traceback" in done.stderr:
         raise SystemExit(done.stdout + done.stderr)
-    return float(done.stdout) if words[0] == "-c" else time.perf_counter() - start
+    return float(done.stdout) if arguments[0] == "-c" else time.perf_counter() - start
 
 
 def main(wanted: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as name:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
-        checkouts, folder = (Path(old), ROOT), Path(name)
-        for checkout in checkouts:  # compiles
-            for board in ("3x3x3", "connect4"):
-                seconds(["-m", "noughts", "verify", "random", "--board", board], checkout, folder)
-        print(f"| work | {RELEASE} | now | target |\n|---|--:|--:|---|")
-        for work, arguments, runs, target in rows(folder):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for board in ("3x3x3", "connect4"):  # compiles
+            seconds(["-m", "noughts", "verify", "random", "--board", board], folder)
+        print("| work | time |\n|---|--:|")
+        for work, arguments, runs in rows(folder):
             if not wanted or any(word in work for word in wanted):
-                times = [[seconds(arguments, c, folder) for c in checkouts] for _ in range(runs)]
-                then, now = map(statistics.median, zip(*times, strict=True))
-                print(f"| {work} | {then:.2f} s | {now:.2f} s | {target} |", flush=True)
+                median = statistics.median(seconds(arguments, folder) for _ in range(runs))
+                print(f"| {work} | {median:.2f} s |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The pipeline's own time and memory: `./run python benchmarks/pipeline.py [PART...]`.
 
-The parts are release, growth, sweep and boards. Every run is in a new, empty folder. `release`
-times version 2 beside this one.
+The parts are default, growth, sweep and boards. Each starts in a new, empty folder.
 """
 
 import os
@@ -14,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "f2a0e0e"
 
 
 class Cost(NamedTuple):
@@ -28,10 +26,10 @@ class Cost(NamedTuple):
 class Folder:
     """A place to run in. If `cold`, no machine code or font list has been cached either."""
 
-    def __init__(self, checkout=ROOT, cold=False):
+    def __init__(self, cold=False):
         self._temporary = tempfile.TemporaryDirectory()
         self.path = Path(self._temporary.name)
-        self._environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+        self._environment = dict(os.environ)
         self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
         if cold:
             self._environment["NUMBA_CACHE_DIR"] = str(self.path / "numba")
@@ -49,22 +47,14 @@ class Folder:
         return Cost(time.perf_counter() - started, usage.ru_maxrss // 1000)
 
 
-def release():
-    with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE)
-        subprocess.run(["tar", "-x", "-C", old], input=archive.stdout, check=True)
-        folders = Folder(Path(old), cold=True), Folder(cold=True)
-        print(f"| work | {RELEASE} | now | ratio |\n|---|--:|--:|--:|")
-        beside("everything, with nothing compiled yet", folders, ["run"])
-        beside("nothing to do", folders, ["run"] * 5)
-        beside("a new seed", folders, [f"run training --config seed={n}" for n in range(5)])
-
-
-def beside(work, folders, commands):
-    """The two take turns, and the median counts."""
-    costs = [[folder.cost(command) for folder in folders] for command in commands]
-    then, now = (statistics.median_low(side) for side in zip(*costs, strict=True))
-    print(f"| {work} | {then} | {now} | {then.seconds / now.seconds:.2f} |")
+def default():
+    folder = Folder(cold=True)
+    for work, commands in (
+        ("everything, with nothing compiled yet", ["run"]),
+        ("nothing to do", ["run"] * 5),
+        ("a new seed", [f"run training --config seed={n}" for n in range(5)]),
+    ):
+        print(f"{work}: {statistics.median_low(map(folder.cost, commands))}")
 
 
 def growth():
@@ -99,7 +89,7 @@ def boards():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (release, growth, sweep, boards)}
+    parts = {part.__name__: part for part in (default, growth, sweep, boards)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(f"error: no such part. Choose from: {', '.join(parts)}.")
     sys.stdout.reconfigure(line_buffering=True)

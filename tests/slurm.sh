@@ -14,7 +14,7 @@ if [ "${1:-}" != --inside ]; then
             exit 2
         fi
     done
-    (cd "$checkout" && ./run uv sync --quiet --frozen --inexact --extra slurm)
+    (cd "$checkout" && ./run uv pip install --quiet -e ".[slurm]")
     exec unshare --net --uts --pid --mount-proc --fork --kill-child bash "$0" --inside
 fi
 

@@ -28,7 +28,9 @@ def connect_four(tmp_path_factory):
     folder = tmp_path_factory.mktemp("connect4")
     limits = "limits={compiled_questions: 1e5, nodes: 1e6, games: 10}"
     settings = "board=connect4", "episodes=3000", "checkpoints=[0, 300, 1000, 1500]", limits
-    done = noughts("run", "site", "--config", *settings, "opponents=[random]", cwd=folder)
+    done = noughts(
+        "run", "site", "--config", *settings, "opponents=[random]", "learner=n-tuple", cwd=folder
+    )
     assert done.returncode == 0, done.stderr
     return folder
 
@@ -49,7 +51,7 @@ def firefox(request, tmp_path_factory):
     )
     browser.start_session()
     yield browser
-    browser.quit(in_app=False)
+    browser.quit(in_app=False, clean=True)
     browser.cleanup()
 
 

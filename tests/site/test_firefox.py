@@ -34,7 +34,7 @@ class Tab:
         self.find("#play:not([aria-busy])")
 
     def value(self, expression):
-        return self.firefox.execute_script(f"return window.eval({expression!r})", sandbox=None)
+        return self.firefox.execute_script(f"return {expression}", sandbox=None)
 
     def assert_fits(self):
         self.value("revealGame()")
@@ -54,9 +54,10 @@ def test_a_game_and_a_replay(firefox, request, tmp_path, kind, size):
     is_dark = tab.value("matchMedia('(prefers-color-scheme: dark)').matches")
     assert is_dark == (request.node.callspec.params["firefox"] == "dark")
 
-    before = tab.value("state.game.squares.length")
+    marks = "document.querySelectorAll('[data-mark=X], [data-mark=O]').length"
+    before = tab.value(marks)
     tab.press(".square[aria-disabled=false]")
-    assert tab.value("state.game.squares.length") == before + 2
+    assert tab.value(marks) == before + 2
     tab.assert_fits()
 
     tab.press("#show-me")

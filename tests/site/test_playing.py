@@ -278,7 +278,7 @@ def test_games_follow_the_rules_and_the_agent(visit, rules):
 
 @slow
 def test_under_gravity_a_mark_drops_down_the_column_that_was_pressed(visit):
-    page = visit(page_of(first_free("3x4x3+gravity")), reduced_motion="no-preference")
+    page = visit(page_of(first_free("3x4x3+gravity")), "seat=X", reduced_motion="no-preference")
     take(page, 4)
     assert board(page) == ".......O...X"
     says(page, "You took column 4. It took column 4.")
