@@ -1,7 +1,7 @@
 """How quickly a large board's page answers: `./run python benchmarks/page.py FOLDER`.
 
-FOLDER is a run's `site`. It needs Chromium, and the packages that `./run pytest` installs. A move is
-timed from the visitor's press until the reply is on the page.
+FOLDER is a run's `site`. It needs Chromium, and the packages that `./run pytest` installs. A move
+is timed from the visitor's press until the reply is on the page.
 """
 
 import shutil
@@ -21,8 +21,8 @@ PLAY = """async ([opponent, games]) => {
     await start({ seat: "XO"[game % 2] });
     while (!outcome(state.game)) {
       // A visitor who wins and blocks keeps the game going into its costlier positions.
-      const position = state.game.squares.reduce((at, square) => afterMove(at, square - 1), START);
-      const free = indicesIn(winningMoves(position) || soundMoves(position) || legalMoves(position));
+      const now = state.game.squares.reduce((at, square) => afterMove(at, square - 1), START);
+      const free = indicesIn(winningMoves(now) || soundMoves(now) || legalMoves(now));
       began = performance.now();
       SQUARES[free[Math.floor(Math.random() * free.length)] + 1].click();
       document.body.offsetHeight; // lays the page out

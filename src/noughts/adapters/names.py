@@ -158,7 +158,8 @@ def _as_program(path: Path) -> str:
     interpreter = _INTERPRETERS[path.suffix.lower()]
     command = f"{interpreter} {shlex.quote(str(path))}" if interpreter else f"./{path.stem}"
     advice = (
-        f"{path} is a program, so {'name' if interpreter else 'compile it and name'} it as "
+        f"{path} is a program, and not Python. {'Name' if interpreter else 'Compile it and name'} "
+        "it as "
         f'"{COMMAND}{command}". It must read one board a line, such as XO..X...., and write a '
         "line for each with its square, counted from 1."
     )

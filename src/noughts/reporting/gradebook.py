@@ -85,7 +85,8 @@ def _outcome(unbeatable: bool | None) -> str:
 
 
 def _gist(error: str) -> str:
-    return error.partition(" Add a wrapper")[0].partition("\n")[0]
+    """Without any code to paste, or the sentence that leads into it."""
+    return re.split(r" Add (a wrapper|lines like)|\n", error)[0]
 
 
 def for_student(message: str) -> str:

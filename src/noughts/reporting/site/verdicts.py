@@ -44,14 +44,14 @@ def failed_page(name: str, message: str) -> str:
 def class_page(board: Board, entries: list[Entry]) -> str:
     entries = _told_apart([_on_board(entry, board) for entry in entries])
     # The smallest come first, so that as many as possible can be played freely.
-    by_size = sorted(entries[1:], key=lambda entry: sum(map(len, entry.details)))
+    by_size = sorted(entries, key=lambda entry: sum(map(len, entry.details)))
     tally = Counter(s.word for s in sorted(e.standing for e in entries if e.standing))
     return page_html(
         "class",
         f"A class of {count(len(entries), 'agent')}",
         board,
         entries,
-        priority=[entries[0], *by_size],
+        priority=[next((e for e in entries if e.verdict is not None), entries[0]), *by_size],
         headings=_HEADINGS,
         rows=[_row(entry) for entry in entries],
         tally="; ".join(f"{word} ({number:,})" for word, number in tally.items()),
