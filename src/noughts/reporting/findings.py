@@ -11,6 +11,10 @@ from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
 
+RANDOM_OPENINGS = (
+    "They start from random openings, which may be lost already, and which no proof covers."
+)
+
 
 def is_drawn_game(proofs: pd.DataFrame) -> bool:
     """Or a game whose value isn't known: not to lose is then the most that can be proved."""
@@ -186,10 +190,8 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     text = f"{after(checkpoints)} it {'; '.join(parts)}"
     if "games" not in final:
         return f"{text}."
-    return (
-        f"{text}, in {count(final['games'].iloc[0], 'game')} each, half in each seat. They start "
-        "from random openings, which may be lost already, and which no proof covers."
-    )
+    games = count(final["games"].iloc[0], "game")
+    return f"{text}, in {games} each, half in each seat. {RANDOM_OPENINGS}"
 
 
 def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, board: Board) -> str:

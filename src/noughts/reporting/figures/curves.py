@@ -46,11 +46,24 @@ def _chosen(study: pd.DataFrame) -> pd.DataFrame:
     return chosen
 
 
+def _colours(study: pd.DataFrame) -> list[str]:
+    """The first learner of a method has that method's colour, as in the other figures."""
+    is_first = ~study["method"].duplicated()
+    own = [
+        style.METHODS.get(method) if first else None
+        for method, first in zip(study["method"], is_first, strict=True)
+    ]
+    spare = (colour for colour in style.SERIES if colour not in own)
+    return [colour or next(spare) for colour in own]
+
+
 def _notes(study: pd.DataFrame, shown: pd.DataFrame, columns: list[str]) -> list[str]:
     seeds = study["seeds"].iloc[0]
     notes = ["Each line is one run."]
     if seeds > 1:
         notes = [f"Each line is the median of {seeds:,} seeds, and its band their central 95%."]
+    if shown["repairs"].any() or (shown["method"] == "bounds").any():
+        notes.append("A run that stops early keeps its last value.")
     if len(shown) < len(study):
         notes.append(
             f"Of {count(len(study), 'learner')}, these are the first of each method and the "
@@ -66,7 +79,7 @@ def _notes(study: pd.DataFrame, shown: pd.DataFrame, columns: list[str]) -> list
 def _draw(axes: Axes, study: pd.DataFrame, points: pd.DataFrame, column: str) -> None:
     ends = [f"{column}_low", f"{column}_high"]
     marker = "" if is_counted(study) else "."  # a large board has only a few checkpoints
-    for name, colour, dashes in zip(study["learner"], style.SERIES, _DASHES, strict=False):
+    for name, colour, dashes in zip(study["learner"], _colours(study), _DASHES, strict=False):
         curve = points[points["learner"] == name]
         games, low, high = curve["episodes"], *(curve[end] for end in ends)
         axes.fill_between(games, low, high, color=colour, alpha=0.18, lw=0)
@@ -81,6 +94,8 @@ def _draw(axes: Axes, study: pd.DataFrame, points: pd.DataFrame, column: str) ->
         style.percent_axis(axes, _SHARES[column])
     if column == "mistake_rate":
         axes.set_ylim(bottom=0)
+    if column == "win_random":  # or one sample game in 400 would fill the panel
+        axes.set_ylim(min(axes.get_ylim()[0], 0.9), 1.005)
     ceiling = study["ceiling_random"].iloc[0]
     if column == "win_random" and pd.notna(ceiling):
         axes.axhline(ceiling, color=style.INK, ls=":", lw=style.scaled(1), label="ceiling on wins")

@@ -55,6 +55,14 @@ class Entry:
         return {seat: standings[seat] for seat in order}
 
     @property
+    def gist(self) -> str:
+        """Its verdict where there is little room. That leaves out a seat that every agent loses."""
+        if self.verdict is None or not self.verdict.is_won_game:
+            return self.standing.word if self.standing else ""
+        seat, standing = next(iter(self.seats.items()))
+        return f"as {seat}: {standing.word}"
+
+    @property
     def caveats(self) -> list[str]:
         return [] if self.verdict is None else self.verdict.caveats
 

@@ -23,6 +23,7 @@ from noughts.reporting.site.players import description
 from noughts.reporting.site.tree import fits_whole
 from noughts.support.wording import count
 
+_SAMPLED = f"Its odds are from sample games. {findings.RANDOM_OPENINGS}"
 # An untrained learner has thousands of mistakes, and listing them would take most of the time.
 _entry = partial(judged_entry, with_ratings=True, most_mistakes=400)
 
@@ -64,7 +65,9 @@ def searched_training_page(
     """For a large board. `corrected` is the verdict on the last checkpoint with its corrections."""
     saved = {
         episodes: replace(
-            judged_entry(replace(verdicts[episodes], notes=[]), None, **run.about(episodes)),
+            judged_entry(
+                replace(verdicts[episodes], notes=[_SAMPLED]), None, **run.about(episodes)
+            ),
             network=networks.get(episodes),
         )
         for episodes in run.played

@@ -33,7 +33,7 @@ function optionText(option, options) {
   if (option.rating === null) return "–";
   const size = Math.abs(option.rating);
   const digits = size < 100 ? size.toFixed(2) : size.toLocaleString("en", { notation: "compact" });
-  return option.rating < 0 ? `−${digits}` : digits;
+  return option.rating < 0 && digits !== "0.00" ? `−${digits}` : digits;
 }
 
 function squareLabel(square, view) {
