@@ -13,6 +13,7 @@ from noughts.cli import app
 from noughts.support.errors import InputError
 
 FIRST_FREE = "def move(board):\n    return board.index('.')\n"
+MOVE, OTHER = FIRST_FREE, "def go(board): ...\n"
 ADA = "Ada Lovelace_1234567_assignsubmission_file_"
 
 
@@ -67,24 +68,24 @@ def test_a_download_is_taken_as_it_is():
 @pytest.mark.parametrize(
     ("files", "function", "chosen"),
     [
-        ({"a.py": FIRST_FREE, "util.py": "def winner(b): ..."}, None, "a.py"),
-        ({"a.py": FIRST_FREE, "main.py": "import a\ndef play(): ..."}, None, "a.py"),
-        ({"a.py": "import lib\ndef act(b): ...", "lib.py": FIRST_FREE}, None, "a.py"),
-        (
-            {"player.py": "from lib import *\ndef go(b): ...", "lib.py": FIRST_FREE},
-            None,
-            "player.py",
-        ),
-        ({"a.py": "def go(b): ...", "b.py": FIRST_FREE}, "go", "a.py"),
-        ({"train.py": "x = 1", "Q.JSON": "{}"}, None, "Q.JSON"),
-        (
-            {"a.py": FIRST_FREE, "q.json": "{}", "env/pyvenv.cfg": "", "env/b.py": FIRST_FREE},
-            None,
-            "a.py",
-        ),
-        ({"a.py": FIRST_FREE, "b.py": FIRST_FREE}, None, None),
-        ({"a.py": "def move(:", "given.py": FIRST_FREE}, None, None),
-        ({"a.py": "def go(b): ...", "given.json": "{}"}, None, None),
+        ({"a.py": f"import b\n{MOVE}", "b.py": OTHER}, None, "a.py"),
+        ({"a.py": MOVE, "main.py": "import a\ndef play(): ...", "utils.py": OTHER}, None, "a.py"),
+        ({"a.py": f"{MOVE}open('data/q.json')", "q.json": "{}"}, None, "a.py"),
+        ({"a.py": OTHER, "b.py": MOVE}, "go", "a.py"),
+        ({"train.py": MOVE, "Q.JSON": "{}"}, None, "Q.JSON"),
+        ({"a.py": MOVE, "env/pyvenv.cfg": "", "env/b.py": MOVE, "tests/c.py": MOVE}, None, "a.py"),
+        # Each of these has a perfect player beside the student's own.
+        ({"player.py": OTHER, "contest.py": f"import player\n{MOVE}"}, None, "player.py"),
+        ({"player.py": MOVE, "play.py": OTHER}, "go", "player.py"),
+        ({"a.py": MOVE, "train.py": f"import a\n{MOVE}"}, None, "a.py"),
+        ({"q.json": "{}", "minimax_opponent.py": MOVE}, None, "q.json"),
+        ({"a.js": "", "opponent.py": MOVE}, None, "a.js"),
+        ({"a.py": f"import given\n{MOVE}", "given.py": MOVE}, None, None),
+        ({"a.py": f"import given\n{OTHER}", "given.py": MOVE}, None, None),
+        ({"a.py": "def move(:", "given.py": MOVE}, "move", None),
+        ({"a.py": OTHER, "given.json": "{}"}, None, None),
+        ({"a.json": "{}", "given.py": MOVE}, None, None),
+        ({"cy/player.py": MOVE, "di/a.py": OTHER}, None, None),
     ],
 )
 def test_the_agent_among_a_students_files_is_never_a_toss_up(files, function, chosen):
@@ -103,6 +104,40 @@ def test_a_student_is_named_the_same_however_the_class_is_given():
     files, folders = Path("zip").glob("*/*/*/*.py"), Path("zip/subs").iterdir()
     for typed in (["zip"], ["zip/subs/"], sorted(map(str, files)), sorted(map(str, folders))):
         assert students(*typed) == [ADA, "Ben"]
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ({"ada.py": OTHER, "ben.py": MOVE}, ["ada.py", "ben.py"]),
+        ({"ada.zip": "", "ben.py": MOVE}, ["ada.zip", "ben.py"]),
+        ({"ada/player.py": MOVE, "ben/essay.pdf": ""}, ["ada", "ben"]),
+        ({"player.py": MOVE, "opponent.py": MOVE, "tests/a.py": MOVE}, ["only"]),
+    ],
+)
+def test_a_lone_folder_hides_nobody(files, names):
+    write({f"zip/only/{name}": text for name, text in files.items()})
+    assert students("zip") == names
+
+
+def test_an_archive_is_to_be_unpacked():
+    write({"subs/ada.ZIP": "", "subs/ben/work.tar.gz": ""})
+    assert ["Unpack it" in one.problem for one in submissions(["subs"])] == [True, True]
+
+
+def test_students_graded_one_at_a_time_keep_their_handouts():
+    write({"ada/player.py": "", "ben/player.py": ""})
+    for typed in ("ada/player.py", "ben/player.py"):
+        grade(typed, "--handouts", "out")
+    assert len(list(Path("out").iterdir())) == 2
+
+
+def test_an_agent_for_one_seat_passes_only_if_that_was_the_task():
+    table = CliRunner().invoke(app, ["export", "perfect", "--seat", "X"]).stdout
+    write({"x.csv": table})
+    (row,), (as_asked,) = grade("x.csv", "--json"), grade("x.csv", "--json", "--seat", "X")
+    assert (row["passed"], row["score"], "only as X" in row["caveat"]) == (False, None, True)
+    assert (as_asked["passed"], as_asked["caveat"]) == (True, "")
 
 
 def test_a_file_named_like_a_player_is_not_that_player():
@@ -130,13 +165,13 @@ def test_a_handout_keeps_its_name_and_its_owner_when_others_hand_in_late():
 
 
 def test_an_errors_handout_has_no_board_and_no_advice_for_the_teacher():
-    write({"subs/ada/a.py": FIRST_FREE, "subs/ada/b.py": FIRST_FREE, "subs/ben/c.txt": ""})
+    write({"subs/ada/a.py": "def move(board): return 0", "subs/ben/c.txt": ""})
     rows = grade("subs", "--handouts", "out", "--json")
     page = Path("out/ada.html").read_text("utf-8").partition("<body")[2]
-    assert "--function" in rows[0]["caveat"]
+    assert "--faults" in rows[0]["caveat"]
     for text in (page, rows[0]["feedback"]):
-        assert "a.py and b.py" in text
-        assert not [word for word in ("--function", "square", "ben") if word in text]
+        assert "illegal move" in text
+        assert not [word for word in ("--faults", "<button", "ben") if word in text]
 
 
 def test_the_score_and_the_mistake_rate_rank_where_counts_of_positions_do_not():

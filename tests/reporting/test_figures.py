@@ -17,6 +17,7 @@ from noughts.game.board import Board
 from noughts.replication.published import SUBOPTIMAL
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
+from noughts.reporting.figures.curves import learning_curves
 from noughts.reporting.figures.saving import save
 from noughts.reporting.look import Look
 from noughts.support.errors import InputError
@@ -109,6 +110,17 @@ def test_a_log_axis_fits_its_data(counts):
     assert min(len(axes.get_xticks()), len(axes.get_yticks())) >= 2
 
 
+def test_the_curves_are_the_tables_medians_with_a_band_for_each_learner():
+    points = table("study_curves")
+    mistakes, wins = learning_curves(table("study"), points).axes
+    for axes, column in ((mistakes, "suboptimal"), (wins, "win_random")):
+        lines = {line.get_label(): line for line in axes.lines}
+        assert len(axes.collections) == 6
+        for name in ("published", "bounds", "q-learning", "td"):
+            assert list(lines[name].get_ydata()) == list(points[points["learner"] == name][column])
+    assert lines["td"].get_ydata()[0] == pytest.approx(0.4365, abs=1e-4)  # random against random
+
+
 def test_the_shares_of_a_study_are_explained_without_a_title():
     figure = study.share(table("study"), table("study_curves"))
     assert figure.axes[0].get_ylabel()
@@ -141,6 +153,7 @@ def test_every_figure_fits_its_width(width):
         partial(tournament.heat_map, table("tournament"), table("players")),
         partial(study.band, learners, table("study_curves"), SUBOPTIMAL),
         partial(study.share, learners, table("study_curves")),
+        partial(learning_curves, learners, table("study_curves")),
         partial(study.ablations, learners),
         partial(study.trade_off, learners),
     ):
@@ -157,6 +170,7 @@ def test_long_names_and_a_lone_seed_fit_a_column(runs_of, results_of):
     for draw in (
         partial(study.band, found.summary, found.curves),
         partial(study.share, found.summary, found.curves),
+        partial(learning_curves, found.summary, found.curves),
         partial(study.ablations, found.summary),
         partial(study.trade_off, found.summary),
         partial(tournament.heat_map, pairings, players),

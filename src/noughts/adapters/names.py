@@ -113,9 +113,14 @@ def _parse_plain(typed: str) -> Name:
     except OSError as error:
         shown = printable(str(path)[:200])
         raise InputError(f"can't read {shown}: {error.strerror}. Check the path.") from None
-    if member or is_python(path) or path.suffix.lower() in _INTERPRETERS:
+    if member or is_python(path) or is_program(path):
         return Name(hunters, text, "python", path, member)
     return Name(hunters, text, "network" if path.suffix.lower() == ".onnx" else "table", path)
+
+
+def is_program(path: Path) -> bool:
+    """Whether it is code in another language."""
+    return path.suffix.lower() in _INTERPRETERS
 
 
 def split_member(name: str) -> tuple[Path, str]:

@@ -3,7 +3,6 @@
 Whatever could be a student gets a `Submission`. If its agent can't be told, that says why.
 """
 
-import ast
 import glob
 import os
 import re
@@ -11,20 +10,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from noughts.adapters.agent_files import is_archive, possible_agents
 from noughts.adapters.names import COMMAND, likely_members, split_member
-from noughts.adapters.python.clues import defined_in, kaggles_choice
-from noughts.adapters.python.signatures import likeliness
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
-from noughts.worker.loader import SourceFile, is_python
+from noughts.worker.loader import is_python
 
 _CLUTTER = re.compile(
     r"\..*|__macosx|__pycache__|thumbs\.db|desktop\.ini|node_modules|site-packages", re.I
 )
-_NO_AGENT = re.compile(r"(test_.*|.*_test|tests?|conftest|setup)\.py", re.I)
-_AGENT_FILE = re.compile(r"(my_?)?(player|agent|bot|submission|solution)", re.I)
-_TRAINS = re.compile(r"train|learn", re.I)
-_DATA = re.compile(r".*\.(json|csv|tsv|pkl|pickle|joblib|npy|npz|onnx)(\.(gz|bz2|xz))?", re.I)
 _MOST_NAMED = 5
 
 
@@ -80,8 +74,8 @@ def _matches(spec: str) -> list[str]:
 
 
 def _class_in(folder: Path, function: str | None, outputs: Collection[Path]) -> list[Submission]:
-    ours = set(map(_absolute, outputs))
-    entries = [entry for entry in _entries(folder) if _absolute(entry) not in ours]
+    ours = {path.resolve() for path in outputs}
+    entries = [entry for entry in _entries(folder) if entry.resolve() not in ours]
     if not entries:
         raise InputError(f"{folder} is empty. Give the folder that holds the submissions.")
     if len(entries) == 1 and _wraps_a_class(entries[0], function):
@@ -103,38 +97,37 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _wraps_a_class(folder: Path, function: str | None) -> bool:
-    """Unzipping often adds a folder. Unlike a lone student's, it holds several agents."""
+    """Unzipping often adds a folder. In doubt it is a class, since then nobody can be hidden."""
     entries = _entries(folder) if folder.is_dir() else []
     if len(entries) == 1:
         return _wraps_a_class(entries[0], function)
-    loose = _agents_among([entry for entry in entries if entry.is_file()], function)
-    own_folders = [e for e in entries if e.is_dir() and _agents_among([*_files(e)], function)]
-    return len(loose) + len(own_folders) > 1
+    folders = [entry for entry in entries if entry.is_dir() and not _is_skipped(entry)]
+    loose = possible_agents([entry for entry in entries if not entry.is_dir()], function)
+    return len(folders) + len(loose) > 1
 
 
 def _submission(student: str, spec: str, function: str | None) -> Submission:
-    folder = Path(spec)
-    if not os.path.isdir(folder):  # noqa: PTH112 (never raises)
-        return Submission(student, spec)
+    path = Path(spec)
     try:
-        files = list(_files(folder))
+        files = list(_files(path)) if os.path.isdir(path) else None  # noqa: PTH112 (never raises)
     except InputError as error:
         return Submission(student, spec, str(error))
-    agents = _agents_among(files, function)
-    if len(agents) == 1:
-        return Submission(student, str(agents[0]))
-    if agents:
+    agents = [path] if files is None else possible_agents(files, function)
+    if len(agents) > 1:
         return Submission(
             student,
             spec,
-            f"{student} holds several files that could be the agent: {_named(agents, folder)}. "
-            "Add --function NAME, or grade the right file by its path.",
+            f"{student} holds several files that could be the agent: {_named(agents, path)}. "
+            "Name the agent's file player.py, or remove the others.",
         )
-    held = f"only {_named(files, folder)}" if files else "nothing"
-    problem = (
-        f"{student} holds {held}. An agent is a Python file, a notebook, a table or a network."
-    )
-    return Submission(student, spec, problem)
+    if not agents:
+        held = f"only {_named(files, path)}" if files else "nothing"
+        kinds = "An agent is a Python file, a notebook, a table or a network."
+        return Submission(student, spec, f"{student} holds {held}. {kinds}")
+    spec = spec if files is None else str(agents[0])
+    if is_archive(agents[0]):
+        return Submission(student, spec, f"{spec} is an archive. Unpack it into a folder.")
+    return Submission(student, spec)
 
 
 def _named(files: list[Path], folder: Path) -> str:
@@ -146,47 +139,12 @@ def _files(folder: Path) -> Iterator[Path]:
     for entry in _entries(folder):
         if not entry.is_dir():
             yield entry
-        elif not entry.is_symlink() and not (entry / "pyvenv.cfg").exists():
+        elif not entry.is_symlink() and not _is_skipped(entry):
             yield from _files(entry)
 
 
-def _agents_among(files: list[Path], function: str | None) -> list[Path]:
-    """The files that could be the agent. Judging the wrong one could pass a beatable student."""
-    code = [file for file in files if is_python(file) and not _NO_AGENT.fullmatch(file.name)]
-    trees = {file: _tree(file) for file in code}
-    fits = {file: _fit(tree, function) for file, tree in trees.items() if tree}
-    best = [file for file in fits if fits[file] == max(fits.values())]
-    data = [file for file in files if _DATA.fullmatch(file.name)]
-    if not function and not any(fits.values()):  # no code stands out, so a table is as likely
-        return [file for file in code if not (data and _TRAINS.match(file.stem))] + data
-    best += [file for file in fits if not function and _AGENT_FILE.fullmatch(file.stem)]
-    imported = {name for file in best for name in _imports(trees[file])}
-    outermost = [file for file in best if file.stem not in imported] or best
-    # A file that doesn't parse may well be the agent.
-    return [file for file in code if file in outermost or not trees[file]] or data
-
-
-def _tree(file: Path) -> ast.Module | None:
-    try:
-        return SourceFile(file).tree
-    except (InputError, MemoryError, RecursionError):
-        return None
-
-
-def _fit(tree: ast.Module, function: str | None) -> int:
-    """2 if it has what is asked for or what is surely a choice of move, 1 if it may, or else 0."""
-    names = defined_in(tree)
-    if function:
-        return 2 if function in names else 0
-    return 2 if kaggles_choice(tree) else max(map(likeliness, names), default=0)
-
-
-def _imports(tree: ast.Module | None) -> set[str]:
-    names = []
-    for node in ast.walk(tree) if tree else ():
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names += [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
-    return {name.rpartition(".")[2] for name in names}
+def _is_skipped(folder: Path) -> bool:
+    return folder.name.lower() in ("test", "tests") or (folder / "pyvenv.cfg").exists()
 
 
 def with_function(spec: str, function: str | None) -> str:

@@ -4,8 +4,10 @@ import math
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import replace
 from statistics import fmean
 
+from noughts.adapters.choice import chosen_seats
 from noughts.adapters.options import Reading
 from noughts.adapters.submissions import Submission, with_function
 from noughts.agents.agent import Agent, TableAgent
@@ -16,6 +18,7 @@ from noughts.game.board import Board
 from noughts.game.size import is_small
 from noughts.judging.mistake_rate import mistake_rate, solved_positions
 from noughts.judging.odds import odds_by_seat
+from noughts.judging.verdict import Verdict
 from noughts.reporting.gradebook import Graded
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import listening
@@ -44,8 +47,10 @@ def graded(
         with listening(carry_on):
             found = verified(named, board, reading, budget, opponents=())
             rate = _mistake_rate(found.agent, budget) if found.agent else None
-        score = _score(found.table) if found.table else None
-        return Graded(student, spec, found.table, found.verdict, mistake_rate=rate, score=score)
+        result = Graded(student, spec, found.table, found.verdict, mistake_rate=rate)
+        if found.verdict.seats.keys() != set(chosen_seats(reading)):
+            return _with_one_seat(result, found.verdict)
+        return result._replace(score=_score(found.table) if found.table else None)
 
     def grade(submission: Submission) -> Graded:
         student, spec, problem = submission
@@ -65,6 +70,14 @@ def graded(
             yield from pool.map(grade, submissions)
         finally:
             leaving.set()
+
+
+def _with_one_seat(result: Graded, verdict: Verdict) -> Graded:
+    """Half of the task is easier than all of it, so its figures can't stand beside the others'."""
+    (seat,) = verdict.seats
+    caveat = f"It has moves only as {seat}, so it was judged only as {seat}, and gets no score."
+    verdict = replace(verdict, caveats=[caveat, *verdict.caveats])
+    return result._replace(verdict=verdict, mistake_rate=None, lacks_a_seat=True)
 
 
 def _score(agent: TableAgent) -> float:

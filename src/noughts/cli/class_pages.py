@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
+from noughts.adapters.agent_files import has_agents_name
 from noughts.adapters.submissions import Submission
 from noughts.cli.pages import write_page
 from noughts.game.board import STANDARD, Board
@@ -59,7 +60,9 @@ class ClassPages:
     def _handout_name(self, one: Submission) -> str:
         """It depends on no other student, so a late submission renames nothing."""
         name = _NOT_IN_A_NAME.sub("_", one.student).encode()[:_LONGEST_NAME].decode(errors="ignore")
-        if self._files_of[one.student] > 1:
+        file = Path(one.student)
+        # Everyone's file may be player.py, so that name alone could be another student's.
+        if self._files_of[one.student] > 1 or (has_agents_name(file) and file.suffix):
             return f"{name}-{digest(one.spec)[:8]}.html"
         return f"{name}.html" if name == one.student else f"{name}-{digest(one.student)[:8]}.html"
 

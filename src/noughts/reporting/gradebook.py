@@ -31,6 +31,11 @@ class Graded(NamedTuple):
     error: str | None = None
     mistake_rate: float | None = None
     score: float | None = None
+    lacks_a_seat: bool = False  # of those that the teacher asked for
+
+    @property
+    def passes(self) -> bool:
+        return bool(self.verdict) and not self.lacks_a_seat
 
     @property
     def outcome(self) -> str:
@@ -86,7 +91,7 @@ def _outcome(unbeatable: bool | None) -> str:
 
 def _gist(error: str) -> str:
     """Without any code to paste, or the sentence that leads into it."""
-    return re.split(r" Add (a wrapper|lines like)|\n", error)[0]
+    return re.split(r" (Add a wrapper|Add lines like|To read another layout)|\n", error)[0]
 
 
 def for_student(message: str) -> str:
@@ -117,7 +122,7 @@ def feedback(result: Graded) -> str:
 
 def junit(rows: Sequence[dict[str, Any]]) -> str:
     """A test for each record and its `feedback`. Only a proof passes: undecided is a failure."""
-    kinds = [{"unbeatable": None, "error": "error"}.get(row["verdict"], "failure") for row in rows]
+    kinds = ["" if r["passed"] else "error" if r["verdict"] == "error" else "failure" for r in rows]
     totals = {
         "tests": len(rows),
         "failures": kinds.count("failure"),
@@ -129,7 +134,7 @@ def junit(rows: Sequence[dict[str, Any]]) -> str:
         name, text = printable(row["student"]), row["feedback"]
         case = ElementTree.SubElement(suite, "testcase", classname="noughts", name=name)
         if kind:
-            about = {"type": row["verdict"], "message": text.partition("\n")[0]}
+            about = {"type": row["verdict"], "message": text.partition("\n\n")[0]}
             ElementTree.SubElement(case, kind, about).text = text
         ElementTree.SubElement(case, "system-out").text = text
     ElementTree.indent(root)

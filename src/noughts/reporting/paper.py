@@ -17,6 +17,8 @@ _RUN_HEADINGS = ["Games\nuntil safe", "Mistake\nrate", "Wins vs.\nrandom", "Wins
 
 
 def study(table: pd.DataFrame) -> str:
+    if len(table) > _MOST_ROWS:  # so that it is the slowest that are left out
+        table = sweep_findings.ranked(table)
     aided = [bool(study_findings.help_given(row)) for _, row in table.iterrows()]
     rows = [
         [row["learner"] + ("*" if is_aided else ""), *_run_figures(row)]

@@ -92,11 +92,9 @@ def likeliest(names: Iterable[str]) -> list[str]:
     return names
 
 
-def likeliness(name: str) -> int:
-    """2 if a function's name says that it chooses a move, 1 if it may, and otherwise 0."""
-    last = name.rpartition(".")[2].lower()
-    scores = zip(_CHOOSERS, (2, 2, 1), strict=True)
-    return next((score for pattern, score in scores if re.fullmatch(pattern, last)), 0)
+def names_a_move(name: str) -> bool:
+    """Whether a function's name says that it chooses a move. One such as `play` only may."""
+    return any(re.fullmatch(pattern, name.rpartition(".")[2].lower()) for pattern in _CHOOSERS[:2])
 
 
 def choosers(owner: Any) -> list[str]:

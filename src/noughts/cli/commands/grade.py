@@ -59,7 +59,7 @@ def grade(
     outputs = [path for path in (html, handouts, junit) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--html, --handouts and --junit can't share a path. Give another name.")
-    handed_in = submissions(files, function, outputs)
+    handed_in = submissions(files, function, [*outputs, Path("/dev/stdout")])
     pages = ClassPages(handed_in, shape, html, handouts) if html or handouts else None
     if junit:
         check_writable(junit)
@@ -75,7 +75,7 @@ def grade(
     with closing(graded(handed_in, shape, reading, cores, function, finished, seconds)) as results:
         for result in results:
             row = gradebook.record(result)
-            rows.append(row | {"feedback": gradebook.feedback(result)})
+            rows.append(row | {"passed": result.passes, "feedback": gradebook.feedback(result)})
             if not as_json:
                 table.writerow(map(gradebook.csv_cell, row.values()))
                 sys.stdout.flush()

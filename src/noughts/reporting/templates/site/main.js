@@ -91,12 +91,12 @@ async function open(asked, { round = newRound(), counts = !asked.moves, replace 
 
 const openAddress = () => open(readAddress(location.hash), { ...history.state, replace: true });
 
-// A new game keeps the visitor's seat. A replay opens on the seat in which the agent falls short.
+// A new game keeps the seat that the visitor chose. Otherwise they face the agent's weaker seat.
 function start(changes) {
-  const { agent, seat } = state.game;
+  const { agent, seat, replay } = state.game;
   const next = state.agents.get(changes.opponent) ?? agent;
-  const isReplay = changes.show || !(next.network || next.pack);
-  return open({ opponent: agent.id, seat: isReplay ? undefined : seat, ...changes });
+  const isOurChoice = changes.show || !(next.network || next.pack) || (changes.opponent && replay);
+  return open({ opponent: agent.id, seat: isOurChoice ? undefined : seat, ...changes });
 }
 
 async function follow(changes) {

@@ -44,7 +44,7 @@ function listMistakes(agent) {
 function drawMistakes(agent) {
   const options = Object.entries({ "": "All", ...KINDS }).flatMap(([value, name]) => {
     const count = placesOfKind(agent, value).length;
-    return count ? element("option", { value }, `${name} (${count.toLocaleString("en")} move${count === 1 ? "" : "s"})`) : [];
+    return count ? element("option", { value }, `${name} (${count.toLocaleString("en")} move${count === 1 ? "" : "s"}${agent.complete ? "" : " listed"})`) : [];
   });
   byId("kind").replaceChildren(...options);
   byId("kind").hidden = options.length < 3;
