@@ -69,6 +69,10 @@ figures:
   titles: true                  # A finding and a note above each figure.
   style: null                   # A matplotlib style file, applied over ours.
 
+# How the tables are written.
+tables:
+  formats: [csv]                # CSV is always written. tex adds short tables for a paper.
+
 # Your own agents, as in {mine: q.json, run: 'snapshots/*.json'}. They join the tournament.
 agents: {}
 

@@ -473,7 +473,7 @@ def test_every_output_says_the_same_of_an_undecided_agent(bot):
     assert "It reads the clock" in run("export", spec).stderr
     row = run("grade", spec).stdout.splitlines()[1]
     assert row.startswith("bot.py:move,undecided,")
-    assert row.endswith(",,sampled,0.000000")
+    assert ",,sampled,bot.py,0.000000," in row
     assert (
         json.loads(run("verify", spec, "--json", "--deterministic").stdout)["evidence"]
         == "declared"

@@ -125,7 +125,7 @@ def test_both_milestones_must_come_in_one_seed(as_published):
     assert found[learning.BOTH_MILESTONES].found == "both in 5% of 20 seeds"
     checkpoints = read_table(ROOT / "results/tables/checkpoints.csv")
     tables = {"claims": pd.DataFrame(found.values()), "checkpoints": checkpoints}
-    line = summary.headlines(tables, {"learner": "published", "notes": []})[-1]
+    line = summary.headlines(tables, {"learner": "published", "repairs": False, "notes": []})[-1]
     assert line.endswith("is both in 5% of 20 seeds. This run is both.")
 
 
