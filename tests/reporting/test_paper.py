@@ -37,6 +37,11 @@ def test_a_learners_row_has_its_median_and_interval_or_says_that_it_never_got_th
     assert r"c & \textgreater{}1k & 10.0\% & 50.0\% & 50.0\% \\" in text
 
 
+def test_help_from_the_solver_is_marked(tmp_path):
+    text = printed(tmp_path, paper.study(read_table(ROOT / "results/connect4/tables/study.csv")))
+    assert ("repaired*†" in text, "control*†" in text, "A solver" in text) == (True, False, True)
+
+
 def test_names_stay_text(tmp_path, runs_of, results_of):
     runs = runs_of([100, 200])
     ratings = {"rating": -5.0, "rating_low": -np.inf, "rating_high": np.inf, "games": 9, "score": 0}

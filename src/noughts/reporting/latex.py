@@ -8,6 +8,7 @@ _SYMBOLS = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\`{}"},
     **{'"': r"\texttt{\char34}", "-": "-{}", "'": "'{}"},  # the braces keep ligatures from forming
+    "†": r"$\dagger$",
     **{"[": "{[}", "*": "{*}"},  # which would be options of the row before
     **{"–": "--", "−": "$-$", "×": r"$\times$", "∞": r"$\infty$", "½": "1/2", "λ": r"$\lambda$"},
     **{"α": r"$\alpha$", "β": r"$\beta$", "\N{GREEK SMALL LETTER GAMMA}": r"$\gamma$"},

@@ -13,20 +13,20 @@ from noughts.support.wording import percent, short
 
 _MOST_ROWS = 20
 _GAMES = "stays_securing_value"
+_MARKS = {"*": "* Uses afterstates or symmetry.", "†": "† A solver chose where some games started."}
 _RUN_HEADINGS = ["Games\nuntil safe", "Mistake\nrate", "Wins vs.\nrandom", "Wins vs.\nheuristic"]
 
 
 def study(table: pd.DataFrame) -> str:
     if len(table) > _MOST_ROWS:  # so that it is the slowest that are left out
         table = sweep_findings.ranked(table)
-    aided = [bool(study_findings.help_given(row)) for _, row in table.iterrows()]
+    marks = [_marks(row) for _, row in table.iterrows()]
     rows = [
-        [row["learner"] + ("*" if is_aided else ""), *_run_figures(row)]
-        for is_aided, (_, row) in zip(aided, table.iterrows(), strict=True)
+        [row["learner"] + mark, *_run_figures(row)]
+        for mark, (_, row) in zip(marks, table.iterrows(), strict=True)
     ]
-    caption = f"Learners on {_board(table)}. {_about_runs(table)}"
-    if any(aided):
-        caption += " A star marks one that uses afterstates, symmetry or starts from a solver."
+    keys = [meaning for mark, meaning in _MARKS.items() if mark in "".join(marks)]
+    caption = " ".join([f"Learners on {_board(table)}.", _about_runs(table), *keys])
     return _first_rows("study", caption, ["Learner", *_RUN_HEADINGS], rows)
 
 
@@ -78,6 +78,11 @@ def _first_rows(label: str, caption: str, headings: list[str], rows: list[list[s
     if len(rows) > _MOST_ROWS:
         caption += f" These are the first {_MOST_ROWS} of {len(rows):,}."
     return latex.table(label, caption, headings, rows[:_MOST_ROWS])
+
+
+def _marks(row: pd.Series) -> str:
+    """The help that a learner was given."""
+    return ("*" if row["afterstates"] or row["symmetry"] else "") + ("†" if row["repairs"] else "")
 
 
 def _board(table: pd.DataFrame) -> Board:
