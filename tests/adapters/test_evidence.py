@@ -487,8 +487,8 @@ for turn, line in enumerate(sys.stdin):
 """
 
 
-def program(bot, answer):
-    bot(PROGRAM.format(answer))
+def program(bot, answer, top=""):
+    bot(top + PROGRAM.format(answer))
     return f"cmd:{sys.executable} bot.py"
 
 
@@ -502,9 +502,16 @@ def test_a_program_needs_a_declaration(bot):
 def test_a_program_is_beaten_only_by_a_game_that_it_plays_from_its_start(bot):
     assert as_o(program(bot, "BEST[board][0] if turn < 4 else board.index('.')")).unbeatable is None
     slipping = program(
-        bot, "1 if board == 'X........' and random.random() < 0.3 else BEST[board][0]"
+        bot, "1 if board == 'X........' and random.random() < 0.5 else BEST[board][0]"
     )
     assert as_o(slipping, deterministic=True).seats["O"].losing_line[:2] == [1, 2]
+
+
+@slow
+def test_a_program_that_is_slow_only_to_start_is_asked_as_often_as_any(bot):
+    top = "import itertools\ntime.sleep(0.3)\nasked = itertools.count(1)\n"
+    tenth_time = "1 if board == 'X........' and next(asked) == 10 else BEST[board][0]"
+    assert as_o(program(bot, tenth_time, top), deterministic=True).unbeatable is None
 
 
 def test_no_seat_is_unbeatable_without_evidence():

@@ -29,6 +29,10 @@ class RemembersError(Exception):
     """A call has changed the code's memory, so the next would not be from a fresh start."""
 
 
+def _took_long(began: float, boards: int) -> bool:
+    return perf_counter() - began > SLOW_SECONDS * boards + 0.05
+
+
 class Survey:
     """Of one seat. While it `is_strict`, each answer is that of a fresh start."""
 
@@ -118,7 +122,7 @@ class Survey:
     def _ask(self, boards: Boards, histories: list[History] | None) -> Answers:
         began = perf_counter()
         first, drawn, _ = self._call(Callee.survey, boards, histories)
-        is_slow = perf_counter() - began > SLOW_SECONDS * len(boards) + 0.05
+        is_slow = _took_long(began, len(boards))
         several = {place: Several(found.answers, True) for place, found in drawn.items()}
         self.unseen = self.unseen or next((one.unseen for one in drawn.values() if one.unseen), "")
         # A draw that was followed needs no repeats. Any other board gets one, as a check.
@@ -129,10 +133,10 @@ class Survey:
         for place, found in drawn.items():
             is_random = found.unseen == UNFOLLOWED
             calls[place] = 1 if not found.unseen else SAMPLES if is_random else calls[place]
-        if is_slow:
-            calls = np.minimum(calls, _HURRIED if self.unseen or about.unseen else 1)
+        if is_slow and not (self.unseen or about.unseen):
+            calls = np.minimum(calls, 1)
         self._boards_asked += len(boards)
-        seen = self._repeat(boards, histories, first, calls, _HURRIED if is_slow else SAMPLES)
+        seen = self._repeat(boards, histories, first, calls, is_slow)
         for place in {*seen, *(place for place, found in drawn.items() if found.unseen)}:
             answers = [first[place], *seen.get(place, ())]
             answers += [answer for _, answer in drawn[place].answers] if place in drawn else []
@@ -146,21 +150,23 @@ class Survey:
         histories: list[History] | None,
         first: list[Any],
         calls: Any,
-        most: int,
+        is_slow: bool,
     ) -> dict[int, list[Any]]:
         """By the board's place, the later answers that differ from its first."""
         seen: dict[int, list[Any]] = {}
-        for made in range(1, most):
+        for made in range(1, SAMPLES):
             # Backwards, so that code with a memory meets each board after another than before.
             places = np.flatnonzero(calls > made)[:: (-1) ** made].tolist()
-            if not places:
+            if not places or (is_slow and made == _HURRIED):
                 break
             own = histories and [histories[place] for place in places]
+            began = perf_counter()
             answers = self._call(Callee.sample, boards[places], own).answers
+            is_slow &= _took_long(began, len(places))  # the first call may have started it up
             for place, answer in zip(places, answers, strict=True):
                 if answer != first[place] and answer not in seen.setdefault(place, []):
                     seen[place].append(answer)
                     free = rules.legal_squares(self.session.board, boards[[place]]).sum()
                     has_all = type(answer) is int and len(seen[place]) + 1 >= free
-                    calls[place] = 0 if has_all else most
+                    calls[place] = 0 if has_all else SAMPLES
         return seen
