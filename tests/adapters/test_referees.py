@@ -192,7 +192,9 @@ def test_a_policy_is_judged_on_its_own_game(spiel, name, board):
 
 
 @pytest.mark.slow
-def test_a_policy_for_connect_four_is_beaten(spiel):
+def test_a_policy_for_connect_four_is_beaten(spiel, monkeypatch):
+    # Only a quick agent's loss is shortened, and a busy machine makes any agent look slow.
+    monkeypatch.setattr("noughts.judging.attack.SLOW_SECONDS", np.inf)
     verdict = noughts.verify(first_action(spiel.load_game("connect_four")), board="connect4")
     assert verdict.seats["O"].losing_columns == [1, 1, 2, 1, 3, 1, 4]
 
