@@ -49,6 +49,7 @@ def test_an_export_keeps_every_digit():
     assert [int(row["square"]) for row in rows] == (agent.graph.square[known] + 1).tolist()
 
 
+@pytest.mark.slow
 def test_match_gives_exact_odds_beside_repeatable_counts():
     def match(seed):
         done = noughts("match", "cpu1", "cpu2", "--games", "2e4", "--seed", seed, "--json")

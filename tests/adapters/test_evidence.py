@@ -522,7 +522,11 @@ def test_no_seat_is_unbeatable_without_evidence():
 
 
 @pytest.mark.xdist_group("search")
-@pytest.mark.parametrize("board", SMALL_BOARDS, ids=lambda board: board.name)
+@pytest.mark.parametrize(
+    "board",
+    [*SMALL_BOARDS[:2], *(pytest.param(board, marks=slow) for board in SMALL_BOARDS[2:])],
+    ids=lambda board: board.name,
+)
 def test_a_budget_that_does_not_run_out_changes_nothing(board):
     rules = Referee(**board.model_dump())
     agent = fallible(rules, 5, 0.03)

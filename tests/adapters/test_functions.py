@@ -64,6 +64,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ANSWERS)
 def test_every_kind_of_answer(answer):
     assert_plays_like(noughts.load(lambda board: ANSWERS[answer](book(board))), cpu1())
