@@ -501,8 +501,10 @@ def test_a_program_needs_a_declaration(bot):
 @slow
 def test_a_program_is_beaten_only_by_a_game_that_it_plays_from_its_start(bot):
     assert as_o(program(bot, "BEST[board][0] if turn < 4 else board.index('.')")).unbeatable is None
+    # Each start draws differently, as a random program does, yet the test repeats.
+    seeded = "with open('starts', 'a') as log:\n    log.write('.')\n    random.seed(log.tell())\n"
     slipping = program(
-        bot, "1 if board == 'X........' and random.random() < 0.5 else BEST[board][0]"
+        bot, "1 if board == 'X........' and random.random() < 0.3 else BEST[board][0]", seeded
     )
     assert as_o(slipping, deterministic=True).seats["O"].losing_line[:2] == [1, 2]
 
