@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -21,7 +21,7 @@ from noughts.game.board import MOST_SQUARES, Board
 from noughts.game.size import is_enumerable
 from noughts.judging import games as playing
 from noughts.judging.arena import is_sampled, play_pairing
-from noughts.judging.game_files import check_replaceable, saving
+from noughts.judging.game_files import saver
 from noughts.judging.openings import balanced_openings, usual_plies
 from noughts.judging.ratings import standings
 from noughts.judging.sheets import fault_notes, playing_notes, seatings
@@ -29,6 +29,7 @@ from noughts.randomness import stream
 from noughts.replication import published
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import listening
+from noughts.support.seals import renewing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,9 +82,23 @@ def matched(
         checked(f"{dashes}seed", Seed, seed),
     )
     plies = checked(f"{dashes}openings", _Plies | None, openings)
-    if save:
-        check_replaceable(save)
-    agents = load_rivals(sources, checked("board", Board | None, board), reading)
+    shape = checked("board", Board | None, board)
+    # Agents that were passed as objects may share their code's process.
+    are_apart = all(isinstance(source, str | os.PathLike) for source in sources)
+    with renewing(save):
+        agents = load_rivals(sources, shape, reading)
+        return _played(agents, length, plies, start, are_apart, save, watch)
+
+
+def _played(
+    agents: list[Agent],
+    length: int | None,
+    plies: int | None,
+    start: int,
+    are_apart: bool,
+    save: Path | None,
+    watch: Callable[[int, int], None],
+) -> dict[str, Any]:
     shape, names = agents[0].board, _told_apart(agents)
     tables = [agent.tabulated() for agent in agents] if is_enumerable(shape) and not plies else []
     is_exact = bool(tables) and not any(map(is_sampled, tables))
@@ -91,6 +106,7 @@ def matched(
     length = length or (published.MATCH_GAMES if is_exact else GAMES_IF_LARGE)
     plies = (0 if tables else usual_plies(shape)) if plies is None else plies
     lines = balanced_openings(shape, (length + 1) // 2, plies, stream(start, "openings"))
+    write = saver(save, shape) if save else None
     pairs, pairings, done = list(combinations(range(len(agents)), 2)), {}, 0
 
     def hear(pair: tuple[int, int], played: playing.Games) -> None:
@@ -100,11 +116,7 @@ def matched(
         if write:
             write((names[pair[0]], names[pair[1]]), played)
 
-    with ExitStack() as stack:
-        write = stack.enter_context(saving(save, shape)) if save else None
-        # Agents that were passed as objects may share their code's process.
-        are_apart = all(isinstance(source, str | os.PathLike) for source in sources)
-        mapping = stack.enter_context(_two_threads()) if are_apart else map
+    with _two_threads() if are_apart else nullcontext(map) as mapping:
         for pair in pairs:
             first, second = agents[pair[0]], agents[pair[1]]
             heard = partial(hear, pair)

@@ -15,28 +15,24 @@ from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
 from noughts.reporting.site.verdicts import agent_page, class_page, failed_page
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.seals import check_writable
 
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]|^\.')
 _LONGEST_NAME = 200  # bytes
 
 
 class ClassPages:
-    """The paths are checked at once. Results are packed as they come, so no agent is kept."""
+    """Results are packed as they come, so no agent is kept."""
 
     def __init__(
         self, handed_in: list[Submission], board: Board | None, html: Path | None, out: Path | None
     ) -> None:
         self._board, self._html = board, html
         self._files_of = Counter(student for student, _, _ in set(handed_in))
-        self._handouts = [out / self._handout_name(one) for one in handed_in] if out else []
+        self.handouts = [out / self._handout_name(one) for one in handed_in] if out else []
         self._entries: list[Entry] = []
         self._owners: dict[int, str] = {}  # by the inode of a handout
-        if html and out and html.absolute() in map(Path.absolute, [out, *self._handouts]):
+        if html and out and html.absolute() in map(Path.absolute, [out, *self.handouts]):
             raise InputError(f"--handouts needs {html}. Give --html another name.")
-        for path in [html, *self._handouts]:
-            if path:
-                check_writable(path)
 
     def add(self, result: Graded) -> None:
         """Take the next result, in the order of the submissions."""
@@ -47,9 +43,9 @@ class ClassPages:
             notes = [f"The file judged is {result.spec}.", *result.verdict.notes]
             entry = judged_entry(replace(result.verdict, agent=name, notes=notes), result.table)
             entry = replace(entry, score=result.score, mistake_rate=result.mistake_rate)
-        if self._handouts and result.verdict is None:
+        if self.handouts and result.verdict is None:
             self._hand_out(result.spec, failed_page(name, for_student(str(result.error))))
-        elif self._handouts:
+        elif self.handouts:
             self._hand_out(result.spec, agent_page(self._board_of([entry]), entry))
         self._entries.append(entry)
 
@@ -67,7 +63,7 @@ class ClassPages:
         return f"{name}.html" if name == one.student else f"{name}-{digest(one.student)[:8]}.html"
 
     def _hand_out(self, spec: str, html: str) -> None:
-        path = self._handouts[len(self._entries)]
+        path = self.handouts[len(self._entries)]
         if path.exists() and self._owners.get(path.stat().st_ino, spec) != spec:
             path = path.with_stem(f"{path.stem}-{digest(spec)[:8]}")  # this disk takes Ada for ada
         write_page(path, html)

@@ -1,8 +1,8 @@
 """The games of a match as CSV, and the move that threw each of them away."""
 
 import csv
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from noughts.judging.games import Games
 from noughts.judging.mistakes import LOST, Mistake
 from noughts.support.errors import InputError
 from noughts.support.files import read_text
+from noughts.support.seals import appender
 from noughts.support.wording import as_cell, from_cell, listed, printable
 
 COLUMNS = ["game", "board", "x", "o", "result", "opening_plies", "squares", "columns", "forfeit"]
@@ -33,35 +34,25 @@ class SavedGame(NamedTuple):
     line: Line
 
 
-def check_replaceable(path: Path) -> None:
-    start = ",".join(COLUMNS).encode()
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if file.readline(len(start) + 2).rstrip() != start:
-                raise InputError(f"{path} exists, and holds no saved games. Choose another name.")
+def saver(path: Path, board: Board) -> Callable[[tuple[str, str], Games], None]:
+    """Return a function that adds some games of two agents. Those added outlast a Ctrl-C."""
+    append, saved = appender(path), 0
 
+    def save(names: tuple[str, str], games: Games) -> None:
+        nonlocal saved
+        text = io.StringIO()
+        table = csv.writer(text, lineterminator="\n")
+        table.writerows([] if saved else [COLUMNS])
+        for game, squares in enumerate(games.lines.tolist()):
+            line, saved = [square for square in squares if square], saved + 1
+            x, o = map(as_cell, names if games.first_is_x[game] else names[::-1])
+            moves = (" ".join(map(str, each)) for each in (line, board.columns_of(line) or []))
+            fault = as_cell(printable(str(games.faults.get(game, "")).split("\n")[0]))
+            result = _RESULTS[games.results[game]]
+            table.writerow([saved, board.name, x, o, result, games.opening_plies, *moves, fault])
+        append(text.getvalue().encode(errors="replace"))
 
-@contextmanager
-def saving(path: Path, board: Board) -> Iterator[Callable[[tuple[str, str], Games], None]]:
-    """Yields a function that adds some games of two agents. Those added outlast a Ctrl-C."""
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        table, saved = csv.writer(file, lineterminator="\n"), 0
-        table.writerow(COLUMNS)
-
-        def save(names: tuple[str, str], games: Games) -> None:
-            nonlocal saved
-            for game, squares in enumerate(games.lines.tolist()):
-                line, saved = [square for square in squares if square], saved + 1
-                x, o = map(as_cell, names if games.first_is_x[game] else names[::-1])
-                moves = (" ".join(map(str, each)) for each in (line, board.columns_of(line) or []))
-                fault = as_cell(printable(str(games.faults.get(game, "")).split("\n")[0]))
-                result = _RESULTS[games.results[game]]
-                table.writerow(
-                    [saved, board.name, x, o, result, games.opening_plies, *moves, fault]
-                )
-            file.flush()
-
-        yield save
+    return save
 
 
 def read_games(path: Path, player: str) -> tuple[Board, list[SavedGame]]:

@@ -30,6 +30,10 @@ def os_problem(error: OSError) -> str:
     """What the system refused, as a message."""
     name = str(error.filename or "")
     name = f"{name[:80]}...: " if len(name) > 200 else name and f"{name}: "
-    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-    fix = "Make room on the disk" if is_full else "Check the path"
+    fix = "Make room on the disk" if is_full(error) else "Check the path"
     return f"{name}{error.strerror or error}. {fix}, and try again."
+
+
+def is_full(error: OSError) -> bool:
+    """Return whether a disk, a quota or a limit on the size of files has no room left."""
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

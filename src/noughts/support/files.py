@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import secrets
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.support.errors import InputError
+from noughts.support.errors import InputError, is_full
 from noughts.support.sources import PACKAGE
 
 
@@ -59,6 +60,16 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def check_room(folder: Path) -> None:
+    """Find out before any work that a disk is full, by writing a little to it."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(1 << 15))
+    except OSError as error:
+        if is_full(error):
+            raise OSError(error.errno, error.strerror, str(folder)) from None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name to write to, which becomes `path` once the block has succeeded."""
@@ -68,7 +79,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield temporary
         temporary.replace(path)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None  # the name that people know
+        reason = error.strerror or str(error)
+        raise OSError(error.errno, reason, str(path)) from None  # the name that people know
     finally:
         temporary.unlink(missing_ok=True)
 

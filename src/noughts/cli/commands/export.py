@@ -48,15 +48,16 @@ def _write_network(agent: str, path: Path) -> None:
     from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
     from noughts.learning.own.naming import needs_code
-    from noughts.support.seals import write_sealed
+    from noughts.support.seals import renewing, write_sealed
 
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
         raise InputError(f"--onnx needs a checkpoint, and {agent} is none. Write checkpoint:N.")
     if source.suffix:
         raise InputError(f"--onnx writes the network alone, which is not {agent}. Drop the suffix.")
-    if needs_code(source.path):
-        raise InputError("only alphazero and dqn export to ONNX, and this is your own learner.")
     if path.suffix.lower() != ".onnx":
         raise InputError(f"--onnx: {path} wouldn't be read back as a network. End it in .onnx.")
-    write_sealed(path, onnx_bytes(load_checkpoint(source.path)))
+    with renewing(path):
+        if needs_code(source.path):
+            raise InputError("only alphazero and dqn export to ONNX, and this is your own learner.")
+        write_sealed(path, onnx_bytes(load_checkpoint(source.path)))

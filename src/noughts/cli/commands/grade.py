@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,7 @@ from noughts.cli.app import app
 from noughts.cli.options import AsJson, BoardText, Budget, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
 from noughts.support.errors import InputError
-from noughts.support.seals import SEAL, check_writable, write_sealed
+from noughts.support.seals import SEAL, renewing, write_sealed
 from noughts.support.wording import printable
 
 _FILES = "A folder with a folder or a file for each student, or the submissions one by one."
@@ -46,7 +46,7 @@ def grade(
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
-    from noughts.adapters.submissions import submissions
+    from noughts.adapters.submissions import namesakes, submissions
     from noughts.api.grading import graded
     from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
@@ -59,31 +59,37 @@ def grade(
     outputs = [path for path in (html, handouts, junit) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--html, --handouts and --junit can't share a path. Give another name.")
-    handed_in = submissions(files, function, [*outputs, Path("/dev/stdout")])
-    pages = ClassPages(handed_in, shape, html, handouts) if html or handouts else None
-    if junit:
-        check_writable(junit)
 
     def finished(result: gradebook.Graded) -> None:
         student = printable(result.student)
         sys.stderr.write(f"[{next(done)}/{len(handed_in)}] {student}: {result.outcome}\n")
 
-    table, rows = csv.writer(sys.stdout, lineterminator="\n"), []
-    if not as_json:
-        table.writerow(gradebook.COLUMNS)
-    cores = jobs or os.cpu_count() or 1
-    with closing(graded(handed_in, shape, reading, cores, function, finished, seconds)) as results:
-        for result in results:
-            row = gradebook.record(result)
-            rows.append(row | {"passed": result.passes, "feedback": gradebook.feedback(result)})
-            if not as_json:
-                table.writerow(map(gradebook.csv_cell, row.values()))
-                sys.stdout.flush()
-            if pages:
-                pages.add(result)
-    if as_json:
-        print(json.dumps(rows, indent=2))
-    if junit:
-        write_sealed(junit, f"{gradebook.junit(rows)}\n<!-- {SEAL} -->\n".encode())
-    if pages:
-        pages.finish()
+    with renewing(html, junit), ExitStack() as stack:
+        handed_in = submissions(files, function, [*outputs, Path("/dev/stdout")])
+        if doubt := namesakes(handed_in):
+            if handouts:
+                raise InputError(doubt)
+            sys.stderr.write(f"{printable(doubt)}\n")
+        pages = ClassPages(handed_in, shape, html, handouts) if html or handouts else None
+        stack.enter_context(renewing(*dict.fromkeys(pages.handouts if pages else [])))
+        table, rows = csv.writer(sys.stdout, lineterminator="\n"), []
+        if not as_json:
+            table.writerow(gradebook.COLUMNS)
+        cores = jobs or os.cpu_count() or 1
+        with closing(
+            graded(handed_in, shape, reading, cores, function, finished, seconds)
+        ) as results:
+            for result in results:
+                row = gradebook.record(result)
+                rows.append(row | {"passed": result.passes, "feedback": gradebook.feedback(result)})
+                if not as_json:
+                    table.writerow(map(gradebook.csv_cell, row.values()))
+                    sys.stdout.flush()
+                if pages:
+                    pages.add(result)
+        if as_json:
+            print(json.dumps(rows, indent=2))
+        if junit:
+            write_sealed(junit, f"{gradebook.junit(rows)}\n<!-- {SEAL} -->\n".encode())
+        if pages:
+            pages.finish()

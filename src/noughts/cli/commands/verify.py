@@ -12,7 +12,7 @@ from noughts.adapters.options import Reading
 from noughts.cli.app import app
 from noughts.cli.options import AgentName, AsJson, BoardText, Budget, with_reading_options
 from noughts.cli.pages import HtmlFile, write_agent_page
-from noughts.support.seals import check_writable
+from noughts.support.seals import renewing
 
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
@@ -47,26 +47,26 @@ def verify(
 
     shape = checked("board", Board | None, board)
     seconds = checked("--budget", Seconds | None, budget)
-    for path in filter(None, (html, certificate)):
-        check_writable(path)
-    try:
-        with following_proof(agent) as watch:
-            found = verified(agent, shape, reading, seconds, watch=watch)
-        code = _EXIT_CODES[found.verdict.unbeatable]
-    except Interrupted as interruption:
-        found, code = Verified(interruption.verdict, None), _INTERRUPTED
-    verdict = found.verdict
-    with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
-        if as_json:
-            print(json.dumps(verdict.to_dict(), indent=2))
-        else:
-            show_verdict(verdict)
-    if html:
-        write_agent_page(html, Board.model_validate(verdict.board), verdict, found.table)
-    if certificate:
-        seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
-        said = f"{certificate} holds the proof as {' and as '.join(seats)}."
-        print(
-            said if seats else "No seat was proved, so no certificate was written.", file=sys.stderr
-        )
+    with renewing(html, certificate):
+        try:
+            with following_proof(agent) as watch:
+                found = verified(agent, shape, reading, seconds, watch=watch)
+            code = _EXIT_CODES[found.verdict.unbeatable]
+        except Interrupted as interruption:
+            found, code = Verified(interruption.verdict, None), _INTERRUPTED
+        verdict = found.verdict
+        with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
+            if as_json:
+                print(json.dumps(verdict.to_dict(), indent=2))
+            else:
+                show_verdict(verdict)
+        if html:
+            write_agent_page(html, Board.model_validate(verdict.board), verdict, found.table)
+        if certificate:
+            seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
+            said = f"{certificate} holds the proof as {' and as '.join(seats)}."
+            print(
+                said if seats else "No seat was proved, so no certificate was written.",
+                file=sys.stderr,
+            )
     raise typer.Exit(code)
