@@ -61,7 +61,7 @@ def test_a_new_seed_changes_the_results_and_the_old_one_restores_them(finished, 
     shown = finished.train("seed=7").stdout
     assert finished.trained() == [(0, 0), (0, 100), (100, 200)]
     assert finished.tables()["checkpoints.csv"] != reference.tables()["checkpoints.csv"]
-    assert "Not run with these settings: simulation, tournament and site. Any files" in shown
+    assert "The files of simulation, tournament and site here are from an earlier run" in shown
     assert "## Tournament" not in (finished.results / "README.md").read_text("utf-8")
     finished.train()
     assert (finished.trained(), finished.tables()) == ([], reference.tables())

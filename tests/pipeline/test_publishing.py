@@ -5,7 +5,15 @@ import subprocess
 
 import pytest
 
-from noughts.pipeline.publishing import MARKER, check_output, is_published, publish, signed
+from noughts.pipeline.publishing import (
+    MARKER,
+    check_output,
+    is_published,
+    older_files,
+    publish,
+    signed,
+)
+from noughts.pipeline.targets import TARGETS
 from noughts.support.errors import InputError
 
 from helpers import assert_refused, noughts
@@ -112,6 +120,26 @@ def test_stopped_halfway_it_has_no_readme_and_still_knows_its_files(run, out, mo
     assert contents(out) == {"a.csv": "2", "b.csv": "1"}
     run({"README.md": "3", "a.csv": "3", "b.csv": "3"})
     assert set(contents(out).values()) == {"3"}
+
+
+def test_only_the_files_of_targets_that_were_not_made_are_kept_also_in_a_clone(run, out):
+    older = ["figures/study_band.svg", "tables/sweep.tex"]
+    readme = signed("", ["figures/odds.png"], older)
+    write(out, {"README.md": readme} | dict.fromkeys(["figures/odds.png", *older], ""))
+    assert older_files(out, ["training"]) == older
+    assert older_files(out, ["training", "study"]) == older[1:]
+
+
+@pytest.mark.slow
+def test_a_sweep_outlives_a_run_with_no_sweep_and_is_called_older(finished):
+    assert older_files(finished.results, TARGETS) == []  # every file has a target
+    finished.run("sweep", "--config", "sweep={vary: {epsilon_end: [0, 1]}, seeds: 2, episodes: 50}")
+    swept = {path: path.read_bytes() for path in finished.results.glob("*/sweep*.*")}
+    assert "The files of sweep here are from an earlier run" in finished.train().stdout
+    assert len(swept) == 5
+    assert {path: path.read_bytes() for path in swept} == swept
+    compared = noughts("compare", "epsilon_end=0", "epsilon_end=1", cwd=finished.folder)
+    assert "sweep_runs.csv is from an earlier run" in compared.stdout
 
 
 def test_an_output_under_a_file_is_refused(out):

@@ -9,6 +9,7 @@ from noughts.pipeline.provenance import provenance
 from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import OLDER, TARGETS, check_targets, default_targets, left_out
 from noughts.pipeline.template import config_text
+from noughts.support.digests import digest
 from noughts.support.files import update
 from noughts.support.locations import LATEST_RUN
 from noughts.support.machine import memory_limit_mb
@@ -31,7 +32,7 @@ SUMMARY = Keyed(
     files=sorted(PACKAGE.rglob("*.md.j2")),
     config=config_text(settings),
     origin=provenance(settings.model_dump(mode="json"), Keyed.made),
-    watched={str(keyed.folder): keyed.watch.name for keyed in Keyed.made if keyed.watch},
+    watched={str(keyed.folder): keyed.watch for keyed in Keyed.made if keyed.watch},
     run={
         "seed": settings.seed,
         "learner": settings.learner,
@@ -79,9 +80,13 @@ def shown_stages():
     return [stage for stage, files in STAGES.items() if all(map(ready, files))]
 
 
+@cache
+def older_files():
+    return publishing.older_files(settings.folder, shown_stages())
+
+
 def files_to_publish():
-    others = by_name(set(DEFAULT) - set(shown_stages())).keys() - by_name(shown_stages()).keys()
-    older = [OLDER] if any((settings.folder / name).exists() for name in others) else []
+    older = [OLDER + digest(older_files())] if older_files() else []
     about = [SUMMARY / f"{'+'.join(shown_stages() + older)}/{name}" for name in ABOUT.values()]
     return by_name(shown_stages()) | {Path(file).name: Path(file) for file in about}
 
@@ -90,7 +95,7 @@ def files_to_publish():
 def pending_publication():
     with refusing_bad_input():
         check_targets(settings, workflow.dag_settings.targets)
-        is_done = publishing.is_published(settings.folder, files_to_publish(), by_name(DEFAULT))
+        is_done = publishing.is_published(settings.folder, files_to_publish(), older_files())
         if LEADS and workflow.executor_plugin:
             read = [file.parent for keyed in Keyed.made for file in keyed.files]
             the_cache.note_in_use(settings.folder, [*(keyed.folder for keyed in Keyed.made), *read])
@@ -120,8 +125,8 @@ rule summary:
     run:
         shown = wildcards.stages.split("+")
         not_run = [stage for stage in DEFAULT if stage not in shown]
-        names, older = list(by_name(shown)), OLDER in shown
-        SUMMARY.call(input, output, log, names=names, not_run=not_run, has_older_files=older)
+        names = list(by_name(shown))
+        SUMMARY.call(input, output, log, names=names, not_run=not_run, older=older_files())
 
 
 rule publish:
@@ -132,7 +137,7 @@ rule publish:
     localrule: True
     run:
         with refusing_bad_input():
-            publishing.publish(settings.folder, files_to_publish(), by_name(DEFAULT))
+            publishing.publish(settings.folder, files_to_publish(), older_files())
 
 
 # A published file, asked for by its path, stands for the first target that makes it.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from noughts.pipeline.publishing import is_older
 from noughts.reporting.comparing import contenders, pairs
 from noughts.reporting.measures import DEFAULT_MEASURE, MEASURES
 from noughts.reporting.study import Results
@@ -35,6 +36,11 @@ def compare(
         if name in bare
         else contenders.at_path(os.fspath(name))
         for name in names
+    ]
+    caveats += [
+        f"{file} is from an earlier run, whose settings or code may have differed from today's."
+        for file in dict.fromkeys(one.file for side in sides for one in side)
+        if file and is_older(file.parent.parent, f"tables/{file.name}")
     ]
     return pairs.table(sides, measure, caveats)
 

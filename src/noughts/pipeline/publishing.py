@@ -8,17 +8,20 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from noughts.pipeline.targets import is_file_of
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
 from noughts.support.files import replacing, write_text
 from noughts.support.locations import CACHE
+from noughts.support.wording import listed
 
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
 _COPIES = CACHE / "replaced"
 _FILES = "\n## Files\n\n"
+_OLDER = "\nThese are from an earlier run, and nothing above describes them:\n"
 _NOT_FOR_GIT = ("site/", "provenance.json", "seconds.csv")
 _RECORD = ".noughts-files"  # what we wrote here, as `sha256sum` prints it
 _WRITTEN_BY_VERSION_1 = re.compile(
@@ -38,18 +41,30 @@ def check_output(folder: Path) -> None:
         raise InputError(f"output: {nearest} is not a folder that can be written. Choose another.")
 
 
-def signed(readme: str, names: Collection[str]) -> str:
+def signed(readme: str, names: Collection[str], older: Sequence[str] = ()) -> str:
     """An output folder's README, marked as ours, with the names of the files that go with it."""
     local = [name for name in names if name.startswith(_NOT_FOR_GIT)]
     text = _in_code([name for name in names if name not in local])
     if local:
         text += "\nA run also writes these, which are large or particular to its machine. "
         text += f"If they are missing, as from a clone, run again:\n{_in_code(local)}"
+    if older:
+        text += _OLDER + _in_code(older)
     return f"{MARKER}\n{readme}{_FILES}{text}"
 
 
-def _in_code(names: list[str]) -> str:
+def is_older(folder: Path, name: str) -> bool:
+    """Return whether the folder's README lists this file as left by an earlier run."""
+    return f"`{name}`" in _readme(folder).partition(_OLDER)[2]
+
+
+def _in_code(names: Sequence[str]) -> str:
     return ",\n".join(f"`{name}`" for name in names) + ".\n"
+
+
+def older_files(folder: Path, made: Collection[str]) -> list[str]:
+    """Return our files here that a run must keep, as they belong to none of the targets `made`."""
+    return sorted(name for name in _our_files(folder) if "/" in name and not is_file_of(name, made))
 
 
 def is_published(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> bool:
@@ -69,7 +84,9 @@ def publish(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> N
     # The README goes first and comes back last, so that it never vouches for a mix of two runs.
     if "README.md" in copies:
         (folder / "README.md").unlink(missing_ok=True)
-    for name in ours.keys() - {*files, *kept}:
+    if replaced := sorted(ours.keys() - {*files, *kept}):
+        print(f"Removing what these settings no longer make: {listed(replaced)}.", file=sys.stderr)
+    for name in replaced:
         (folder / name).unlink()
         del ours[name]
     for name in sorted(copies, key=lambda name: name == "README.md"):
@@ -112,16 +129,20 @@ def _our_files(folder: Path) -> dict[str, str]:
 
 def _inherited(folder: Path) -> set[str]:
     """Results that came with no record, from git or from version 1. Their README vouches."""
-    readme = folder / "README.md"
-    text = readme.read_text("utf-8", "replace") if readme.is_file() else ""
+    text = _readme(folder)
     if not text.startswith(MARKER):
         return set()
     if _FILES in text:
-        names = {readme.name, *re.findall("`(.+?)`", text.rpartition(_FILES)[2])}
+        names = {"README.md", *re.findall("`(.+?)`", text.rpartition(_FILES)[2])}
     else:
         found = [path.relative_to(folder).as_posix() for path in folder.glob("*/*")]
-        names = set(filter(_WRITTEN_BY_VERSION_1.fullmatch, [readme.name, "settings.yaml", *found]))
+        names = set(filter(_WRITTEN_BY_VERSION_1.fullmatch, ["README.md", "settings.yaml", *found]))
     return {name for name in names if _is_plain_file(folder, name)}
+
+
+def _readme(folder: Path) -> str:
+    path = folder / "README.md"
+    return path.read_text("utf-8", "replace") if path.is_file() else ""
 
 
 def keep_copy(path: Path) -> None:

@@ -7,7 +7,17 @@ from noughts.pipeline.needs import is_large
 from noughts.pipeline.settings import Settings, Study
 from noughts.support.errors import InputError
 
-TARGETS = ("simulation", "training", "agents", "tournament", "study", "sweep", "site")
+# How the names of each target's files start, under any settings and in any version.
+_FILES_OF = {
+    "simulation": ("random_games.", "convergence."),
+    "training": ("checkpoints.", "opponents.", "openings.", "suboptimal.", "mistakes.", "odds."),
+    "agents": ("agent_",),
+    "tournament": ("tournament.", "players.", "ratings.", "two_bots."),
+    "study": ("study", "claims."),
+    "sweep": ("sweep",),
+    "site": ("index.", "weights-"),
+}
+TARGETS = tuple(_FILES_OF)
 OLDER = "older"  # among the targets in the name of a summary, if it lies beside older results
 _NEED_THE_GRAPH = ("simulation",)
 
@@ -15,6 +25,11 @@ _NEED_THE_GRAPH = ("simulation",)
 def default_targets(settings: Settings) -> list[str]:
     impossible = () if is_enumerable(settings.board) else _NEED_THE_GRAPH
     return [target for target in TARGETS if target not in (*_on_request(settings), *impossible)]
+
+
+def is_file_of(name: str, targets: Collection[str]) -> bool:
+    """Return whether one of these targets could have written a file in the output folder."""
+    return any(name.rpartition("/")[2].startswith(_FILES_OF[target]) for target in targets)
 
 
 def check_targets(settings: Settings, named: Collection[str]) -> None:

@@ -1,10 +1,13 @@
 """The README of an output folder, its settings, and the findings that a run ends with."""
 
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
 
+from noughts.pipeline.keys import library_version
 from noughts.pipeline.publishing import signed
-from noughts.pipeline.variants import recorded
+from noughts.pipeline.targets import TARGETS, is_file_of
+from noughts.pipeline.variants import Watch, recorded
 from noughts.replication import summary as report
 from noughts.reporting.csv_files import read_table
 from noughts.support.errors import FAILED
@@ -17,9 +20,9 @@ def summary(
     run: dict[str, Any],
     config: str,
     origin: dict[str, Any],
-    watched: dict[str, str],
+    watched: dict[str, Watch],
     not_run: list[str],
-    has_older_files: bool,
+    older: list[str],
     names: list[str],
     results: list[Path],
     readme: Path,
@@ -27,7 +30,7 @@ def summary(
     findings: Path,
     provenance: Path,
 ) -> None:
-    """`names` are those of the `results` in the output folder.
+    """`names` are those of the `results` in the output folder, and `older` files lie beside them.
 
     `watched` names the user's code behind each folder that has any.
     """
@@ -35,29 +38,41 @@ def summary(
     tables = {path.stem: read_table(path) for path in results if path.suffix == ".csv"}
     failures = tables["agent_errors"].itertuples() if "agent_errors" in tables else []
     notes = [" ".join(f"{FAILED}{row.agent}: {row.error!s}".split()) for row in failures]
-    notes += _on_reruns({who: read.name for who, read in reads if read.kind == "unseen"})
+    notes += _on_reruns([(who, read.name) for who, read in reads if read.kind == "unseen"])
     if not_run:
-        older = " Any files of theirs here are from an earlier run." if has_older_files else ""
-        notes.append(f"Not run with these settings: {listed(not_run)}.{older}")
+        notes.append(f"Not run with these settings: {listed(not_run)}.")
+    if left := [target for target in TARGETS if any(is_file_of(name, [target]) for name in older)]:
+        notes.append(f"The files of {listed(left)} here are from an earlier run.")
     run = run | {"notes": [*notes, *run["notes"]]}
     tables = {name: table for name, table in tables.items() if len(table)}
 
     files = [*sorted(names), settings.name, findings.name, provenance.name]
-    write_text(readme, signed(report.readme(tables, run), files))
+    write_text(readme, signed(report.readme(tables, run), files, older))
     write_text(settings, config)
     write_text(findings, "".join(f"{line}\n" for line in report.headlines(tables, run)))
     write_json(provenance, _with_reads(origin, [read for _, read in reads]))
 
 
-def _on_reruns(unseen: dict[str, str]) -> list[str]:
+def _on_reruns(unseen: list[tuple[Watch, str]]) -> list[str]:
+    """Return a finding on the code that is never cached, with the setting that would cache it."""
     if not unseen:
         return []
-    reasons = listed(f"{who} {why}" for who, why in unseen.items())
-    return [f"Done again on every run, as not all that is read can be seen: {reasons}."]
+    one_each = {who.name: why for who, why in sorted(unseen, reverse=True)}
+    reasons = listed(f"{name} {why}" for name, why in sorted(one_each.items()))
+    note = f"Done again on every run, as not all that is read can be seen: {reasons}."
+    if entries := sorted({f"`{{{who.entry}, depends_on: []}}`" for who, _ in unseen if who.entry}):
+        note += (
+            f" To keep the results, add `depends_on: []` in the config, as in {listed(entries)}."
+            " Put between its brackets any files that are read in that way."
+        )
+    return [note]
 
 
 def _with_reads(origin: dict[str, Any], reads: list[Read]) -> dict[str, Any]:
-    libraries = {name: state for kind, name, state in reads if kind == "library"}
+    loaded = {Path(name).name for kind, name, state in reads if kind == "library"}
+    providers = packages_distributions() if loaded else {}
+    names = sorted({name for module in loaded for name in providers.get(module, [])})
+    libraries = {name: library_version(name) for name in names}
     files = {
         short_name(Path(name)): state
         for kind, name, state in reads

@@ -27,6 +27,7 @@ class Contender(NamedTuple):
     episodes: int
     game: tuple[Any, ...]  # its result with best play and its ceilings, which tell games apart
     folder: str = ""  # as typed, if it was
+    file: Path | None = None  # the table of runs, if they were read from one
 
     @property
     def label(self) -> str:
@@ -62,7 +63,8 @@ def in_folder(folder: Path) -> list[Contender]:
     for kind in ("study", "sweep"):
         files = [folder / "tables" / name for name in (f"{kind}.csv", f"{kind}_runs.csv")]
         try:
-            found += in_tables(*map(read_table, files)) if files[1].exists() else []
+            if files[1].exists():
+                found += [one._replace(file=files[1]) for one in in_tables(*map(read_table, files))]
         except (OSError, ValueError, KeyError, TypeError):
             raise InputError(
                 f"can't read {files[0]} and {files[1].name} as a run wrote them. "
