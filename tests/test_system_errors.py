@@ -32,5 +32,23 @@ def test_init_on_a_full_disk_leaves_nothing_in_the_way(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("ulimit -f 60; noughts run training", "graph.bin: "),
+        ("ulimit -f 4; noughts run training", "full: "),
+        ("ulimit -f 60; noughts match random random --save games.csv", "games.csv: "),
+    ],
+)
+def test_a_full_disk_is_named_with_the_file(line, file, tmp_path):
+    (tmp_path / "full").mkdir()
+    done = shell(line, tmp_path / "full")
+    (error,) = [said for said in done.stderr.splitlines() if "error" in said.lower()]
+    assert done.returncode != 0
+    assert f"{file}File too large. Make room on the disk" in error
+    assert not (tmp_path / "full/games.csv").exists()  # with half a game, and no checksum
+
+
 def test_run_gives_our_version(tmp_path):
     assert shell("noughts run --version", tmp_path).stdout.startswith("noughts ")

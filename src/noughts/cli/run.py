@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import io
+import os
 import re
 import shutil
 import sys
@@ -19,6 +20,7 @@ from noughts.pipeline.settings import Settings
 from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import TARGETS, check_targets
 from noughts.support.errors import FAILED, InputError, unknown
+from noughts.support.files import check_room
 from noughts.support.locations import CACHE
 from noughts.support.machine import find_cache_home
 from noughts.support.sources import WORKFLOW_HOME
@@ -47,6 +49,8 @@ def run_pipeline(arguments: list[str]) -> int:
     request = settled.request(settings, for_snakemake)
     if is_plain and settled.is_settled(request):
         return _finish(settings, for_snakemake, had_work=False)
+    for folder in (".", os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"):
+        check_room(Path(folder).absolute())  # Snakemake writes there, and would fail at length
     with reporter.started() if is_plain else contextlib.nullcontext():
         status = _run_snakemake(settings, given, for_snakemake)
     if is_plain and status == 0:
@@ -75,6 +79,8 @@ def _run_snakemake(settings: Settings, given: dict[str, str], arguments: list[st
     cut_short = options.dryrun or options.until or options.omit_from or options.touch
     if succeeded and display.started and not cut_short:
         return _finish(settings, options.targets, had_work=display.jobs > 0)
+    if not succeeded and display.started and (settings.folder / "README.md").exists():
+        print(f"What {settings.folder}/ holds is from an earlier run.", file=sys.stderr)
     return 0 if succeeded else 1
 
 

@@ -1,13 +1,17 @@
 """Looking after the cache: the lock, damaged files, what is in use, and what may be removed."""
 
+import atexit
 import fcntl
 import json
 import os
 import re
+import socket
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from errno import EACCES, EAGAIN
 from pathlib import Path
+
+import psutil
 
 from noughts.pipeline import variants
 from noughts.pipeline.keyed import Keyed
@@ -22,9 +26,10 @@ from noughts.support.locations import CACHE, LATEST_RUN, RECIPE
 
 PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
+_BUSY = "another run is already working in this folder. Wait for it to finish, or stop it."
 _KEYED = re.compile(r".*-[0-9a-f]{12,}")
 _PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial")
-_LOG = re.compile(rf"(job|\d+(-\d+)?|({'|'.join(TARGETS)}|{OLDER}|\+)+)\.log")
+_LOG = re.compile(rf"(job|\d+(-\d+)?|({'|'.join(TARGETS)}|{OLDER}[0-9a-f]*|\+)+)\.log")
 
 
 def lock() -> None:
@@ -36,11 +41,25 @@ def lock() -> None:
         raise InputError(f"can't write to {CACHE}: {error.strerror}. Try another folder.") from None
     try:
         fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:  # some clusters' filesystems have no locks, and we do without
+    except OSError as error:
         if error.errno in (EAGAIN, EACCES):
-            raise InputError(
-                "another run is already working in this folder. Wait for it to finish, or stop it."
-            ) from None
+            raise InputError(_BUSY) from None
+        _lock_by_name()
+
+
+def _lock_by_name() -> None:
+    """Some clusters' filesystems have no locks. Leave a claim there, and then look for others."""
+    here = socket.gethostname()
+    ours = CACHE / f"lock@{here}@{os.getpid()}"
+    ours.touch()
+    atexit.register(ours.absolute().unlink, missing_ok=True)
+    for other in CACHE.glob("lock@*@*"):
+        host, _, process = other.name.removeprefix("lock@").rpartition("@")
+        if host == here and process.isdecimal() and not psutil.pid_exists(int(process)):
+            other.unlink(missing_ok=True)
+        elif other != ours:
+            ours.unlink()
+            raise InputError(f"{_BUSY} If process {process} on {host} is no run, delete {other}.")
 
 
 def prepare(made: list[Keyed], is_output: Callable[[str], bool]) -> None:

@@ -6,15 +6,19 @@ import numpy as np
 
 from noughts.game.board import Board
 from noughts.game.graph import Graph, build_graph
+from noughts.support.files import replacing
 
 _ALIGNMENT = 64
 
 
 def graph(board: Board, arrays: Path) -> None:
     """The arrays follow one another, each as in an `.npy` file."""
-    with arrays.open("wb") as file:
+    with replacing(arrays) as temporary, temporary.open("wb") as file:
         for array in build_graph(board):
-            np.save(file, array)
+            # On a full disk `np.save` would lose the reason why it can't write.
+            header = np.lib.format.header_data_from_array_1_0(array)
+            np.lib.format.write_array_header_1_0(file, header)
+            file.write(np.ascontiguousarray(array).data)
             file.write(bytes(-array.nbytes % _ALIGNMENT))
 
 

@@ -75,8 +75,11 @@ def _own_agent(name: str, game: Graph, file: Path) -> TableAgent | None:
 def _shelve(policy: Floats, folder: Path) -> IO[bytes]:
     """On the largest boards a policy takes 400 MB, so each waits its turn on disk."""
     file = TemporaryFile(dir=folder)  # noqa: SIM115 (it goes when the job ends)
-    policy.tofile(file)
-    file.flush()
+    try:
+        file.write(np.ascontiguousarray(policy).data)  # `tofile` would lose the reason for an error
+        file.flush()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
     return file
 
 
