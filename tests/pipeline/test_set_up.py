@@ -12,6 +12,7 @@ from helpers import ROOT
 UV = """\
 #!/bin/sh
 echo "$@" $UV_DEFAULT_INDEX >> asked
+env > environment
 [ "$ENDS" = offline ] && exit 2
 [ -d .venv/lib ] && [ ! -e .venv/whole ] && exit 0  # like uv, it trusts what seems installed
 mkdir -p .venv/bin .venv/lib/python/site-packages/numpy
@@ -49,6 +50,28 @@ def test_tools_are_installed_when_first_used_and_a_failure_spoils_nothing(run, t
     assert [run("pytest"), run("pytest"), run()] == [0, 0, 0]
     asked = [line for line in (tmp_path / "asked").read_text().splitlines() if " export " in line]
     assert ["--group test" in line for line in asked] == [False, True, True]
+
+
+def test_pips_other_settings_reach_uv_but_never_the_lock_file(run, tmp_path):
+    def given():
+        return set((tmp_path / "environment").read_text().splitlines())
+
+    (tmp_path / "pip.conf").write_text(
+        "[global]\nextra-index-url =\n  https://a.example\n  file:///missing\n  https://b.example\n"
+        "trusted-host = a.example\ncert = old.pem\n[install]\nno_index = yes\ntimeout = 60.0\n"
+    )
+    pip = {"PIP_CONFIG_FILE": "pip.conf", "PIP_CERT": "ca.pem", "PIP_FIND_LINKS": "tools missing"}
+    expected = {
+        "UV_EXTRA_INDEX_URL=https://a.example https://b.example",
+        *("UV_INSECURE_HOST=a.example", "UV_FIND_LINKS=tools"),
+        *("SSL_CERT_FILE=ca.pem", "UV_HTTP_TIMEOUT=60"),
+    }
+    for command in ([], ["uv", "pip", "list"]):
+        assert run(*command, **pip) == 0
+        assert expected <= given()
+    assert "--no-index" in (tmp_path / "asked").read_text()
+    assert run("uv", "lock", **pip) == 0
+    assert not expected & given()
 
 
 def test_packages_come_from_the_index_that_pip_is_set_to_use(run, tmp_path):
