@@ -3,7 +3,9 @@
 board: connect4
 learner: mine
 learners:
-  mine: {method: "torch_learner.py:SelfPlay"}
+  mine: {method: "torch_learner.py:SelfPlay", depends_on: []}
+
+PyTorch can read files unseen, so `depends_on` says that it reads none here. That lets it be cached.
 """
 
 import numpy as np

@@ -9,13 +9,12 @@ import pytest
 from snakemake.iocontainers import Namedlist
 
 from noughts.learning.catalog import make_learner
-from noughts.pipeline import cache, keys
+from noughts.pipeline import cache, installed, keys
 from noughts.pipeline.jobs import training
 from noughts.pipeline.keyed import JobError, Keyed
 from noughts.pipeline.keys import logic_digest
 from noughts.pipeline.labels import learner_label
 from noughts.pipeline.process import call_in_process
-from noughts.pipeline.user_files import libraries_of
 from noughts.support.checksums import is_finished
 from noughts.support.errors import InputError
 from noughts.support.machine import memory_limit_mb
@@ -70,9 +69,20 @@ def test_a_folder_is_named_for_people():
     assert learner_label(make_learner({"method": "td", "epsilon": 0.2})) == "td,epsilon=0.2"
 
 
-def test_the_libraries_of_a_script_are_those_that_it_imports():
-    write({"bot.py": "import json, helper\ndef f():\n from numpy.linalg import norm", "b.py": "("})
-    assert list(libraries_of([Path("bot.py"), Path("b.py")])) == ["numpy"]
+def test_the_key_of_a_network_holds_the_library_that_plays_it(monkeypatch):
+    write({"net.onnx": "", "table.json": ""})
+
+    def folders(state):
+        monkeypatch.setattr(installed, "library_state", lambda library: state)
+        return [
+            Keyed("training.train", "a", files=[Path(one)]).folder
+            for one in ("net.onnx", "table.json")
+        ]
+
+    assert [old == new for old, new in zip(folders("a"), folders("b"), strict=True)] == [
+        False,
+        True,
+    ]
 
 
 def test_an_input_that_is_in_no_key_is_refused():

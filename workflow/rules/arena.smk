@@ -14,14 +14,18 @@ def keyed_pairing(pair):
     own = {name: LAST_SNAPSHOTS[name] for name in pair if name in LAST_SNAPSHOTS}
     earlier = [*own.values(), *([TRAIN] if TRAINED in pair else [])]
     watches = [keyed.watch for keyed in earlier if keyed.watch]
-    is_declared = all(watch.is_declared for watch in watches)
+    lacking = [watch.entry for watch in watches if not watch.is_declared]
     return Keyed(
         "arena.play",
         "-".join(pair),
         after=earlier,
         of=ENTERED if TRAINED in pair else None,
         files=[file for keyed in earlier for file in keyed.files],
-        watch=Watch(" against ".join(pair), is_declared) if watches else None,
+        watch=(
+            Watch(" against ".join(pair), not lacking, min(lacking, default=""))
+            if watches
+            else None
+        ),
         board=board,
         entrants=[
             (

@@ -45,8 +45,8 @@ rule solve_positions:
 
 def keyed_learning(function, label, learner, after=(), **more):
     """A user's learner stands on its files, and on all that it turns out to read."""
-    name = learner.method.rpartition("/")[2]
-    watch = Watch(name, is_declared=len(learner.sources) > 1) if learner.source else None
+    name, entry = learner.method.rpartition("/")[2], f'method: "{learner.method}"'
+    watch = Watch(name, learner.depends_on is not None, entry) if learner.source else None
     stands_on = {"after": [GRAPH, *after], "files": learner.sources, "watch": watch}
     return Keyed(function, label, **stands_on, learner=learner, **more)
 

@@ -16,9 +16,9 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from noughts.pipeline import reporter, variants
+from noughts.pipeline.installed import network_runtime
 from noughts.pipeline.keys import code_key
 from noughts.pipeline.process import call_in_process
-from noughts.pipeline.user_files import libraries_of
 from noughts.pipeline.variants import Watch
 from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
@@ -61,14 +61,17 @@ class Keyed:
         self._earlier: set[Path] = {at for one in after for at in (one.folder, *one._earlier)}
         models: list[BaseModel] = []
         plain = json.loads(json.dumps(settings, default=lambda value: _plain(value, models)))
-        modules = sorted(imported_by(self._module, *(type(m).__module__ for m in models)))
+        recorder = [variants.__name__] if watch else []  # a record is only as good as its rule
+        modules = sorted(
+            imported_by(self._module, *recorder, *(type(m).__module__ for m in models))
+        )
         self._stamps = {path: _first_stamp(path) for path in [*map(source_path, modules), *files]}
         self.files = {path: file_digest(path) for path in files}
         self.megabytes_read = sum(path.stat().st_size for path in files) / 1e6
         self._recipe = {
             "function": f"{self._module}.{self._function}",
             "settings": plain,
-            "code": code_key(modules) | ({} if watch else libraries_of(files)),
+            "code": code_key(modules) | network_runtime(files),
             "files": {short_name(path): found for path, found in self.files.items()},
             "after": [earlier.folder.as_posix() for earlier in after],
             "of": of,
@@ -93,7 +96,7 @@ class Keyed:
         wildcards, which are in the files' names. Any other argument belongs in the key.
         """
         arguments = self.settings | _as_paths(input) | _as_paths(output) | more
-        started, log_file = time.perf_counter(), Path(log[0])
+        started, log_file = time.time_ns(), Path(log[0])
         try:
             self.make_folder()
             write_text(log_file, "")
@@ -105,9 +108,9 @@ class Keyed:
             self._check_unchanged()
             if self.watch:
                 self._check_unchanged_reads(reads)
-                reads = variants.with_libraries(reads, list(self.files), self.watch.is_declared)
-                variants.save(log_file.with_suffix(variants.SUFFIX), reads)
-            _append(log_file, f"took {time.perf_counter() - started:.2f} s")
+                record = log_file.with_suffix(variants.SUFFIX)
+                variants.save(record, reads, self.watch.is_declared, started)
+            _append(log_file, f"took {(time.time_ns() - started) / 1e9:.2f} s")
             # An input without a checksum is a placeholder for a failed job. Leave our outputs
             # without one too, so that both are rebuilt.
             if all(is_finished(Path(file)) for file in input):

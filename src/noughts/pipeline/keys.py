@@ -2,6 +2,8 @@
 
 import ast
 import sys
+import threading
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 
@@ -13,8 +15,9 @@ from noughts.support.sources import imported_names, source_text
 
 # The libraries whose version can change a number or a figure.
 LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "jinja2")
-_REMEMBERED = CACHE / ".noughts-code"  # by the digest of a module's text, that of its logic
-_logic_digests: dict[str, str] = {}
+_REMEMBERED = CACHE / ".noughts-code"  # slow digests, each under a quick one of the same thing
+_REMEMBERING = threading.Lock()
+_digests: dict[str, str] = {}
 
 
 def code_key(modules: list[str]) -> dict[str, str]:
@@ -35,10 +38,18 @@ def library_version(name: str) -> str:
 
 
 def remember_digests() -> None:
-    """Parsing all our code would be a third of a run with nothing to do."""
-    if _logic_digests.keys() - _remembered().keys():
-        write_json(_REMEMBERED, _logic_digests)
-        add_checksum(_REMEMBERED)
+    """Save the slow digests, which would otherwise be most of a run with nothing to do."""
+    with _REMEMBERING:
+        if _digests.keys() - _remembered().keys():
+            _remembered().update(now := _digests.copy())
+            write_json(_REMEMBERED, now)
+            add_checksum(_REMEMBERED)
+
+
+def remembered_digest(quick: str, slow: Callable[[], str]) -> str:
+    """Return the digest that is remembered under a quick one, or else work it out."""
+    _digests[quick] = _digests.get(quick) or _remembered().get(quick) or slow()
+    return _digests[quick]
 
 
 @cache
@@ -49,8 +60,7 @@ def _remembered() -> dict[str, str]:
 @cache
 def _module_digest(module: str) -> str:
     text = digest(source_text(module), source_text(__name__), sys.version_info[:2])
-    _logic_digests[text] = _remembered().get(text) or logic_digest(source_text(module))
-    return _logic_digests[text]
+    return remembered_digest(text, lambda: logic_digest(source_text(module)))
 
 
 def _logic(node: object) -> object:

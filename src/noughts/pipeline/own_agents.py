@@ -1,6 +1,7 @@
 """The `agents` setting: a user's own files, each one agent or a series of snapshots."""
 
 import glob
+import json
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -28,7 +29,7 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6}
 class OwnAgent(Reading):
     file: str | None = None
     snapshots: dict[Episodes, str] | None = Field(None, min_length=1, max_length=_MOST_SNAPSHOTS)
-    depends_on: Annotated[tuple[Path, ...], AS_LIST] = ()
+    depends_on: Annotated[tuple[Path, ...] | None, AS_LIST] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -63,14 +64,19 @@ class OwnAgent(Reading):
     def files(self, spec: str) -> list[Path]:
         """The files that one of its snapshots names. Code may read others as it runs."""
         code = [split_member(name)[0] for name in (self.reader, self.learner) if name]
-        return [*named_files(spec), *code, *self.depends_on]
+        return [*named_files(spec), *code, *(self.depends_on or ())]
 
     def watch(self, name: str, spec: str) -> Watch | None:
         parsed = parse(spec)
         is_code = parsed.kind in ("python", "program") or bool(self.reader)
         if not (is_code or (parsed.kind == "checkpoint" and needs_code(parsed.path))):
             return None
-        return Watch(name, is_declared=bool(self.depends_on) and parsed.kind != "program")
+        if parsed.kind == "program":
+            return Watch(name, is_declared=False)
+        entry = (
+            f"file: {json.dumps(self.file, ensure_ascii=False)}" if self.file else "snapshots: ..."
+        )
+        return Watch(name, self.depends_on is not None, entry)
 
 
 def named_files(spec: str) -> list[Path]:

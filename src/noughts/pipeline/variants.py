@@ -6,14 +6,14 @@ lists hold. Otherwise the key gets a new random part, so that nothing made from 
 
 import json
 import secrets
+import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 from typing import NamedTuple
 
-from noughts.pipeline.keys import library_version
-from noughts.pipeline.user_files import libraries_of, unseen_readers
+from noughts.pipeline.installed import library_state, python_state
+from noughts.pipeline.keys import remember_digests
 from noughts.support.checksums import add_checksum, is_intact
 from noughts.support.files import read_json, write_json
 from noughts.support.locations import CACHE, RECIPE
@@ -21,17 +21,19 @@ from noughts.worker.reads import Read, state_of
 
 CHOSEN = CACHE / ".noughts-variants"  # by the run under way, for its jobs on a cluster
 SUFFIX = ".reads"
-_PATHS = ("file", "exists", "listing")
+_PATHS = ("file", "exists", "listing", "times")
 
 chosen: dict[str, str] = {}
-_state = cache(state_of)
 
 
 class Watch(NamedTuple):
     """For a job that runs a user's code, whose reads join its key."""
 
     name: str  # for people
-    is_declared: bool  # whether `depends_on` lists what it reads unseen
+    is_declared: bool  # whether `depends_on` was given, to list what it reads unseen
+    entry: str = (
+        ""  # the start of its settings, as in `file: "bot.py:move"`, unless it is a program
+    )
 
 
 def follow_the_leader() -> None:
@@ -47,28 +49,27 @@ def variant(parent: Path, key: str) -> str:
     return chosen[key]
 
 
-def with_libraries(reads: list[Read], named: list[Path], is_declared: bool) -> list[Read]:
-    """`is_declared` if the user has listed what it reads in other ways."""
-    files = [*named, *(Path(name) for kind, name, _ in reads if kind == "file")]
-    libraries = [Read("library", *pair) for pair in libraries_of(files).items()]
-    unseen = [Read("unseen", f"uses {name}") for name in unseen_readers(files)]
-    every = [*reads, *libraries, *unseen]
-    return [read for read in every if read.kind != "unseen" or not is_declared]
-
-
-def save(path: Path, reads: list[Read]) -> None:
-    kept = [read for read in reads if read.kind != "wrote"]
+def save(path: Path, reads: list[Read], is_declared: bool, started_ns: int) -> None:
+    """Keep the reads of a job, with the state of its libraries and of Python."""
+    kept = [Read("python", "", python_state())]
+    for kind, name, state in reads:
+        if kind == "library":  # named so that an environment can be moved
+            inside = name.removeprefix(f"{sys.prefix}/")
+            kept.append(Read(kind, inside, library_state(name, started_ns)))
+        elif kind != "wrote" and not (kind == "unseen" and is_declared):
+            kept.append(Read(kind, name, state))
     write_json(path, {"folder": str(Path.cwd()), "reads": kept})
     add_checksum(path)
+    remember_digests()
 
 
 def recorded(folder: Path) -> Iterator[Read]:
     """In a project that was moved or copied, the code may now read either file."""
     for file in sorted(folder.rglob(f"*{SUFFIX}")):
         record = read_json(file)
+        is_moved = record["folder"] != str(Path.cwd())
         for kind, name, state in record["reads"]:
-            is_moved = kind in _PATHS and record["folder"] != str(Path.cwd())
-            if is_moved and Path(name).is_relative_to(record["folder"]):
+            if is_moved and kind in _PATHS and Path(name).is_relative_to(record["folder"]):
                 yield Read(kind, str(Path.cwd() / Path(name).relative_to(record["folder"])), state)
                 if not Path(name).exists():
                     continue
@@ -84,10 +85,11 @@ def _holds(folder: Path) -> bool:
 
 
 def _is_still_so(read: Read) -> bool:
-    kind, name, state = read
-    try:
-        return kind != "unseen" and state == (
-            library_version(name) if kind == "library" else _state(kind, name)
-        )
-    except PackageNotFoundError:
-        return False
+    return read.kind != "unseen" and read.state == _state(read.kind, read.name)
+
+
+@cache
+def _state(kind: str, name: str) -> str:
+    if kind == "library":
+        return library_state(name)
+    return python_state() if kind == "python" else state_of(kind, name)

@@ -35,7 +35,7 @@ def named_learner(checkpoint: Path, given: str | None, is_declared: bool) -> Met
         return None
     # The file can't vouch for itself.
     vouched = is_declared or bool(configured and all(map(_is_vouched_for, configured)))
-    ours = {"deterministic_rate": vouched, "depends_on": [], "until_proved": False}
+    ours = {"deterministic_rate": vouched, "depends_on": None, "until_proved": False}
     method = given or settings["method"]
     return make_learner(with_texts_as(Quoted, settings) | ours | {"method": method})
 

@@ -21,8 +21,8 @@ from noughts.support.wording import printable
 class Recorded(TakesStarts):
     model_config = ConfigDict(extra="allow")  # the class's own settings
 
-    depends_on: Annotated[tuple[str, ...], AS_LIST] = Field(
-        (), description="Files that it reads unseen. Editing one retrains it."
+    depends_on: Annotated[tuple[str, ...] | None, AS_LIST] = Field(
+        None, description="All the files that it reads unseen, if any. Editing one retrains it."
     )
     deterministic_rate: bool = Field(
         False, description="You vouch that `rate` draws nothing. A proof on a large board needs it."
@@ -60,7 +60,7 @@ class Recorded(TakesStarts):
 
     @property
     def sources(self) -> list[Path]:
-        return [self.source, *map(typed_path, self.depends_on)]
+        return [self.source, *map(typed_path, self.depends_on or ())]
 
     def starter(self, game: Game) -> Starter:
         if not game.is_enumerable:
