@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import chain, permutations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -89,8 +90,9 @@ def test_a_download_is_taken_as_it_is():
     ],
 )
 def test_the_agent_among_a_students_files_is_never_a_toss_up(files, function, chosen):
-    write({f"subs/ada/{name}": text for name, text in files.items()} | {"subs/ben.py": ""})
-    ada, _ = submissions(["subs"], function)
+    write({f"subs/ada/{name}": text for name, text in files.items()})
+    write({"subs/ben.py": "", "subs/zed.py": ""})
+    ada, *_ = submissions(["subs"], function)
     if chosen:
         assert ada == ("ada", f"subs/ada/{chosen}", None)
     else:
@@ -101,9 +103,70 @@ def test_a_student_is_named_the_same_however_the_class_is_given():
     write({f"zip/subs/{ADA}/deep/player.py": FIRST_FREE})
     assert students("zip/subs") == students("zip/subs/*/deep/player.py") == [ADA]
     write({"zip/subs/Ben/deep/player.py": FIRST_FREE})
-    files, folders = Path("zip").glob("*/*/*/*.py"), Path("zip/subs").iterdir()
-    for typed in (["zip"], ["zip/subs/"], sorted(map(str, files)), sorted(map(str, folders))):
+    folders = sorted(map(str, Path("zip/subs").iterdir()))
+    for typed in (["zip"], ["zip/subs/"], ["zip/subs/*/deep/player.py"], folders):
         assert students(*typed) == [ADA, "Ben"]
+
+
+def test_a_name_depends_neither_on_the_class_nor_on_the_other_arguments():
+    names = {
+        "subs/ada": "ada",
+        "subs/ben.py": "ben.py",
+        "subs/cy/player.py:move": "cy",
+        "late/zed.py": "zed.py",
+        "more/*/src/game.py": "dee",
+        "perfect": "perfect",
+    }
+    files = "subs/ada/src/a.py subs/ben.py subs/cy/player.py late/zed.py more/dee/src/game.py"
+    write(dict.fromkeys(files.split(), MOVE))
+    for typed in chain(*(permutations(names, size) for size in (1, 2, 3))):
+        if typed != ("subs/ada",):  # one folder alone is a class
+            assert students(*typed) == [names[spec] for spec in typed]
+
+
+@pytest.mark.parametrize("typed", [["zip"], ["zip/inner", "zip/zed.py"]])
+@pytest.mark.parametrize(
+    "files", ["ada.py ben.py cy.py", "ada/a.py ben/b.py", "ada/work/player.py ben.py"]
+)
+def test_late_work_beside_a_class_never_makes_one_student_of_it(typed, files):
+    write({f"zip/inner/{name}": MOVE for name in files.split()})
+    names = [name.split("/")[0] for name in files.split()]
+    assert students("zip") == names
+    write({"zip/zed.py": MOVE})
+    with pytest.raises(InputError, match="move the other submissions into zip/inner"):
+        students(*typed)
+    assert students("zip/*") == ["inner", "zed.py"]
+    Path("zip/zed.py").rename("zip/inner/zed.py")
+    assert students("zip") == [*names, "zed.py"]
+
+
+@pytest.mark.parametrize("files", ["src/player.py docs/report.pdf", "game.py data/notes.txt"])
+def test_the_first_student_to_hand_in_is_not_split_into_a_class(files):
+    write({f"subs/ada/{name}": MOVE for name in files.split()})
+    with pytest.raises(InputError, match=r"grade subs/ada itself.*'subs/\*'"):
+        students("subs")
+    assert students("subs/*") == ["ada"]
+    write({"subs/ben.py": MOVE})
+    assert students("subs") == ["ada", "ben.py"]
+
+
+@pytest.mark.parametrize("suffix", ["py", "pdf"])
+def test_only_the_teacher_is_told_the_names_in_a_folder_that_may_be_a_class(suffix):
+    write({f"zip/inner/{name}.{suffix}": MOVE for name in ("Dr. Quill", "Yusuf")})
+    write({"zip/zed.txt/notes.txt": ""})
+    row, _ = grade("zip", "--handouts", "out", "--json")
+    for name in ("Quill", "Yusuf"):
+        assert name in row["caveat"]
+        assert name not in row["feedback"] + Path("out/inner.html").read_text("utf-8")
+
+
+def test_namesakes_are_pointed_out_and_get_no_handouts():
+    write({"ada/game.js": "", "ben/game.js": ""})
+    done = CliRunner().invoke(app, ["grade", "ada/game.js", "ben/game.js"])
+    assert (done.exit_code, "both named game.js" in done.stderr) == (0, True)
+    with pytest.raises(InputError, match="a pattern in quotes"):
+        grade("ada/game.js", "ben/game.js", "--handouts", "out")
+    assert [row["student"] for row in grade("*/game.js", "--handouts", "out")] == ["ada", "ben"]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +174,7 @@ def test_a_student_is_named_the_same_however_the_class_is_given():
     [
         ({"ada.py": OTHER, "ben.py": MOVE}, ["ada.py", "ben.py"]),
         ({"ada.zip": "", "ben.py": MOVE}, ["ada.zip", "ben.py"]),
-        ({"ada/player.py": MOVE, "ben/essay.pdf": ""}, ["ada", "ben"]),
+        ({"ada/player.py": MOVE, "ben.py": MOVE, "cy/a.pdf": ""}, ["ada", "ben.py", "cy"]),
         ({"player.py": MOVE, "opponent.py": MOVE, "tests/a.py": MOVE}, ["only"]),
     ],
 )

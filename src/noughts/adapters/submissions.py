@@ -1,6 +1,7 @@
 """From a course site's download, or a list of files, to each student's agent.
 
 Whatever could be a student gets a `Submission`. If its agent can't be told, that says why.
+A student's name comes from their own path and the one argument that gave it, and from nothing else.
 """
 
 import glob
@@ -10,7 +11,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from noughts.adapters.agent_files import is_archive, possible_agents
+from noughts.adapters.agent_files import has_agents_name, is_archive, possible_agents
 from noughts.adapters.names import COMMAND, likely_members, split_member
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
@@ -34,20 +35,40 @@ def submissions(
     """One folder alone is a class. `outputs` are what grading writes, and so no submissions."""
     if len(typed) == 1 and (folder := split_member(typed[0])[0]).is_dir():
         return _class_in(folder, function, outputs)
-    specs = [match for spec in typed for match in _matches(spec)]
-    if specs == typed[:1] and _is_pattern(specs[0]):
-        raise InputError(f"{specs[0]} names no file. Give the folder that holds the submissions.")
-    paths = {spec: split_member(spec)[0] for spec in specs if _is_path(spec)}
-    # A pattern names the shared folder, however few students it has matched so far.
-    above = [Path(spec.partition("*")[0] + "_").parent for spec in typed if _is_pattern(spec)]
-    folders = [_absolute(folder) for folder in (*above, *(p.parent for p in paths.values()))]
-    shared = os.path.commonpath(folders) if folders else ""
+    if len(typed) == 1 and _is_pattern(typed[0]) and _matches(typed[0]) == typed:
+        raise InputError(f"{typed[0]} names no file. Give the folder that holds the submissions.")
+    given = [(spec, match) for spec in typed for match in _matches(spec)]
+    _refuse_classes([Path(spec) for spec in typed if _is_path(spec)], len(given), function)
     return [
-        _submission(_absolute(paths[spec]).relative_to(shared).parts[0], spec, function)
-        if spec in paths
-        else Submission(spec, spec)
-        for spec in specs
+        _submission(_student(spec, match), match, function)
+        if _is_path(match)
+        else Submission(match, match)
+        for spec, match in given
     ]
+
+
+def namesakes(handed_in: list[Submission]) -> str | None:
+    """Return a message for the teacher if different files have come to one student's name."""
+    first: dict[str, Path] = {}
+    for student, spec, _ in handed_in:
+        path = _absolute(split_member(spec)[0])
+        if first.setdefault(student, path) != path:
+            return (
+                f"{first[student]} and {path} are both named {student}. If they are one student's, "
+                "leave one out. If not, give the students' own folders, or a pattern in quotes "
+                "with * for the student, as in 'submissions/*/tictactoe.py'."
+            )
+    return None
+
+
+def _student(typed: str, match: str) -> str:
+    """Return the name of a submission that was given by itself, or matched the pattern `typed`."""
+    path = split_member(match)[0]
+    if _is_pattern(typed):
+        parts = zip(split_member(typed)[0].parts, path.parts, strict=False)
+        return next(part for pattern, part in parts if "*" in pattern)
+    is_anyones = has_agents_name(path) and path.suffix and path.parent.name
+    return _absolute(path.parent if is_anyones else path).name
 
 
 def _absolute(path: Path) -> Path:
@@ -80,6 +101,7 @@ def _class_in(folder: Path, function: str | None, outputs: Collection[Path]) -> 
         raise InputError(f"{folder} is empty. Give the folder that holds the submissions.")
     if len(entries) == 1 and _wraps_a_class(entries[0], function):
         return _class_in(entries[0], function, outputs)
+    _refuse_classes(entries, len(entries), function)
     return [_submission(entry.name, _spec(entry), function) for entry in entries]
 
 
@@ -97,16 +119,53 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _wraps_a_class(folder: Path, function: str | None) -> bool:
-    """Unzipping often adds a folder. In doubt it is a class, since then nobody can be hidden."""
+    """Return whether a download's only entry is a folder that unzipping has added."""
+    if len(_with_agents(folder, function)) > 1:
+        return True
+    if len(_parts(folder, function)) > 1:
+        raise InputError(
+            f"{folder} could be a class, or one student's work. If it is the class, grade {folder} "
+            f"itself. If it is a student's, grade '{folder.parent}/*', with the quotes."
+        )
+    return False
+
+
+def _refuse_classes(paths: list[Path], rows: int, function: str | None) -> None:
+    """Refuse to give one row to a folder that would hide more students than there are rows."""
+    for path in paths:
+        inside = _with_agents(path, function)
+        # Loose files are likelier than folders to be one student's, so it takes one more of them.
+        if len(inside) + any(part.is_dir() for part in inside) > max(rows, 2):
+            raise InputError(
+                f"{path} could be a class, or one student's work: it holds {_named(inside, path)}. "
+                f"If it is a class, move the other submissions into {inside[0].parent}, and grade "
+                f"that. If it is a student's, grade '{path.parent}/*', with the quotes."
+            )
+
+
+def _parts(folder: Path, function: str | None) -> list[Path]:
+    """Return the folders and loose agents that would be students if this folder were a class."""
     entries = _entries(folder) if folder.is_dir() else []
     if len(entries) == 1:
-        return _wraps_a_class(entries[0], function)
+        return _parts(entries[0], function)
     folders = [entry for entry in entries if entry.is_dir() and not _is_skipped(entry)]
-    loose = possible_agents([entry for entry in entries if not entry.is_dir()], function)
-    return len(folders) + len(loose) > 1
+    return folders + possible_agents([entry for entry in entries if not entry.is_dir()], function)
+
+
+def _with_agents(folder: Path, function: str | None) -> list[Path]:
+    """Return those `_parts` that hold an agent, unless they all serve one agent at the top."""
+    try:
+        parts = _parts(folder, function)
+        whole = possible_agents(list(_files(folder)), function) if len(parts) > 1 else []
+        if len(whole) == 1 and whole[0] in parts:
+            return whole
+        return [p for p in parts if not p.is_dir() or possible_agents(list(_files(p)), function)]
+    except (InputError, OSError):  # the folder's own row says what can't be read
+        return []
 
 
 def _submission(student: str, spec: str, function: str | None) -> Submission:
+    """A problem names files only after "The files are", which a student's feedback leaves out."""
     path = Path(spec)
     try:
         files = list(_files(path)) if os.path.isdir(path) else None  # noqa: PTH112 (never raises)
@@ -117,13 +176,14 @@ def _submission(student: str, spec: str, function: str | None) -> Submission:
         return Submission(
             student,
             spec,
-            f"{student} holds several files that could be the agent: {_named(agents, path)}. "
-            "Name the agent's file player.py, or remove the others.",
+            f"{student} holds several files that could be the agent. Name the agent's file "
+            f"player.py, or remove the others. The files are {_named(agents, path)}. "
+            "If they are different students', give each a place of their own in the class.",
         )
     if not agents:
-        held = f"only {_named(files, path)}" if files else "nothing"
+        held = f" The files are only {_named(files, path)}." if files else ""
         kinds = "An agent is a Python file, a notebook, a table or a network."
-        return Submission(student, spec, f"{student} holds {held}. {kinds}")
+        return Submission(student, spec, f"{student} holds no agent. {kinds}{held}")
     spec = spec if files is None else str(agents[0])
     if is_archive(agents[0]):
         return Submission(student, spec, f"{spec} is an archive. Unpack it into a folder.")
@@ -156,4 +216,4 @@ def with_function(spec: str, function: str | None) -> str:
     if len(members) > 1:
         choices = " or ".join(members[:_MOST_NAMED])
         raise InputError(f"{path} could play by {choices}. Add --function NAME.")
-    return f"{path}:{members[0]}"
+    return f"{path}:{members[0]}" if members[0] else spec

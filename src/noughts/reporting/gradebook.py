@@ -95,8 +95,9 @@ def _gist(error: str) -> str:
 
 
 def for_student(message: str) -> str:
-    """Without the advice that only the teacher can follow. The first sentence always stays."""
-    first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z`])", _gist(message))
+    """Leave out advice for the teacher, and any list of files, which may be other students'."""
+    own = _gist(message).partition(" The files are ")[0]
+    first, *rest = re.split(r"(?<=[.?!]) (?=[A-Z`])", own)
     return " ".join([first, *(line for line in rest if not _FOR_THE_TEACHER.search(line))])
 
 
