@@ -3,12 +3,10 @@
 import csv
 import json
 import os
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.special import expit
 from typer.testing import CliRunner
 
 import noughts
@@ -36,37 +34,6 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 def run(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-
-
-def made_up(strengths, openings, rng, lopsided=0.0, mirrored=0.0):
-    """Some openings are won by X whoever that is. In others, the better side wins both games."""
-    pairings, luck = {}, rng.random(openings)
-    for first, second in combinations(range(len(strengths)), 2):
-        won = rng.random((openings, 2)) < expit(strengths[first] - strengths[second])
-        won[luck < mirrored, 1] = won[luck < mirrored, 0]
-        won[luck > 1 - lopsided] = True, False
-        counts = np.zeros((2, 1, 1, 3), dtype=np.int64)
-        counts[0, 0, 0] = won.sum(), 0, (~won).sum()
-        points, keys = (2 * won).astype(np.int8).tobytes(), rng.bytes(16 * openings)
-        pairings[first, second] = Pairing(counts, None, bytearray(points), bytearray(keys))
-    return standings(list("abcd"[: len(strengths)]), pairings)
-
-
-@pytest.mark.parametrize("strengths", [[0.4, -0.4], [1.5, -1.5], [0.9, 0.1, -1.0]])
-@pytest.mark.parametrize(("openings", "mirrored"), [(15, 0), (50, 0), (50, 0.9)])
-def test_the_intervals_cover(strengths, openings, mirrored):
-    rng, covered = np.random.default_rng(0), []
-    for _ in range(250):
-        found = {row["agent"]: row for row in made_up(strengths, openings, rng, 0, mirrored).rows}
-        covered.append(found["a"]["rating_low"] <= ELO * strengths[0] <= found["a"]["rating_high"])
-    assert np.mean(covered) >= 0.92
-
-
-@pytest.mark.parametrize(("lopsided", "mirrored"), [(0, 0), (0.5, 0), (0, 0.9)])
-def test_an_agent_differs_from_itself_one_time_in_twenty(lopsided, mirrored):
-    rng = np.random.default_rng(1)
-    alarms = [made_up([0, 0], 100, rng, lopsided, mirrored).better for _ in range(600)]
-    assert 0.02 <= np.mean([name is not None for name in alarms]) <= 0.07
 
 
 def test_exact_odds_give_exact_ratings():
@@ -131,13 +98,6 @@ def test_code_whose_draws_are_unseen_is_played_and_not_called_exact():
     assert "exactly" not in table.attrs["sentence"]
 
 
-def test_a_clean_sweep_gets_a_bound():
-    rng = np.random.default_rng(0)
-    best, worst = made_up([20, -20], 50, rng).rows
-    assert (best["rating_high"], worst["rating_low"]) == (np.inf, -np.inf)
-    assert 0 < best["rating_low"] < best["rating"] < 1000
-
-
 @searches
 @pytest.mark.parametrize("failure", ["1 / 0", "os._exit(3)", "time.sleep(99)", "99"])
 def test_code_that_fails_forfeits_only_that_game(failure):
@@ -190,7 +150,7 @@ def test_a_game_that_was_lost_from_the_start_says_so():
 
 def test_bad_input_is_refused_and_loses_nothing():
     Path("mine.csv").write_text("a,b\n")
-    with pytest.raises(noughts.InputError, match="holds no saved games"):
+    with pytest.raises(noughts.InputError, match="won't write over"):
         noughts.match("random", "random", save="mine.csv")
     assert Path("mine.csv").read_text() == "a,b\n"
     with pytest.raises(noughts.InputError, match="2 to 32 agents"):

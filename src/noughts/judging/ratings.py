@@ -2,26 +2,29 @@
 
 The two games of an opening are not independent, and nor are its games in different pairings. So
 the unit of evidence is a *round*: all the games of one opening. Where a pairing repeats an earlier
-round move for move, those games join that round's cluster. The intervals come from the
-cluster-robust (sandwich) variance.
+round move for move, those games join that round's cluster. The intervals are likelihood-ratio
+intervals, scaled to the cluster-robust (sandwich) variance.
+
+A prior keeps a clean sweep finite. As in Firth's logistic regression, it credits both agents of a
+pairing with half of the pairing's leverage in points. The leverages of the pairings that
+bridge a gap add up to about 1, so the prior pulls no harder as agents are added.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import special
 
 from noughts.judging.arena import Pairing
 from noughts.support.arrays import Floats
 from noughts.support.wording import count, listed, percent
 
 _ELO = 400 / np.log(10)
-# Each agent of a pairing is credited with a round that it won twice, at this weight. Like Agresti
-# and Coull's added successes and failures, it keeps a clean sweep finite and its interval honest.
-_PRIOR = 0.5
-_EXACT_GAMES = 1e9  # what exact odds count as, against that
+_EXACT_GAMES = 1e9  # what exact odds count as, against the prior
+_MOST_STEPS = 1000
 _CLOSE = 1e-4  # Elo points, within which exact ratings are equal
+_SETTLED = _CLOSE / _ELO / 10  # a step that is small enough to end a search
 
 
 class Standings(NamedTuple):
@@ -32,8 +35,8 @@ class Standings(NamedTuple):
 
 class _Fit(NamedTuple):
     strengths: Floats
-    covariance: Floats
-    quantile: float  # standard errors to either end of a 95% interval
+    # For each row of weights: how far the 95% interval reaches above that sum of the strengths.
+    margins: Callable[[Floats], Floats]
 
 
 def standings(names: list[str], pairings: Mapping[tuple[int, int], Pairing]) -> Standings:
@@ -44,11 +47,15 @@ def standings(names: list[str], pairings: Mapping[tuple[int, int], Pairing]) -> 
     played = list(pairings.values())
     is_exact = all(pairing.chances is not None for pairing in played)
     fit = _fit_exact(sides, played) if is_exact else _fit(sides, *_clusters(played))
-    rows = [_row(name, place, fit, pairings) for place, name in enumerate(names)]
+    ends = _ELO * _ends(fit, pairings)
+    rows = [_row(name, place, ends[place], pairings) for place, name in enumerate(names)]
     order = sorted(range(len(names)), key=lambda place: -round(rows[place]["rating"], 4))
-    best, rivals = order[0], [place for place in order[1:] if not _is_ahead(fit, order[0], place)]
+    best, others = order[0], order[1:]
+    gaps = np.eye(len(names))[others] - np.eye(len(names))[best]
+    is_behind = gaps @ fit.strengths + fit.margins(gaps) < -_CLOSE / _ELO
+    rivals = [place for place, behind in zip(others, is_behind, strict=True) if not behind]
     sentence = _sentence(
-        rows[best], [names[p] for p in rivals], [names[p] for p in order[1:]], is_exact
+        rows[best], [names[p] for p in rivals], [names[p] for p in others], is_exact
     )
     return Standings([rows[place] for place in order], None if rivals else names[best], sentence)
 
@@ -70,57 +77,91 @@ def _clusters(pairings: list[Pairing]) -> tuple[Floats, Floats]:
     return np.array(points, float).T[is_used], np.array(games, float).T[is_used]
 
 
-def _strengths(sides: Floats, won: Floats, games: Floats) -> Floats:
-    """Those that fit best, with a mean of 0."""
-    won, games = (won + 2 * _PRIOR) / games.mean(), (games + 4 * _PRIOR) / games.mean()
-
-    def gradient(strengths: Floats) -> Floats:
-        return np.asarray(
-            sides.T @ (games * special.expit(sides @ strengths) - won) + strengths.sum()
-        )
-
-    found = optimize.root(gradient, np.zeros(sides.shape[1]), method="lm", tol=1e-14).x
-    return np.asarray(found - found.mean())
+def _strengths(sides: Floats, won: Floats, games: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the best fit with a mean of 0, the inverse of its information, and the leverages."""
+    strengths, leverage = np.zeros(sides.shape[1]), np.zeros(len(sides))
+    for _ in range(_MOST_STEPS):
+        wins, losses = special.expit(sides @ strengths), special.expit(-sides @ strengths)
+        curvature = (games + leverage) * wins * losses
+        inverse = np.linalg.pinv(sides.T * curvature @ sides, hermitian=True, rcond=1e-14)
+        leverage = curvature * (sides @ inverse * sides).sum(axis=1)
+        surprise = (won + leverage / 2) * losses - (games - won + leverage / 2) * wins
+        step = inverse @ (sides.T @ surprise)
+        strengths += step / max(1, np.ptp(step) / 2)
+        if np.ptp(step) < _SETTLED:
+            break
+    return strengths - strengths.mean(), np.asarray(inverse), leverage
 
 
 def _fit(sides: Floats, points: Floats, games: Floats) -> _Fit:
-    strengths, clusters = _strengths(sides, points.sum(axis=0), games.sum(axis=0)), len(points)
-    expected = special.expit(sides @ strengths)
-    curvature = (games.sum(axis=0) + 4 * _PRIOR) * expected * (1 - expected)
-    bread = np.linalg.pinv(sides.T * curvature @ sides, hermitian=True, rcond=1e-12)
+    won, played, clusters = points.sum(axis=0), games.sum(axis=0), len(points)
+    strengths, bread, leverage = _strengths(sides, won, played)
+    if clusters == 1:
+        return _Fit(strengths, lambda weights: np.full(len(weights), np.inf))
+    won, lost, leads = won + leverage / 2, played - won + leverage / 2, sides @ strengths
+    expected = special.expit(leads)
     residuals = (points - games * expected) @ sides
-    sizes = games.sum(axis=0) / np.count_nonzero(games, axis=0)  # of a pairing's clusters
-    credited = _PRIOR * (expected**2 + (1 - expected) ** 2) * sizes**2
-    meat = residuals.T @ residuals * clusters / max(clusters - 1, 1) + sides.T * credited @ sides
-    quantile = float(stats.t.ppf(0.975, clusters - 1)) if clusters > 1 else np.inf
-    return _Fit(strengths, bread @ meat @ bread, quantile)
+    # A few upsets understate their own variance, so count a cluster more, won by either side.
+    sizes = played / np.count_nonzero(games, axis=0)
+    credited = leverage / 2 * (expected**2 + (1 - expected) ** 2) * sizes**2
+    meat = residuals.T @ residuals * clusters / (clusters - 1) + sides.T * credited @ sides
+    quantile = special.stdtrit(clusters - 1, 0.975)
+
+    def deviance(leads: Floats) -> Floats:
+        return np.asarray(-2 * (special.log_expit(leads) @ won + special.log_expit(-leads) @ lost))
+
+    def margins(weights: Floats) -> Floats:
+        """Move the strengths in the direction that costs least, until they fit too badly."""
+        directions = weights @ bread
+        plain, robust = (directions * weights).sum(1), (directions @ meat * directions).sum(1)
+        slopes = directions @ sides.T / plain[:, None]
+        most = deviance(leads) + quantile**2 * robust / plain
+        margin = quantile * np.sqrt(robust)
+        for _ in range(_MOST_STEPS):  # Newton's method, which converges as the deviance is convex
+            moved = leads + margin[:, None] * slopes
+            rise = 2 * (slopes * ((won + lost) * special.expit(moved) - won)).sum(axis=1)
+            step = (deviance(moved) - most) / rise
+            margin -= step
+            if np.abs(step).max() < _SETTLED:
+                break
+        return np.asarray(margin)
+
+    return _Fit(strengths, margins)
 
 
 def _fit_exact(sides: Floats, pairings: list[Pairing]) -> _Fit:
-    scores, agents = np.array([pairing.score for pairing in pairings]), sides.shape[1]
-    strengths = _strengths(sides, _EXACT_GAMES * scores, np.full(len(scores), _EXACT_GAMES))
-    return _Fit(strengths, np.zeros((agents, agents)), 0.0)
+    scores = np.array([pairing.score for pairing in pairings])
+    strengths, *_ = _strengths(sides, _EXACT_GAMES * scores, np.full(len(scores), _EXACT_GAMES))
+    return _Fit(strengths, lambda weights: np.zeros(len(weights)))
 
 
-def _is_ahead(fit: _Fit, one: int, other: int) -> bool:
-    covariance = fit.covariance
-    variance = covariance[one, one] + covariance[other, other] - 2 * covariance[one, other]
-    margin = fit.quantile * np.sqrt(variance) + _CLOSE / _ELO
-    return bool(fit.strengths[one] - fit.strengths[other] > margin)
+def _ends(fit: _Fit, pairings: Mapping[tuple[int, int], Pairing]) -> Floats:
+    """Return for each agent the low end of its interval, its strength, and the high end.
+
+    An agent may be any distance above another, unless a chain of wins or draws leads from the
+    other to it. That leaves no bound on its distance from the mean either.
+    """
+    centred = np.eye(len(fit.strengths)) - 1 / len(fit.strengths)
+    scored = np.eye(len(centred))
+    for (first, second), pairing in pairings.items():
+        scored[first, second], scored[second, first] = pairing.score, 1 - pairing.score
+    unchained = ~np.linalg.matrix_power(scored > 1e-12, len(scored))
+    below = np.where(unchained.any(axis=1), np.inf, fit.margins(-centred))
+    above = np.where(unchained.any(axis=0), np.inf, fit.margins(centred))
+    return np.column_stack([fit.strengths - below, fit.strengths, fit.strengths + above])
 
 
 def _row(
-    name: str, place: int, fit: _Fit, pairings: Mapping[tuple[int, int], Pairing]
+    name: str, place: int, ends: Floats, pairings: Mapping[tuple[int, int], Pairing]
 ) -> dict[str, Any]:
     own = [(pair.index(place), pairing) for pair, pairing in pairings.items() if place in pair]
     score = float(np.mean([1 - one.score if side else one.score for side, one in own]))
-    rating = _ELO * fit.strengths[place]
-    margin = _ELO * fit.quantile * np.sqrt(fit.covariance[place, place])
+    low, rating, high = ends.tolist()
     return {
         "agent": name,
-        "rating": float(rating),
-        "rating_low": -np.inf if score < 1e-12 else float(rating - margin),
-        "rating_high": np.inf if score > 1 - 1e-12 else float(rating + margin),
+        "rating": rating,
+        "rating_low": low,
+        "rating_high": high,
         "games": sum(one.games for _, one in own),
         "score": score,
         "seconds_per_move": float(np.mean([one.seconds[side] for side, one in own])),
