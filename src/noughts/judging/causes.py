@@ -7,9 +7,9 @@ from noughts.agents.walk import ROUNDING
 from noughts.game import rules
 from noughts.game.board import Board
 from noughts.game.graph import Graph
-from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.arrays import Bools, Floats, Ints, Masks
 
-_PASSES_UP, _MISSES_BLOCK = "passes up an immediate win", "misses a block"
+_AT_ONCE = 1 << 14  # moves, so that their masks stay in the processor's cache
 
 
 def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
@@ -27,42 +27,77 @@ def wrong_moves(agent: TableAgent, value: Ints) -> tuple[Bools, Bools]:
     return played & ~keeps, played & keeps & ~wins & graph.per_move(graph.any_move(wins))
 
 
-def causes(agent: TableAgent, slips: Bools) -> dict[str, Bools]:
-    """For each cause, the positions that show it. `slips` are the moves that give up value."""
-    graph = agent.graph
-    can_win = graph.any_move(graph.wins)
-    exposes = can_win[graph.child]
-    # Whoever is to move is forked if they can't win, and every move lets the other win at once.
-    forked = graph.playable & ~can_win & ~graph.any_move(~exposes)
-    can_fork = graph.any_move(forked[graph.child]) & (not graph.board.misere)
-    slipping = graph.any_move(slips)
-    misses_block = graph.any_move(slips & exposes) & ~can_win
-    allows_fork = graph.any_move(slips & can_fork[graph.child])
-    forfeiting = forfeit_chances(graph, agent.policy) > 0
+class Causes:
+    """The causes of a table's forfeits, and of its `slips`: the moves that give up value.
+
+    A cause belongs to one move, since tied moves of a position can be wrong in different ways.
+    """
+
+    def __init__(self, agent: TableAgent, slips: Bools) -> None:
+        graph = agent.graph
+        before = graph.per_move(np.arange(len(graph.code), dtype=np.int32))[slips]
+        self._positions, self._squares = before, graph.square[slips]
+        parts = np.array_split(np.arange(len(before)), len(before) // _AT_ONCE + 1)
+        found = [
+            plain_causes(graph.board, *graph.masks(before[p]), self._squares[p]) for p in parts
+        ]
+        plain = {cause: np.concatenate([part[cause] for part in found]) for cause in found[0]}
+        can_fork, is_plain = _can_fork(graph), np.any([*plain.values()], axis=0)
+        self._by_slip = plain | {
+            "misses a fork": (can_fork[before] | can_fork[graph.child[slips]]) & ~is_plain,
+            "never saw the position": ~agent.known[before],
+            "rates all moves alike": (agent.known & ~_tells_apart(agent))[before],
+        }
+        forfeiting, named = forfeit_chances(graph, agent.policy) > 0, _names_square(agent)
+        illegal = "plays in a full column" if graph.board.gravity else "plays a taken square"
+        self._by_forfeit = {illegal: forfeiting & named, "makes no legal move": forfeiting & ~named}
+
+    def of_move(self, position: int, square: int | None) -> list[str]:
+        """Return the causes of playing a square, counted from 1, or with None of a forfeit."""
+        if square is None:
+            return [cause for cause, shown in self._by_forfeit.items() if shown[position]]
+        slips = slice(*self._positions.searchsorted(np.array([position, position + 1], np.int32)))
+        is_it = self._squares[slips] == square - 1
+        return [cause for cause, shown in self._by_slip.items() if shown[slips][is_it].any()]
+
+    def counts(self, among: Bools) -> dict[str, int]:
+        """Return how many of the marked positions show each cause, unless none does."""
+        found = {cause: (shown & among).sum() for cause, shown in self._by_forfeit.items()}
+        for cause, shown in self._by_slip.items():
+            positions = self._positions[shown]
+            found[cause] = among[positions][np.diff(positions, prepend=-1) > 0].sum()
+        return {cause: int(number) for cause, number in found.items() if number}
+
+
+def plain_causes(board: Board, x: Masks, o: Masks, squares: Ints) -> dict[str, Bools]:
+    """Return for each cause that needs no search which of these wrong moves show it.
+
+    Each move takes one of `squares`, counted from 0, in the position that `x` and `o` give.
+    """
+    (mover, other), move = rules.movers_first(x, o), np.uint64(1) << squares.astype(np.uint64)
+    can_win = _winning_squares(board, mover, x | o) != 0
+    threats = _winning_squares(board, other, x | o)
+    opened = _winning_squares(board, other, x | o | move) & ~threats if board.gravity else 0
     return {
-        "plays in a full column" if graph.board.gravity else "plays a taken square": (
-            forfeiting & _names_square(agent)
-        ),
-        "makes no legal move": forfeiting & ~_names_square(agent),
-        _PASSES_UP: slipping & can_win,
-        _MISSES_BLOCK: misses_block,
-        "misses a fork": (allows_fork | (slipping & can_fork)) & ~can_win & ~misses_block,
-        "never saw the position": slipping & ~agent.known,
-        "rates all moves alike": slipping & agent.known & ~_tells_apart(agent),
+        "passes up an immediate win": can_win,
+        "misses a block": ~can_win & (threats != 0) & (threats & move == 0),
+        "plays under the opponent's winning square": ~can_win & (opened != 0),
     }
 
 
-def plain_causes(board: Board, before: Boards, after: Boards) -> list[str]:
-    """The causes of one blunder that the rules alone show, for a game that has no graph."""
-    if _can_win_at_once(board, before):
-        return [_PASSES_UP]
-    return [_MISSES_BLOCK] if _can_win_at_once(board, after) else []
+def _winning_squares(board: Board, marks: Masks, taken: Masks) -> Masks:
+    """Return the open squares that would win for the side with `marks`. Under misère none does."""
+    return rules.completing(board, marks) & rules.open_squares(board, taken) * (not board.misere)
 
 
-def _can_win_at_once(board: Board, position: Boards) -> bool:
-    (squares,) = np.nonzero(rules.legal_squares(board, position[None])[0])
-    children = rules.after(np.tile(position, (len(squares), 1)), squares)
-    return bool((rules.results(board, children) == rules.turns(position[None])).any())
+def _can_fork(graph: Graph) -> Bools:
+    """Per position: whether a move threatens to win, and wins next whatever the reply is."""
+    can_win = graph.any_move(graph.wins)
+    forked = graph.playable & ~can_win & ~graph.any_move(~can_win[graph.child])
+    # With gravity, a side can also be left with only losing moves though nothing is threatened.
+    x, o = graph.masks(np.flatnonzero(forked))
+    forked[forked.copy()] = _winning_squares(graph.board, rules.movers_first(x, o)[1], x | o) != 0
+    return graph.any_move(forked[graph.child])
 
 
 def _names_square(agent: TableAgent) -> Bools:

@@ -11,13 +11,13 @@ from noughts.game.board import SEATS
 from noughts.game.graph import Graph
 from noughts.game.oracle import Minimax
 from noughts.game.policy import greedy
-from noughts.judging.causes import causes, wrong_moves
+from noughts.judging.causes import Causes, wrong_moves
 from noughts.judging.mistakes import fatal_move
 from noughts.judging.odds import odds_by_seat
 from noughts.judging.proof import Proof, prove, turns_reached
 from noughts.judging.seats import SeatVerdict
 from noughts.judging.verdict import Verdict
-from noughts.support.arrays import Bools, Floats
+from noughts.support.arrays import Floats
 from noughts.support.wording import listed
 
 _Readings = list[tuple[Alternative, dict[str, Proof]]]
@@ -37,16 +37,15 @@ def judge(agent: TableAgent, opponents: Iterable[str] = OPPONENTS) -> Verdict:
         odds[name] = odds_by_seat(graph, agent.policy, opponent)
         ceilings[name] = ceiling(graph, opponent)
     slips, delays = wrong_moves(agent, oracle.by_position)
-    signs, slow = causes(agent, slips), graph.any_move(delays)
+    causes, slow = Causes(agent, slips), graph.any_move(delays)
     verdict, seats = proved(agent, oracle), {}
     for seat, found in verdict.seats.items():
         turns = turns_reached(graph, agent.policy, SEATS[seat])
-        counts = {cause: int((turns & shown).sum()) for cause, shown in signs.items()}
         seats[seat] = replace(
-            _with_fatal_move(found, agent, oracle, SEATS[seat], signs),
+            _with_fatal_move(found, agent, oracle, SEATS[seat], causes),
             slow_wins=int((turns & slow).sum()),
             no_opinion=int((turns & ~agent.known).sum()),
-            causes={cause: number for cause, number in counts.items() if number},
+            causes=causes.counts(turns),
             odds={name: by_seat[seat] for name, by_seat in odds.items()},
             ceilings={name: by_seat[seat] for name, by_seat in ceilings.items()},
         )
@@ -168,13 +167,13 @@ def _as_played(agent: TableAgent, side: int, line: Line | None) -> Line | None:
 
 
 def _with_fatal_move(
-    found: SeatVerdict, agent: TableAgent, oracle: Minimax, side: int, signs: dict[str, Bools]
+    found: SeatVerdict, agent: TableAgent, oracle: Minimax, side: int, causes: Causes
 ) -> SeatVerdict:
     line = found.losing_line
     if line is None or not (fatal := fatal_move(oracle, side, line)):
         return found
     at = [0, *agent.graph.child[agent.graph.follow(line)].tolist()][fatal.ply - 1]
-    fatal = replace(fatal, causes=[cause for cause, shown in signs.items() if shown[at]])
+    fatal = replace(fatal, causes=causes.of_move(at, fatal.square))
     if fatal.forfeit and at in agent.illegal_moves:
         fatal = replace(fatal, square=agent.illegal_moves[at] + 1)
     return replace(found, fatal_move=fatal)

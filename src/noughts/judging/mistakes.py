@@ -188,7 +188,9 @@ def fatal_move(
         if forfeit:
             return FatalMove(before + 1, None, better, forfeit=True)
         if values.max() >= 0 and values[line[before] - 1] == -1:
-            causes = plain_causes(oracle.board, *positions[before : before + 2])
+            x, o = rules.to_masks(positions[before : before + 1])
+            shown = plain_causes(oracle.board, x, o, np.array([line[before] - 1]))
+            causes = [cause for cause in shown if shown[cause].item()]
             return FatalMove(before + 1, line[before], better, causes=causes)
         if UNKNOWN in values or values.max() >= 0:
             break

@@ -6,7 +6,7 @@ from typing import Any
 
 from noughts.agents.agent import TableAgent, forfeit_chance
 from noughts.game.oracle import Minimax
-from noughts.judging.causes import causes, wrong_moves
+from noughts.judging.causes import Causes, wrong_moves
 from noughts.judging.mistakes import Mistake, mistakes
 from noughts.judging.seats import SeatVerdict
 from noughts.support.wording import listed, percent
@@ -87,11 +87,11 @@ def _repeats(chance: float | None) -> str:
 
 def mistake_rows(agent: TableAgent, rows: Iterable[Mistake]) -> list[list[Any]]:
     """As address.js reads them, with the worst kinds first."""
-    signs = causes(agent, wrong_moves(agent, Minimax(agent.graph).by_position)[0])
+    causes = Causes(agent, wrong_moves(agent, Minimax(agent.graph).by_position)[0])
 
     def cause(row: Mistake) -> str:
-        position = agent.graph.position_of(row.board)
-        return _joined([cause for cause, shown in signs.items() if shown[position]])
+        square = None if row.kind == "forfeit" else row.played
+        return _joined(causes.of_move(agent.graph.position_of(row.board), square))
 
     return [
         [row.kind, row.reached_by, row.played, row.right, cause(row)]
