@@ -67,7 +67,7 @@ def visit(browser, tmp_path):
     """Opens HTML from disk. Any test fails if the page logs anything or makes a request."""
     pages, complaints, requests = [], [], []
 
-    def visit(html, address="", **options):
+    def visit(html, address="", script="", **options):
         path = tmp_path / f"{len(pages)}.html"
         if isinstance(html, Path):  # a folder, with whatever lies beside its page
             path = shutil.copytree(html, tmp_path / "site", dirs_exist_ok=True) / "index.html"
@@ -79,8 +79,11 @@ def visit(browser, tmp_path):
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: requests.append(request.url))
+        if script:  # it runs before the page's own, and may keep the page from settling
+            page.add_init_script(script)
         page.goto(f"{path.as_uri()}#{address}")
-        settle(page)
+        if not script:
+            settle(page)
         return page
 
     yield visit

@@ -1,8 +1,10 @@
 """A large board's page, on which the browser works out the agent's moves."""
 
+from itertools import product
+
 import numpy as np
 import pytest
-from browsing import board, board_after, button, choose, finish_replay, says, take
+from browsing import board, board_after, button, choose, finish_replay, says, settle, take
 from playwright.sync_api import expect
 
 import noughts
@@ -23,6 +25,21 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
 MOVES_AFTER = """games => games.map((squares) =>
   state.game.agent.play(squares).moves.filter((move) => move.chance).map((move) => move.square))"""
+
+
+# Files of weights arrive only on release(), the last that was asked for first.
+DELAY = """
+  const held = [], append = Element.prototype.append;
+  Element.prototype.append = function (...parts) {
+    parts[0]?.src ? held.push(parts[0]) : append.apply(this, parts);
+  };
+  window.release = async () => {
+    for (const file of held.splice(0).reverse()) {
+      append.call(document.head, file);
+      await new Promise((done) => file.addEventListener("load", done));
+    }
+    await Promise.all(networks.values());
+  };"""
 
 
 def games_of(agent, count):
@@ -129,3 +146,54 @@ def test_weights_from_another_run_are_not_played(visit, connect_four, tmp_path):
     page = visit(site)
     says(page, "weights-last.js in the same folder")
     expect(page.locator("#mode")).to_have_text("No free play")
+
+
+def test_the_list_names_the_opponent_that_plays_whatever_is_pressed_while_weights_load(
+    visit, connect_four, monkeypatch
+):
+    monkeypatch.chdir(connect_four)
+    early, middle, last = (f"checkpoint:{episodes}" for episodes in (300, 1000, 3000))
+    agents = {name: noughts.load(name) for name in (early, middle, last)}
+    games = games_of(agents[last], 30)
+    assert len({str([*map(agent.moves, games)]) for agent in agents.values()}) == 3
+    page = visit(connect_four / "results/site", f"opponent={middle}&seat=X", script=DELAY)
+    start, opponents = page.url, page.locator("#opponent")
+    seats = {seat: page.get_by_role("radio", name=seat, exact=True) for seat in "XO"}
+
+    def try_to_move():
+        button(page, "Undo").click(force=True)
+        page.locator(".square").first.click(force=True)
+        page.keyboard.press("4")
+
+    # Each control, with the opponent that it chooses, if any, and the marks then on the board.
+    controls = [
+        (seats["O"].check, None, 1),
+        (button(page, "New game").click, None, 0),
+        (button(page, "Show me").click, None, None),
+        (try_to_move, None, 0),
+        (lambda: opponents.select_option(early), early, 0),
+        (lambda: page.locator(f".dot[value='{early}']").press("Space"), early, 0),
+        (lambda: page.evaluate("hash => location.hash = hash", f"opponent={early}"), early, None),
+    ]
+    for (press, chosen, marks), is_first_load in product(controls, (True, False)):
+        page.goto("about:blank")
+        page.goto(start)
+        says(page, "Loading its weights")
+        expect(opponents).to_have_value(middle)
+        if not is_first_load:
+            page.evaluate("release()")
+            settle(page)
+            take(page, 4)
+            opponents.select_option(last)
+            says(page, "Loading its weights")
+        press()
+        name = chosen or (middle if is_first_load else last)
+        expect(opponents).to_have_value(name)
+        assert board(page) == "." * 42
+        page.evaluate("release()")
+        settle(page)
+        expect(opponents).to_have_value(name)
+        expect(page.locator(".dot:checked")).to_have_value(name)
+        assert f"opponent={name}&" in page.url
+        assert marks in (None, 42 - board(page).count("."))
+        assert_same_moves(page, agents[name], games)

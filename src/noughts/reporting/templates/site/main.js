@@ -56,15 +56,20 @@ function drawAgent(agent) {
   drawMistakes(agent);
 }
 
-function show(game, { news = newsText(game), replace = false } = {}) {
+// The list of opponents and all else that names one are drawn from the game, and only here.
+function draw(game) {
   if (game.agent !== state.game?.agent) drawAgent(game.agent);
   drawReplay(game, state.game);
   state.game = game;
-  keepScore(game);
   drawBoard(game);
   drawControls(game);
-  drawStatus(news, promptText(game));
   drawScore(game.agent.people ? ["X won", "Drawn", "O won"] : ["Won", "Drawn", "Lost"], score(state));
+}
+
+function show(game, { news = newsText(game), replace = false } = {}) {
+  keepScore(game);
+  draw(game);
+  drawStatus(news, promptText(game));
   writeAddress(replace);
 }
 
@@ -75,17 +80,26 @@ function writeAddress(replace) {
 
 const newRound = () => crypto.getRandomValues(new Uint32Array(2)).join();
 
+// An opponent takes its place at once, so that every control means it. It has no moves until it is `ready`.
+function standIn(agent) {
+  const blank = { play: () => ({ moves: [] }), mistakes: [], complete: true, isRated: Boolean(agent.network) };
+  return { ...agent, ...blank, ready: withDetails(agent) };
+}
+
 async function open(asked, { round = newRound(), counts = !asked.moves, replace } = {}) {
-  const request = ++state.request;
+  const [request, before] = [++state.request, state.game];
   const wanted = state.agents.get(asked.opponent) ?? state.agents.get(PACKS.opening);
+  const seated = wanted.id === before?.agent.id ? before.agent : standIn(wanted);
   byId("play").ariaBusy = true;
-  if (wanted.network && !networks.has(wanted.network.digest)) drawStatus("", "Loading its weights…");
-  const agent = wanted.id === state.game?.agent.id ? state.game.agent : await withDetails(wanted);
+  if (seated.ready) {
+    draw({ agent: seated, seat: gameAt(seated, asked).game.seat, squares: [] });
+    if (wanted.network) drawStatus("", "Loading its weights…");
+  }
+  const agent = await (seated.ready ?? seated);
   if (request !== state.request) return;
   const { game, whole } = gameAt(agent, asked);
-  const seatBefore = replace ? game.seat : state.game.seat;
   Object.assign(state, { round, counts });
-  show(game, { replace, news: whole ? openingText(game, seatBefore) : BROKEN_LINK });
+  show(game, { replace, news: whole ? openingText(game, replace ? game.seat : before.seat) : BROKEN_LINK });
   byId("play").ariaBusy = null;
 }
 
@@ -165,7 +179,7 @@ async function main() {
   listenToTerms();
   sortBy(readAddress(location.hash).sort);
   state.agents = await loadAgents();
-  await openAddress();
+  openAddress();
   listen();
 }
 

@@ -3,7 +3,7 @@
 const UNIT_WEIGHT = 2 ** 14;
 const PLANES = 6;
 const arrived = new Map(); // by digest
-const networks = new Map();
+const networks = new Map(); // by digest: the promise of each, so that a file is fetched once
 
 // A file of weights calls this.
 function receiveWeights(digest, packed) {
@@ -18,21 +18,27 @@ async function byPosition({ mover, other, values }, kind) {
 }
 
 // Null if the file is missing, or is from another run.
-async function loadNetwork({ file, digest }) {
-  if (networks.has(digest)) return networks.get(digest);
+function loadNetwork(network) {
+  if (!networks.has(network.digest)) networks.set(network.digest, fetchNetwork(network));
+  return networks.get(network.digest);
+}
+
+async function fetchNetwork({ file, digest }) {
   await new Promise((done) => {
     document.head.append(element("script", { src: `${file}?${digest}`, onload: done, onerror: done }));
   });
   const packed = arrived.get(digest);
-  if (!packed) return null;
-  networks.set(digest, {
+  if (!packed) {
+    networks.delete(digest); // the next choice of it tries again
+    return null;
+  }
+  return {
     ...packed,
     codes: await arrayOf(Uint32Array, packed.codes),
     weights: await arrayOf(Int16Array, packed.weights),
     table: await byPosition(packed.table, Int32Array),
     corrections: await byPosition(packed.corrections, BigUint64Array),
-  });
-  return networks.get(digest);
+  };
 }
 
 const isBefore = ([a, b], [c, d]) => a < c || (a === c && b < d);
