@@ -129,17 +129,13 @@ def test_a_file_that_starts_its_game(loop):
 
 
 @slow
-def test_the_wrapper_for_a_global_board_works_as_pasted():
-    script = (
-        "board = [[' '] * 3 for _ in range(3)]\n"
-        "def move():\n"
-        "    row = next(row for row in board if ' ' in row)\n"
-        "    row[row.index(' ')] = 'O'\n"
-        "while True:\n    input()\n"
-    )
-    with pytest.raises(InputError, match="takes no board") as caught:
+def test_a_function_that_takes_no_board_is_told_where_its_wrapper_goes():
+    script = "board = [' '] * 9\ndef move():\n    return board.index(' ')\ninput()\n"
+    with pytest.raises(InputError, match=r"takes no board.*name bot.py:for_noughts") as caught:
         noughts.load(bot(script))
-    bot(script + str(caught.value).partition("\n\n")[2])
+    call = "board_of_the_game[:] = cells; answer = move()"
+    wrapper = str(caught.value).partition("\n\n")[2].replace("answer = ...", call)
+    bot(script.replace("board", "board_of_the_game") + wrapper)
     assert is_first_free("bot.py:for_noughts")
 
 
@@ -258,7 +254,7 @@ def test_a_program_that_is_not_python():
 @pytest.mark.parametrize(
     ("script", "words"),
     [
-        ("read b; echo 1; read b; echo 'Error: no' >&2; exit 0", "ended with code 0.*Error: no"),
+        ("read b; echo 'Error: no' >&2; exit 0", "ended with code 0.*Error: no"),
         ("sleep 99", "timed out.*flush"),
         ("yes 5", "more than"),
         ("while read b; do echo $b; done", "not a move"),

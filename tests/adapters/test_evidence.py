@@ -11,8 +11,9 @@ import sys
 import threading
 import time
 import timeit
+from collections import deque
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from random import random as imported_before
@@ -68,8 +69,8 @@ def replays(player, line):
     return referee.winner(board) == "X"
 
 
-def shuffled(shuffle, items):
-    items = list(items)
+def shuffled(shuffle, items, kind=list):
+    items = kind(items)
     shuffle(items)
     return items
 
@@ -89,14 +90,15 @@ FAIR_DRAWS = {
     "a scaled float": lambda moves: moves[int(random.random() * len(moves))],
     "roulette": by_roulette,
     "weights": lambda moves: random.choices(moves, [3] * len(moves))[0],
-    "a seeded generator": lambda moves: random.Random(4).choice(moves),
+    "a generator that was seeded before": lambda moves: OLD_GENERATOR.choice(moves),
     "secrets": secrets.choice,
     "numpy's choice": lambda moves: np.random.choice(moves),
     "numpy's weights": lambda moves: np.random.choice(moves, p=np.ones(len(moves)) / len(moves)),
     "numpy's coin": lambda moves: moves[0] if np.float64(0.5) > np.random.rand() else moves[-1],
     "numpy's shuffle": lambda moves: shuffled(np.random.shuffle, moves)[0],
     "a new generator": lambda moves: moves[np.random.default_rng().integers(len(moves))],
-    "its permutation": lambda moves: np.random.default_rng(3).permutation(moves)[0],
+    "its permutation": lambda moves: np.random.default_rng().permutation(moves)[0],
+    "a shuffle of a deque": lambda moves: shuffled(np.random.shuffle, moves, deque)[0],
 }
 
 
@@ -107,6 +109,37 @@ def test_a_draw_is_followed_and_gives_the_exact_odds(draw):
     assert (verdict.unbeatable, verdict.evidence, verdict.caveats) == (True, "played", [])
     assert verdict.seats["O"].odds["random"] == pytest.approx(odds_of_two())
     assert random.getstate() == state
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda board, moves: random.Random(board).choice(moves),
+        lambda board, moves: np.random.default_rng(3).permutation(moves)[0],
+        lambda board, moves: np.random.seed(3) or np.random.choice(moves),
+    ],
+)
+def test_a_generator_that_is_seeded_within_the_call_makes_no_draw(pick):
+    agent = noughts.load(lambda board: pick(board, free(board)), seat="O")
+    for board in ("X........", "....X....", ".......X."):
+        assert agent.moves(board) == [pick(board, free(board)) + 1]
+
+
+def test_an_outcome_that_no_real_generator_gives_is_no_loss():
+    def move(board):
+        return free(board)[0] if 0 < random.random() < 1e-30 else BEST[board][0]
+
+    assert as_o(move).evidence == "played"
+
+
+@slow
+def test_every_order_of_a_long_shuffle_is_followed_if_calls_are_cheap():
+    def move(board):
+        squares = shuffled(random.shuffle, range(7) if board == "X........" else [0])
+        return 1 if squares == [3, 1, 4, 0, 5, 2, 6] else BEST[board][0]
+
+    always = referee.odds(referee.free, lambda b: [1] if b == "X........" else BEST[b][:1])[0]
+    assert as_o(move).seats["O"].odds["random"].loss == pytest.approx(float(always) / 5040)
 
 
 @cache
@@ -128,15 +161,16 @@ def test_one_slip_in_a_million_is_found_with_its_exact_chance(coin):
 def test_a_slow_call_is_forked_at_its_draw_and_not_run_again(tmp_path):
     def move(board):
         if board == ".X.......":
-            with open(log, "a") as file:  # noqa: PTH123 (a path keeps its text, and so changes)
+            with log.open("a") as file:
                 print(board, file=file)
             time.sleep(0.03)
         return random.choice(BEST[board][: 4 if board == ".X......." else 1])
 
-    log = str(tmp_path / "calls")
+    log = tmp_path / "calls"
     agent = noughts.load(move, seat="O")
     assert agent.moves(".X.......") == [square + 1 for square in BEST[".X......."]]
-    assert len(Path(log).read_text().split()) == 2  # once to find out how to call it
+    calls = len(log.read_text().split())
+    assert 0 < calls < len(BEST[".X......."])
 
 
 def until_free(board):
@@ -175,18 +209,19 @@ def logging_a_draw(board):
     return BEST[board][0]
 
 
-def with_torch(board):
-    import torch
-
-    return BEST[board][0] if torch.rand(1) < 2 else None
-
-
 UNSEEN = {
     "urandom": lambda board: BEST[board][os.urandom(1)[0] // 256],
-    "an old generator": lambda board: BEST[board][int(OLD_GENERATOR.random() > 2)],
+    "a process id": lambda board: BEST[board][os.getpid() < 0],
+    "a hash": lambda board: BEST[board][hash(board) == 1],
+    "an address": lambda board: BEST[board][id(board) == 1],
+    "a clock in a partial": lambda board, now=partial(time.time): BEST[board][now() < 0],  # noqa: B008
+    "a name that it works out": lambda board: BEST[board][getattr(time, "ti" + "me")() < 0],
+    "a string that it runs": lambda board: BEST[board][eval("0")],
+    "a device": lambda board: BEST[board][len(Path("/proc/uptime").read_text()) < 0],
+    "a time that it prints": lambda board: print(time.time()) or BEST[board][0],
     "a normal number": lambda board: BEST[board][random.gauss(0, 1) > 99],
     "an array of numbers": lambda board: BEST[board][int(np.random.rand(9).max())],
-    "a long shuffle": lambda board: min(set(shuffled(random.shuffle, range(9))) & set(BEST[board])),
+    "a long shuffle": lambda board: BEST[board][min(shuffled(random.shuffle, range(12)))],
     "a draw for json": lambda board: BEST[board][len(json.dumps(random.random())) > 99],
     "draws without end": until_free,
     "the clock": lambda board: BEST[board][time.time() < 0],
@@ -211,34 +246,12 @@ def test_what_is_not_followed_leaves_it_undecided(code):
 
 
 @slow
-def test_a_draw_by_pytorch_is_noticed():
+def test_pytorch_may_be_imported_but_any_use_needs_a_declaration(bot):
     needs("torch")
-    assert with_torch(referee.EMPTY) == 0
-    assert as_o(with_torch).stopped_by == "sampled"
-
-    class DrawingOnce:
-        def __init__(self):
-            with_torch(referee.EMPTY)
-
-        def move(self, board):
-            return BEST[board][0]
-
-    assert as_o(DrawingOnce).stopped_by == "sampled"
-
-
-@slow
-@pytest.mark.parametrize(
-    ("top", "stopped_by"),
-    [
-        ("net = torch.nn.Linear(9, 9)", "sampled"),
-        ("net = torch.nn.Linear(9, 9); net.load_state_dict(net.state_dict())", None),
-        ("torch.nn.ReLU().load_state_dict({}); STYLE = torch.rand(1)", "sampled"),
-        ("torch.manual_seed(1); STYLE = torch.rand(1)", None),
-    ],
-)
-def test_what_pytorch_draws_as_a_file_loads_counts_unless_it_is_settled(bot, top, stopped_by):
-    needs("torch")
-    assert as_o(bot(f"import torch\n{top}")).stopped_by == stopped_by
+    assert as_o(bot("import torch")).evidence == "played"
+    spec = bot("import torch\ntorch.manual_seed(1)", "BEST[board][int(torch.zeros(1))]")
+    assert "uses `torch.zeros` (bot.py:6)" in as_o(spec).caveats[0]
+    assert as_o(spec, deterministic=True).evidence == "declared"
 
 
 def test_a_declaration_covers_a_draw_or_the_clock_but_no_answer_that_varies():
@@ -247,14 +260,11 @@ def test_a_declaration_covers_a_draw_or_the_clock_but_no_answer_that_varies():
     assert as_o(until_free, deterministic=True).stopped_by == "erratic"
 
 
-def test_a_time_that_is_only_printed_does_not_count():
+def test_printing_sleeping_and_reading_a_file_are_fine():
     def move(board):
-        start, day = time.perf_counter(), datetime.datetime.now()
-        took = time.perf_counter() - start
-        print(f"{took:.3f} s on {day.date()}", "%d ms" % (took * 1000), round(took, 2))  # noqa: UP031
-        logging.getLogger("bot").warning("%f", took)
-        print(json.dumps({"took": took}), datetime.timedelta(seconds=took), datetime.date.today())
-        time.sleep(max(0, 1e-6 - took))
+        print(f"{len(Path(__file__).read_text(encoding='utf-8')):,}", json.dumps({"at": board}))
+        logging.getLogger("bot").warning("%s", board)
+        time.sleep(0)
         return BEST[board][0]
 
     assert as_o(move).evidence == "played"
@@ -336,13 +346,16 @@ def in_a_cached_list():
         lambda: InAnAttribute().move,
         *(pytest.param(make, marks=slow) for make in (in_a_closure, in_an_array, in_a_generator)),
         *(pytest.param(make, marks=slow) for make in (in_a_cache, in_a_cached_list)),
-        pytest.param(in_the_environment, marks=slow),
     ],
 )
 def test_whatever_it_remembers_each_game_starts_afresh(make):
     found = as_o(make()).seats["O"]
     assert (found.suboptimal, found.losing_line) == (1, [3, 5, 7, 1, 9, 2, 6])
     assert replays(make(), found.losing_line)
+
+
+def test_a_memory_in_the_environment_is_no_proof():
+    assert "uses `os.environ`" in as_o(in_the_environment()).caveats[0]
 
 
 @slow
@@ -426,16 +439,10 @@ def bot(tmp_path, monkeypatch):
         pytest.param("random.seed(1); STYLE = random.random()", None, marks=slow),
         pytest.param("random.seed(time.time()); STYLE = random.random()", "sampled", marks=slow),
         pytest.param("STYLE = [0, 1][int(time.time()) % 2]", "sampled", marks=slow),
-        pytest.param("import tempfile, pandas; START = time.time()", None, marks=slow),
-        pytest.param("random.seed(int(time.time()))", None, marks=slow),
-        pytest.param("random.seed(int(time.time())); random.random()", "sampled", marks=slow),
+        pytest.param("import tempfile, pandas", None, marks=slow),
         pytest.param("import pandas; pandas.Series([1, 2]).sample()", "sampled", marks=slow),
         pytest.param("from scipy import stats; stats.norm.rvs()", "sampled", marks=slow),
-        pytest.param(
-            "import numpy, scipy.stats; numpy.random.seed(1); scipy.stats.norm.rvs()",
-            None,
-            marks=slow,
-        ),
+        pytest.param("def log(x): return x\nSTYLE = log(os.getpid())", "sampled", marks=slow),
     ],
 )
 def test_what_a_file_draws_as_it_loads_counts_unless_it_is_seeded(bot, top, stopped_by):
@@ -457,7 +464,7 @@ def test_a_setting_that_its_game_would_have_changed_leaves_it_undecided(bot):
 
 def test_a_memory_on_disk_is_noticed(bot):
     spec = bot("", "open('last', 'w').close() or open('last').read() or BEST[board][0]")
-    assert "reads a file that changes" in as_o(spec).caveats[0]
+    assert "writes the file last (bot.py:5)" in as_o(spec).caveats[0]
 
 
 def test_every_output_says_the_same_of_an_undecided_agent(bot):
@@ -470,7 +477,7 @@ def test_every_output_says_the_same_of_an_undecided_agent(bot):
     assert shown.stdout.startswith("bot.py:move is undecided as O.")
     assert json.loads(printed.stdout)["seats"]["O"]["stopped_by"] == "sampled"
     assert "<title>bot.py:move is undecided" in Path("page.html").read_text("utf-8")
-    assert "It reads the clock" in run("export", spec).stderr
+    assert "It uses `time.time` (bot.py:5)" in run("export", spec).stderr
     row = run("grade", spec).stdout.splitlines()[1]
     assert row.startswith("bot.py:move,undecided,")
     assert ",,sampled,bot.py,0.000000," in row
@@ -534,8 +541,10 @@ def test_a_budget_that_does_not_run_out_changes_nothing(board):
     agent = fallible(rules, 5, 0.03)
     table = {text: agent(text) for text in rules.reached() if rules.free(text)}
 
+    width = board.columns if board.gravity else board.squares
+
     def move(text):
-        return secrets.choice(table[text]) % (board.columns if board.gravity else board.squares)
+        return secrets.choice(table[text]) % width
 
     options = {"board": board.name, "receives": "text", "rows_from": "top", "count_from": 0}
     verdict = noughts.verify(move, **options)

@@ -140,7 +140,7 @@ def test_it_may_change_its_argument():
         (lambda board: [float("nan")] * 9, "NaN"),
         (lambda board: free(board)[0] if board != "XO......." else 1, r"'XO\.{7}'.*illegal"),
         (lambda board: board.index("#"), r"ValueError.* on the board '\.{9}'.*--marks"),
-        (lambda board, level: level.deeper, "and the mark to move, 'X'"),
+        (lambda board, player: player.deeper, "and the mark to move, 'X'"),
         (lambda self, board: 0, "Make an instance"),
         (lambda board: sys.exit(1), "called exit"),
         (lambda board: int(input()), "asked for input"),

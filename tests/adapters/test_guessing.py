@@ -1,13 +1,17 @@
 """Code as people write it is called as its author would, with no option."""
 
+import json
+import random
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import noughts
 from noughts import InputError
-from noughts.adapters.names import likely_members
+from noughts.cli import app
 from noughts.judging.judge import judge
 
 import referee
@@ -137,18 +141,6 @@ def test_a_fault_on_one_board_is_not_explained_away_by_another_form():
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 
-def search(board):
-    return -7, sensible(board)
-
-
-def test_the_wrapper_for_an_answer_with_a_score_works_as_pasted():
-    with pytest.raises(InputError, match="wrapper") as caught:
-        noughts.load(search)
-    names = {"search": search}
-    exec(str(caught.value).partition("\n\n")[2], names)
-    assert noughts.load(names["for_noughts"]).moves("XX..O....") == [3]
-
-
 class Game:
     def __init__(self):
         self.board = [" "] * 9
@@ -157,11 +149,19 @@ class Game:
         return sensible(as_text(self.board, "X", "O", " "))
 
 
-def test_the_wrapper_for_a_class_that_keeps_its_own_board_works_as_pasted():
-    with pytest.raises(InputError, match="takes no board") as caught:
-        noughts.load(Game)
-    names = {"Game": Game}
-    exec(str(caught.value).partition("\n\n")[2], names)
+@pytest.mark.parametrize(
+    ("code", "call"),
+    [
+        (lambda board: (-7, sensible(as_text(board, "X", "O", " "))), "code(cells)[1]"),
+        (Game, "code.best_move(SimpleNamespace(board=cells))"),
+        (lambda game: game.best_move(), "Game.best_move(SimpleNamespace(board=cells))"),
+    ],
+)
+def test_the_template_for_a_wrapper_works_once_its_call_is_filled_in(code, call):
+    with pytest.raises(InputError, match="wrapper") as caught:
+        noughts.load(code)
+    names = {"code": code, "Game": Game, "SimpleNamespace": SimpleNamespace}
+    exec(str(caught.value).partition("\n\n")[2].replace("...  #", f"{call}  #"), names)
     assert noughts.load(names["for_noughts"]).moves("XX..O....") == [3]
 
 
@@ -198,42 +198,8 @@ def test_helpers_that_read_a_global_board_see_the_position():
     assert "global `board`" in noughts.load(names["move"], seat="O").notes[0]
 
 
-NEED_WRAPPERS = {
-    "an array, and an exit": """
-board = np.zeros((3, 3))
-def move():
-    board[divmod(sensible(as_text(board.ravel(), 1, 2, 0)), 3)] = 2
-    raise SystemExit
-""",
-    "a game": """
-class Game:
-    def __init__(self):
-        self.board = [" "] * 9
-def move(game):
-    return sensible(as_text(game.board, "X", "O", " "))
-""",
-    "a depth": """
-def move(board, depth):
-    return sensible(as_text(board, "X", "O", " ")) if depth == 9 else board.index(" ")
-""",
-}
-
-
-@pytest.mark.parametrize(
-    "case", ["a game", "a depth", pytest.param("an array, and an exit", marks=pytest.mark.slow)]
-)
-def test_other_wrappers_work_as_pasted(case):
-    with pytest.raises(InputError, match="wrapper") as caught:
-        noughts.load(script(NEED_WRAPPERS[case])["move"])
-    wrapper = str(caught.value).partition("\n\n")[2]
-    assert is_sensible(script(NEED_WRAPPERS[case] + wrapper)["for_noughts"])
-
-
 class Learner:
     """Its table has an entry only for a tuple of numbers."""
-
-    def __init__(self, name):
-        self.name = name
 
     def choose_action(self, positions, state, symbol):
         if type(state) is tuple and set(state) <= {0, 1, 2} and symbol == 2:
@@ -252,10 +218,45 @@ def test_code_that_looks_numeric_marks_up_gets_its_own(marks):
     assert noughts.verify(lambda board: flawless("".join(letters[cell] for cell in board)))
 
 
-def test_a_rate_of_exploration_is_not_given_the_mark():
-    verdict = noughts.verify(lambda board, epsilon: 9 if epsilon else flawless(board), seat="O")
-    assert verdict.unbeatable
-    assert "0 for `epsilon`" in verdict.caveats[0]
+def looking_ahead(board, depth):
+    return flawless(board) if depth == 9 else sensible(board)
+
+
+class Searcher:
+    def __init__(self, depth):
+        self.depth = depth
+
+    def move(self, board):
+        return looking_ahead(board, self.depth)
+
+
+@pytest.mark.parametrize("code", [looking_ahead, Searcher])
+def test_a_parameter_of_unknown_meaning_is_asked_for_and_never_guessed(code):
+    with pytest.raises(InputError, match=r"`depth`.*`--arg depth=VALUE`"):
+        noughts.load(code)
+    with pytest.raises(InputError, match="deep"):
+        noughts.load(code, args={"deep": 9})
+    assert noughts.verify(code, seat="O", args={"depth": 9})
+    assert is_sensible(noughts.load(code, args={"depth": 2}))
+
+
+def test_a_parameter_keeps_its_default_unless_it_is_given():
+    def explores(board, epsilon=0.1):
+        return board.index(".") if random.random() < epsilon else flawless(board)
+
+    assert noughts.verify(explores, seat="O").unbeatable is False
+    assert noughts.verify(explores, seat="O", args={"epsilon": 0}).unbeatable is True
+
+
+def test_an_argument_on_the_command_line_is_a_literal_or_else_text(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "def move(board, order, *, style):\n"
+        "    assert style == 'no = limit'\n"
+        "    return next(n for n in order if board[n] == '.')\n"
+    )
+    given = ["--arg", "order=[8, 7, 6, 5, 4, 3, 2, 1, 0]", "--arg", "style=no = limit"]
+    result = CliRunner().invoke(app, ["verify", f"{tmp_path}/bot.py:move", "--json", *given])
+    assert json.loads(result.stdout)["seats"]["X"]["losing_line"][0] == 9
 
 
 def test_a_policy_may_have_a_value_beside_it():
@@ -363,12 +364,33 @@ def test_kaggle_takes_only_an_int(kind):
 
 
 @pytest.mark.parametrize(
-    ("ending", "played"),
+    "ending",
     [
-        ("def mine(obs, config): pass", "mine"),
-        ("mine = cache(get_move)\nDEPTH = max(1, 2)", "mine"),
+        "def mine(obs, config): return right(obs, config)",
+        "mine = partial(right)\nDEPTH = max(1, 2)",
+        "def mine(obs, config): return right(obs, config)\ndef left(obs, config): return 0",
     ],
 )
-def test_kaggle_plays_the_last_callable(ending, played, tmp_path):
-    (tmp_path / "bot.py").write_text(f"def get_move(obs, config): pass\n{ending}")
-    assert likely_members(tmp_path / "bot.py") == [played]
+def test_kaggle_plays_the_last_callable_in_the_namespace(ending, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "from functools import partial\n"
+        "def right(obs, config): return max(n for n in range(9) if not obs.board[n])\n"
+        f"def left(obs, config): return obs.board.index(0)\n{ending}"
+    )
+    assert noughts.load(tmp_path / "bot.py").moves(".........") == [9]
+
+
+def test_a_dict_is_not_guessed_for_code_that_looks_for_other_keys():
+    def move(board, mark):
+        wins = [k for k in ("top", "middle") if board.get(k) == mark]
+        return wins or next(key for key, cell in board.items() if not cell)
+
+    with pytest.raises(InputError, match="--receives dict"):
+        noughts.load(move)
+    assert noughts.load(move, receives="dict").moves("X........") == [2]
+
+
+def test_a_guess_that_its_play_does_not_support_gives_the_choices():
+    weights = np.random.default_rng(0).normal(size=(9, 9))
+    with pytest.raises(InputError, match=r"Say which: .*--marks=1,2,0"):
+        noughts.load(lambda board: np.array(board, dtype=float) @ weights)

@@ -15,6 +15,7 @@ from noughts import InputError
 from noughts.game.minimax import minimax
 from noughts.game.symmetry import canonical_positions
 
+import referee
 from known_tables import (
     GRAPH,
     SWAPPED,
@@ -312,11 +313,17 @@ def test_a_data_frame_saved_as_json():
     assert_plays(noughts.load(json.loads(frame.to_json(double_precision=15))), table)
 
 
-def test_a_table_of_games_that_either_mark_starts_is_refused():
-    table = known("sparse")
-    data = {board.translate(SWAPPED): values for board, values in table.items()} | table
-    with pytest.raises(InputError, match="--marks O,X"):
-        noughts.load(data)
+@pytest.mark.parametrize("options", [{}, {"marks": "X,O", "view": "absolute"}])
+def test_both_halves_count_in_a_table_of_games_that_either_mark_starts(options):
+    table = {}
+    for board in filter(referee.free, referee.Referee().reached()):
+        mover = referee.mover(board)
+        values = {n: referee.value(referee.after(board, n), mover) for n in referee.free(board)}
+        table[board, mover] = table[board.translate(SWAPPED), mover.translate(SWAPPED)] = values
+    assert noughts.verify(table, **options).unbeatable is True
+    verdict = noughts.verify(table | {("O........", "X"): {1: 1}}, **options)
+    assert verdict.seats["O"].losing_line[:2] == [1, 2]
+    assert verdict.seats["X"].unbeatable is True
 
 
 def test_moves_numbered_down_the_columns_are_refused():

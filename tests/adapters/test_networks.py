@@ -83,6 +83,8 @@ def test_networks_that_are_refused(tmp_path):
     path = tmp_path / "net.onnx"
     with pytest.raises(InputError, match="--planes"):
         noughts.load(network(path, (4, 3, 3), np.kron([[1], [-1], [0], [0]], EYE)))
+    with pytest.raises(InputError, match="names X twice"):
+        noughts.load(path, planes="X,O,X,O")
     assert noughts.load(path, planes="mover,opponent,turn,ones").seats == ("X", "O")
     with pytest.raises(InputError, match="--board"):
         noughts.load(network(path, (16,), np.eye(16, 9)))
@@ -152,18 +154,12 @@ def test_a_network_that_draws_is_no_data(tmp_path):
     assert noughts.verify(path, board="1x3x3").stopped_by == "sampled"
 
 
-@slow
-def test_the_adapter_for_earlier_positions_works_as_printed(tmp_path, monkeypatch):
-    """Its planes are two plies ago, one ago, now and the turn. It takes the first free square."""
-    monkeypatch.chdir(tmp_path)
-    weights = np.vstack([-EYE, -EYE, 0 * EYE, 0 * EYE, -9 * EYE, -9 * EYE, 0 * EYE])
-    nodes = [("Flatten", ["x"], ["a"]), ("Gemm", ["a", "w", "c"], ["y"])]
-    arrays = {"w": np.float32(weights), "c": np.float32(-np.arange(9) / 99)}
-    save("network.onnx", {"x": [1, 7, 3, 3]}, nodes, {"y": [1, 9]}, arrays)
-    with pytest.raises(InputError, match="names X twice") as caught:
-        noughts.load("network.onnx", planes="X,O,X,O,X,O,turn")
-    (tmp_path / "adapter.py").write_text(str(caught.value).partition("\n\n")[2])
-    assert noughts.verify("adapter.py:move", seat="O").seats["O"].losing_line == [1, 2, 4, 3, 7]
+@pytest.mark.parametrize(("is_training", "evidence"), [(False, "data"), (True, None)])
+def test_dropout_is_data_only_outside_training(is_training, evidence, tmp_path):
+    nodes = [("Dropout", ["board", "ratio", "is_training"], ["y"])]
+    weights = {"ratio": np.float32(1e-9), "is_training": np.array(is_training)}
+    path = save(tmp_path / "a.onnx", {"board": ["n", 3]}, nodes, {"y": ["n", 3]}, weights)
+    assert noughts.verify(path, board="1x3x3").evidence == evidence
 
 
 @slow

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from noughts.adapters.names import is_program
-from noughts.adapters.python.clues import defined_in, kaggles_choice, mentions
+from noughts.adapters.python.clues import defined_in, is_for_kaggle, mentions
 from noughts.adapters.python.signatures import names_a_move
 from noughts.support.errors import InputError
 from noughts.worker.loader import SourceFile, is_python
@@ -74,9 +74,7 @@ def _defines(tree: ast.Module | None, function: str) -> bool:
 
 
 def _chooses(tree: ast.Module | None) -> bool:
-    return tree is not None and bool(
-        kaggles_choice(tree) or any(map(names_a_move, defined_in(tree)))
-    )
+    return tree is not None and (is_for_kaggle(tree) or any(map(names_a_move, defined_in(tree))))
 
 
 def _serves_another(file: Path, rivals: list[Path], trees: dict[Path, ast.Module | None]) -> bool:

@@ -2,7 +2,10 @@
 
 import math
 import os
-from collections.abc import Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -11,12 +14,11 @@ from typing import Any
 from noughts.adapters import openspiel
 from noughts.adapters.choice import chosen_seats
 from noughts.adapters.code.agent import CodeAgent
-from noughts.adapters.code.session import Session, size_of
+from noughts.adapters.code.session import Copy, Session, Unforked, size_of
 from noughts.adapters.names import Name, check_python, parse, split_member
 from noughts.adapters.options import Reading, check_options, make_reading
 from noughts.adapters.python import opening
-from noughts.adapters.python.callee import About
-from noughts.adapters.python.generators import Others
+from noughts.adapters.python.target import About
 from noughts.adapters.tables.agent import table_agent
 from noughts.adapters.tables.histories import history_agent
 from noughts.adapters.tables.sources import load
@@ -35,13 +37,13 @@ from noughts.support.errors import InputError
 from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 
 _OPTIONS = set(Reading.model_fields) - {"learner"}
-_FOR_TABLES = _OPTIONS - {"receives", "planes", "batch", "stateful", "reader", "output"}
-_FOR_NETWORKS = _OPTIONS - {"values_for", "symmetry", "base3"}
+_FOR_TABLES = _OPTIONS - {"receives", "planes", "batch", "stateful", "reader", "output", "args"}
+_FOR_CODE = _OPTIONS - {"values_for", "symmetry", "base3"}
 _FOR_KIND = {
-    "network": _FOR_NETWORKS,
-    "function": _FOR_NETWORKS - {"output"},
-    "class": _FOR_NETWORKS - {"output"},
-    "program": _FOR_NETWORKS - {"output", "receives", "planes", "batch", "reader"},
+    "network": _FOR_CODE - {"args"},
+    "function": _FOR_CODE - {"output"},
+    "class": _FOR_CODE - {"output"},
+    "program": _FOR_CODE - {"output", "receives", "planes", "batch", "reader", "args"},
     "policy": {"seat", "reader", "stateful"},
 }
 _STATED = {"marks", "view", "planes", "receives", "rows_from", "answers", "seat"}
@@ -148,47 +150,80 @@ def _from_object(source: Any, board: Board | None, reading: Reading, name: str |
     name = name or getattr(source, "__name__", f"the {type(source).__name__}")
     if not opening.is_code(source):
         return _from_data(name, source, _graph_for_table(board), reading)
-    callee = opening.open_object(name, source, size_of(board or STANDARD), reading.batch)
-    if not callee.about.can_fork:
-        return _code_agent(name, callee, callee.about, board, reading)
+    call = _call(name, board, reading)
+    callee, spaces = opening.open_object(call, source)
+    about: About | None = callee.about
     seconds = reading.time_limit if "time_limit" in reading.model_fields_set else math.inf
-    worker = Worker.forked(Limits(seconds), partial(opening.start_watching, callee, Others()))
-    about = worker.ask(opening.describe, seconds=OUR_SECONDS)
+    loaded: Copy = Unforked(callee)
+    if callee.about.can_fork:
+        loaded = Worker.forked(Limits(seconds), partial(opening.watch_object, call, source, spaces))
+        about = loaded.ask(opening.describe, seconds=OUR_SECONDS)
+
+    def reopen(hash_seed: int) -> Worker:
+        with packing:
+            data = loaded.ask(opening.packed, seconds=OUR_SECONDS)
+        request = opening.open_packed, call, data, sys.path
+        return _opened(name, request, Limits(seconds), hash_seed)
+
+    packing = threading.Lock()
     assert about
-    return _code_agent(name, worker, about, board, reading)
+    return _code_agent(name, loaded, about, reopen, board, reading)
+
+
+def _call(name: str, board: Board | None, reading: Reading) -> opening.Call:
+    size = size_of(board or STANDARD)
+    return opening.Call(name, size, reading.batch, reading.args, reading.receives)
 
 
 def _from_named_code(name: Name, board: Board | None, reading: Reading) -> Agent:
-    text, size = name.text, size_of(board or STANDARD)
+    text, call = name.text, _call(name.text, board, reading)
     request: tuple[Any, ...]
     if name.kind == "program":
-        request = opening.open_program, text, name.command, size
+        request = opening.open_program, call, name.command
     elif reading.reader:
         file, function = split_member(reading.reader)
         if not function:
             raise InputError(f"--reader: write file.py:function, not {reading.reader!r}.")
-        request = opening.open_file, text, file, function, str(name.path), size, reading.batch
+        request = opening.open_file, call, file, function, str(name.path)
     elif name.kind == "network":
-        request = opening.open_network, text, name.path, size, reading.output
+        request = opening.open_network, call, name.path, reading.output
     else:
         check_python(name)
-        request = opening.open_file, text, name.path, name.member, "", size, reading.batch
-    worker = Worker.spawned(Limits(reading.time_limit, reading.memory_limit))
-    try:
-        worker.call(opening.prepare, name.kind == "network", seconds=OUR_SECONDS)
-        worker.keep(*request)
-        if about := worker.ask(opening.describe):
-            return _code_agent(text, worker, about, board, reading)
-        graph, plain = _graph_for_table(board), reading.model_copy(update={"reader": None})
+        request = opening.open_file, call, name.path, name.member, ""
+    reopen = partial(_opened, text, request, Limits(reading.time_limit, reading.memory_limit))
+    worker = reopen(0)
+    if about := worker.ask(opening.describe):
+        return _code_agent(text, worker, about, reopen, board, reading)
+    graph, plain = _graph_for_table(board), reading.model_copy(update={"reader": None})
+    with _loading(text):
         parts = worker.ask(_table_in_parts, text, graph.board, plain, seconds=OUR_SECONDS)
-    except StoppedError as stop:
-        where = f", on line {stop.place}" if stop.place else ""
-        raise InputError(f"{text} {stop.what} while it loaded{where}. {stop.advice}") from None
     return TableAgent(graph=graph, **parts)
 
 
+def _opened(name: str, request: tuple[Any, ...], limits: Limits, hash_seed: int) -> Worker:
+    worker, is_network = Worker.spawned(limits, None, hash_seed), request[0] is opening.open_network
+    with _loading(name):
+        worker.call(opening.prepare, is_network, hash_seed, seconds=OUR_SECONDS)
+        worker.keep(*request)
+    return worker
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except StoppedError as stop:
+        where = f", on line {stop.place}" if stop.place else ""
+        raise InputError(f"{name} {stop.what} while it loaded{where}. {stop.advice}") from None
+
+
 def _code_agent(
-    name: str, loaded: Any, about: About, board: Board | None, reading: Reading
+    name: str,
+    loaded: Copy,
+    about: About,
+    reopen: Callable[[int], Worker],
+    board: Board | None,
+    reading: Reading,
 ) -> Agent:
     """A network's file or a policy may say how to read it. What the user says comes first."""
     check_options(name, reading, _FOR_KIND[about.kind])
@@ -197,8 +232,10 @@ def _code_agent(
         if own != (board or STANDARD):
             raise InputError(f"{name} was made for {own.name}. Add `--board {own.name}`.")
     stated = {key: value for key, value in about.options.items() if key in _STATED}
-    reading = make_reading(stated | reading.model_dump(exclude_unset=True, exclude_none=True))
-    return CodeAgent(Session(name, board or STANDARD, loaded, about), reading)
+    reading = make_reading(
+        stated | {key: getattr(reading, key) for key in reading.model_fields_set}
+    )
+    return CodeAgent(Session(name, board or STANDARD, loaded, about, reopen), reading)
 
 
 def _from_data(

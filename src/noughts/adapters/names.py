@@ -11,7 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from noughts.adapters.onnx import external_data
-from noughts.adapters.python.clues import defined_in, kaggles_choice
+from noughts.adapters.python.clues import defined_in, is_for_kaggle
 from noughts.adapters.python.signatures import likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
 from noughts.agents.searching import SEARCH, search_depth
@@ -135,18 +135,17 @@ def check_python(name: Name) -> None:
     path = name.path
     if not is_python(path):
         raise InputError(_as_program(path))
-    if not name.member:
-        example = (likely_members(path) or ["move"])[0]
+    if not name.member and (example := (likely_members(path) or ["move"])[0]):
         raise InputError(f"{path} is a Python file. Name its function, as in {path}:{example}.")
 
 
 def likely_members(path: Path) -> list[str]:
-    """What in a Python file sounds most like its agent."""
+    """What in a Python file sounds most like its agent. Kaggle's shows only once it has run."""
     try:
         tree: ast.Module = SourceFile(path).tree
     except InputError:  # running it will say what is wrong
         return []
-    return [last] if (last := kaggles_choice(tree)) else likeliest(defined_in(tree))
+    return [""] if is_for_kaggle(tree) else likeliest(defined_in(tree))
 
 
 def _command_words(name: str) -> tuple[str, ...]:

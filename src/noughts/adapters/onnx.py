@@ -1,7 +1,8 @@
 """An ONNX file as a function of a batch of boards."""
 
-import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -16,29 +17,45 @@ from noughts.support.errors import InputError, unknown
 _TYPES = {"float": "float32", "double": "float64"}
 _WAY_OUT = "Call it from a function of your own, with --batch."
 _POLICY = re.compile(r"polic|logit|prob|action|move|\b(pi|q)\b|q_?val", re.I)
-# In protobuf: the key "location", and the length of its value.
-_LOCATION = re.compile(rb"\x0a\x08location\x12([\x80-\xff]?[\x01-\x7f])")
-# As an operator's name stands in the file: after its field's tag and its length.
-_DRAWS = re.compile(rb'"[\x09-\x11](Random(Normal|Uniform)|Multinomial|Bernoulli)')
+# The operators whose output goes by their input alone. `Dropout` and the like do unless training.
+_DETERMINISTIC = set(
+    """Abs Acos Add And ArgMax ArgMin ArrayFeatureExtractor Asin Atan AveragePool BatchNormalization
+    Binarizer BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Cast CastLike Ceil Celu Clip
+    Compress Concat Constant ConstantOfShape Conv ConvInteger ConvTranspose Cos Cosh CumSum
+    DepthToSpace DequantizeLinear Div Dropout DynamicQuantizeLinear Einsum Elu Equal Erf Exp
+    Expand EyeLike Flatten Floor GRU Gather GatherElements GatherND Gelu Gemm GlobalAveragePool
+    GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid HardSwish Hardmax
+    Identity If InstanceNormalization IsInf IsNaN LRN LSTM LayerNormalization LeakyRelu Less
+    LessOrEqual LinearClassifier LinearRegressor Log LogSoftmax Loop LpNormalization MatMul
+    MatMulInteger Max MaxPool Mean Min Mish Mod Mul Neg NonZero Normalizer Not OneHot Or PRelu
+    Pad Pow QLinearConv QLinearMatMul QuantizeLinear RNN Range Reciprocal ReduceL1 ReduceL2
+    ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum
+    ReduceSumSquare Relu Reshape Resize Round Scaler Scan ScatterElements ScatterND Selu
+    SequenceAt SequenceConstruct Shape Sigmoid Sign Sin Sinh Size Slice Softmax Softplus
+    Softsign SpaceToDepth Split SplitToSequence Sqrt Squeeze Sub Sum Tan Tanh ThresholdedRelu
+    Tile TopK Transpose TreeEnsembleClassifier TreeEnsembleRegressor Trilu Unsqueeze Where
+    Xor""".split()
+)
 
 
 class Network:
     def __init__(self, path: Path, size: Size, output: str | None) -> None:
         try:
+            import onnx
             import onnxruntime
         except ImportError:
-            raise InputError(f"{path} needs onnxruntime. Install noughts[onnx].") from None
+            raise InputError(f"{path} needs onnx and onnxruntime. Install noughts[onnx].") from None
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self.unknown = _unknown_operator(onnx.load(path, "protobuf", load_external_data=False))
         except Exception as error:
             reason = " ".join(str(error).rpartition(" : ")[2].split())[:200]
             raise InputError(f"can't load {path} as ONNX: {reason} Export it again.") from None
         metadata = self._session.get_modelmeta().custom_metadata_map.items()
         ours = {k.removeprefix("noughts."): v for k, v in metadata if k.startswith("noughts.")}
         self.options = {name.replace("-", "_"): value for name, value in ours.items()}
-        self.is_random = bool(_DRAWS.search(path.read_bytes()))
         self._path, self._size, self._squares = path, size, size.rows * size.columns
         inputs = self._session.get_inputs()
         masks = [node for node in inputs if "mask" in node.name.lower()][: len(inputs) - 1]
@@ -121,13 +138,46 @@ class Network:
         return [np.reshape(found, (size, -1)) for found in self._session.run(self._outputs, given)]
 
 
+def _parts(message: Any) -> Iterator[Any]:
+    """Yield a message of the file and all those within it, such as the nodes of every subgraph."""
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type:
+            for inner in [value] if hasattr(value, "ListFields") else value:
+                yield from _parts(inner)
+
+
+def _unknown_operator(model: Any) -> str:
+    """Return what in a network may not go by the board alone, in words that follow "It"."""
+    import onnx
+
+    nodes = [one for one in _parts(model) if isinstance(one, onnx.NodeProto)]
+    tensors = {one.name: one for one in model.graph.initializer}
+    tensors |= {one.output[0]: one.attribute[0].t for one in nodes if one.op_type == "Constant"}
+    flags = {name: one for name, one in tensors.items() if one.data_type == one.BOOL}
+    off = {name for name, one in flags.items() if not any([*one.raw_data, *one.int32_data])}
+    own = {(function.domain, function.name) for function in model.functions}
+    for node in nodes:
+        is_standard = (
+            node.domain in ("", "ai.onnx", "ai.onnx.ml") and node.op_type in _DETERMINISTIC
+        )
+        if not is_standard and (node.domain, node.op_type) not in own:
+            return f"has the operator {node.op_type}, which isn't known to be deterministic"
+        is_dropping = node.op_type == "Dropout" and not set(node.input[2:]) <= {"", *off}
+        if is_dropping or any(one.name == "training_mode" and one.i for one in node.attribute):
+            return f"was exported with {node.op_type} in training mode, and not after `eval()`"
+    return ""
+
+
 def external_data(path: Path) -> list[Path]:
-    """The files in which a network keeps its weights, if not in its own."""
-    data, names = path.read_bytes(), set[bytes]()
-    for entry in _LOCATION.finditer(data):
-        length = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(entry[1]))
-        names.add(data[entry.end() : entry.end() + length])
-    return [path.parent / os.fsdecode(name) for name in sorted(names)]
+    """Return the files in which a network keeps its weights, if not in its own."""
+    with suppress(Exception):  # judging it will say what is wrong
+        import onnx
+
+        parts = _parts(onnx.load(path, "protobuf", load_external_data=False))
+        entries = (entry for one in parts for entry in getattr(one, "external_data", ()))
+        return sorted({path.parent / one.value for one in entries if one.key == "location"})
+    return []
 
 
 def _sizes(node: Any) -> tuple[int, ...]:

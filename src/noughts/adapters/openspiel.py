@@ -57,7 +57,7 @@ class Player:
             import pyspiel
         except ImportError:
             raise InputError(f"{name} needs OpenSpiel. Install noughts[openspiel].") from None
-        self._policy, own = policy, getattr(policy, "game", None)
+        self.policy, own = policy, getattr(policy, "game", None)
         self._game: Any = (
             own if isinstance(own, pyspiel.Game) else pyspiel.load_game(_game_of(size))
         )
@@ -74,7 +74,7 @@ class Player:
         state = self._game.new_initial_state()
         for square in self._some_history(board) if history is None else history:
             state.apply_action(square % (self._columns or len(board)))
-        given = dict(self._policy.action_probabilities(state))
+        given = dict(self.policy.action_probabilities(state))
         return chances_of(given, state.legal_actions(), self._game.num_distinct_actions())
 
     def _some_history(self, board: Boards) -> list[int]:

@@ -1,11 +1,12 @@
 """How to read someone's table or function: the same names as flags, keywords and settings."""
 
+import ast
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
-from noughts.adapters.python.wrappers import for_history
 from noughts.fields import Real, Section, Whole, checked, explain, whole_number
 from noughts.support.errors import InputError
 
@@ -45,12 +46,27 @@ def _planes(given: object) -> object:
         planes = tuple(spelling.get(str(name).strip().lower()) for name in names)
         if twice := [name for name in PLANES[:-2] if planes.count(name) > 1]:
             raise InputError(
-                f"names {twice[0]} twice, but each plane here shows the present position. "
-                + for_history("network.onnx")
+                f"names {twice[0]} twice, but each plane here shows the present position. For "
+                "earlier positions, call the network from a class that keeps the game so far."
             )
         if all(planes):
             return planes
     raise InputError(f"must list some of {', '.join(PLANES)}, as in mover,opponent.")
+
+
+def _arguments(given: object) -> object:
+    """Accept the command line's list of NAME=VALUE, as well as a mapping."""
+    if not isinstance(given, list | tuple):
+        return given
+    found = {}
+    for name, equals, text in (str(one).partition("=") for one in given):
+        if not (equals and name.strip().isidentifier()):
+            raise InputError(f"must be NAME=VALUE, as in depth=4, not {name[:40]!r}.")
+        try:
+            found[name.strip()] = ast.literal_eval(text.strip())
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            found[name.strip()] = text
+    return found
 
 
 class Reading(Section):
@@ -116,6 +132,11 @@ class Reading(Section):
         None, description="What a network's input planes hold, as in mover,opponent,blank."
     )
     output: str | None = Field(None, description="The name of the network's output to play by.")
+    args: Annotated[dict[str, Any], BeforeValidator(_arguments)] = Field(
+        default_factory=dict,
+        description="An argument for your function or constructor. VALUE is a Python literal, or "
+        "else text. May be repeated.",
+    )
     batch: bool = Field(False, description="The function takes many boards at once.")
     stateful: bool = Field(
         False, description="It remembers earlier turns, so ask it only in the order of a game."
@@ -180,7 +201,7 @@ def check_options(name: str, reading: Reading, meaningful: set[str]) -> None:
 
 def flag(name: str) -> str:
     """An option as it is typed on the command line."""
-    return "--" + name.replace("_", "-")
+    return "--arg" if name == "args" else "--" + name.replace("_", "-")
 
 
 def flags_as_settings(message: str) -> str:
@@ -188,6 +209,7 @@ def flags_as_settings(message: str) -> str:
     for name in ("symmetry", "mask", "batch", "stateful", "deterministic"):
         message = message.replace(f"--no-{name}", f"{name}: false")
         message = message.replace(f"--{name}", f"{name}: true")
+    message = re.sub(r"--arg (\w+)=(\w+)", r"args.\1: \2", message)
     for name in Reading.model_fields:
         message = message.replace(f"`{flag(name)} ", f"`{name}: ").replace(flag(name), name)
     return message

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -95,6 +95,10 @@ class Agent(ABC):
     @abstractmethod
     def basis(self, seat: str) -> Basis:
         """What its answers so far in this seat are worth as a proof."""
+
+    def cross_examined(self, seat: str) -> Basis:
+        """Return its `basis` after a complete walk, which may call for tests of its code."""
+        return self.basis(seat)
 
     def rate(self, boards: Boards) -> Floats:
         """Its order of preference among the squares. Without one, that is from the centre out."""
@@ -209,10 +213,25 @@ class TableAgent(Agent):
             return replace(self.source.seated(seats).tabulated(), name=self.name)
         return replace(self, seats=seats, known=self.known & its_turn(self.graph, seats))
 
+    def take_seat(self, other: "TableAgent", seat: str) -> None:
+        """Play in this seat as the other table does."""
+        own = its_turn(self.graph, (seat,))
+        moves = self.graph.per_move(own)
+        self.policy = np.where(moves, other.policy, self.policy)
+        self.ratings = np.where(moves, other.ratings, self.ratings)
+        self.known = np.where(own, other.known, self.known)
+        self.illegal_moves = _spliced(own, other.illegal_moves, self.illegal_moves)
+        self.histories = _spliced(moves, other.histories, self.histories)
+
     def fill(self, plies: Iterable[Ply]) -> None:
         for positions, moves, chances in plies:
             self.policy[self.graph.moves_of(positions)] = 0.0
             self.policy[moves], self.known[positions] = chances, True
+
+
+def _spliced(where: Bools, new: dict[int, Any], old: dict[int, Any]) -> dict[int, Any]:
+    kept = {key: one for key, one in old.items() if not where[key]}
+    return kept | {key: one for key, one in new.items() if where[key]}
 
 
 def blank_table(source: Agent) -> TableAgent:

@@ -39,6 +39,7 @@ _METAVARS = {
     "reader": "FILE:FUNCTION",
     "learner": "FILE:CLASS",
     "output": "NAME",
+    "args": "NAME=VALUE",
 }
 
 
@@ -60,9 +61,9 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 def _reading_option(name: str) -> inspect.Parameter:
     field = Reading.model_fields[name]
     is_switch = field.annotation in (bool, bool | None)
-    kind = bool | None if is_switch else str | None
+    kind = bool | None if is_switch else list[str] | None if name == "args" else str | None
     details = typer.Option(
-        *([flag(name)] if field.annotation is bool else []),  # which has no --no- form
+        *([flag(name)] if field.annotation is bool or name == "args" else []),  # with no --no- form
         metavar=None if is_switch else _METAVARS.get(name, "VALUE"),
         help=field.description,
         show_default=False,

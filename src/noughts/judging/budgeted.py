@@ -73,7 +73,7 @@ def verdict_of(
     """`value` is the game's, and `stop` says why a seat that isn't decided was left so."""
     board, seats, caveats = agent.board, {}, list(agent.caveats)
     for seat, found in progress.items():
-        basis = agent.basis(seat)
+        basis = agent.cross_examined(seat) if found.worst_result in (0, 1) else agent.basis(seat)
         if isinstance(basis, Doubt) and found.losing_line is None and basis != OUT_OF_TIME:
             caveats.append(basis.sentence)  # even if a longer walk is needed first
         own_value = None if value is None else SEATS[seat] * value

@@ -83,9 +83,7 @@ class Prover:
                 asked = sum(attack.asked for attack in self._attacks.values())
                 asked += self._answer.asked + self._sample.asked
                 watch(Progress(self._answer.seconds_left, asked, self.seats))
-                self._take_turn(
-                    min(tasks, key=lambda task: (not self._goes_first(task), task.spent))
-                )
+                self._take_turn(min(tasks, key=self._place_in_queue))
             for seat, found in self.seats.items():
                 can_walk = not (self._agent.needs_whole_games or self._attacks[seat].is_slow)
                 if found.losing_line is not None and can_walk:
@@ -110,10 +108,12 @@ class Prover:
             is_trusted and bool(task.steps or task.seat in self._reaches)
         )
 
-    def _goes_first(self, task: _Task) -> bool:
-        """A slow agent's first answers all go to whole games, as a walk would get nowhere."""
-        is_early = task.turns < _FIRST_GAMES * self._agent.board.squares
-        return task.plays_real_games and is_early and self._attacks[task.seat].is_slow
+    def _place_in_queue(self, task: _Task) -> tuple[int, float]:
+        """A slow agent's first answers go to whole games, a seat at a time. A walk gets nowhere."""
+        games = task.turns // self._agent.board.squares
+        if task.plays_real_games and games < _FIRST_GAMES and self._attacks[task.seat].is_slow:
+            return 0, games
+        return 1, task.spent
 
     def _take_turn(self, task: _Task) -> None:
         self._answer.check_time()

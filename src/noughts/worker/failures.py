@@ -73,6 +73,15 @@ def line_at_fault(error: BaseException) -> traceback.FrameSummary | None:
     return next((frame for frame in frames[::-1] if not is_library(frame.filename)), None)
 
 
+def users_place() -> str:
+    """Return the line of the user's that is running, as in " (bot.py:12)", if there is one."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        file = frame.f_code.co_filename
+        if not is_library(file) and file != "<string>":
+            return f" ({Path(file).name}:{line})"
+    return ""
+
+
 def failure(error: BaseException) -> str:
     """What went wrong, and where."""
     frame = None if isinstance(error, AgentError) else line_at_fault(error)

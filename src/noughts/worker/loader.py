@@ -29,8 +29,15 @@ _WINDOW_CALLS = ({"mainloop"}, {"event", "get"}, {"event", "wait"}, {"event", "p
 _SECONDS_IN_A_WINDOW = 3
 GUARD_IT = 'Put its script under `if __name__ == "__main__":`'
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Assign
-_MAGIC = re.compile(r"^([ \t]*)([%!?][a-zA-Z%?].*|[\w.]+\?\??)$", re.M)
-_NOT_PYTHON = re.compile(r"\s*%%(?!time|capture|(write)?file .*\.py\b)")
+_MAGIC = re.compile(r"^([ \t]*)((?:\w+ *= *)?(?:%%?[a-zA-Z]|!(?!=)|\?).*|[\w.]+\?\??)$", re.M)
+_TIMED = re.compile(r"^([ \t]*(?:\w+ *= *)?)%(?:time|prun) +", re.M)
+_NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture|(write)?file .*\.py\b)")
+# IPython's lines that change nothing in the code's process. Any other that is left out may.
+_HARMLESS_MAGIC = re.compile(
+    r"[!%] *(pip3?|conda|uv|ls|pwd|cat|echo)\b.*|.*\?|\?.*|%%?(time|capture|(write)?file|"
+    r"matplotlib|(re)?load_ext|autoreload|config|html|markdown|latex|whos?)\b.*"
+)
+_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 class _InWindowLoop(BaseException):
@@ -43,9 +50,11 @@ class SourceFile:
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, path.resolve()
         self.stopped_at: int | None = None  # the line on which its game began
-        self.skipped: list[ast.stmt] = []  # from there on
+        self.skipped: list[CodeType] = []  # from there on
+        self._ran_in_part = False  # whether the first of those did
+        self.left_out: list[str] = []  # the lines of a notebook that only IPython can run
         try:
-            self._statements = list(_compiled_statements(self.file))
+            self._statements = list(_compiled_statements(self.file, self.left_out))
         except OSError as error:
             raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
         except (SyntaxError, RecursionError) as error:
@@ -62,21 +71,39 @@ class SourceFile:
             if self.stopped_at is not None:
                 self._define(statement, code, module)
             elif is_loop and _WINDOW_LOOP.search(ast.unparse(statement)):
-                self._stop_at(statement)
+                self._stop_at(statement, code, ran_in_part=False)
             else:
                 self._execute(statement, code, module)
         child.progress[child.PLACE] = 0
         return module
 
-    def _stop_at(self, statement: ast.stmt) -> None:
-        self.stopped_at, self.skipped = statement.lineno, [statement]
+    def top_level(self) -> list[CodeType]:
+        """Return the statements that run as it loads, even in part."""
+        unrun = set(map(id, self.skipped[self._ran_in_part :]))
+        return [
+            code for one, code in self._statements if id(code) not in unrun and not _is_guarded(one)
+        ]
+
+    def notes(self) -> list[str]:
+        """Return sentences on what wasn't run."""
+        found = (
+            [f"Its notebook was run without {', '.join(self.left_out)}."] if self.left_out else []
+        )
+        if line := self.stopped_at:
+            found.append(
+                f"Its file starts a game on line {line}, so from there only definitions were run."
+            )
+        return found
+
+    def _stop_at(self, statement: ast.stmt, code: CodeType, ran_in_part: bool) -> None:
+        self.stopped_at, self.skipped, self._ran_in_part = statement.lineno, [code], ran_in_part
 
     def _define(self, statement: ast.stmt, code: CodeType, module: ModuleType) -> None:
         with suppress(Exception, AskedForInput):  # it may need what the game would set
             if isinstance(statement, _DEFINITIONS | ast.AnnAssign):
                 exec(code, vars(module))
                 return
-        self.skipped.append(statement)
+        self.skipped += [] if _is_guarded(statement) else [code]
 
     def _main_module(self) -> ModuleType:
         root = self.file.parent
@@ -112,7 +139,7 @@ class SourceFile:
         except BaseException as error:
             starts_game = isinstance(error, AskedForInput) or type(error).__name__ == "TclError"
             if starts_game and not isinstance(statement, ast.Import | ast.ImportFrom):
-                self._stop_at(statement)
+                self._stop_at(statement, code, ran_in_part=True)
             elif isinstance(error, FileNotFoundError) and Path.cwd() != self.file.parent:
                 os.chdir(self.file.parent)  # its author ran it from there
                 self._execute(statement, code, module)
@@ -147,7 +174,7 @@ class Imports:
     def run(self, name: str) -> ModuleType:
         module = sys.modules[name] = ModuleType(name)  # dataclasses look there
         module.__file__ = str(self._file)
-        for _, code in list(_compiled_statements(self._file)):
+        for _, code in list(_compiled_statements(self._file, [])):
             exec(code, vars(module))
         return module
 
@@ -190,9 +217,16 @@ def _is_users(module: str) -> bool:
     return not is_library(getattr(sys.modules[module], "__file__", None) or __file__)
 
 
-def _compiled_statements(file: Path) -> Iterator[tuple[ast.stmt, CodeType]]:
+def _is_guarded(statement: ast.stmt) -> bool:
+    is_plain_if = isinstance(statement, ast.If) and not statement.orelse
+    return is_plain_if and ast.unparse(statement.test) in _MAIN_GUARDS  # type: ignore[attr-defined]
+
+
+def _compiled_statements(file: Path, left_out: list[str]) -> Iterator[tuple[ast.stmt, CodeType]]:
     flags = 0
-    for name, source in _cells(file) if _is_notebook(file) else [(file, file.read_bytes())]:
+    for name, source in (
+        _cells(file, left_out) if _is_notebook(file) else [(file, file.read_bytes())]
+    ):
         try:
             tree = ast.parse(source, str(name))
         except ValueError as error:  # a null byte
@@ -203,28 +237,32 @@ def _compiled_statements(file: Path) -> Iterator[tuple[ast.stmt, CodeType]]:
             yield statement, code
 
 
-def _cells(file: Path) -> list[tuple[Any, Any]]:
-    """A name and the Python of each code cell. Magics and shell commands are left out."""
+def _cells(file: Path, left_out: list[str]) -> list[tuple[Any, Any]]:
+    """Return a name and the Python of each code cell. Add to `left_out` what may be missed."""
     try:
         cells = json.loads(file.read_bytes())["cells"]
         sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{file.name} is not a notebook. Save it again from Jupyter.") from None
-    named = [
-        (f"{file}, cell {number}", _without_magics(source))
-        for number, source in enumerate(sources, start=1)
-        if not _NOT_PYTHON.match(source)
-    ]
-    for name, source in named:
-        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    named = []
+    for number, source in enumerate(sources, start=1):
+        name, (python, magics) = f"{file}, cell {number}", _without_magics(source)
+        missed = [line for line in magics if not _HARMLESS_MAGIC.fullmatch(line)]
+        left_out += [f"`{line[:60]}` ({file.name}, cell {number})" for line in missed]
+        linecache.cache[name] = len(python), None, python.splitlines(keepends=True), name
+        named.append((name, python))
     return named
 
 
-def _without_magics(source: str) -> str:
+def _without_magics(source: str) -> tuple[str, list[str]]:
+    """Return the Python of a cell, and the lines that were taken out of it."""
     with suppress(SyntaxError, ValueError):
         ast.parse(source)
-        return source  # in which a line that starts with % is arithmetic
-    return _MAGIC.sub(r"\1pass", source)
+        return source, []  # in which a line that starts with % is arithmetic
+    if _NOT_PYTHON.match(source):
+        return "", source.strip().splitlines()[:1]
+    source = _TIMED.sub(r"\1", source)
+    return _MAGIC.sub(r"\1pass", source), [line.strip() for _, line in _MAGIC.findall(source)]
 
 
 @contextmanager

@@ -38,13 +38,9 @@ _START = (
     f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); "
     "from noughts.worker.child import main; main()"
 )
-# No window may open, and sets of text keep one order from run to run.
-_ENVIRONMENT = {
-    "DISPLAY": "",
-    "MPLBACKEND": "Agg",
-    "SDL_VIDEODRIVER": "dummy",
-    "PYTHONHASHSEED": "0",
-}
+_NO_WINDOWS = {"DISPLAY": "", "MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}
+# A fork has none of a library's threads, and would wait for them for ever.
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Limits(NamedTuple):
@@ -119,11 +115,12 @@ class Worker:
         self._events.register(family.errors, select.POLLIN)
 
     @classmethod
-    def spawned(cls, limits: Limits, log: IO[bytes] | None = None) -> Self:
-        """A new Python. What it prints goes to the `log`, if there is one."""
+    def spawned(cls, limits: Limits, log: IO[bytes] | None = None, hash_seed: int = 0) -> Self:
+        """Start a new Python. What it prints goes to the `log`, if there is one."""
         family = _Family(limits)
         *shared, errors = family.theirs
-        one_thread = {} if log else {"OPENBLAS_NUM_THREADS": "1"}
+        one_thread = {} if log else _ONE_THREAD
+        seeded = {"PYTHONHASHSEED": str(hash_seed)}  # so that sets keep one order from run to run
         process = subprocess.Popen(
             # -P keeps a user's own random.py out of our imports.
             [sys.executable, "-P", "-B", "-c", _START, *map(str, shared)],
@@ -132,7 +129,7 @@ class Worker:
             stderr=log or errors,
             pass_fds=shared,
             start_new_session=True,
-            env={**one_thread, **os.environ, **_ENVIRONMENT, **reads.environment()},
+            env={**one_thread, **os.environ, **_NO_WINDOWS, **seeded, **reads.environment()},
         )
         family.started(process.pid, process.wait)
         return cls(process.pid, family.channel, family)

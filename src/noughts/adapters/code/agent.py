@@ -1,13 +1,15 @@
 """Code as an agent: a function, a class, a program or a network."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 
 import numpy as np
 
 from noughts.adapters.chances import Variant
 from noughts.adapters.choice import chosen_seats
 from noughts.adapters.code import notes
+from noughts.adapters.code.examination import Examination, Finding
 from noughts.adapters.code.games import loses
 from noughts.adapters.code.guessing import guess
 from noughts.adapters.code.interpreter import Interpreter
@@ -16,8 +18,10 @@ from noughts.adapters.code.survey import Survey
 from noughts.adapters.code.tabulation import fill_by_board, fill_seat
 from noughts.adapters.options import Reading
 from noughts.adapters.python.callee import Callee
+from noughts.adapters.python.forms import FRAMEWORKS
 from noughts.agents.agent import (
     OUT_OF_TIME,
+    UNREPEATED,
     Agent,
     Alternative,
     Basis,
@@ -28,6 +32,7 @@ from noughts.agents.agent import (
     blank_table,
     evaluation,
 )
+from noughts.agents.pacing import OutOfTimeError
 from noughts.agents.walk import Answer
 from noughts.game import rules
 from noughts.game.board import SEATS
@@ -50,15 +55,17 @@ class CodeAgent(Agent):
             reading = reading.model_copy(update={"answers": "probabilities"})
         self._session, self._reading = session, reading
         self._guess = found = guess(session, reading, self.seats)
+        while session.unchanged:
+            session.unchanged.pop().close()
         self.needs_whole_games = found.needs_whole_games
         self._interpreter = Interpreter(session, found.form, found.format, reading)
         self._surveys = {side: Survey(self._interpreter, side) for side in SEATS.values()}
-        session.discard_scratch()  # which may remember boards in the wrong forms
         squares, (board, answer) = [], found.example
         with suppress(InputError):  # it will come up again
             chances, _ = self._interpreter.read(board[None], [answer])
             squares = (np.flatnonzero(chances) + 1).tolist()
         self.notes = notes.read_as(session, found, reading), notes.one_call(session, found, squares)
+        self.notes += (notes.HASH_SEED,) if session.about.set_place and session.about.place else ()
 
     def answer(self, boards: Boards) -> Floats:
         chances, turns = np.zeros(boards.shape), rules.turns(boards)
@@ -89,7 +96,8 @@ class CodeAgent(Agent):
         surveys = self._surveys.values()
         if not all(survey.is_steady for survey in surveys):
             return _UNSTEADY
-        bases = [survey.basis(is_played_out=survey.is_strict) for survey in surveys]
+        is_plain = not (self._session.about.varies_by_process or "memo" in self._session.changes)
+        bases = [survey.basis(is_played_out=survey.is_strict and is_plain) for survey in surveys]
         bases += [notes.unproved(one) for one in self._variants() if "form" in one.changes]
         doubts = (basis for basis in bases if isinstance(basis, Doubt))
         return next(doubts, "declared" if "declared" in bases else bases[0])
@@ -104,16 +112,93 @@ class CodeAgent(Agent):
         unproved = (notes.unproved(variant) for variant in self._variants() if variant.ruled_out_by)
         return basis if isinstance(basis, Doubt) else next(unproved, basis)
 
+    def cross_examined(self, seat: str) -> Basis:
+        if isinstance(basis := self.basis(seat), Doubt):
+            return basis
+        kept = b"".join(self._surveys[SEATS[seat]].kept)
+        boards = np.frombuffer(kept, np.int8).reshape(-1, self.board.squares)
+        examination = Examination(self._interpreter, self.seats, self.answer, boards, None)
+        try:
+            findings = self._findings(examination, {seat: basis}, [])
+            return next((finding.doubt for finding in findings), basis)
+        except OutOfTimeError:
+            return OUT_OF_TIME
+
+    def _findings(
+        self, examination: Examination, bases: dict[str, Basis], tests: list[str]
+    ) -> Iterator[Finding]:
+        """Put the seats that haven't lost to the tests that the code calls for, and name those."""
+        about, changes = self._session.about, self._session.changes
+        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        is_opaque = about.batch or "unseen" in changes or (about.unseen and about.kind != "program")
+        if (seats and is_opaque) or (bases and changes.keys() & {"memo", "lasting"}):
+            tests += [] if about.kind == "network" else [notes.MEMORY_TESTED]
+            yield from examination.playing_on()
+        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        if seats and about.varies_by_process:
+            tests.append(notes.SETS_TESTED)
+            yield from examination.in_other_processes(seats)
+        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        is_called_by_a_script = about.kind in ("function", "class") and not (
+            about.batch or self._guess.form.receives in FRAMEWORKS
+        )
+        keeps_state = not all(self._surveys[SEATS[seat]].is_strict for seat in seats)
+        if seats and is_called_by_a_script and (about.compares_identity or keeps_state):
+            boards = examination.boards[: 0 if keeps_state else None]  # with none, it plays games
+            yield from examination._replace(seats=seats, boards=boards).with_another_caller()
+
+    def _table_in(self, session: Session, seats: tuple[str, ...]) -> TableAgent:
+        """Return how the code plays in another process, or after some games."""
+        table, interpreter = blank_table(self), self._interpreter.within(session)
+        table.source, bases = None, {}
+        for seat in seats:
+            with closing(Survey(interpreter, SEATS[seat], repeats=False)) as survey:
+                bases[seat], _ = fill_seat(table, survey, self.needs_whole_games)
+        table.bases = bases
+        return table
+
+    def _cross_examine(
+        self, table: TableAgent, bases: dict[str, Basis]
+    ) -> tuple[list[str], dict[str, str]]:
+        """Correct the table and its bases by what is found. Return the tests, and by seat what
+        its loss needs, if anything."""
+        unbeaten = {seat: bases[seat] for seat in self.seats if not _is_beaten(table, seat, bases)}
+        is_by_board = all(survey.is_strict for survey in self._surveys.values() if survey.kept)
+        is_by_board = not self.needs_whole_games and (
+            is_by_board or self._reading.deterministic or self._session.about.batch
+        )
+        boards = table.graph.boards(np.flatnonzero(table.known & is_by_board))
+        proved = replace(table, policy=table.policy.copy(), known=table.known.copy(), source=None)
+
+        def covered(boards: Boards) -> Floats:
+            return proved.answer(boards) * proved.known[proved.graph.locate(boards), None]
+
+        examination = Examination(self._interpreter, self.seats, covered, boards, self._table_in)
+        tests, conditions = list[str](), {}
+        for doubt, seats, other, condition in self._findings(examination, unbeaten, tests):
+            for seat in [seat for seat in seats if seat in unbeaten]:
+                bases[seat] = unbeaten[seat] = doubt
+                if other and _is_beaten(other, seat, other.bases or {}):
+                    table.take_seat(other, seat)
+                    bases[seat] = other.basis(seat)
+                    conditions |= {seat: condition} if condition else {}
+                    del unbeaten[seat]
+            if not unbeaten:
+                break
+        for seat in (seat for seat in unbeaten if bases[seat] == "played"):  # by what it has kept
+            bases[seat] = self._surveys[SEATS[seat]].basis(is_played_out=True)
+        return tests, conditions
+
     def tabulated(self) -> TableAgent:
         table = blank_table(self)
         surveys = {seat: self._surveys[SEATS[seat]] for seat in self.seats}
         found = {seat: fill_seat(table, s, self.needs_whole_games) for seat, s in surveys.items()}
         bases = {seat: basis for seat, (basis, _) in found.items()}
-        losses = {
-            seat: shortest_loss(table.graph, table.policy, SEATS[seat]) for seat in self.seats
-        }
-        safe = [seat for seat, line in losses.items() if line is None]
-        others, caveats = [], []
+        tests, conditions = self._cross_examine(table, bases)
+        caveats = [f"As {seat}, {condition}" for seat, condition in conditions.items()]
+        found = {seat: (bases[seat], n) for seat, (_, n) in found.items() if seat not in conditions}
+        safe = [seat for seat in self.seats if not _is_beaten(table, seat, {})]
+        others = []
         for variant in self._variants():
             # Only a tie rule or another form of the board can save an agent that is beaten.
             is_rival = "form" in variant.changes
@@ -126,7 +211,7 @@ class CodeAgent(Agent):
                     if variant.ruled_out_by and not is_rival:
                         bases |= dict.fromkeys(safe, doubt)
         table.bases, table.alternatives = bases, tuple(others)
-        table.notes = (*self.notes, *notes.on_the_proof(found))
+        table.notes = (*self.notes, *notes.on_the_proof(found, tests))
         table.caveats = (*self.caveats, *caveats)
         return table
 
@@ -156,6 +241,11 @@ class CodeAgent(Agent):
             with closing(Survey(interpreter, side, kept, is_strict=False)) as survey:
                 fill_by_board(table, survey)
         return Alternative(options, condition, table.policy, ruled_out_by)
+
+
+def _is_beaten(table: TableAgent, seat: str, bases: Mapping[str, Basis]) -> bool:
+    is_lost = shortest_loss(table.graph, table.policy, SEATS[seat]) is not None
+    return is_lost and bases.get(seat) != UNREPEATED
 
 
 class _Game:

@@ -6,9 +6,8 @@ from math import prod
 
 from noughts.adapters.code.formats import Format
 from noughts.adapters.options import Answers, Reading
-from noughts.adapters.python.callee import About
 from noughts.adapters.python.forms import FRAMEWORKS, KAGGLE, NUMBERED, Form, mark_value
-from noughts.adapters.python.wrappers import for_history
+from noughts.adapters.python.target import About
 from noughts.game.board import Board
 from noughts.support.errors import InputError
 
@@ -54,12 +53,15 @@ def _groups(about: About, reading: Reading, board: Board) -> Iterator[list[Form]
         yield [Form("text", _with_blank(reading.marks or ("X", "O")), reading.view or "absolute")]
     else:
         is_open = not (reading.receives or reading.marks or about.batch)
-        observes = about.parameters[0].startswith("obs") or "configuration" in about.roles
-        if is_open and "'action_mask'" in about.words:
+        observes = (
+            next(iter(about.roles)).startswith("obs") or "configuration" in about.roles.values()
+        )
+        if is_open and "action_mask" in about.texts:
             yield [Form("pettingzoo")]
         if is_open and observes:
             yield [KAGGLE]
-        yield from _for_function(about, reading)
+        if not (is_open and about.is_for_kaggle):
+            yield from _for_function(about, reading)
         if is_open and not observes and about.positional == 2:
             yield [KAGGLE]
 
@@ -68,7 +70,7 @@ def _for_function(about: About, reading: Reading) -> Iterator[list[Form]]:
     if reading.marks:
         sets = [_with_blank(reading.marks)]
     else:
-        is_lower = {"'x'", "'o'"} <= about.words and not {"'X'", "'O'"} <= about.words
+        is_lower = {"x", "o"} <= about.texts and not {"X", "O"} <= about.texts
         sets = [("x", "o", blank) if is_lower else ("X", "O", blank) for blank in _BLANKS]
         sets.insert(0 if about.batch else 3, _NUMBERS[0])
         # Given a blank that it doesn't know, code may search for a free square for ever.
@@ -96,6 +98,8 @@ def _shapes_for(reading: Reading, marks: tuple[str, ...], about: About) -> list[
     numeric, batch = not isinstance(mark_value(marks[0]), str), about.batch
     fits_text = not numeric and len(marks[2]) == 1 and isinstance(mark_value(marks[2]), str)
     shapes = [shape for shape in _SHAPES if shape != "text" or fits_text]
+    if not numeric and marks[2] in ("0", "0..", "1.."):  # an array would turn those into text
+        shapes = [shape for shape in shapes if shape not in ("array", "grid")]
     return sorted(shapes, key=lambda shape: batch and numeric and shape not in ("array", "grid"))
 
 
@@ -118,7 +122,8 @@ def _for_network(about: About, reading: Reading, board: Board) -> list[Form]:
     if not planes or len(planes[0]) != count:
         raise InputError(
             f"its input of {shape} holds {count} planes. Say what each holds with --planes, as in "
-            f"`--planes mover,opponent,blank`. {for_history(about.place)}"
+            f"`--planes mover,opponent,blank`. For planes of earlier positions, call it from a "
+            "class that keeps the game so far."
         )
     if reading.view and not reading.planes:
         planes = [each for each in planes if ("mover" in each) == (reading.view == "mover")]

@@ -4,6 +4,7 @@ On each board it is then taken to play a mix of its choices there, each in propo
 part in reaching that history. The mix reaches the same positions, and so loses if the agent does.
 """
 
+import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
@@ -140,21 +141,20 @@ class State:
         self, board: Boards, history: History
     ) -> Generator[tuple[Step, "State"], None, None]:
         """Each outcome of a call, with the state that it leaves, which lasts until the next."""
-        scripts: list[Script] = [()]
-        for tried, script in enumerate(scripts, start=1):
+        script: Script | None = ()
+        for tried in itertools.count(1):
             copy, self._spare = self._spare or self.session.start(self.holder), None
             step = self.session.ask(
                 copy, Callee.step, self.form, board, script, histories=[history]
             )
             self.session.draws_unseen |= bool(step.unseen)
-            scripts += step.others if not step.unseen or tried < _ENOUGH else ()
-            if step.changed:
+            if "any" in step.changes or "memo" in step.changes:
                 with closing(State(self.session, self.form, copy)) as after:
                     yield step, after
             else:
                 self._spare = copy
                 yield step, self
-            if step.unseen and tried >= _ENOUGH:
+            if (script := step.next_script) is None or (step.unseen and tried >= _ENOUGH):
                 return
 
     def close(self) -> None:
@@ -228,7 +228,9 @@ def _tries(
     state: State, board: Boards, history: History
 ) -> Generator[tuple[Step, State], None, None]:
     """Every outcome of a call, and if it depends on anything unseen, more for a while."""
-    stop, is_open = monotonic() + _SECONDS_TO_REPEAT, True
+    # What it keeps is then the likelier cause of a move that doesn't come again.
+    seconds = _SECONDS_TO_REPEAT / (20 if "lasting" in state.session.changes else 1)
+    stop, is_open = monotonic() + seconds, True
     while is_open and monotonic() < stop:
         is_open = bool(state.session.about.unseen) and state.session.about.kind != "program"
         with closing(state.outcomes(board, history)) as outcomes:
@@ -282,6 +284,7 @@ class PlayOut:
 
     def _chances(self, position: int, step: Step) -> Floats:
         self.unseen = self.unseen or step.unseen
+        self._interpreter.session.note(step.changes)
         key = position, repr(step.answer)
         if key not in self._read_before:
             self._read_before[key] = self._interpreter.read(self._board(position), [step.answer])[

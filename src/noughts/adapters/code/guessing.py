@@ -1,34 +1,39 @@
-"""Working out how to call some code, from a few games against a random opponent.
+"""Working out in which form some code wants its board.
 
-The right form of the board, and of the answer, is the first under which its moves are legal and
-depend on the board, unless it plays clearly better under another.
+The first form under which its moves are legal gives some boards: those of a few games, or a few
+probes where games would be long. The other forms are tried on the same boards, and one is taken
+only if the code clearly plays better under it. If forms differ and none shows skill, we ask.
 """
 
-from contextlib import suppress
-from itertools import chain
+from contextlib import closing, suppress
+from functools import lru_cache
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from noughts.adapters.code import candidates
 from noughts.adapters.code.formats import Format
-from noughts.adapters.code.probing import probed
 from noughts.adapters.code.session import LostError, Session
-from noughts.adapters.code.trials import Trial
+from noughts.adapters.code.trials import Trial, forced_moves
 from noughts.adapters.options import Reading
-from noughts.adapters.python.forms import FRAMEWORKS, KAGGLE, Form, mark_value
-from noughts.agents.basic import tactics
+from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
+from noughts.adapters.python.signatures import wrapper
 from noughts.game import rules
 from noughts.game.board import SEATS, Board
 from noughts.game.oracle import oracle_of
+from noughts.game.sampling import sample_positions
 from noughts.game.size import is_enumerable
-from noughts.support.arrays import Boards, Bools
+from noughts.randomness import stream
+from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
+from noughts.support.wording import listed
 
 _TOLERATED = 0.1  # the share of faults that can be the code's own, and not our wrong guess
-_PLAUSIBLE = 0.3  # the share past which an unusual form is given up
-_CLUELESS = 0.3  # the share of wins and blocks that code misses if it doesn't see the marks
-_ENOUGH, _TO_RANK = 8, 40  # wins and blocks to tell that by, and boards to rank rivals by
+# Of the wins and blocks that a random player would miss, the share that code must find.
+_SOME_SKILL, _AMPLE_SKILL = 0.3, 0.6
+_ENOUGH = 8  # wins and blocks to tell that by
+_FEWEST_PROBES, _CONVINCING, _PROBES = 3, 12, 24
 _SOLVED_AT_ONCE = 12  # squares
 
 
@@ -46,53 +51,196 @@ def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
         groups = list(candidates.forms(session.about, reading, session.board))
     except InputError as error:
         raise InputError(f"{session.name}: {error}") from None
-    if not (is_enumerable(session.board) or reading.stateful or session.about.batch):
-        if quickly := probed(session, groups, reading, seats):
-            return _guess_of(quickly, plays_well=True)
-        session.discard_scratch()
-    tried: list[tuple[Trial, Guess]] = []
-    for place, group in enumerate(groups):
-        usual = Trial(session, group[0], reading, seats)
-        if tried and tried[0][0].is_blind():  # no move of its has shown that it knows this blank
-            usual.seconds = _patience(tried[0][0])
+    has_long_games = not (is_enumerable(session.board) or reading.stateful or session.about.batch)
+    probes = _probes(session.board, seats) if has_long_games else None
+    usual = _first_legal(session, list(dict.fromkeys(chain(*groups))), reading, seats, probes)
+    if usual.form.receives in FRAMEWORKS or _is_convincing(usual, probes):
+        return _guess_of(usual)
+    trials, tried = [usual], {usual.form}
+    for group in sorted(groups, key=lambda group: usual.form not in group):
         try:
-            usual.run(_TO_RANK if group[1:] else 0, worst=_PLAUSIBLE if tried else 0.99)
-            tried.append(_best_of(usual, group[1:], reading))
+            for form in (one for one in group if one not in tried and _may_matter(one, usual)):
+                tried.add(form)
+                if trial := _if_different(form, trials, probes):
+                    if _is_convincing(trial, probes):
+                        return _guess_of(trial)
+                    trials.append(trial)
+        except LostError:  # under a form that it doesn't know, code may search for ever
+            break
+        if max(map(_skill, trials)) > _AMPLE_SKILL:
+            break
+    if trials[1:]:
+        return _best_of(trials, probes)
+    # A dict's keys could be anything, and code that looks for others just sees no lines.
+    minds_marks = session.about.is_told_its_mark or usual.form.marks[0] in session.about.texts
+    is_guessed_dict = usual.form.receives == "dict" and not reading.receives and minds_marks
+    if is_guessed_dict and not _sees_whose_marks(usual):
+        raise InputError(
+            f"{session.name} runs on a dict with keys from 1, but then takes no notice of whose "
+            f"marks are where. If it was made for such a dict, add `--receives dict`. "
+            + wrapper(session.about.place)
+        )
+    return _guess_of(usual)
+
+
+def _first_legal(
+    session: Session,
+    forms: list[Form],
+    reading: Reading,
+    seats: tuple[str, ...],
+    probes: Boards | None,
+) -> Trial:
+    tried: list[Trial] = []
+    for form in forms:
+        trial = Trial(session, form, reading, reading.time_limit if tried else 0)
+        try:
+            with closing(trial):
+                trial.play(seats) if probes is None else _probe(trial, probes)
         except LostError:
             if not tried:
                 raise
-            if not usual.seconds:
-                break
-            continue
-        best, found = tried[-1]
-        if best.fault_share() <= _TOLERATED and not best.is_blind():
-            return _more_skilled(best, groups[place + 1 :], reading) or found
-        if best.form == KAGGLE and best.is_readable():
             break
-    if blind := [found for trial, found in tried if trial.fault_share() <= _TOLERATED]:
-        return blind[0]  # it is so under every form, which therefore makes no difference
-    if found_in_order := _in_order([trial for trial, _ in tried], reading):
-        return found_in_order
-    nearest, found = _nearest(tried)
-    if reading.forfeits and nearest.is_readable():
-        return found
-    raise nearest.error()
+        if trial.fault_share() <= _TOLERATED:
+            return trial
+        tried.append(trial)
+        if form.receives == "kaggle" and trial.is_readable():
+            break
+    # Code that keeps its own record of the game fails on boards that come in any other order.
+    if session.about.can_fork and session.about.kind in ("function", "class"):
+        in_order = reading.model_copy(update={"stateful": True})
+        for earlier in [one for one in tried if one.fault_share() < 1 and not reading.stateful][:3]:
+            with suppress(LostError), closing(Trial(session, earlier.form, in_order)) as trial:
+                trial.play(seats)
+                if not trial.fault_share():
+                    return trial
+    if readable := [one for one in tried if one.is_readable()]:
+        best = min(readable, key=Trial.fault_share)
+        nearest = best if 2 * best.fault_share() < readable[0].fault_share() else readable[0]
+        if reading.forfeits:
+            return nearest
+        raise nearest.error()
+    raise max(tried, key=lambda one: (one.progress(), one.form == Form())).error()
 
 
-def _in_order(tried: list[Trial], reading: Reading) -> Guess | None:
-    """Code that keeps its own record of the game fails on boards that come in any other order."""
-    about = tried[0].session.about
-    if reading.stateful or not about.can_fork or about.kind not in ("function", "class"):
-        return None
-    in_order = reading.model_copy(update={"stateful": True})
-    for earlier in [trial for trial in tried if trial.fault_share() < 1][:3]:
-        trial = Trial(earlier.session, earlier.form, in_order, earlier.seats)
-        trial.seconds = _patience(earlier)
-        with suppress(LostError):
-            trial.run(0, worst=_TOLERATED)
-            if not trial.fault_share():
-                return _guess_of(trial)
-    return None
+def _probe(trial: Trial, probes: Boards) -> None:
+    """Ask one probe at a time, as the code may be slow, until it is clear how well it does."""
+    for asked in range(1, _CONVINCING + 1):
+        trial.fit(probes[:asked])
+        if trial.fault_share() == 1 or (asked >= _FEWEST_PROBES and trial.missed().sum() > 1.5):
+            return
+
+
+def _is_convincing(trial: Trial, probes: Boards | None) -> bool:
+    """One miss is allowed, since a search may prefer a slower win, or despair."""
+    return probes is not None and len(trial.answers) >= _CONVINCING and trial.missed().sum() < 1.5
+
+
+def _may_matter(form: Form, usual: Trial) -> bool:
+    """Code that names free squares by itself has shown that it knows their blank and places."""
+    is_told = "moves" in usual.session.about.roles.values()
+    knows_the_blank = not (is_told or usual.format.rates or usual.is_blind())
+    blank, usual_blank = (mark_value(one.marks[2]) for one in (form, usual.form))
+    is_same_blank = blank == usual_blank or (blank == 0 and not usual_blank)
+    is_shifted = (form.receives == "padded") != (usual.form.receives == "padded")
+    return not knows_the_blank or (is_same_blank and not (is_shifted and not usual.fault_share()))
+
+
+def _are_rivals(one: Form, other: Form) -> bool:
+    """Return whether code that takes one form takes the other, so that only its play can tell."""
+    return bool(one.planes) or (one.receives, one.marks[2]) == (other.receives, other.marks[2])
+
+
+def _if_different(form: Form, trials: list[Trial], probes: Boards | None) -> Trial | None:
+    """Return the trial of a form under which the code plays legally, and as under no other."""
+    usual, boards = trials[0], trials[0].boards()
+    with closing(Trial(usual.session, form, usual.reading, usual.reading.time_limit)) as trial:
+        trial.earlier = usual.earlier
+        if trial.answers_to(boards[:1]) != usual.answers_to(boards[:1]):
+            trial.fit(boards[:1])
+            if usual.chances(boards[:1]).any() and not trial.is_readable():
+                return None
+        if trial.answers_to(boards) == usual.answers_to(boards):
+            return None
+        trial.fit(boards)
+        if trial.fault_share() > max(_TOLERATED, usual.fault_share()):
+            return None
+        if any(np.array_equal(trial.chances(boards), one.chances(boards)) for one in trials):
+            return None
+        # Code that only happens to run on another shape, such as a padded list, plays no better.
+        if not _are_rivals(form, usual.form) and trial.missed().sum() >= usual.missed().sum():
+            return None
+        if probes is not None:
+            _probe(trial, probes)
+    return trial
+
+
+def _skill(trial: Trial) -> float:
+    """Return the share that it finds of the wins and blocks that a random player would miss."""
+    boards = trial.boards()
+    legal = rules.legal_squares(trial.board, boards).sum(axis=1)
+    at_random = 1 - forced_moves(trial.board, boards).sum(axis=1) / legal
+    if np.count_nonzero(at_random) < _ENOUGH:
+        return 0.0
+    return float(1 - trial.missed()[at_random > 0].sum() / at_random.sum())
+
+
+def _best_of(trials: list[Trial], probes: Boards | None) -> Guess:
+    usual, board = trials[0], trials[0].board
+    boards = usual.boards() if probes is None else probes
+    for trial in trials:
+        with closing(trial):
+            trial.fit(boards)
+    # Code that reads its rows upside down finds no move once the bottom row is full.
+    fewest = min(map(Trial.fault_share, trials))
+    orders = {one.form.rows_from for one in trials if one.fault_share() <= 2 * fewest}
+    trials = [one for one in trials if one.form.rows_from in orders]
+    errs = np.array([_errors(one, boards) for one in trials])
+    overlooked = np.array([one.missed().sum() for one in trials])
+    misses = (errs.sum(axis=1) + overlooked) / 2
+    best = int(np.argmin(misses))
+    is_only_skilled = _skill(trials[0]) < _SOME_SKILL / 2 < _SOME_SKILL < _skill(trials[best])
+    is_clear = any(2 * each[best] + 1 < each[0] for each in (misses, overlooked))
+    best = best if is_clear or is_only_skilled else 0
+    # A rival must fit in each seat, since a bug in one would excuse anything in the other.
+    by_seat = errs @ (rules.turns(boards)[:, None] == [1, -1])
+    fits = (by_seat <= 2 * by_seat[best] + 1e-9).all(axis=1) & (misses <= 2 * misses[best] + 1e-9)
+    rivals = [trials[n].form for n in np.argsort(misses, kind="stable") if fits[n] and n != best]
+    rivals = [one for one in rivals if _are_rivals(one, trials[best].form)]
+    if rivals and _skill(trials[best]) < _SOME_SKILL and not _moves_at_random(usual):
+        choices = listed((f"`{one.options()}`" for one in [trials[best].form, *rivals][:8]), "or")
+        raise InputError(
+            f"{usual.session.name} plays differently as its board is written differently, and "
+            f"never well enough to show which way it was made for. Say which: {choices}."
+        )
+    plays_well = board.squares <= _SOLVED_AT_ONCE and by_seat[fits].min() < 1
+    return _guess_of(trials[best], tuple(rivals[:3]), bool(plays_well))
+
+
+def _errors(trial: Trial, boards: Boards) -> Floats:
+    """Return per board the chance that it gives up value, as far as that is quick to tell."""
+    right = forced_moves(trial.board, boards)
+    if trial.board.squares <= _SOLVED_AT_ONCE:
+        oracle = oracle_of(trial.board)
+        right = oracle.keeps_value(boards, oracle.values(boards)) == 1
+    return np.asarray(1 - (trial.chances(boards) * right).sum(axis=1))
+
+
+def _sees_whose_marks(trial: Trial) -> bool:
+    """Return whether any move changes when the marks change places among the taken squares."""
+    boards, rng = trial.boards(), np.random.default_rng(0)
+    shuffled = boards.copy()
+    shuffled[boards != 0] = np.concatenate([rng.permutation(one[one != 0]) for one in boards])
+    is_open = rules.legal_squares(trial.board, shuffled).any(axis=1)
+    with closing(Trial(trial.session, trial.form, trial.reading)) as other:
+        other.format = trial.format
+        return not np.array_equal(other.chances(shuffled[is_open]), trial.chances(boards[is_open]))
+
+
+def _moves_at_random(usual: Trial) -> bool:
+    """Return whether it differs from itself, in which case other forms show nothing."""
+    with closing(Trial(usual.session, usual.form, usual.reading)) as again:
+        again.format, again.earlier, boards = usual.format, usual.earlier, usual.boards()[::-1]
+        return not np.allclose(again.chances(boards), usual.chances(boards), atol=1e-4)
 
 
 def _guess_of(trial: Trial, rivals: tuple[Form, ...] = (), plays_well: bool = False) -> Guess:
@@ -105,116 +253,26 @@ def _guess_of(trial: Trial, rivals: tuple[Form, ...] = (), plays_well: bool = Fa
     return Guess(trial.form, trial.format, example, rivals, plays_well, in_order)
 
 
-def _patience(usual: Trial) -> float:
-    """Given a form that it doesn't know, code may search for a free square for ever."""
-    return 1 + 5 * usual.slowest
+@lru_cache(maxsize=4)
+def _probes(board: Board, seats: tuple[str, ...]) -> Boards | None:
+    """Return early boards with one right move: a block, or a win where the other threatens too.
 
-
-def _best_of(usual: Trial, others: list[Form], reading: Reading) -> tuple[Trial, Guess]:
-    """Of some rivals, the first, unless it makes clearly fewer bad moves under another."""
-    board = usual.board
-    may_be_upside_down = board.gravity and usual.fault_share() < 1
-    if not others or not (usual.is_readable() or may_be_upside_down):
-        return usual, _guess_of(usual)
-    boards = usual.boards()
-    trials, chances = [usual], [usual.chances(boards)]
-    for form in others:
-        trial = _like(usual, form, reading)
-        with suppress(LostError):
-            if not usual.is_readable():
-                trial.fit(boards)
-            chances.append(trial.chances(boards))
-            trials.append(trial)
-    # Per trial and board: the chance that it gives up value, and that it misses a win or a block.
-    errs, overlooks = (
-        1 - (np.array(chances) * right(board, boards)).sum(axis=2)
-        for right in (_right_moves, forced_moves)
-    )
-    misses = (errs + overlooks).sum(axis=1) / 2
-    misses[~_in_the_right_order(trials)] = np.inf
-    first, best = int(np.argmax(misses < np.inf)), int(np.argmin(misses))
-    best = best if 2 * misses[best] + 1 < misses[first] else first
-    # A rival must fit in each seat, since a bug in one would excuse anything in the other.
-    by_seat = errs @ (rules.turns(boards)[:, None] == [1, -1])
-    fits = (by_seat <= 2 * by_seat[best] + 1e-9).all(axis=1) & (misses <= 2 * misses[best] + 1e-9)
-    rivals = tuple(
-        trials[place].form
-        for place in np.argsort(misses, kind="stable").tolist()
-        if fits[place] and not np.array_equal(chances[place], chances[best])
-    )
-    return trials[best], _guess_of(trials[best], rivals[:3], plays_well=by_seat[fits].min() < 1)
-
-
-def _like(usual: Trial, form: Form, reading: Reading) -> Trial:
-    trial = Trial(usual.session, form, reading, usual.seats)
-    trial.format, trial.seconds = usual.format._replace(rows_from=form.rows_from), _patience(usual)
-    trial.earlier = usual.earlier
-    return trial
-
-
-def _in_the_right_order(trials: list[Trial]) -> Bools:
-    """Per trial. Code that reads its rows upside down finds no move once the bottom row is full."""
-    board, orders = trials[0].board, np.array([trial.form.rows_from for trial in trials])
-    if len(set(orders)) == 1:
-        return np.ones(len(trials), dtype=np.bool_)
-    bottom = range(board.squares - board.columns + 1, board.squares + 1)
-    probes = rules.positions_of(board, [*bottom, bottom[0] - board.columns])[-2:]
-    is_its_turn = np.isin(rules.turns(probes), [SEATS[seat] for seat in trials[0].seats])
-    probes = probes[is_its_turn & rules.legal_squares(board, probes).any(axis=1)]
-    faults = np.full(len(trials), np.inf)
-    for place, trial in enumerate(trials):
-        with suppress(LostError):
-            trial.seconds = _patience(trials[0])
-            trial.chances(probes)
-            faults[place] = trial.fault_share()
-    fewest = {order: faults[orders == order].min() for order in orders}
-    return np.array([fewest[order] <= 2 * faults.min() for order in orders])
-
-
-def _more_skilled(usual: Trial, groups: list[list[Form]], reading: Reading) -> Guess | None:
-    """Code may tell the blanks and none of the marks, or look a board up and never find it."""
-    board, boards = usual.board, usual.boards()
-    forced = forced_moves(board, boards)
-    matters = (forced != rules.legal_squares(board, boards)).any(axis=1)
-    boards, forced = boards[matters], forced[matters]
-
-    def missed(trial: Trial) -> float:
-        return float(len(boards) - (trial.chances(boards) * forced).sum())
-
-    is_settled = usual.form.receives in FRAMEWORKS or reading.stateful
-    if is_settled or len(boards) < _ENOUGH or (misses := missed(usual)) < _CLUELESS * len(boards):
-        return None
-    knows_the_blank = "moves" not in usual.session.about.roles and not usual.format.rates
-    best, fewest = None, (misses - 1) / 3
-    for form in chain(*groups):
-        blanks = {mark_value(one.marks[2]) or None for one in (form, usual.form)}
-        if fewest > 0 and (len(blanks) == 1 or not knows_the_blank):
-            trial = _like(usual, form, reading)
-            with suppress(LostError):
-                trial.fit(boards)
-                if not trial.fault_share() and (misses := missed(trial)) < fewest:
-                    best, fewest = _guess_of(trial), misses
-    return best
-
-
-def _nearest(tried: list[tuple[Trial, Guess]]) -> tuple[Trial, Guess]:
-    """The usual form, unless it is of no use or another is clearly better."""
-    usual, best = tried[0], min(tried, key=lambda pair: pair[0].fault_share())
-    is_better = best[0].fault_share() < min(_PLAUSIBLE, usual[0].fault_share() / 2)
-    return best if is_better or not usual[0].is_readable() else usual
-
-
-def _right_moves(board: Board, boards: Boards) -> Bools:
-    if board.squares > _SOLVED_AT_ONCE:
-        return forced_moves(board, boards)
-    oracle = oracle_of(board)
-    return np.asarray(oracle.keeps_value(boards, oracle.values(boards)) == 1)
-
-
-def forced_moves(board: Board, boards: Boards) -> Bools:
-    """Per board and square: a win at once, or else a block, or else any legal move."""
-    forced = legal = rules.legal_squares(board, boards)
-    for liked in reversed(tactics(board, *rules.to_masks(boards))):
-        better = legal & rules.unpack(board, liked)
-        forced = np.where(better.any(axis=1, keepdims=True), better, forced)
-    return forced
+    Code that finds both kinds reads both sides' marks, the rows and the turn as we give them.
+    """
+    boards = sample_positions(board, np.zeros(0 if board.misere else 3000), stream(0, "probes"))
+    boards = boards[np.argsort(np.count_nonzero(boards, axis=1), kind="stable")]
+    x, o = rules.to_masks(boards)
+    legal = rules.legal(board, x, o)
+    wins, lines = (rules.completing(board, marks) for marks in rules.movers_first(x, o))
+    wins, threats = wins & legal, lines & legal
+    is_saved = lines & rules.open_squares(board, x | o | threats) == 0
+    is_block = (wins == 0) & (np.bitwise_count(threats) == 1) & is_saved
+    is_win = (np.bitwise_count(wins) == 1) & (threats != 0) & (threats & wins == 0)
+    has_floor = boards[:, -board.columns :].all(axis=1)  # which shows the order of the rows
+    right, by_kind = np.where(is_win, wins, threats), list[list[int]]()
+    for is_kind, seat in product((is_block, is_win), seats):
+        wanted = is_kind & (rules.turns(boards) == SEATS[seat])
+        rows = np.flatnonzero(wanted & (has_floor | bool(by_kind or not board.gravity)))
+        by_kind.append(rows[np.sort(np.unique(right[rows], return_index=True)[1])].tolist())
+    chosen = [row for rows in zip(*by_kind, strict=False) for row in rows][:_PROBES]
+    return boards[chosen] if len(chosen) >= _CONVINCING else None

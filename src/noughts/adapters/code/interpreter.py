@@ -33,8 +33,7 @@ Answers = tuple[list[Any], dict[int, Several]]
 class Response(NamedTuple):
     chances: Floats  # per board and square
     ratings: Floats
-    varied: bool = False  # whether some board's answers lead to different moves
-    unexplained: bool = False  # and do so through no draw that was followed
+    unexplained: bool = False  # whether a board's moves vary through no draw that was followed
 
 
 class Interpreter:
@@ -42,6 +41,9 @@ class Interpreter:
         self.session, self.form, self.format, self.reading = session, form, answers, reading
         self._rated: list[Moves] = []
         self._rows = 0
+
+    def within(self, session: Session) -> "Interpreter":
+        return Interpreter(session, self.form, self.format, self.reading)
 
     def respond(self, boards: Boards, answers: Answers) -> Response:
         first, several = answers
@@ -60,7 +62,7 @@ class Interpreter:
         np.add.at(chances, places, each * shares[:, None])
         varied = np.array(places)[differs]
         ratings[varied] = chances[varied]
-        return Response(chances, ratings, differs.any(), (differs & ~np.array(followed)).any())
+        return Response(chances, ratings, (differs & ~np.array(followed)).any())
 
     def read(self, boards: Boards, answers: list[Any]) -> tuple[Floats, Floats]:
         """The chances and the ratings, by one answer for each board."""

@@ -10,8 +10,9 @@ from noughts.adapters.code.session import Session, text_of
 from noughts.adapters.options import Reading
 from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
 from noughts.adapters.python.replies import Placed
-from noughts.agents.agent import Basis, Doubt
-from noughts.support.wording import listed
+from noughts.agents.agent import Basis, Doubt, Line
+from noughts.support.errors import InputError
+from noughts.support.wording import count, listed
 
 _SHAPES = {
     "text": "text",
@@ -26,21 +27,72 @@ _SHAPES = {
 _DECLARE = (
     "If it goes by the board alone and lists every move that it may make, add --deterministic."
 )
-_LIST_THEM = "Make it return every move that it may make, or pick one with random.choice."
+_LIST_THEM = (
+    "Make it return every move that it may make, as in `return [m for m in moves if score(m) == "
+    "best]`, or pick one of those with random.choice."
+)
 
 TOO_LARGE = Doubt("sampled", f"It has too many games to play each from a fresh start. {_DECLARE}")
 VARIES = Doubt("erratic", f"It doesn't always answer a board in the same way. {_LIST_THEM}")
+BY_CALLER = Doubt(
+    "erratic",
+    "It makes other moves if its caller changes one board in place, or reads the marks from the "
+    "keyboard. Copy any board that it keeps, and compare marks with `==` and not `is`.",
+)
 _EVIDENCE = {
     "played": "the proof covers every game from a fresh start, and every outcome of any draw.",
     "declared": "the proof rests on --deterministic: that it goes by the board alone.",
 }
+SETS_TESTED = "That it plays so in every process rests on tests under 8 other hash seeds."
+MEMORY_TESTED = (
+    "That it plays so in every game rests on tests in which it played on for many games."
+)
+HASH_SEED = "Its code can build a set, whose order may vary. It was run with PYTHONHASHSEED=0."
 
 
 def unseen(what: str, varied: bool) -> Doubt:
-    """`what` completes "It ...", as in "reads the clock"."""
+    """`what` completes "It ...", as in "uses `time.time` (bot.py:12)"."""
     if varied:
-        return Doubt("sampled", f"It {what} and its moves vary, so one may be unseen. {_LIST_THEM}")
+        return Doubt(
+            "sampled", f"It {what}, and its moves vary, so one may be unseen. {_LIST_THEM}"
+        )
     return Doubt("sampled", f"It {what}, so it may have moves that weren't seen. {_DECLARE}")
+
+
+def keeps(what: str) -> str:
+    return f"keeps {what} from one game to the next"
+
+
+def by_process(seed: int, session: Session) -> Doubt:
+    cause = f"the set at {session.about.set_place}" if session.about.set_place else "a set"
+    return Doubt(
+        "erratic",
+        f"It makes other moves in another process, with PYTHONHASHSEED={seed}. If it goes by the "
+        f"order of {cause}, sort that first. If it draws as it loads, seed that draw.",
+    )
+
+
+def only_with(seed: int) -> str:
+    return f"it loses in only some processes. The game shown needs PYTHONHASHSEED={seed}."
+
+
+def by_earlier_games(session: Session) -> Doubt:
+    kept = session.changes.get("lasting") or session.changes.get("memo")
+    fix = f"Reset {kept} for each game." if kept else "Make it go by the board alone."
+    return Doubt(
+        "erratic", f"It makes other moves once it has been asked about other boards. {fix}"
+    )
+
+
+def only_after(games: list[tuple[str, Line]]) -> str:
+    shown = "; ".join(f"as {seat} {' '.join(map(str, line))}" for seat, line in games)
+    after = f"only after {count(len(games), 'earlier game')} in the same process"
+    return f"it loses the game shown {after}. In squares, it played {shown}." if games else ""
+
+
+def fails_when(circumstance: str, error: InputError) -> Doubt:
+    problem = str(error).partition("\n")[0]
+    return Doubt("erratic", f"It couldn't be checked {circumstance}: {problem}")
 
 
 def unproved(variant: Variant) -> Doubt:
@@ -50,11 +102,11 @@ def unproved(variant: Variant) -> Doubt:
     return Doubt("reading", f"If {variant.condition}, the verdict may differ: {advice}.")
 
 
-def on_the_proof(seats: Mapping[str, tuple[Basis, int]]) -> Iterator[str]:
+def on_the_proof(seats: Mapping[str, tuple[Basis, int]], tests: list[str]) -> Iterator[str]:
     """For each seat there is its basis, and the number of boards on which history counts."""
     for evidence, sentence in _EVIDENCE.items():
         if names := [seat for seat, (basis, _) in seats.items() if basis == evidence]:
-            yield f"As {listed(names)}, {sentence}"
+            yield " ".join([f"As {listed(names)}, {sentence}", *tests])
     if names := [seat for seat, (basis, _) in seats.items() if isinstance(basis, Doubt)]:
         yield f"As {listed(names)}, the counts and odds are of the moves seen, and not exact."
     yield from on_the_mix(sum(disputed for _, disputed in seats.values()))
@@ -66,9 +118,6 @@ def caveats(session: Session, guess: Guess, only_number: float | None) -> Iterat
             f"How it sees the board is a guess: `{guess.form.options()}`. Its play fits "
             f"`{guess.rivals[0].options()}` about as well. Give the options that it was made for."
         )
-    if "exploration" in session.about.roles:
-        name = session.about.parameters[session.about.roles.index("exploration")]
-        yield f"It was given 0 for `{name}`. If it explores as it plays, it may make any move."
     if only_number is not None:
         yield f"All its outputs are equal, {only_number:g}, so it rates all moves alike."
 
@@ -87,11 +136,13 @@ def read_as(session: Session, guess: Guess, reading: Reading) -> str:
     if isinstance(guess.example[1], Placed):
         returns = "it with one more mark"
     text = f"Read as {kind} that gets {_gets(guess.form)} and returns {returns}."
+    if about.kind == "class":
+        text += " Each game gets a new instance, and noughts calls no other method of it."
     if about.shared and about.shared.blank == mark_value(guess.form.marks[2]):
         text += f" It reads the global `{about.shared.name}`, so that held each position too."
-    if line := about.stopped_at:
-        text += f" Its file starts a game on line {line}, so from there only definitions were run."
-    return text
+    if reading.args:
+        text += f" It was given {listed(f'{name}={one!r}' for name, one in reading.args.items())}."
+    return " ".join([text, *about.notes])
 
 
 def one_call(session: Session, guess: Guess, squares: list[int]) -> str:

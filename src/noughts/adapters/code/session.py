@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
 from noughts.adapters.python import forms
-from noughts.adapters.python.callee import About, Callee, Question
+from noughts.adapters.python.callee import Callee, Question
 from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.replies import Failed
+from noughts.adapters.python.target import About
 from noughts.agents.agent import MoveError
 from noughts.game import rules
 from noughts.game.board import Board
@@ -55,6 +56,7 @@ class Unforked:
             sys.stdin = keyboard
 
     def copy(self) -> Self:
+        self.ask(Callee.new_game)
         return self
 
     def close(self) -> None:
@@ -76,21 +78,46 @@ def text_of(one: Boards) -> str:
 
 
 class Session:
-    def __init__(self, name: str, board: Board, loaded: Worker | Callee, about: About) -> None:
-        """`loaded` is never called itself, so each copy of it starts from the same state."""
-        self.name, self.board, self.about = name, board, about
-        self._loaded = loaded if about.can_fork and isinstance(loaded, Worker) else Unforked(loaded)
+    def __init__(
+        self, name: str, board: Board, loaded: Copy, about: About, reopen: Callable[[int], Worker]
+    ) -> None:
+        """`loaded` is never called itself, so each copy of it starts from the same state.
+
+        `reopen` loads the code again in a new process, with the hash seed that it is given.
+        """
+        self.name, self.board, self.about, self._reopen = name, board, about, reopen
+        self._process = loaded
+        self._loaded = (
+            Unforked(loaded) if isinstance(loaded, Worker) and not about.can_fork else loaded
+        )
+        self.changes: dict[str, str] = {}  # by any call for the proof; see `Watch.changes`
         self._scratch: Copy | None = None
-        self._seeds, self.draws_unseen = count(1), False
+        self.unchanged: list[Copy] = []  # copies whose calls left nothing behind, for another use
+        self._seeds, self.draws_unseen = count(1000), False
         self.with_values = False  # see `Question`
 
-    def start(self, state: Copy | None = None) -> Copy:
+    def reopened(self, hash_seed: int) -> "Session":
+        return self.after(self._reopen(hash_seed))
+
+    def after(self, state: Copy) -> "Session":
+        """Return a session whose fresh starts are copies of that state."""
+        other = Session(self.name, self.board, state, self.about, self._reopen)
+        other.changes = self.changes
+        return other
+
+    def close(self) -> None:
+        self._process.close()
+
+    def note(self, changes: dict[str, str]) -> None:
+        self.changes.update(changes | self.changes)
+
+    def start(self, state: Copy | None = None, seed: int | None = None) -> Copy:
         """A copy of the code as it was loaded, or of a later state."""
         if self._loaded.is_closed:
             raise LostError(f"{self.name} has crashed or hung, and can't be started again.")
         fresh = (state or self._loaded).copy()
         if state is None or self.draws_unseen:  # then it needs draws of its own
-            fresh.ask(Callee.reseed, next(self._seeds))
+            fresh.ask(Callee.reseed, next(self._seeds) if seed is None else seed)
         return fresh
 
     def scratch(self) -> Copy:
@@ -98,10 +125,6 @@ class Session:
         if self._scratch is None or self._scratch.is_closed:
             self._scratch = self.start()
         return self._scratch
-
-    def discard_scratch(self) -> None:
-        if self._scratch:
-            self._scratch.close()
 
     def ask(
         self,
@@ -113,7 +136,7 @@ class Session:
         histories: Sequence[History] | None = None,
         seconds: float = 0,
     ) -> Result:
-        """Call a method of `Callee` with a question about boards with one side to move."""
+        """Call a method of `Callee` with a question about some boards."""
         question = Question(
             form, boards, rules.legal_squares(self.board, boards), histories, self.with_values
         )
@@ -141,7 +164,7 @@ class Session:
             what = f"{answer.what} {where}."
             what += self._loaded.last_words() if self.about.kind == "program" else ""
             with suppress(Exception):  # not every exception can be rebuilt
-                cause = pickle.loads(answer.pickled) if self.about.is_in_memory else None
+                cause = pickle.loads(answer.pickled) if not self.about.place else None
         else:
             what = f"returned {reprlib.repr(answer)} {where}, which {problem}."
             if not more:
@@ -159,7 +182,7 @@ class Session:
         shaped = forms.shaped(one[None], form, size_of(self.board))[0]
         text = re.sub(r"\n\s*", " ", repr(shaped))
         text = text if len(text) < 400 else f"{text[:400]}…"
-        if "mark" in self.about.roles and form.receives not in forms.FRAMEWORKS:
+        if "mark" in self.about.roles.values() and form.receives not in forms.FRAMEWORKS:
             mark, _ = forms.own_marks(form, int(rules.turns(one[None])[0]))
             text += f" and the mark to move, {mark!r}"
         return text

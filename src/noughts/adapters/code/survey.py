@@ -10,7 +10,7 @@ from noughts.adapters.code.formats import value_beside
 from noughts.adapters.code.interpreter import Answers, Interpreter, Response, Several
 from noughts.adapters.code.session import Copy, History
 from noughts.adapters.python.callee import Callee, Reply
-from noughts.adapters.python.draws import UNFOLLOWED
+from noughts.adapters.python.draws import SPARE_RUNS
 from noughts.agents.agent import Basis
 from noughts.agents.pacing import SLOW_SECONDS
 from noughts.game import rules
@@ -33,11 +33,20 @@ def _took_long(began: float, boards: int) -> bool:
     return perf_counter() - began > SLOW_SECONDS * boards + 0.05
 
 
+def _is_followed(first: Any, several: Several | None) -> bool:
+    return several is None or several.are_followed
+
+
 class Survey:
     """Of one seat. While it `is_strict`, each answer is that of a fresh start."""
 
     def __init__(
-        self, interpreter: Interpreter, side: int, kept: Kept | None = None, is_strict: bool = True
+        self,
+        interpreter: Interpreter,
+        side: int,
+        kept: Kept | None = None,
+        is_strict: bool = True,
+        repeats: bool = True,
     ) -> None:
         self.interpreter, self.side, self.kept = interpreter, side, kept or {}
         self.session, self.form = interpreter.session, interpreter.form
@@ -45,17 +54,16 @@ class Survey:
         is_python = about.kind not in ("program", "network") and about.can_fork
         self.is_strict = is_strict and is_python and is_enumerable(self.session.board)
         self.unseen = ""  # what its answers depend on that isn't followed
-        self.varied = False  # whether two calls for one board have led to different moves
-        self.unexplained = False  # whether they did so through no draw that was followed
+        self.unexplained = False  # whether a board's moves vary through no draw that was followed
+        self.goes_by_history = False  # whether they vary with the order of the earlier moves
         self.is_steady = True  # whether each board has had just one set of `numbers`
-        self._boards_asked = 0
+        self._boards_asked, self._repeats, self._spare_runs = 0, repeats, 0
         self._copy: Copy | None = None
 
     def respond(self, boards: Boards, histories: list[History] | None = None) -> Response:
         is_kept = not histories and self._boards_asked < _KEPT
         answers = self._recall(boards) if is_kept else self._ask(boards, histories)
         response = self.interpreter.respond(boards, answers)
-        self.varied |= response.varied
         self.unexplained |= response.unexplained
         return response
 
@@ -66,13 +74,19 @@ class Survey:
             self.relax()
             return self.respond(boards)
 
+    def why_unproved(self) -> str:
+        """Return what keeps any number of calls from being a proof, in words that follow "It"."""
+        changes = self.session.changes
+        kept = changes.get("lasting") and notes.keeps(changes["lasting"])
+        return self.session.about.unseen or changes.get("unseen") or self.unseen or kept or ""
+
     def basis(self, is_played_out: bool) -> Basis:
         about = self.session.about
-        unseen = about.unseen or self.unseen
+        unseen = self.why_unproved()
         if not unseen and not self.unexplained and (is_played_out or about.kind == "network"):
             return "data" if about.kind == "network" else "played"
         if self.interpreter.reading.deterministic:
-            return notes.VARIES if self.varied else "declared"
+            return notes.VARIES if self.unexplained or self.goes_by_history else "declared"
         if unseen:
             return notes.unseen(unseen, self.unexplained)
         return notes.VARIES if self.unexplained else notes.TOO_LARGE
@@ -104,6 +118,19 @@ class Survey:
             self.is_steady = all(len(kind) == 1 for kind in kinds)
         return self.interpreter.read(boards, answers)[1], np.array(list(map(value_beside, answers)))
 
+    def widen(self) -> bool:
+        """Spend more runs on draws with too many outcomes. Return whether the first then fits."""
+        before = self.kept, self.unseen, self.unexplained
+        self.kept = {key: one for key, one in before[0].items() if _is_followed(*one)}
+        self.unseen, self.unexplained, self._spare_runs = "", False, SPARE_RUNS
+        self.close()
+        for key in [key for key in before[0] if key not in self.kept][:1]:
+            self.respond(np.frombuffer(key, np.int8)[None])
+        if not self.unseen:
+            return True
+        self.kept, self.unseen, self.unexplained = before
+        return False
+
     def relax(self) -> None:
         """Go on whatever it remembers. What it answers is then no proof of what it would."""
         self.is_strict = False
@@ -112,10 +139,13 @@ class Survey:
     def _call(self, method: Any, boards: Boards, histories: list[History] | None) -> Reply:
         if self._copy is None or self._copy.is_closed:
             self._copy = self.session.start()
-            if self.is_strict and not self._copy.ask(Callee.begin_survey, self.form, self.side):
+            if self.is_strict and not self._copy.ask(
+                Callee.begin_survey, self.form, self.side, self._spare_runs
+            ):
                 raise RemembersError
         reply: Reply = self.session.ask(self._copy, method, self.form, boards, histories=histories)
-        if reply.changed and self.is_strict:
+        self.session.note(reply.changes)
+        if "any" in reply.changes and self.is_strict:
             raise RemembersError
         return reply
 
@@ -128,12 +158,12 @@ class Survey:
         # A draw that was followed needs no repeats. Any other board gets one, as a check.
         about = self.session.about
         calls = np.full(len(boards), _DOUBTFUL if about.unseen else 1 + (about.kind != "network"))
-        if self._boards_asked > _STEADY and not self.varied:
+        if self._boards_asked > _STEADY and not self.unexplained:
             calls = 1 + (np.arange(len(boards)) % _SPOT_CHECK == 0)
         for place, found in drawn.items():
-            is_random = found.unseen == UNFOLLOWED
+            is_random = found.unseen.startswith("draws")
             calls[place] = 1 if not found.unseen else SAMPLES if is_random else calls[place]
-        if is_slow and not (self.unseen or about.unseen):
+        if not self._repeats or (is_slow and not (self.unseen or about.unseen)):
             calls = np.minimum(calls, 1)
         self._boards_asked += len(boards)
         seen = self._repeat(boards, histories, first, calls, is_slow)

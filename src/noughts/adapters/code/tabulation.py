@@ -7,6 +7,7 @@ import numpy as np
 
 from noughts.adapters.code.games import Games, PlayOut, Turn, loses, play_by_history
 from noughts.adapters.code.survey import RemembersError, Survey
+from noughts.adapters.python.draws import TOO_MANY
 from noughts.agents.agent import UNREPEATED, Basis, TableAgent
 from noughts.agents.walk import walk
 from noughts.game import rules
@@ -28,7 +29,15 @@ def fill_seat(table: TableAgent, survey: Survey, needs_whole_games: bool) -> tup
             if about.kind == "policy":
                 return _filled(table, survey, _by_history(table, survey))
             fill_by_board(table, survey)
-            return survey.basis(is_played_out=True), 0
+            is_safe = shortest_loss(table.graph, table.policy, survey.side) is None
+            if is_safe and survey.unseen.startswith(TOO_MANY) and survey.widen():
+                fill_by_board(table, survey)
+            # With a memo, a loss may come from our questions about other games.
+            if "memo" not in survey.session.changes or _unplayed_basis(table, survey) != UNREPEATED:
+                return survey.basis(is_played_out=True), 0
+            survey.session.note({"lasting": "a memo that changes its answers"})
+            _clear(table, survey)
+            return _filled(table, survey, _play_out(table, survey))
         except RemembersError:
             survey.relax()
     if (
@@ -56,17 +65,21 @@ def _instead_of_playing_out(table: TableAgent, survey: Survey) -> Basis | None:
             basis = _unplayed_basis(table, survey)
             if basis != UNREPEATED or turns > _MOST_TURNS:
                 return basis
+    _clear(table, survey)
+    return None
+
+
+def _clear(table: TableAgent, survey: Survey) -> None:
     table.known[table.graph.turn == survey.side] = False
     for position in [p for p in table.illegal_moves if table.graph.turn[p] == survey.side]:
         del table.illegal_moves[position]
-    survey.varied = survey.unexplained = False  # its memory may be all that made it vary
-    return None
+    survey.unexplained = False  # its memory may be all that made it vary
 
 
 def _may_be_proved(survey: Survey) -> bool:
     """Whether playing out every game could give evidence that the code doesn't have already."""
-    is_declared = survey.interpreter.reading.deterministic and not survey.varied
-    return not (survey.unseen or survey.session.about.unseen or is_declared)
+    is_declared = survey.interpreter.reading.deterministic and not survey.unexplained
+    return not (survey.why_unproved() or is_declared)
 
 
 def _unplayed_basis(table: TableAgent, survey: Survey) -> Basis:
@@ -92,7 +105,7 @@ def _count_turns(table: TableAgent, side: int) -> float:
 
 def _filled(table: TableAgent, survey: Survey, games: Games) -> tuple[Basis, int]:
     games.fill(table)
-    survey.varied |= bool(games.disputed)
+    survey.goes_by_history = bool(games.disputed)
     return survey.basis(games.is_complete), len(games.disputed)
 
 
@@ -128,6 +141,5 @@ def _play_out(table: TableAgent, survey: Survey) -> Games:
     play_out = PlayOut(Games(table.graph, survey.side, most, _FEW_TURNS), survey.interpreter)
     play_out.run()
     survey.unseen = survey.unseen or play_out.unseen
-    survey.varied |= play_out.has_drawn
     survey.unexplained |= play_out.has_drawn and bool(survey.unseen)
     return play_out.games

@@ -1,58 +1,50 @@
-"""Someone's function, class or object, called with boards. What comes back is plain data."""
+"""Someone's code, called with boards. What comes back is plain data."""
 
-import inspect
 import pickle
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice, repeat
+from itertools import islice, pairwise, repeat
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.python import forms, held, signatures, wrappers
-from noughts.adapters.python.caches import check_caches
-from noughts.adapters.python.draws import UNFOLLOWED, Outcomes, Script, Uniform, draws
+from noughts.adapters.python import forms, generators, held
+from noughts.adapters.python.draws import Outcomes, Script, Uniform, draws
 from noughts.adapters.python.forms import Form, Size
-from noughts.adapters.python.generators import Others
-from noughts.adapters.python.memory import Memory
 from noughts.adapters.python.replies import MOST_ITEMS, Failed, NotAnInt, as_data, placed
+from noughts.adapters.python.target import About, Target
 from noughts.adapters.python.watch import Watch
 from noughts.support.arrays import Boards, Bools
-from noughts.support.errors import InputError
 from noughts.worker import child
-from noughts.worker.failures import AgentError, failure
-
-
-class Target(NamedTuple):
-    """A function or an object; or a class, with the name of a method if the user gave one."""
-
-    found: Any
-    method: str | None = None
+from noughts.worker.failures import AgentError, failure, is_library
 
 
 class Question(NamedTuple):
-    """Boards with one side to move."""
+    """Boards with one side to move, unless a method says otherwise."""
 
     form: Form
     boards: Boards
     legal: Bools  # per board and square
     histories: Sequence[tuple[int, ...]] | None = None  # per board: the squares played, if known
     with_values: bool = False  # whether a batch's value head is wanted, beside its policy
+    first: int = 0  # the place of its first board in the whole request
+
+    def part(self, start: int, stop: int) -> "Question":
+        boards, legal = self.boards[start:stop], self.legal[start:stop]
+        histories = self.histories and self.histories[start:stop]
+        return Question(self.form, boards, legal, histories, self.with_values, self.first + start)
 
     def only(self, place: int) -> "Question":
-        one = slice(place, place + 1)
-        histories = self.histories and self.histories[one]
-        return Question(self.form, self.boards[one], self.legal[one], histories, self.with_values)
+        return self.part(place, place + 1)
 
 
 class Reply(NamedTuple):
-    answers: list[Any]  # per board, up to the first call that changed the code's memory
+    answers: list[Any]  # per board, up to the first call that changed what the code remembers
     drawn: dict[int, Outcomes]  # by place, wherever it drew or the like: all the answers found
-    changed: bool
+    changes: dict[str, str]  # as `Watch.changes` gives them
 
 
 class Step(NamedTuple):
@@ -60,152 +52,146 @@ class Step(NamedTuple):
 
     answer: Any
     chance: float
-    others: list[Script]  # these lead to further outcomes
+    next_script: Script | None  # which leads to a further outcome
     unseen: str
-    changed: bool
-
-
-@dataclass
-class About:
-    """What can be told of some code before it is called."""
-
-    kind: str  # function, class, policy, program or network
-    method: str | None
-    parameters: list[str]
-    roles: list[str]  # of each of those
-    positional: int  # how many arguments it can take
-    batch: bool
-    is_told_its_mark: bool
-    is_object: bool
-    shared: held.Held | None  # a global board that it reads
-    place: str  # its file
-    called: str  # as a wrapper would write it
-    wrapper: str
-    unseen: str = ""  # what all its answers may depend on, if we can't follow that
-    can_fork: bool = True
-    is_in_memory: bool = False  # whether it was passed as an object, and not named
-    words: set[str] = field(default_factory=set)  # the names and strings of its code
-    blanks: list[str] = field(default_factory=list)
-    stopped_at: int | None = None  # the line on which its file starts a game
-    shape: tuple[int, ...] = ()  # of a network's input
-    options: dict[str, str] = field(default_factory=dict)  # those that it states itself
+    changes: dict[str, str]
 
 
 class Callee:
-    def __init__(self, name: str, target: Target, size: Size, batch: bool, place: str = "") -> None:
-        """`place` is the file that the target is in."""
-        self.name, self.size, self.batch, self.place = name, size, batch, place
-        self.target = self._with_method(target)
-        self._functions: dict[tuple[Form, int], Callable[..., Any]] = {}
-        self._memory: Memory | None = None
-        self._watch: Watch | None = None
-        self.about = self._described()
-
-    def watch(self, generators: Others) -> None:
-        """From now on follow its draws, and notice whatever else it depends on."""
-        self._watch = Watch([self.target.found], generators)
-        self.about.unseen, self.about.can_fork = self._watch.unseen, self._watch.can_fork
+    def __init__(self, target: Target, about: About, size: Size, watch: Watch | None) -> None:
+        """Without a `watch`, neither its draws nor its memory are followed."""
+        self.target, self.about, self.size, self._watch = target, about, size, watch
+        self._players: dict[tuple[Form, int], Callable[..., Any]] = {}
+        self._is_remembered = self._is_called_by_a_loop = False
+        self._last_board: Any = None
 
     def reseed(self, seed: int) -> None:
         if self._watch:
-            self._watch.generators.reseed(seed)
+            generators.reseed(seed)
 
-    def begin_survey(self, form: Form, side: int) -> bool:
-        """Take note of its memory. False if there is no telling whether a call changes that."""
-        with self._following() as drew_unseen:
-            function = self._function(form, side)
-            has_drawn = draws.used or drew_unseen()  # to make its instance
-        self._functions[form, side], found = check_caches([function, self.target.found])
-        self._memory = Memory([self._functions[form, side], found])
-        return not has_drawn and not self._memory.is_opaque
+    def new_game(self, seed: int | None = None) -> None:
+        if seed is not None:
+            self.reseed(seed)
+        self._players.clear()
+        self._last_board = None
+
+    def call_as_a_loop(self) -> None:
+        """From now on, pass arguments as a script's own game loop may."""
+        self._is_called_by_a_loop = True
+
+    def begin_survey(self, form: Form, side: int, spare_runs: int) -> bool:
+        """Make its instance, and remember that. Return whether every game would get the same."""
+        draws.spare_runs = spare_runs
+        with self._following():
+            self._player(form, side)
+            self.remember()
+            return not draws.used
 
     def remember(self) -> None:
-        """Take note of its memory as it is now, for the steps that follow."""
-        self._memory = Memory([*self._functions.values(), self.target.found])
+        """Take note of the state that it has for this game, for the calls that follow."""
+        if self._watch:
+            self._watch.remember(self._players.values())
+            self._is_remembered = True
+
+    def memos(self) -> tuple[dict[tuple[int, bytes], bytes | None], dict[str, str]]:
+        """Return the entries that play has added to its memos, and all that it has changed."""
+        changes, own_class = self._changes(), self.target.found if self.target.is_class else None
+        return self._watch.memos(own_class) if self._watch else {}, changes
+
+    def name_of(self, memo: int) -> str:
+        return self._watch.name_of(memo) if self._watch else ""
 
     def sample(self, question: Question) -> Reply:
-        """One call for each board, which draws as it usually would."""
-        if self.batch:
-            return Reply(self._call_with_batch(question), {}, self._has_changed())
-        call, rows = self._caller(question), self._arguments(question)
-        answers = [call(place, arguments) for place, arguments in enumerate(rows)]
-        return Reply(answers, {}, self._has_changed())
+        """Call it once for each board, of either side. It draws at random."""
+        sides = forms.sides(question.boards)
+        ends = [0, *(np.flatnonzero(sides[1:] != sides[:-1]) + 1).tolist(), len(sides)]
+        answers = [one for part in pairwise(ends) for one in self._once(question.part(*part))]
+        return Reply(answers, {}, self._changes(in_full=False))
 
     def survey(self, question: Question) -> Reply:
-        """Every answer that each board may get, for as long as no call changes its memory."""
-        with self._following(may_fork=True) as drew_unseen:
-            if self.batch:
-                draws.is_batch = True
-                answers, drawn, changed = Reply(self._call_with_batch(question), {}, False)
-                unseen = draws.unseen
-            else:
-                (answers, drawn, changed), unseen = self._survey(question), ""
-            unseen = unseen or drew_unseen()
-        for place, answer in enumerate(answers) if unseen else ():
-            found = drawn.get(place, Outcomes([(1.0, answer)], "", False))
-            drawn[place] = found._replace(unseen=unseen)
-        return Reply(answers, drawn, changed or self._has_changed())
+        """Find every answer that each board may get, until a call changes what it remembers."""
+        with self._following(may_fork=self.about.can_fork):
+            if not self.about.batch:
+                answers, drawn, changes = self._survey(question)
+                return Reply(answers, drawn, changes | self._changes())
+            draws.is_batch = True
+            answers = self._once(question)
+            drawn = {n: Outcomes([(1.0, one)], draws.unseen, {}) for n, one in enumerate(answers)}
+            return Reply(answers, drawn if draws.unseen else {}, self._changes())
 
     def step(self, question: Question, script: Script) -> Step:
-        """One call for one board, whose first draws go by the script."""
-        with self._following() as drew_unseen:
+        """Call it for one board. Its first draws go by the script."""
+        with self._following():
             draws.reset(script)
             (answer,) = self._once(question)
-            found = draws.chance, list(draws.pending), draws.unseen or drew_unseen()
-        if self._has_changed():
-            self._memory = None
-        return Step(answer, *found, changed=self._memory is None)
+            next_script, changes = draws.next_script(), self._changes()
+            if "any" in changes and self._watch:
+                self._watch.forget()
+            return Step(answer, draws.chance, next_script, draws.unseen, changes)
 
     def _once(self, question: Question) -> list[Any]:
-        if self.batch:
+        if self.about.batch:
             return self._call_with_batch(question)
-        return [self._caller(question)(0, next(self._arguments(question)))]
+        call, rows = self._caller(question), self._arguments(question)
+        return [call(place, arguments) for place, arguments in enumerate(rows)]
 
     def _survey(self, question: Question) -> Reply:
-        call, memory = self._caller(question), self._memory
-        has_changed = partial(memory.has_changed, False) if memory else bool
-        answers, drawn = [], dict[int, Outcomes]()
-
-        def again(place: int) -> Any:
-            draws.began = perf_counter()
-            return call(place, next(self._arguments(question.only(place))))
-
+        call, answers, drawn = self._caller(question), [], dict[int, Outcomes]()
+        changed: Any = partial(self._changes, False) if self._is_remembered else dict
+        changes: dict[str, str] = {}
         for place, arguments in enumerate(self._arguments(question)):
             draws.began = perf_counter()
             answers.append(call(place, arguments))
             if draws.used:
-                drawn[place] = draws.outcomes(answers[-1], partial(again, place), has_changed)
-            if memory and (has_changed() or (place in drawn and drawn[place].changed)):
-                return Reply(answers, drawn, True)
-        return Reply(answers, drawn, False)
+                fresh = self._fresh_arguments(question.only(place))
+                drawn[place] = draws.outcomes(answers[-1], lambda: call(place, fresh()), changed)  # noqa: B023
+                changes |= drawn[place].changes
+            elif self._is_remembered:
+                changes |= changed()
+            if "any" in changes:
+                break
+        return Reply(answers, drawn, changes)
 
-    def _has_changed(self) -> bool:
-        return self._memory is not None and self._memory.has_changed()
+    def _fresh_arguments(self, question: Question) -> Callable[[], Sequence[Any]]:
+        """Return a quick way to get new arguments for one board, since a call may alter them."""
+        is_plain = {"given", "configuration"}.isdisjoint(self.about.roles.values())
+        if question.form.receives in forms.FRAMEWORKS or not is_plain:
+            return lambda: next(self._arguments(question))
+        return partial(pickle.loads, pickle.dumps(next(self._arguments(question))))
+
+    def _changes(self, in_full: bool = True) -> dict[str, str]:
+        return self._watch.changes(in_full) if self._watch else {"any": ""}
 
     @contextmanager
-    def _following(self, may_fork: bool = False) -> Iterator[Callable[[], str]]:
-        """Yields a function that tells whether a generator that we don't follow has moved."""
-        states = self._watch.generators.states if self._watch else list
-        before = states()
+    def _following(self, may_fork: bool = False) -> Iterator[None]:
         draws.reset()
-        draws.following, draws.may_fork = self._watch is not None, may_fork and self.about.can_fork
+        draws.following, draws.may_fork = self._watch is not None, may_fork
         try:
-            yield lambda: UNFOLLOWED if states()[: len(before)] != before else ""
+            yield
         finally:
             draws.following = False
             draws.reset()
 
     def _caller(self, question: Question) -> Callable[[int, Sequence[Any]], Any]:
         form, progress = question.form, child.progress
-        function = self._function(form, int(forms.sides(question.boards[:1])[0]))
+        function = self._player(form, int(forms.sides(question.boards[:1])[0]))
         if self.about.shared and forms.mark_value(form.marks[2]) == self.about.shared.blank:
             function = partial(self._call_with_global_board, function, question)
-        at = self.about.roles.index("board") if form.receives not in forms.FRAMEWORKS else 0
+        at = (
+            [*self.about.roles.values()].index("board")
+            if form.receives not in forms.FRAMEWORKS
+            else 0
+        )
 
         def call(place: int, arguments: Sequence[Any]) -> Any:
-            progress[child.PLACE] = place
+            progress[child.PLACE] = question.first + place
             progress[child.CALLS] += 1
+            draws.seeded.clear()
             try:
+                if self._is_called_by_a_loop:
+                    arguments = [forms.as_typed(one) for one in arguments]
+                    self._last_board = forms.overwritten(self._last_board, arguments[at])
+                    arguments[at] = self._last_board
                 answer = function(*arguments)
                 if type(answer) is not int or abs(answer) > MOST_ITEMS:
                     answer = self._as_data(answer, arguments[at:], question.only(place))
@@ -239,16 +225,17 @@ class Callee:
         """Its own game passes the global board, so its helpers may look at either."""
         assert self.about.shared
         name, receives = self.about.shared[:2]
-        board = arguments[self.about.roles.index("board")]
+        board = arguments[[*self.about.roles.values()].index("board")]
         if question.form.receives != receives:
-            one = question.boards[child.progress[child.PLACE]][None]
+            one = question.boards[child.progress[child.PLACE] - question.first][None]
             board = forms.shaped(one, question.form._replace(receives=receives), self.size)[0]
-        with held.showing(function, name, board):
+        with held.showing(self.target.function, name, board):
             return function(*arguments)
 
     def _call_with_batch(self, question: Question) -> list[Any]:
         count, side = len(question.boards), int(forms.sides(question.boards[:1])[0])
-        function = self._function(question.form, side)
+        function = self._player(question.form, side)
+        draws.seeded.clear()
         try:
             given = function(*self._columns(question))
             if isinstance(given, tuple) and given and np.ndim(given[0]) > 1:
@@ -271,12 +258,11 @@ class Callee:
         return answers
 
     def _arguments(self, question: Question) -> Iterator[Sequence[Any]]:
-        columns = self._columns(question)
-        return zip(*columns, strict=False) if columns else repeat((), len(question.boards))
+        return zip(*self._columns(question), strict=False)
 
     def _columns(self, question: Question) -> list[Any]:
         """For each parameter, what it gets for each board."""
-        (form, boards, legal, histories, _), size = question, self.size
+        (form, boards, legal, histories, *_), size = question, self.size
         if form.receives == "openspiel":
             return [boards, histories or repeat(None)]
         given = forms.shaped(boards, form, size)
@@ -286,95 +272,44 @@ class Callee:
             masks = forms.per_move(legal, form, size).astype(np.int8)
             pairs = zip(given, masks, strict=True)
             given = [{"observation": planes, "action_mask": mask} for planes, mask in pairs]
-        if self.batch and isinstance(given, np.ndarray) and given.dtype.kind == "i":
+        if self.about.batch and isinstance(given, np.ndarray) and given.dtype.kind == "i":
             given = given.astype(np.float32)
         mine, theirs = forms.own_marks(form, int(forms.sides(boards[:1])[0]))
 
         def each(value: Any) -> Iterable[Any]:
-            return np.full(len(boards), value) if self.batch else repeat(value)
+            return np.full(len(boards), value) if self.about.batch else repeat(value)
 
         makers: dict[str, Callable[[], Any]] = {
             "board": lambda: given,
             "mark": lambda: each(mine),
             "theirs": lambda: each(theirs),
             "configuration": lambda: each(forms.configuration(size)),
-            "exploration": lambda: repeat(0.0),
             "moves": lambda: forms.listed_moves(legal, form, size),
             "mask": lambda: forms.in_its_order(legal, form, size),
         }
-        return [makers[role]() for role in self.about.roles]
+        return [
+            self._given(name) if role == "given" else makers[role]()
+            for name, role in self.about.roles.items()
+        ]
 
-    def _function(self, form: Form, side: int) -> Callable[..., Any]:
-        """Each seat has its own instance of a class, which may be told its mark."""
-        if (form, side) not in self._functions:
-            owner, method = self.target
-            owner = self._instance(owner, form, side) if isinstance(owner, type) else owner
-            self._functions[form, side] = getattr(owner, method) if method else owner
-        return self._functions[form, side]
+    def _given(self, name: str) -> Any:
+        value = self.target.args[name]
+        return value if self.about.batch else repeat(value)
 
-    def _instance(self, kind: type, form: Form, side: int) -> Any:
-        mine, theirs = forms.own_marks(form, side)
-        values = {"mark": mine, "theirs": theirs, "configuration": forms.configuration(self.size)}
-        given = signatures.for_constructor(kind, (mine, theirs))
-        try:
-            return kind(**{name: values.get(role, str(mine)) for name, role in given.items()})
-        except (Exception, SystemExit) as error:
-            raise InputError(
-                f"making a {kind.__name__} {failure(error)}. Make one yourself, as in "
-                f"`bot = {kind.__name__}({', '.join(signatures.required(kind))})`, and "
-                + (f"name {self.place}:bot." if self.place else "pass that.")
-            ) from error
-
-    def _with_method(self, target: Target) -> Target:
-        found, method = target
-        if method or (callable(found) and not isinstance(found, type)):
-            return target
-        names = signatures.choosers(found)
-        if len(names) != 1:
-            choice = f", as in {self.name}.{names[0]}. It has {', '.join(names)}" if names else ""
-            raise InputError(f"{self.name}: name the method that chooses its move{choice}.")
-        return Target(found, names[0])
-
-    def _described(self) -> About:
-        """A class is not made yet, since that may draw or leave a trace."""
-        found, method = self.target
-        function, called = getattr(found, method) if method else found, self.name.split(":")[-1]
-        is_class = isinstance(found, type)
-        told = signatures.for_constructor(found, ("X", "O", 1, -1, 2)) if is_class else {}
-        if is_class:
-            called = f"{found.__name__}({'mark' if signatures.required(found) else ''})"
-            function = signatures.as_if_bound(found, str(method))
-        called += f".{method}" if method and not called.endswith(f".{method}") else ""
-        parameters = signatures.required(function)
-        if parameters[:1] == ["self"]:
-            raise InputError(f"{self.name} is a method. Make an instance, or give its class.")
-        if not (roles := signatures.roles(parameters)):
-            takes = f"takes ({', '.join(parameters)})" if parameters else "takes no board"
-            function = self._function(Form(), 1)  # the wrapper looks for a board in its attributes
-            advice = wrappers.for_signature(called, function, self.place, self.size)
-            raise InputError(f"{self.name} {takes}, so noughts can't tell how to call it. {advice}")
-        return About(
-            kind="class" if is_class else "function",
-            method=method,
-            parameters=parameters,
-            roles=roles,
-            positional=signatures.positional(function),
-            batch=self.batch,
-            is_told_its_mark="mark" in (*roles, *told.values()),
-            is_object=not inspect.isfunction(function),
-            shared=None if self.batch else held.shared_board(function, self.size),
-            place=self.place,
-            called=called,
-            wrapper=wrappers.for_signature(called, function, self.place, self.size),
-            words=held.words_of(function),
-        )
+    def _player(self, form: Form, side: int) -> Callable[..., Any]:
+        if (form, side) not in self._players:
+            draws.seeded.clear()
+            self._players[form, side] = self.target.player(form, side, self.size)
+        return self._players[form, side]
 
 
 def _failed(error: BaseException) -> Failed:
     if isinstance(error, KeyboardInterrupt) and not child.pid:  # no Ctrl-C reaches a worker
         raise error
     what, pickled = failure(error), b""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [one.lineno or 0 for one in frames if one.name[0] != "<" and not is_library(one.filename)]
     with suppress(Exception):  # it may hold anything
         error.add_note("".join(traceback.format_tb(error.__traceback__, -3)))
         pickled = pickle.dumps(error)
-    return Failed(what, pickled)
+    return Failed(what, pickled, (len(own), *own))

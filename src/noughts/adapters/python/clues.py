@@ -20,21 +20,10 @@ def defined_in(tree: ast.Module) -> list[str]:
     return [name for name in names if not name.rpartition(".")[2].startswith("_")]
 
 
-def kaggles_choice(tree: ast.Module) -> str | None:
-    """In a submission to Kaggle, the last thing that can be called, which is what Kaggle plays."""
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    signatures = [[one.arg for one in node.args.args] for node in functions]
-    if not any(len(names) == 2 and role_of(names[1]) == "configuration" for names in signatures):
-        return None
-    defined = set(defined_in(tree))
-    for node in reversed(tree.body):
-        match node:
-            case ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)], ast.Lambda()):
-                return name
-            case ast.Assign([ast.Name(name)], value):
-                if any(getattr(part, "id", None) in defined for part in ast.walk(value)):
-                    return name
-    return None
+def is_for_kaggle(tree: ast.Module) -> bool:
+    """Return whether a function of the file takes an observation and a configuration."""
+    functions = [node.args.args for node in tree.body if isinstance(node, ast.FunctionDef)]
+    return any(len(args) == 2 and role_of(args[1].arg) == "configuration" for args in functions)
 
 
 def blanks_in(tree: ast.Module) -> list[str]:
@@ -61,26 +50,3 @@ def mentions(tree: ast.Module) -> set[str]:
         words.add(repr(word) if isinstance(word, str) else "")
         words.update(getattr(node, key, "") or "" for key in ("id", "attr", "name", "module"))
     return words
-
-
-def assigned_in(statements: list[ast.stmt]) -> set[str]:
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-
-
-def mentions_while_loading(tree: ast.Module) -> set[str]:
-    """The words of its top level, and of the functions and constructors that this may call."""
-    defined: dict[str, list[ast.stmt]] = {}
-    run: list[ast.stmt] = []
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef):
-            defined[node.name] = [node]
-        elif isinstance(node, ast.ClassDef):
-            defined[node.name] = [
-                m for m in node.body if getattr(m, "name", "__init__") == "__init__"
-            ]
-        elif not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
-            run.append(node)
-    while called := mentions(ast.Module(run, [])) & defined.keys():
-        run += [node for name in called for node in defined.pop(name)]
-    return mentions(ast.Module(run, []))

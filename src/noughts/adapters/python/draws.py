@@ -1,130 +1,160 @@
 """Following a call through every outcome of its random draws.
 
-A call is run once for each outcome. A script says what its first draws give. A later draw gives its
-first choice, and leaves a longer script for each of the others.
+A call is run once for each outcome. A script says what its first draws give, and any later draw
+gives its first choice. The scripts then count up like an odometer.
 """
 
 import math
 import operator
 import os
 import random
-from collections import deque
 from collections.abc import Callable, Sequence
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from numbers import Real
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
 from noughts.worker import child
+from noughts.worker.failures import users_place
 
 Script: TypeAlias = tuple[int, ...]
 
-MOST_OUTCOMES = 2000  # of one call: enough for a shuffle of six
 UNFOLLOWED = "draws random numbers in a way that can't be followed"
+TOO_MANY = "draws in too many ways to follow"
+_USUAL_MOST = 2000  # outcomes of one call: enough for a shuffle of six
+# Where a proof needs more: runs in all, enough to shuffle the free squares of 3×3 at every turn,
+# and seconds of work on one call.
+SPARE_RUNS, _MOST_SECONDS = 1_000_000, 30
 _SLOW = 0.02  # seconds of a call, after which forking it costs less than running it again
 _ENOUGH = 4  # outcomes to try of a call that can't be followed in full
-_stream = random.Random(0).random  # bound now, before any stand-in
+_LEAST_CHANCE = 2.0**-53  # the step between a generator's floats
+stream = random.Random(0)  # for the draws in play that are not followed
+_real_float = stream.random  # bound now, before any stand-in
 
 
 class Outcomes(NamedTuple):
     answers: list[tuple[float, Any]]  # each with its chance
     unseen: str  # what else they depend on, if anything
-    changed: bool  # whether a call changed the code's variables, which ends the search
+    changes: dict[str, str]  # as `Watch.changes` gives them
 
 
 class _Draws:
-    """The draws of the call in hand. While it is not `following`, generators act as usual."""
+    """The draws of the call in hand. While it is not `following`, generators draw at random."""
 
     def __init__(self) -> None:
         self.following = self.is_loading = self.may_fork = False
-        self.is_seeded_by_clock = False  # from then on no seed is taken to be fixed
         self.is_disturbed = False  # whether a `Uniform` has been asked to be a real float
-        self.began = 0.0
-        self.handed_out = 0  # a count of all draws, and of all else that was noticed
+        self.began, self.spare_runs = 0.0, 0
+        self.seeded: dict[int, Any] = {}  # the generators that this call has seeded
         self._report: Connection | None = None  # to the parent, in a fork made at a draw
-        self._is_new_fork = False
         self.reset()
 
     def reset(self, script: Script = ()) -> None:
         self.used, self.unseen = bool(script), ""
         self.is_batch = False  # one draw may then serve many boards, so none can be followed
-        self.script, self.made, self.chance = script, list[int](), 1.0
-        self.pending = deque[Script]()
-        self.breadth, self._found = 1, list[Outcomes]()
+        self.script, self.chance, self.breadth = script, 1.0, 1
+        self._made: list[int] = []
+        self._last: list[int] = []  # per draw: the choice after which none is left to try
+        self._forked: list[Outcomes] = []
 
     def notice(self, what: str = UNFOLLOWED) -> None:
-        """The call depends on something that no script covers."""
-        self.used, self.unseen = True, self.unseen or what
-        self.handed_out += 1
+        """Record that the call depends on something that no script covers."""
+        self.used, self.unseen = True, self.unseen or what + users_place()
 
     def can_follow(self, choices: int) -> bool:
-        is_few = 0 < self.breadth * choices <= MOST_OUTCOMES
-        return self.following and not self.unseen and not self.is_batch and is_few
-
-    def choose(self, chances: Sequence[float]) -> int:
-        """The place of one of these chances, which add up to 1."""
-        first, *others = possible = [place for place, chance in enumerate(chances) if chance > 0]
-        self.used, self.breadth = True, self.breadth * len(possible)
-        if len(self.made) < len(self.script):
-            choice = self.script[len(self.made)]
-            if choice not in possible:
-                self.notice("draws differently when it is run again")
-                choice = first
-        elif self.may_fork and perf_counter() - self.began > _SLOW:
-            choice = next((other for other in others if self._fork()), first)
-        else:
-            choice = first
-            self.pending += ((*self.made, other) for other in others)
-        self.made.append(choice)
-        self.handed_out += 1
-        self.chance *= chances[choice]
-        return choice
+        if not self.following or self.unseen or self.is_batch:
+            return False
+        breadth = self.breadth * choices
+        if breadth > _USUAL_MOST and not (
+            breadth <= self.spare_runs and (self.script or not self._is_slow())
+        ):
+            self.notice(TOO_MANY)
+        return choices > 0 and not self.unseen
 
     def below(self, count: int) -> int:
-        return self.choose([1 / count] * count)
+        """Return one of so many equally likely choices."""
+        self.chance /= count
+        return self._next_choice(count)
+
+    def choose(self, chances: Sequence[float]) -> int:
+        """Return the place of one of these chances, which add up to 1."""
+        possible = [place for place, chance in enumerate(chances) if chance >= _LEAST_CHANCE]
+        place = possible[self._next_choice(len(possible))]
+        self.chance *= chances[place]
+        return place
+
+    def _next_choice(self, count: int) -> int:
+        choice, last, place = 0, count - 1, len(self._made)
+        self.used, self.breadth = True, self.breadth * count
+        if place < len(self.script):
+            choice = min(self.script[place], last)
+        elif self.may_fork and self.breadth <= _USUAL_MOST and (self._report or self._is_slow()):
+            choice = last = next((other for other in range(1, count) if self._fork()), 0)
+        self._made.append(choice)
+        self._last.append(last)
+        return choice
+
+    def _is_slow(self) -> bool:
+        return perf_counter() - self.began > _SLOW
+
+    def next_script(self) -> Script | None:
+        """Return the script for the next outcome of the call that has ended, if any is left."""
+        if tuple(self._made[: len(self.script)]) != self.script:
+            self.notice("draws differently when it is asked again")
+        for place in range(len(self._made) - 1, -1, -1):
+            if self._made[place] < self._last[place]:
+                return (*self._made[:place], self._made[place] + 1)
+        return None
 
     def outcomes(
-        self, first: Any, call: Callable[[], Any], has_changed: Callable[[], bool]
+        self, answer: Any, call: Callable[[], Any], changes: Callable[[], dict[str, str]]
     ) -> Outcomes:
-        """All the answers of a call, which has just given its `first`."""
-        answers: list[tuple[float, Any]] = []
-        unseen, waiting, answer = "", deque[Script](), first
+        """Return all the answers of a call, which has just given its first."""
+        found: dict[str, tuple[float, Any]] = {}
+        unseen, changed, runs, start = "", dict[str, str](), 0, process_time()
         while True:
-            if self._is_new_fork:  # what came before is its parent's to report
-                answers, waiting, self._is_new_fork = [], deque(), False
-            found = [Outcomes([(self.chance, answer)], self.unseen, has_changed()), *self._found]
-            answers += [pair for one in found for pair in one.answers]
-            unseen = unseen or next((one.unseen for one in found if one.unseen), "")
-            changed = any(one.changed for one in found)
-            waiting += self.pending
-            is_enough = len(answers) >= _ENOUGH or perf_counter() - self.began > _SLOW
-            if changed or not waiting or (unseen and is_enough):
+            script, runs = self.next_script(), runs + 1
+            is_checked = runs <= _USUAL_MOST or script is None or runs % 61 == 0
+            own = Outcomes([(self.chance, answer)], self.unseen, changes() if is_checked else {})
+            if self._report:
+                self._report.send([own, *self._forked])
+                os._exit(0)
+            for one in (own, *self._forked):
+                for chance, each in one.answers:
+                    key = repr(each)
+                    found[key] = found.get(key, (0.0,))[0] + chance, each
+                unseen, changed = unseen or one.unseen, changed | one.changes
+            if is_checked and self.breadth > _USUAL_MOST and (spent := process_time() - start) > 1:
+                unseen = unseen or TOO_MANY * (spent / runs * self.breadth > _MOST_SECONDS)
+            if (
+                script is None
+                or "any" in changed
+                or (unseen and (runs >= _ENOUGH or self._is_slow()))
+            ):
                 break
-            self.reset(waiting.popleft())
+            self.reset(script)
+            self.began = perf_counter()
             answer = call()
+        # Once a draw is unfollowed, there is no proof left to spend runs on.
+        self.spare_runs = 0 if unseen else self.spare_runs - runs * (runs > _USUAL_MOST)
         self.reset()
-        if self._report:
-            self._report.send(Outcomes(answers, unseen, changed))
-            os._exit(0)
-        return Outcomes(answers, unseen, changed)
+        return Outcomes(list(found.values()), unseen, changed)
 
     def _fork(self) -> bool:
-        """True in a fork, which finishes the call and reports. Its parent waits for that."""
-        if any(one.unseen or one.changed for one in self._found):
+        """Return True in a fork, which finishes the call and reports. Its parent waits for that."""
+        if any(one.unseen or "any" in one.changes for one in self._forked):
             return False
         ours, theirs = Pipe(duplex=False)
         if not (pid := os.fork()):
-            child.pid, self._report, self._is_new_fork = os.getpid(), theirs, True
-            self.pending.clear()
-            self._found.clear()
+            child.pid, self._report, self._forked = os.getpid(), theirs, []
             child.progress[child.CALLS] += 1
             return True
         theirs.close()
         try:
-            self._found.append(ours.recv())
+            self._forked += ours.recv()
         except EOFError:  # the call has crashed there, so end in the same way
             os._exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) % 256)
         os.waitpid(pid, 0)
@@ -149,7 +179,7 @@ class Uniform:
         low, high = self._span
         if low < high:
             draws.notice()
-            self._span[:] = [low + (high - low) * _stream()] * 2
+            self._span[:] = [low + (high - low) * _real_float()] * 2
         return float(self._shift + self._scale * self._span[0])
 
     def __index__(self) -> NoReturn:

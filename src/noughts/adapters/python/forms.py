@@ -126,6 +126,24 @@ def shaped(boards: Boards, form: Form, size: Size) -> Any:
     return list(map(makers[form.receives], lists)) if form.receives in makers else lists
 
 
+def as_typed(value: Any) -> Any:
+    """Return an equal value whose letters are new objects, as those of `input().upper()` are."""
+    if type(value) is dict:
+        return {key: as_typed(one) for key, one in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(as_typed, value))
+    return value.swapcase().swapcase() if type(value) is str and value.isalpha() else value
+
+
+def overwritten(old: Any, new: Any) -> Any:
+    """Return the old board with the new one's marks in it, if it is of a kind that can change."""
+    if old is None or type(new) not in (list, dict, np.ndarray):
+        return new
+    for key in new if isinstance(new, dict) else range(len(new)):
+        old[key] = overwritten(old[key], new[key])
+    return old
+
+
 def listed_moves(legal: Bools, form: Form, size: Size) -> list[list[Any]]:
     """For code that is told its moves, numbered as the form indexes the board."""
     moves = [np.flatnonzero(row).tolist() for row in per_move(legal, form, size)]

@@ -1,38 +1,56 @@
 """From a file, a command or an object to the `Callee` for it, or to the data that it is."""
 
-import ast
 import inspect
+import io
+import pickle
+import random
 import sys
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import reduce
+from functools import cache, lru_cache, reduce
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import CellType, CodeType, ModuleType
+from typing import Any, NamedTuple
 
 import psutil
 
 from noughts.adapters import openspiel
 from noughts.adapters.onnx import Network
 from noughts.adapters.program import Program
-from noughts.adapters.python import clues, held, signatures, watch
-from noughts.adapters.python.callee import About, Callee, Target
+from noughts.adapters.python import clues, generators, signatures, watch
+from noughts.adapters.python.bytecode import mentions
+from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.draws import draws
 from noughts.adapters.python.forms import Size
-from noughts.adapters.python.generators import UNSEEDED, Others
-from noughts.adapters.python.memory import Memory
+from noughts.adapters.python.reach import Reach
+from noughts.adapters.python.target import About, Target
 from noughts.support.errors import InputError, unknown
 from noughts.worker import child, reads
-from noughts.worker.failures import NoKeyboard, failure
+from noughts.worker.failures import NoKeyboard, failure, is_library
 from noughts.worker.loader import SourceFile
 
 _LIBRARIES_OF_DATA = ("builtins", "collections", "numpy", "pandas", "pathlib", "noughts")
-_TORCH_DRAWS = set("bernoulli multinomial normal rand randint randn randperm sample".split())
+# Code that uses no other unknown library needs none of the threads that a fork leaves behind.
+_SURVIVE_A_FORK = {
+    *("", "builtins", "datetime", "os", "posix", "random", "sys", "time", "timeit", "uuid"),
+    *("numpy", "pandas", "scipy", "sklearn"),
+}
+_scraps: list[Any] = []
+
+
+class Call(NamedTuple):
+    """What a user has said of how to call their code."""
+
+    name: str
+    size: Size
+    batch: bool
+    args: dict[str, Any]
+    receives: str | None
 
 
 def is_code(found: Any) -> bool:
-    """Whether this is something to call with boards, and not a table."""
+    """Return whether this is something to call with boards, and not a table."""
     if isinstance(found, Mapping) or openspiel.is_tabular(found):
         return False
     library = type(found).__module__.partition(".")[0]
@@ -40,99 +58,161 @@ def is_code(found: Any) -> bool:
     return callable(found) or openspiel.is_policy(found) or has_method
 
 
-def prepare(is_network: bool) -> None:
-    """A worker's own start-up, which doesn't count against the time of the code."""
-    with suppress(ImportError):
-        import_module("onnxruntime" if is_network else "numpy.random")
+def prepare(is_network: bool, hash_seed: int) -> None:
+    """Start a worker up, which doesn't count against the time of the code."""
+    for name in ("onnx", "onnxruntime") if is_network else ():
+        with suppress(ImportError):
+            import_module(name)
     child.limit_files()
     sys.stdin = NoKeyboard()
+    # A set of objects goes by their addresses, so leave each process other gaps to put them in.
+    scraps = [bytes(size % 500) for size in range(8000 if hash_seed else 0)]
+    _scraps[:] = random.Random(hash_seed).sample(scraps, len(scraps) // 2)
 
 
 def describe(resident: Any) -> About | None:
     return resident.about if isinstance(resident, Callee) else None
 
 
-def open_object(name: str, found: Any, size: Size, batch: bool) -> Callee:
-    """In our own process, from which a worker is then forked, if that is safe."""
-    callee, torch = _callee(name, Target(found), size, batch), sys.modules.get("torch")
-    hidden = Memory([found]).out_of_sight | (
-        {"a GPU"} if torch and torch.cuda.is_initialized() else set()
-    )
-    callee.about.is_in_memory, callee.about.can_fork = True, not hidden
-    callee.about.unseen = watch.out_of_sight(hidden)
-    return callee
+def _examined(call: Call, found: Any, method: str | None, reach: Reach, place: str) -> Callee:
+    if openspiel.is_policy(found):
+        player = openspiel.Player(call.name, found, call.size)
+        reach.add([found], ["action_probabilities"])
+        about = About("policy", place, roles={"board": "board"}, options=player.options)
+        return Callee(Target(call.name, player, None, {}), about, call.size, None)
+    target = Target(call.name, found, method, call.args)
+    reach.add([found, call.args], filter(None, [target.method]))
+    about = About("function", place, batch=call.batch)
+    return Callee(target, target.described(about, reach, call.size, call.receives), call.size, None)
 
 
-def start_watching(callee: Callee, generators: Others) -> Callee:
-    """The generators were found before the fork, as looking would copy every page of memory."""
+def _watched(callee: Callee, reach: Reach) -> Callee:
+    about, unsettled = callee.about, watch.unsettled_load(reach)
+    about.unseen = about.unseen or reach.unknown or unsettled
+    about.set_place, about.varies_by_process = reach.set_place, bool(reach.set_place or unsettled)
+    return Callee(callee.target, about, callee.size, watch.Watch(reach))
+
+
+def open_object(call: Call, found: Any) -> tuple[Callee, list[Any]]:
+    """Examine code in our own process. Also return what holds its variables."""
+    callee = _examined(call, found, None, reach := Reach(), "")
+    callee.about.unseen = reach.unknown
+    callee.about.can_fork = reach.unknown_libraries <= _SURVIVE_A_FORK
+    return callee, [one for one, _ in reach.holders.values() if type(one) in (dict, CellType)]
+
+
+def watch_object(call: Call, found: Any, spaces: list[Any]) -> Callee:
+    """Take over, in a worker, code that was loaded before our generators were in place."""
     sys.stdin = NoKeyboard()
     watch.install()
-    _use_one_thread()
-    callee.watch(generators)
-    return callee
+    for space in spaces:
+        generators.put_stand_ins_in(space)
+    return _watched(_examined(call, found, None, reach := Reach(), ""), reach)
 
 
-def open_file(name: str, file: Path, member: str, data: str, size: Size, batch: bool) -> Any:
+def packed(callee: Callee) -> bytes:
+    """Return code in memory as it is now, for a process with another hash seed. For a worker."""
+    import cloudpickle
+
+    class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, one: Any) -> Any:
+            if type(one) is type(cache(id)):  # which would be sent by its name
+                return _cached, (one.__wrapped__, one.cache_parameters())
+            return super().reducer_override(one)
+
+    for name, module in list(sys.modules.items()):
+        if (
+            not is_library(getattr(module, "__file__", None) or __file__)
+            and module.__name__ == name
+        ):
+            cloudpickle.register_pickle_by_value(module)
+    try:
+        Packer(file := io.BytesIO()).dump(
+            getattr(callee.target.found, "policy", None)
+            if callee.about.kind == "policy"
+            else callee.target.found
+        )
+    except Exception as error:
+        raise InputError(
+            f"it can't be sent there ({error}). Name it as file.py:function."
+        ) from None
+    return file.getvalue()
+
+
+def _cached(function: Any, settings: dict[str, Any]) -> Any:
+    return lru_cache(**settings)(function)
+
+
+def open_packed(call: Call, data: bytes, path: list[str]) -> Callee:
+    sys.path += path
+    found = pickle.loads(data)  # from our own parent, and never from a file
+    return watch_object(call, found, open_object(call, found)[1])
+
+
+def open_file(call: Call, file: Path, member: str, data: str) -> Any:
     """With the path of some `data`, the member is a reader, and the agent is what that returns."""
     path, script = str(Path(data).absolute()), SourceFile(file)  # the script may change folders
     watch.install()
     draws.is_loading = True
-    target = _member(script, member)
+    module = script.run_as_program()
+    chosen = member or _kaggles_choice(script, module)
+    found, method = reader, _ = _member(script, module, chosen)
     if data:
         try:
-            target = Target(target.found(path))
+            found, method = reader(path), None
         except BaseException as error:
             raise InputError(
                 f"the reader {file}:{member} {failure(error)} on {data}. "
                 "It gets the path as text, and must return a table or a function."
             ) from None
+    if not is_code(found):
+        return found
+
+    def top_level(space: dict[str, Any]) -> list[CodeType]:
+        source = Path(str(space.get("__file__")))
+        if source == script.file:
+            return script.top_level()
+        return SourceFile(source).top_level() if source.suffix == ".py" else []
+
+    callee = _examined(call, found, method, reach := Reach(top_level), "" if data else str(file))
+    reach.add_loading([reader])
     draws.is_loading = False
-    if not is_code(target.found):
-        return target.found
-    callee = _callee(name, target, size, batch, "" if data else str(file))
-    callee.about.words |= clues.mentions(script.tree)
-    callee.about.blanks, callee.about.stopped_at = clues.blanks_in(script.tree), script.stopped_at
-    if _has_drawn_with_torch() and not _is_torch_settled(script.tree):
-        draws.notice(UNSEEDED)
-    if script.skipped and (unset := _left_unset(script, callee)):
-        draws.notice(f"reads `{min(unset)}`, which its game sets after line {script.stopped_at}")
-    if len(psutil.Process().children()) > 1:  # the first is the worker's guard
-        draws.notice("starts a program")
-    if any(type(one).__module__ == "threading" for one in threading.enumerate()[1:]):
-        draws.notice("starts threads")
-    _use_one_thread()
-    callee.watch(Others())
-    return callee
-
-
-def open_program(name: str, command: tuple[str, ...], size: Size) -> Callee:
-    callee = Callee(name, Target(Program(command)), size, batch=False)
-    callee.about.kind, callee.about.unseen = "program", "is a program"
-    reads.note_unseen(callee.about.unseen)
-    return callee
-
-
-def open_network(name: str, file: Path, size: Size, output: str | None) -> Callee:
-    network = Network(file, size, output)
-    callee = Callee(name, Target(network), size, batch=True)
     about = callee.about
-    about.kind, about.roles, about.is_told_its_mark = "network", ["board", "mask"], False
-    about.shape, about.options, about.place = network.shape, network.options, str(file)
-    about.unseen = "draws random numbers inside the network" if network.is_random else ""
-    return callee
+    about.blanks, about.notes = clues.blanks_in(script.tree), script.notes()
+    about.notes += [] if member else [f"It plays by `{chosen}`, its last callable, as on Kaggle."]
+    about.texts |= {word[1:-1] for word in clues.mentions(script.tree) if word[:1] == "'"}
+    about.unseen = _left_unrun(script, reach, about)
+    about.can_fork = not reach.unknown or psutil.Process().num_threads() == 1
+    return _watched(callee, reach)
 
 
-def _callee(name: str, target: Target, size: Size, batch: bool, place: str = "") -> Callee:
-    if not openspiel.is_policy(target.found):
-        return Callee(name, target, size, batch, place)
-    player = openspiel.Player(name, target.found, size)
-    callee = Callee(name, Target(player), size, False, place)
-    callee.about.kind, callee.about.options = "policy", player.options
-    return callee
+def open_program(call: Call, command: tuple[str, ...]) -> Callee:
+    about = About("program", roles={"board": "board"}, unseen="is a program")
+    about.varies_by_process = True
+    reads.note_unseen(about.unseen)
+    return Callee(Target(call.name, Program(command), None, {}), about, call.size, None)
 
 
-def _member(script: SourceFile, name: str) -> Target:
-    module, (*outer, last) = script.run_as_program(), name.split(".")
+def open_network(call: Call, file: Path, output: str | None) -> Callee:
+    network = Network(file, call.size, output)
+    about = About("network", str(file), roles={"boards": "board", "legal": "mask"}, batch=True)
+    about.shape, about.options, about.unseen = network.shape, network.options, network.unknown
+    return Callee(Target(call.name, network, None, {}), about, call.size, None)
+
+
+def _kaggles_choice(script: SourceFile, module: ModuleType) -> str:
+    last = [name for name, one in vars(module).items() if callable(one)][-1]
+    if isinstance(getattr(module, last), type):
+        raise InputError(
+            f"Kaggle would play the class `{last}`, as it is the last thing in {script.path} that "
+            "can be called. Move the agent below it."
+        )
+    return last
+
+
+def _member(script: SourceFile, module: ModuleType, name: str) -> tuple[Any, str | None]:
+    """Return what a name stands for: a function, an object, or a class and its method."""
+    *outer, last = name.split(".")
     try:
         holder = reduce(getattr, outer, module)
         found = getattr(holder, last)
@@ -141,33 +221,17 @@ def _member(script: SourceFile, name: str) -> Target:
         raise InputError(f"{script.path}: {problem}") from None
     is_method = isinstance(holder, type) and inspect.isfunction(found)
     if is_method and not isinstance(inspect.getattr_static(holder, last), staticmethod):
-        return Target(holder, last)
-    return Target(found)
+        return holder, last
+    return found, None
 
 
-def _has_drawn_with_torch() -> bool:
-    if not (torch := sys.modules.get("torch")):
-        return False
-    untouched = torch.Generator().manual_seed(torch.initial_seed())
-    return not torch.equal(untouched.get_state(), torch.get_rng_state())
-
-
-def _is_torch_settled(tree: ast.Module) -> bool:
-    """Whether its draws were seeded, or were only first weights that saved ones have replaced."""
-    words = clues.mentions_while_loading(tree)
-    loads_weights = "load_state_dict" in clues.mentions(tree) or "stable_baselines3" in sys.modules
-    return "manual_seed" in words or (loads_weights and not words & _TORCH_DRAWS)
-
-
-def _left_unset(script: SourceFile, callee: Callee) -> set[str]:
-    """The globals that it reads, and that statements which weren't run would have set."""
-    found, method = callee.target
-    read = held.globals_read(getattr(found, method) if method else found)
-    board = {callee.about.shared.name} if callee.about.shared else set()
-    return read & clues.assigned_in(script.skipped) - board
-
-
-def _use_one_thread() -> None:
-    """A fork has none of PyTorch's threads, and would wait for them for ever."""
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
+def _left_unrun(script: SourceFile, reach: Reach, about: About) -> str:
+    """Return why the part of the file that wasn't run may matter, if it may."""
+    if script.left_out:
+        return f"may need a line that noughts can't run, {script.left_out[0]}"
+    skipped = (one for code in script.skipped for one in mentions(code, "", False))
+    assigned = {one.name for one in skipped if one.kind == "assignment"}
+    unset = assigned & reach.words["global"] - {about.shared and about.shared.name}
+    return (
+        f"reads `{min(unset)}`, which its game sets after line {script.stopped_at}" if unset else ""
+    )

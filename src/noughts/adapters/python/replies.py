@@ -24,6 +24,9 @@ class Failed:
 
     what: str
     pickled: bytes = field(default=b"", repr=False, compare=False)  # that exception
+    progress: tuple[int, ...] = field(
+        default=(), repr=False, compare=False
+    )  # calls deep, and lines
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterable
+from inspect import Parameter
 from types import MethodType
 from typing import Any
 
@@ -12,79 +13,87 @@ _CHOOSERS = (
     rf"((get|choose|select|pick|find|decide|compute)_?)?{_MOVE}",
     r"act|choose|decide|policy|predict|(my_?)?agent",
     rf"make_?{_MOVE}|play|minimax|__call__",
+    r".*(move|action)",
 )
+_MARK = r"(player|mark|marker|symbol|sym|letter|char|side|piece|sign|token|stone|colou?r|turn)"
+_SUFFIX = rf"(_?{_MARK})?(_?(id|num|number|to_?move))?"
 _ROLES = {
     "configuration": r"(conf|config|configuration|cfg)(_dict)?",
-    "moves": r"(valid|legal|available|avail|possible|free|empty)_?(moves|actions|squares|cells|"
-    r"positions|spots)?|moves|actions|positions",
-    "theirs": r"(opp|opponent|other|enemy|human|their|user)s?(_?\w+)?",
-    "mark": r"(\w+_)?(ai|my|computer|bot|current|cur)?(player|mark|marker|symbol|letter|side|piece|"
-    r"sign|token|colou?r|turn)(_?(id|num|number))?|me|who|ai|computer|bot",
-    "exploration": r"eps|epsilon|exp(loration)?_?rate",
-    "unknown": r"(max_?)?depth|alpha|beta|(is_?)?max\w*|model|net|q|q_?table",
+    "moves": r"(valid|legal|available|avail|possible|free|empty|open)_?(moves|actions|squares|"
+    r"cells|positions|spots|columns|cols)?|moves|actions|positions",
+    "theirs": rf"(opp|opponent|other|enemy|human|their|them|user)s?{_SUFFIX}",
+    "mark": rf"((ai|my|our|own|computer|comp|cpu|bot|agent|current|curr?|active|whose)_?)?{_MARK}"
+    rf"{_SUFFIX}|me|mine|who|ai|computer|cpu|bot|mover|to_?(move|play)|xo|x_or_o",
+    "board": r"\w*(board|grid|state|obs|observation)\w*|position|pos|cells|squares|field|b|s",
 }
 
 
-def required(function: Callable[..., Any]) -> list[str]:
+def parameters(function: Callable[..., Any]) -> list[Parameter]:
     try:
-        parameters = inspect.signature(function).parameters.values()
+        return list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):  # some built-in callables have no signature
-        return ["board"]
-    needed = [
-        p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
-    ]
-    takes_any = [p.name for p in parameters if p.kind <= p.VAR_POSITIONAL]
-    return needed or takes_any[:1]
+        return [Parameter("board", Parameter.POSITIONAL_ONLY)]
 
 
-def positional(function: Callable[..., Any]) -> int:
-    """How many arguments Kaggle would pass: one for each parameter, with a default or not."""
-    code = getattr(function, "__code__", None)
-    return code.co_argcount - inspect.ismethod(function) if code else len(required(function))
+def is_required(one: Parameter) -> bool:
+    return one.default is one.empty and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+
+
+def takes(found: list[Parameter], name: str) -> bool:
+    return any(one.name == name or one.kind == one.VAR_KEYWORD for one in found)
 
 
 def as_if_bound(kind: type, method: str) -> Callable[..., Any]:
-    """A method with the signature that it has on an instance."""
+    """Return a method with the signature that it has on an instance."""
     function: Callable[..., Any] = getattr(kind, method)
     is_static = isinstance(inspect.getattr_static(kind, method), staticmethod | classmethod)
     return function if is_static else MethodType(function, kind)
 
 
-def for_constructor(kind: type, marks: Collection[Any]) -> dict[str, str]:
-    """The role of each parameter that we fill. One with a default gets a mark if that is one."""
+def role_of(name: str) -> str:
+    """Return what a parameter of this name is known to mean, or else "unknown"."""
+    found = (role for role, names in _ROLES.items() if re.fullmatch(names, name.lower()))
+    return next(found, "unknown")
+
+
+def roles(found: list[Parameter], given: Collection[str], has_global_board: bool) -> dict[str, str]:
+    """Return what to pass for each positional parameter, up to the last one that needs a value.
+
+    The board must go somewhere, so a function's first unnamed parameter takes it. That doesn't
+    hold where the function can read a global board.
+    """
+    names = [one.name for one in found if is_required(one) and one.kind != one.KEYWORD_ONLY]
+    if (
+        not names
+        and found
+        and (role_of(found[0].name) == "board" or found[0].kind == Parameter.VAR_POSITIONAL)
+    ):
+        names = [found[0].name]
+    filled = {name: "given" if name in given else role_of(name) for name in names}
+    if list(filled.values()).count("mark") == 2 and "player" in filled:
+        filled["player"] = "theirs"  # beside `computer`, that is the human
+    if "board" not in filled.values() and not has_global_board:
+        rest = [name for name in names if name not in given]
+        first = [name for name in rest if filled[name] == "unknown" or len(rest) == 1]
+        filled |= dict.fromkeys(first[:1], "board")
+    for place, name in enumerate(names):  # two parameters can't mean one thing
+        if filled[name] != "given" and filled[name] in map(filled.get, names[:place]):
+            filled[name] = "unknown"
+    return filled
+
+
+def constructor_roles(kind: type, marks: Collection[Any]) -> dict[str, str]:
+    """Return the role of each parameter to fill. One with a default gets a mark if that is one."""
     found = {}
-    for name, parameter in inspect.signature(kind).parameters.items():
-        is_required, role = parameter.default is parameter.empty, role_of(name)
-        if role in ("mark", "theirs", "configuration"):
-            if is_required or parameter.default in marks:
-                found[name] = role
-        elif name == "name" and is_required:
-            found[name] = "name"
+    for one in parameters(kind):
+        is_known = (role := role_of(one.name)) in ("mark", "theirs", "configuration")
+        if is_required(one) or (is_known and one.default in marks):
+            found[one.name] = role if is_known else "unknown"
     return found
 
 
-def role_of(name: str) -> str | None:
-    return next((role for role, names in _ROLES.items() if re.fullmatch(names, name.lower())), None)
-
-
-def roles(names: list[str]) -> list[str] | None:
-    """What to pass for each parameter, or None if that can't be told."""
-    found = [role_of(name) for name in names]
-    if len(names) == 1:
-        return ["board"]
-    if len(names) == 3 and found.count("mark") == 2 and "player" in names:
-        found[names.index("player")] = "theirs"  # beside `computer`, that is the human
-    unnamed = iter(["board", "mark"] if len(names) == 2 else ["board"])
-    filled = [role or next(unnamed, "unknown") for role in found]
-    is_clear = "board" in filled and "unknown" not in filled and len(set(filled)) == len(filled)
-    if is_clear:
-        return filled
-    # A depth or a flag would take a mark without complaint, and be another agent.
-    return ["board", "mark"] if len(names) == 2 and "unknown" not in found else None
-
-
 def likeliest(names: Iterable[str]) -> list[str]:
-    """Those of some functions or methods that sound most like choosing a move, or else all."""
+    """Return those of some functions or methods that sound most like choosing a move, or all."""
     names = list(names)
     for pattern in _CHOOSERS:
         if found := [n for n in names if re.fullmatch(pattern, n.rpartition(".")[2].lower())]:
@@ -93,13 +102,27 @@ def likeliest(names: Iterable[str]) -> list[str]:
 
 
 def names_a_move(name: str) -> bool:
-    """Whether a function's name says that it chooses a move. One such as `play` only may."""
+    """Return whether a name says that it chooses a move. One such as `play` only may."""
     return any(re.fullmatch(pattern, name.rpartition(".")[2].lower()) for pattern in _CHOOSERS[:2])
 
 
 def choosers(owner: Any) -> list[str]:
-    """The methods of a class or an object that could be the one that chooses."""
+    """Return the methods of a class or an object that could be the one that chooses."""
     kind = owner if isinstance(owner, type) else type(owner)
     methods = dict(inspect.getmembers(kind, inspect.isroutine))
     own = [name for name in methods if not name.startswith("_") or name == "__call__"]
     return likeliest(name for name in own if not inspect.isbuiltin(methods[name]))
+
+
+def wrapper(place: str) -> str:
+    """Return the advice for code that can't be called as it stands. `place` is its file, if any."""
+    where = (
+        f" to {place}, complete it, and name {place}:for_noughts" if place else ", and pass that"
+    )
+    return (
+        f"Add a wrapper like this{where}:\n\n"
+        'def for_noughts(board, mark):  # such as "XO..X...." and "O"\n'
+        '    cells = [{"X": "X", "O": "O", ".": " "}[cell] for cell in board]  # in your marks\n'
+        "    answer = ...  # put the cells where your code wants them, and call it\n"
+        "    return answer  # only the move: a square, or a row and a column, counted from 0"
+    )

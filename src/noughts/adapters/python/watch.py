@@ -1,68 +1,119 @@
-"""All that an answer may depend on besides the board: draws, the clock and memory."""
+"""All that an answer may depend on besides the board: unknown code, files, and what it keeps."""
 
 import gc
-import random
+import os
+import re
 import sys
-import time
-from contextlib import suppress
-from functools import partial
-from itertools import chain
-from types import BuiltinFunctionType, CellType, FunctionType
+import traceback
+from collections.abc import Iterable
 from typing import Any
 
-from noughts.adapters.python import clock, generators
-from noughts.adapters.python.draws import UNFOLLOWED, draws
-from noughts.adapters.python.memory import Memory
-from noughts.worker.failures import is_library
+from noughts.adapters.python import generators
+from noughts.adapters.python.draws import draws
+from noughts.adapters.python.memory import Memory, is_readable
+from noughts.adapters.python.reach import Reach
+from noughts.worker import reads
+from noughts.worker.failures import is_library, users_place
 
-_replaced: dict[int, tuple[Any, Any]] = {}  # by id: the real thing, and its stand-in
+_HARMLESS_EVENTS = {"os.chdir", "os.fork", "os.listdir", "os.scandir", "os.walk"}
+_NO_FILE = re.compile(r"/(proc|sys|dev(?!/shm/))/")
+_while_loading: dict[str, str] = {}  # by the module that was loading: what it did
+_in_play: dict[str, str] = {}  # under "unseen", the first such thing in a call
 
 
 def install() -> None:
-    """Put the stand-ins in place for good. So this is only for a worker."""
-    sys.addaudithook(partial(clock.audit, time.time_ns()))
-    for holder, name, stand_in in chain(generators.stand_ins(), clock.stand_ins()):
-        real = getattr(holder, name)
-        if not isinstance(holder, type):
-            _replaced[id(real)] = real, stand_in
-        setattr(holder, name, stand_in)
+    """Start to follow draws, and to see what is done to files. This is only for a worker."""
+    sys.dont_write_bytecode = True
+    sys.addaudithook(_audit)
+    generators.install(lambda: _notice("draws from an unseeded generator as it loads"))
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if not (draws.following or draws.is_loading):
+        return
+    if event.startswith("os.") and event not in _HARMLESS_EVENTS:
+        _notice(f"changes files, by `{event}`")
+    elif event == "open":
+        name = str(arguments[0]) if isinstance(arguments[0], int) else os.fsdecode(arguments[0])
+        if name in (os.devnull, reads.log_name()) or is_library(name):
+            return
+        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            _notice(f"writes the file {name}")
+        elif isinstance(arguments[0], int) or _NO_FILE.match(os.path.realpath(name)):
+            _notice(f"reads {name}, which is no regular file")
+
+
+def _notice(what: str) -> None:
+    """A library may do as it likes while it is imported, if the user's code leaves it alone."""
+    if not draws.is_loading:
+        _in_play.setdefault("unseen", what + users_place())
+        return
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    loading = next((one for one in frames if one.f_code.co_name == "<module>"), None)
+    module = loading.f_globals.get("__name__") if loading else None
+    is_ours = module is None or loading.f_code.co_filename == "<string>"  # type: ignore[union-attr]
+    key = "" if is_ours else str(module)
+    if key not in _while_loading:
+        _while_loading[key] = what + users_place()
+
+
+def unsettled_load(reach: Reach) -> str:
+    """Return what may have made the code load otherwise in another process."""
+    counted = (what for module, what in _while_loading.items() if module in ("", *reach.modules))
+    return next(counted, "")
 
 
 class Watch:
-    """On some code that has been loaded, before its first call."""
+    """On what some loaded code keeps, from before its first call."""
 
-    def __init__(self, roots: list[Any], others: generators.Others) -> None:
-        memory, is_stale = Memory(roots), False
-        # Code that was loaded before `install` may have run `from random import random`.
-        stand_ins = {key: new for key, (_, new) in _replaced.items()} | clock.FOR_USERS
-        for space in memory.namespaces:
-            if found := {k: stand_ins[id(v)] for k, v in space.items() if id(v) in stand_ins}:
-                space.update(found)
-                is_stale = True
-        for cell in (one for one in memory.seen.values() if type(one) is CellType):
-            with suppress(ValueError, KeyError):  # it is empty, or holds something else
-                cell.cell_contents, is_stale = stand_ins[id(cell.cell_contents)], True
-        memory = Memory(roots) if is_stale else memory
-        self.can_fork = not memory.out_of_sight
-        self.unseen = draws.unseen or out_of_sight(memory.out_of_sight) or _out_of_reach(memory)
-        self.generators = others
-        draws.reset()
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+        self._lasting = self._memory_of(reach)
+        self._game: Memory | None = None
+        self._earlier: dict[str, str] = {}  # changes from before it was last remembered
         gc.freeze()  # so that a copy's collector doesn't touch, and so copy, every page
 
+    def remember(self, players: Iterable[Any]) -> None:
+        """Take note of the instances that were made for this game, as they are now."""
+        if "lasting" in (changes := self.changes()):
+            self._earlier = {"lasting": changes["lasting"]}
+            self._reach = self._reach.anew()
+            self._lasting = self._memory_of(self._reach)
+        own = self._reach.beyond(players)
+        if own.unknown:
+            _in_play.setdefault("unseen", own.unknown)
+        self._game = self._memory_of(own)
 
-def out_of_sight(libraries: set[str]) -> str:
-    return f"uses {min(libraries)}, whose work can't be followed" if libraries else ""
+    def _memory_of(self, reach: Reach) -> Memory:
+        """Where unknown code rules out a proof, what can't be read needn't count as a change."""
+        is_known = not (self._reach.unknown or _in_play)
+        held = (one for one, _ in reach.holders.values())
+        return Memory(one for one in held if is_known or is_readable(one))
 
+    def forget(self) -> None:
+        self._game = None
 
-def _out_of_reach(memory: Memory) -> str:
-    for one in memory.seen.values():
-        if isinstance(one, BuiltinFunctionType):
-            if isinstance(one.__self__, random.Random) or one.__name__ == "urandom":
-                return UNFOLLOWED
-            is_time = id(one) in _replaced and one.__module__ == "time"
-            if is_time or one.__qualname__ in ("datetime.now", "datetime.utcnow"):
-                return clock.READS_THE_CLOCK
-        is_theirs = type(one) is FunctionType and not is_library(one.__code__.co_filename)
-        if is_theirs and clock.COMPILED_CLOCKS.intersection(one.__code__.co_names):
-            return clock.READS_THE_CLOCK
-    return ""
+    def changes(self, in_full: bool = True) -> dict[str, str]:
+        """Return what calls have changed, under these keys.
+
+        - any: the code may not be as it was remembered, but for its memos
+        - memo: it has added to a mapping that outlives a game, which the text names
+        - lasting: it has changed something else that outlives a game, which the text names
+        - unseen: it has done something else that rules out a proof, which the text describes
+        """
+        found = _in_play | self._earlier
+        if self._game is None or self._game.change(in_full) or self._game.memos:
+            found["any"] = ""
+        if changed := self._lasting.change(in_full):
+            found |= {"any": "", "lasting": self.name_of(id(changed[0]), changed[1])}
+        if self._lasting.memos:
+            found["memo"] = self.name_of(next(iter(self._lasting.memos)))
+        return found
+
+    def memos(self, own_class: Any) -> dict[tuple[int, bytes], bytes | None]:
+        return self._lasting.entries(own_class)
+
+    def name_of(self, holder: int, key: Any = None) -> str:
+        lead = self._reach.holders[holder][1]
+        is_variable = isinstance(key, str) and key in self._reach.places
+        return self._reach.shown(lead._replace(name=key) if is_variable else lead)

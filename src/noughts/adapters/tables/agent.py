@@ -2,14 +2,17 @@
 
 import reprlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from noughts.adapters.choice import chosen_seats
 from noughts.adapters.options import Reading
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.checks import check, fits_digit_order, illegal, placeholders
 from noughts.adapters.tables.columns import UnnamedColumnsError
 from noughts.adapters.tables.entries import read_entries
+from noughts.adapters.tables.halves import other_half, worse_of
 from noughts.adapters.tables.inference import infer
 from noughts.adapters.tables.keys import Keys
 from noughts.adapters.tables.layouts import in_columns
@@ -37,8 +40,11 @@ def table_agent(
     """`data` is a map, a list, an array, a data frame or delimited text, perhaps from `path`."""
     try:
         table, rivals = _read(data, graph, reading)
-        policy, illegal_moves = play(table)
-        check_illegal_moves(table, policy, illegal_moves)
+        if (second := other_half(table)) is None:
+            return _agent(name, table, rivals).seated(table.seats)
+        table = replace(table, reading=table.reading.model_copy(update={"seat": None}))
+        both = worse_of(_agent(name, table, []), _agent(name, second, []), table.layout.marks)
+        return both.seated(chosen_seats(reading, both.seats))
     except UnnamedColumnsError:
         problem = (
             f"has rows with a board and several more cells, and no header. It starts {shown(data)}."
@@ -50,17 +56,22 @@ def table_agent(
         raise InputError(f"{name} {error}") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply for a table. Check the file.") from None
-    agent = TableAgent(
+
+
+def _agent(name: str, table: Candidate, rivals: list[Candidate]) -> TableAgent:
+    policy, illegal_moves = play(table)
+    check_illegal_moves(table, policy, illegal_moves)
+    return TableAgent(
         name,
-        graph,
+        table.graph,
         policy if table.reading.answers == "probabilities" else table.ratings,
         policy,
-        graph.any_move(table.listed),
+        table.graph.any_move(table.listed),
+        table.seats,
         notes=(_layout(table), *_rules(table), *_seats(table), _skipped(table)),
         alternatives=tuple(alternatives(table, rivals)),
         illegal_moves=illegal_moves,
     )
-    return agent.seated(table.seats)
 
 
 def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
@@ -148,6 +159,8 @@ def _rules(table: Candidate) -> Iterator[str]:
 
 
 def _seats(table: Candidate) -> Iterator[str]:
+    if other_half(table):
+        return
     judged = "" if table.seats == table.covered else f", and is judged as {listed(table.seats)}"
     if table.entries.of_positions and table.reading.seat is None:
         yield f"Such a table is judged as {listed(table.seats)} unless --seat says otherwise."
@@ -161,15 +174,16 @@ def _seats(table: Candidate) -> Iterator[str]:
 
 
 def _skipped(table: Candidate) -> str:
-    placed, others = table.placed, table.entries.other_keys
-    unreachable, taken = placed.position < 0, illegal(table)
+    placed, others, half = table.placed, table.entries.other_keys, other_half(table) or table
+    unreachable, taken = (placed.position < 0) & (half.placed.position < 0), illegal(table)
+    used = placed.explained | half.placed.explained
     reasons = {
         "on boards that no game reaches": unreachable.sum(),
-        "on finished games": (~placed.explained & ~unreachable & ~taken).sum(),
+        "on finished games": (~placed.explained & (placed.position >= 0) & ~taken).sum(),
         "for taken squares": placeholders(table).sum(),
         "for illegal moves": (taken & ~placeholders(table)).sum(),
     }
     skipped = [f"{number:,} {reason}" for reason, number in reasons.items() if number]
     if others:
         skipped.append(f"{count(len(others), 'key')} with no board ({reprlib.repr(others[0])})")
-    return f"Entries used: {placed.explained.sum():,}. Skipped: {listed(skipped or ['none'])}."
+    return f"Entries used: {used.sum():,}. Skipped: {listed(skipped or ['none'])}."

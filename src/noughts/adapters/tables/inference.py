@@ -14,6 +14,7 @@ import numpy as np
 from noughts.adapters.options import Reading, flag
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.entries import Entries
+from noughts.adapters.tables.halves import other_half
 from noughts.adapters.tables.layouts import EXPORTED, Layout, place, possible_layouts
 from noughts.agents.agent import its_turn
 from noughts.game.graph import Graph
@@ -65,7 +66,8 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
     ]
     best, *rivals = favourites or usual
     rivals += [one for one in finalists if _outplays(one, best, _clearly_more)]
-    rivals += [one for one in candidates if _explains_others(one, best)]
+    if not other_half(best):
+        rivals += [one for one in candidates if _explains_others(one, best)]
 
     if len(distinct := _distinct(best, rivals)) > 1:
         choices = options_for([one.layout for one in sorted(distinct, key=_passing)[:4]], entries)

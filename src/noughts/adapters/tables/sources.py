@@ -130,6 +130,8 @@ def _archive(data: bytes, most: int) -> Any:
             return _arrays(members, read, most)
         if any(member.filename == "policy.pth" for member in members):
             raise needs_its_library("Stable-Baselines3")
+        if any(member.filename.endswith(".weights.h5") for member in members):
+            raise needs_its_library("Keras")
         inner = [member for member in members if member.filename.endswith("/data.pkl")] or members
         check_bytes(inner[0].file_size, UNPACKED_MB)
         if len(inner) > 1 or (content := read(inner[0])).startswith(_ZIP):
