@@ -17,7 +17,7 @@ slow = pytest.mark.slow
 RULES = """
 from functools import cache, lru_cache
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
-BEST = json.JSONDecoder().decode(open("best.json").read())
+BEST = json.load(open("best.json"))
 def free(board): return [n for n in range(9) if board[n] == "."]
 def mover(board): return "XO"[board.count(".") % 2 == 0]
 def after(board, n): return board[:n] + mover(board) + board[n + 1:]
@@ -170,6 +170,54 @@ def test_code_that_goes_by_the_identity_of_its_arguments_is_undecided(source, bo
     assert "if its caller" in verdict.caveats[0]
 
 
+@pytest.mark.parametrize(
+    "mood",
+    [
+        'settings.setdefault("is_easy", random.random() > 0.999)',
+        pytest.param(
+            'if not settings: time.sleep(0.03); settings["is_easy"] = random.randrange(50) == 7',
+            marks=slow,
+        ),
+    ],
+)
+def test_a_draw_that_a_mapping_keeps_is_no_memo(mood, bot):
+    spec = bot(f"""
+import random, time
+settings = {{}}
+def move(board):
+    {mood}
+    return free(board)[0] if settings["is_easy"] and board.count(".") < 7 else BEST[board]
+""")
+    assert not noughts.verify(spec, seat="X")
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        (
+            """
+import pickle, time
+class Model:
+    def act(self, board): return BEST[board] + (time.time() < 0)
+def move(board): return pickle.loads(b"cbot\\nModel\\n)R.").act(board)
+""",
+            "unpickles `Model`",
+        ),
+        (
+            """
+import functools, time
+move = functools.singledispatch(lambda board: 0)
+@move.register(str)
+def for_text(board): return BEST[board] + (time.time() < 0)
+""",
+            "`time.time`",
+        ),
+    ],
+)
+def test_code_that_is_called_without_being_named_is_not_trusted(source, named, bot):
+    assert named in noughts.verify(bot(source), seat="O").caveats[0]
+
+
 SEARCH = """
 def value(board):
     return -1 if is_won(board) else max((-value(after(board, n)) for n in free(board)), default=0)
@@ -191,6 +239,23 @@ def value(board):
 def move(board):
     assert all(mark in {"X", "O", "."} for mark in board) and len(set(board)) <= 3
     return next(n for n, m in {divmod(BEST[board] * 3, 3)})
+""",
+    "a memo of nodes": """
+import functools
+nodes = {}
+class Node:
+    def __init__(self, board):
+        self.children = {} if is_won(board) else {n: node(after(board, n)) for n in free(board)}
+        self.value = max((-one.value for one in self.children.values()), default=-is_won(board))
+def node(board):
+    if board not in nodes:
+        nodes[board] = Node(board)
+    return nodes[board]
+class Choice:
+    def __init__(self, children): self.children = children
+    @functools.cached_property
+    def best(self): return min(self.children, key=lambda n: self.children[n].value)
+def move(board): return Choice(node(board).children).best
 """,
     "state for one game": """
 class Bot:

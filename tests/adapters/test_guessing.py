@@ -110,6 +110,8 @@ AS_WRITTEN = [
     *(rows_with_none, one_based_with_a_spare_item, keyed_from_1, numbered_squares, ones_and_twos),
     *(one_is_me, marks_the_board, returns_the_next_board, kaggle, Player, Anonymous, Anonymous()),
     lambda player, board: sensible(board, player),
+    lambda board, depth=2, mark="O": sensible(board, mark),
+    lambda board, *, player: sensible(board, player),
     lambda board, legal_moves: legal_moves[legal_moves.index(sensible(board))],
     lambda board: {"position": sensible(board), "score": 0},
 ]
@@ -257,6 +259,11 @@ def test_an_argument_on_the_command_line_is_a_literal_or_else_text(tmp_path):
     given = ["--arg", "order=[8, 7, 6, 5, 4, 3, 2, 1, 0]", "--arg", "style=no = limit"]
     result = CliRunner().invoke(app, ["verify", f"{tmp_path}/bot.py:move", "--json", *given])
     assert json.loads(result.stdout)["seats"]["X"]["losing_line"][0] == 9
+
+
+def test_a_score_beside_its_move_gets_the_template():
+    with pytest.raises(InputError, match="for_noughts"):
+        noughts.load(lambda board: (0, sensible(board)))
 
 
 def test_a_policy_may_have_a_value_beside_it():

@@ -184,10 +184,11 @@ def test_a_scratch_folder_is_no_input():
     assert is_fresh()
 
 
-def test_a_link_counts_by_where_it_leads():
+@pytest.mark.parametrize("folder", ["os.path.realpath('latest')", "os.readlink('latest')"])
+def test_a_link_counts_by_where_it_leads(folder):
     write({"a/book": "a", "b/book": "b"})
     Path("latest").symlink_to("a")
-    keep(imported("open(os.path.realpath('latest/book'))"))
+    keep(imported(f"open({folder} + '/book')"))
     assert is_fresh()
     Path("latest").unlink()
     Path("latest").symlink_to("b")

@@ -143,7 +143,7 @@ class _Recorder(threading.local):
         for module in list(sys.modules.values()):
             if library := _library_of(str(getattr(module, "__file__", ""))):
                 self._write("library", library)
-        for function in (os.stat, os.lstat, os.access):
+        for function in (os.stat, os.lstat, os.access, os.readlink):
             setattr(os, function.__name__, partial(self._call, self._on_lookup, function))
         for module, name in ((builtins, "__import__"), (importlib, "import_module")):
             setattr(module, name, partial(self._call, self._on_import, getattr(module, name)))

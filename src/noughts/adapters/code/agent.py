@@ -174,7 +174,7 @@ class CodeAgent(Agent):
             return proved.answer(boards) * proved.known[proved.graph.locate(boards), None]
 
         examination = Examination(self._interpreter, self.seats, covered, boards, self._table_in)
-        tests, conditions = list[str](), {}
+        tests, conditions = list[str](), dict[str, str]()
         for doubt, seats, other, condition in self._findings(examination, unbeaten, tests):
             for seat in [seat for seat in seats if seat in unbeaten]:
                 bases[seat] = unbeaten[seat] = doubt

@@ -141,7 +141,7 @@ class Examination(NamedTuple):
             yield Finding(notes.by_earlier_games(session), self.seats)
         for seat in self.seats if self.tabulate else ():
             for earlier, run in _suspects(played, seat):
-                with suppress(InputError), closing(session.start(seed=run)) as copy:
+                with suppress(InputError), closing(runs.start(run)) as copy:
                     games = [game[:2] for game in islice(runs.games(copy, run), earlier)]
                     copy.ask(Callee.new_game)
                     table = self.tabulate and self.tabulate(session.after(copy), (seat,))
@@ -177,11 +177,18 @@ class _Runs:
             for seat in examination.seats
             for opening in ([()] if seat == "X" else [(square,) for square in replies])
         ]
-        self.count, self.has_strayed = max(len(self._openings), _LONG_RUNS), False
+        self.count, self.has_strayed = max(len(self._openings), _LONG_RUNS + 2), False
         self._entries: dict[tuple[int, bytes], bytes | None] = {}
         self._position = cache(self._position_after)
         self._rehearsal = cache(self._games_by_the_proof)
         self._moves: dict[tuple[bytes, str], tuple[Ints, bool]] = {}
+
+    def start(self, run: int) -> Copy:
+        """A memo may keep a draw. So two runs take the outcomes that chance would seldom give."""
+        copy = self._session.start(seed=run)
+        if which := {_LONG_RUNS: "first", _LONG_RUNS + 1: "last"}.get(run):
+            copy.ask(Callee.draw_extremes, which)
+        return copy
 
     def holds(self, run: int) -> bool:
         """Return whether code that goes by the board keeps to the proof in a run of its games."""
@@ -197,7 +204,7 @@ class _Runs:
         return games
 
     def examined(self, run: int, play: Play) -> list[Any]:
-        with closing(self._session.start(seed=run)) as copy:
+        with closing(self.start(run)) as copy:
             games, size = self.play(copy, run, play), self._compare_memos(copy)
             if run == 0 and not self.has_strayed and "lasting" not in self._session.changes:
                 # A memo has nothing to add when the same games come again. A record of them has.

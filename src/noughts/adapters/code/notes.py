@@ -43,7 +43,7 @@ _EVIDENCE = {
     "played": "the proof covers every game from a fresh start, and every outcome of any draw.",
     "declared": "the proof rests on --deterministic: that it goes by the board alone.",
 }
-SETS_TESTED = "That it plays so in every process rests on tests under 8 other hash seeds."
+SETS_TESTED = "That it plays so in every process rests on tests under other hash seeds."
 MEMORY_TESTED = (
     "That it plays so in every game rests on tests in which it played on for many games."
 )

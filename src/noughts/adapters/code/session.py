@@ -28,6 +28,7 @@ from noughts.worker.process import StoppedError, Worker
 
 Result = TypeVar("Result")
 History: TypeAlias = tuple[int, ...]  # the squares played, counted from 0
+FORFEIT_IT = "Add `--faults forfeit` to count that as a loss and see the game."
 
 
 class LostError(MoveError):
@@ -168,7 +169,7 @@ class Session:
         else:
             what = f"returned {reprlib.repr(answer)} {where}, which {problem}."
             if not more:
-                what += " Add `--faults forfeit` to count that as a loss and see the game."
+                what += f" {FORFEIT_IT}"
         if self.about.kind == "program" or not is_enumerable(self.board):
             what += " If it remembers earlier turns, add --stateful."
         error = MoveError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())

@@ -78,7 +78,7 @@ class Survey:
         """Return what keeps any number of calls from being a proof, in words that follow "It"."""
         changes = self.session.changes
         kept = changes.get("lasting") and notes.keeps(changes["lasting"])
-        return self.session.about.unseen or changes.get("unseen") or self.unseen or kept or ""
+        return self.session.about.unseen or changes.get("unseen") or kept or self.unseen
 
     def basis(self, is_played_out: bool) -> Basis:
         about = self.session.about

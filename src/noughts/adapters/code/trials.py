@@ -6,7 +6,7 @@ import numpy as np
 
 from noughts.adapters.code import candidates
 from noughts.adapters.code.formats import Format, Moves, on_squares, read
-from noughts.adapters.code.session import Copy, Session
+from noughts.adapters.code.session import FORFEIT_IT, Copy, Session
 from noughts.adapters.options import Reading
 from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.forms import FRAMEWORKS, Form
@@ -113,6 +113,8 @@ class Trial:
             advice = wrapper(about.place)
             if about.method in ("predict", "forward") and not about.batch:
                 advice = f"If it is a network that takes many boards, add --batch. {advice}"
+        elif is_own_code and isinstance(answer, list) and not self.format.rates:
+            advice = f"{FORFEIT_IT} Or, if that is more than a move: {wrapper(about.place)}"
         problem = moves.problems.get(place) or self.format.illegal
         return self.session.fault(self._boards[place], self.form, answer, problem, advice)
 

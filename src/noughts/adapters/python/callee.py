@@ -64,6 +64,7 @@ class Callee:
         self._players: dict[tuple[Form, int], Callable[..., Any]] = {}
         self._is_remembered = self._is_called_by_a_loop = False
         self._last_board: Any = None
+        self._extreme: str | None = None
 
     def reseed(self, seed: int) -> None:
         if self._watch:
@@ -78,6 +79,10 @@ class Callee:
     def call_as_a_loop(self) -> None:
         """From now on, pass arguments as a script's own game loop may."""
         self._is_called_by_a_loop = True
+
+    def draw_extremes(self, which: str) -> None:
+        """From now on each draw in `sample` gives its "first" outcome, or its "last"."""
+        self._extreme = None if self.about.batch else which
 
     def begin_survey(self, form: Form, side: int, spare_runs: int) -> bool:
         """Make its instance, and remember that. Return whether every game would get the same."""
@@ -103,10 +108,17 @@ class Callee:
 
     def sample(self, question: Question) -> Reply:
         """Call it once for each board, of either side. It draws at random."""
+        if self._extreme:
+            answers = [self._with_extremes(question.only(n)) for n in range(len(question.boards))]
+            return Reply(answers, {}, self._changes(in_full=False))
         sides = forms.sides(question.boards)
         ends = [0, *(np.flatnonzero(sides[1:] != sides[:-1]) + 1).tolist(), len(sides)]
         answers = [one for part in pairwise(ends) for one in self._once(question.part(*part))]
         return Reply(answers, {}, self._changes(in_full=False))
+
+    def _with_extremes(self, question: Question) -> Any:
+        with self._following(takes_last=self._extreme == "last"):
+            return self._once(question)[0]
 
     def survey(self, question: Question) -> Reply:
         """Find every answer that each board may get, until a call changes what it remembers."""
@@ -163,8 +175,9 @@ class Callee:
         return self._watch.changes(in_full) if self._watch else {"any": ""}
 
     @contextmanager
-    def _following(self, may_fork: bool = False) -> Iterator[None]:
+    def _following(self, may_fork: bool = False, takes_last: bool = False) -> Iterator[None]:
         draws.reset()
+        draws.takes_last = takes_last
         draws.following, draws.may_fork = self._watch is not None, may_fork
         try:
             yield
@@ -175,6 +188,7 @@ class Callee:
     def _caller(self, question: Question) -> Callable[[int, Sequence[Any]], Any]:
         form, progress = question.form, child.progress
         function = self._player(form, int(forms.sides(question.boards[:1])[0]))
+        function = function if form.receives == "kaggle" else self.target.by_position(function)
         if self.about.shared and forms.mark_value(form.marks[2]) == self.about.shared.blank:
             function = partial(self._call_with_global_board, function, question)
         at = (
@@ -234,7 +248,7 @@ class Callee:
 
     def _call_with_batch(self, question: Question) -> list[Any]:
         count, side = len(question.boards), int(forms.sides(question.boards[:1])[0])
-        function = self._player(question.form, side)
+        function = self.target.by_position(self._player(question.form, side))
         draws.seeded.clear()
         try:
             given = function(*self._columns(question))

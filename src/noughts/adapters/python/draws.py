@@ -48,6 +48,7 @@ class _Draws:
         self.following = self.is_loading = self.may_fork = False
         self.is_disturbed = False  # whether a `Uniform` has been asked to be a real float
         self.began, self.spare_runs = 0.0, 0
+        self.takes_last = False  # whether a draw beyond the script gives its last choice
         self.seeded: dict[int, Any] = {}  # the generators that this call has seeded
         self._report: Connection | None = None  # to the parent, in a fork made at a draw
         self.reset()
@@ -91,6 +92,8 @@ class _Draws:
         self.used, self.breadth = True, self.breadth * count
         if place < len(self.script):
             choice = min(self.script[place], last)
+        elif self.takes_last:
+            choice = last
         elif self.may_fork and self.breadth <= _USUAL_MOST and (self._report or self._is_slow()):
             choice = last = next((other for other in range(1, count) if self._fork()), 0)
         self._made.append(choice)
@@ -138,6 +141,11 @@ class _Draws:
             self.reset(script)
             self.began = perf_counter()
             answer = call()
+        if self._forked and "memo" in changed and not unseen:  # which may have kept what it drew
+            self.reset(tuple(self._made))
+            call()
+            self.next_script()
+            unseen = self.unseen
         # Once a draw is unfollowed, there is no proof left to spend runs on.
         self.spare_runs = 0 if unseen else self.spare_runs - runs * (runs > _USUAL_MOST)
         self.reset()

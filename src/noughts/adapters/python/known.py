@@ -49,7 +49,7 @@ _PARTS = {
         roll rot90 round searchsorted select set_printoptions setdiff1d seterr shape size sort split
         squeeze stack std str_ sum swapaxes take take_along_axis tensordot tile trace transpose tril
         triu uint16 uint32 uint64 uint8 union1d unique unpackbits unravel_index var vectorize vstack
-        where zeros zeros_like""",
+        where zeros zeros_like array_equiv asanyarray c_ nanmean nansum r_""",
     "numpy.random": " ".join(["Generator RandomState default_rng", *dir(np.random.RandomState)]),
     "pyspiel": "Game GameType PlayerId Policy State TabularPolicy load_game",
 }

@@ -37,6 +37,7 @@ _CONSTANT = (re.Pattern, Decimal, PurePath, logging.Logger, np.generic, np.dtype
 _CONSTANT_NAMES = re.compile(
     r"builtins\.(\w+_descriptor|ellipsis)|_?operator\.\w+|_?collections\._tuplegetter|typing\.\w+"
     r"|types\.(GenericAlias|UnionType)|_abc\._abc_data|functools\._lru_list_elem|pyspiel\.\w+"
+    r"|_thread\.RLock"  # which a `cached_property` holds
 )
 _PYTHON_CLASS, _FLAGS = 1 << 9, 1 << 9 | 1 << 8  # on the heap, and not immutable
 _OFTEN = 20_000  # items that are compared after each call
@@ -166,32 +167,46 @@ class Memory:
 
         An entry under an instance of `own_class` is of no use after that instance's game.
         """
-        return {
-            (number, path): stored
+        added = [
+            (number, _as_bytes(path, {}), stored)
             for number, (memo, start) in self.memos.items()
             for key, value in _items(memo)[start:]
             if not (own_class and isinstance(key, tuple) and own_class in map(type, key))
             for path, stored in _flattened((key,), value)
-        }
+        ]
+        keys = {id(value): key for _, key, value in added if hasattr(value, "__dict__")}
+        return {(n, key or b""): key and _as_bytes(value, keys) for n, key, value in added}
 
 
-def _flattened(path: tuple[Any, ...], value: Any) -> Iterator[tuple[bytes, bytes | None]]:
+def _flattened(path: tuple[Any, ...], value: Any) -> Iterator[tuple[tuple[Any, ...], Any]]:
     """A mapping within a memo is a memo too."""
     if isinstance(value, dict) and len(path) < 4:
         for key, inner in value.items():
             yield from _flattened((*path, key), inner)
     else:
-        key = _as_bytes(path)
-        yield key or b"", key and _as_bytes(value)
+        yield path, value
 
 
-def _as_bytes(value: Any) -> bytes | None:
-    """Equal data gives equal bytes in any process. None is for what can't be compared so."""
+class _Pickler(pickle.Pickler):
+    root: Any
+    keys: dict[int, bytes | None]
+
+    def persistent_id(self, one: Any) -> str | None:
+        key = None if one is self.root else self.keys.get(id(one))
+        return key.hex() if key else None
+
+
+def _as_bytes(value: Any, keys: dict[int, bytes | None]) -> bytes | None:
+    """Equal data gives equal bytes in any process. None is for what can't be compared so.
+
+    A part that is an entry itself, such as a node's child, is written as its key in `keys`.
+    """
     try:
         return marshal.dumps(value, 2)  # the last version that never shows which parts are shared
     except ValueError:
         pass
-    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler = _Pickler(file := io.BytesIO())
+    pickler.root, pickler.keys = value, keys
     pickler.fast = True  # likewise
     with suppress(Exception):
         pickler.dump(value)

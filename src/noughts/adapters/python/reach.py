@@ -4,9 +4,11 @@ Python is examined in turn, and library code must be listed in known.py. So the 
 compiled libraries are unknown without being named anywhere.
 """
 
+import ast
 import builtins
 import copyreg
 import gc
+import pickle
 import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -30,7 +32,7 @@ _ATOMS = {int, float, complex, bool, str, bytes, range, slice, type(None), type(
 _BY_ANY_NAME = {"getattr", "vars", "attrgetter", "methodcaller"}
 _STORES = ("assignment", "field")
 _LISTED_ROOTS = {module.partition(".")[0] for module in (*known.WHOLE, *known.PARTS)}
-_MAY_GIVE_SETS = {"set", "frozenset", "literal_eval", "load", "loads"}
+_MAY_GIVE_SETS = (set, frozenset, ast.literal_eval, pickle.load, pickle.loads, np.load)
 
 
 class Lead(NamedTuple):
@@ -133,7 +135,7 @@ class Reach:
     def _visit(self, one: Any, lead: Lead) -> None:
         kind = type(one)
         if id(one) in self._listed:
-            self._note_listed(getattr(one, "__name__", ""), lead)
+            self._note_listed(one, lead)
         elif kind is FunctionType:
             self._visit_function(one, lead)
         elif issubclass(kind, type):
@@ -195,8 +197,10 @@ class Reach:
         module, cells = str(space.get("__name__")), list(function.__closure__ or ())
         if module == generators.__name__:
             return
-        if known.is_whole(module):  # a wrapper, whose closure leads on to the function within
-            self._queue([one for one in _contents(cells) if callable(one)], lead)
+        if known.is_whole(module):  # a wrapper, whose closure leads on to the functions within
+            held = _contents(cells)
+            held += [value for one in held if type(one) is dict for value in one.values()]
+            self._queue(filter(callable, held), lead)
             return
         if is_library(code.co_filename) and not self._is_python(module, code.co_name, lead):
             return
@@ -215,7 +219,7 @@ class Reach:
                 if one.kind == "import":
                     import_module(one.path[0])
         if code.co_name == "__hash__":  # which only sets and dicts can call
-            found = [one for one in found if one.name != "hash"]
+            found = [one for one in found if one.name not in ("hash", "__hash__")]
         self._follow(found, space, lead)
 
     def _follow(self, found: list[Mention], space: Space, lead: Lead) -> None:
@@ -256,7 +260,7 @@ class Reach:
         if not (isinstance(one, ModuleType) and path):
             self._queue([one], lead)
         elif known.is_listed(one, path[0]):
-            self._note_listed(path[0], lead)
+            self._note_listed(vars(one)[path[0]], lead)
         elif isinstance(inner := vars(one).get(path[0]), ModuleType):
             self._look_in(inner, path[1:], lead)
         elif self._is_python(one.__name__, path[0], lead):
@@ -272,9 +276,9 @@ class Reach:
         if is_one and not self.set_place:
             self.set_place = lead.place or lead.name
 
-    def _note_listed(self, name: str, lead: Lead) -> None:
-        self._note_set(name in _MAY_GIVE_SETS, lead)
-        self._calls_any |= name in _BY_ANY_NAME
+    def _note_listed(self, one: Any, lead: Lead) -> None:
+        self._note_set(any(one is maker for maker in _MAY_GIVE_SETS), lead)
+        self._calls_any |= getattr(one, "__name__", "") in _BY_ANY_NAME
 
     def _is_python(self, module: str, name: str, lead: Lead) -> bool:
         """Return whether a module is to be examined. If not, its `name` is unknown."""

@@ -16,6 +16,7 @@ _CHOOSERS = (
     r".*(move|action)",
 )
 _MARK = r"(player|mark|marker|symbol|sym|letter|char|side|piece|sign|token|stone|colou?r|turn)"
+MARKS = ("X", "O", "x", "o", 1, -1, 2)
 _SUFFIX = rf"(_?{_MARK})?(_?(id|num|number|to_?move))?"
 _ROLES = {
     "configuration": r"(conf|config|configuration|cfg)(_dict)?",
@@ -80,6 +81,20 @@ def roles(found: list[Parameter], given: Collection[str], has_global_board: bool
         if filled[name] != "given" and filled[name] in map(filled.get, names[:place]):
             filled[name] = "unknown"
     return filled
+
+
+def keyword_roles(
+    found: list[Parameter], filled: dict[str, str], given: Collection[str]
+) -> dict[str, str]:
+    """Return the role of each other parameter to fill: a required one, or a mark with a default."""
+    roles = dict[str, str]()
+    for one in (one for one in found if one.name not in (*filled, *given)):
+        role = role_of(one.name)
+        role = "unknown" if role in (*filled.values(), *roles.values()) else role
+        is_a_mark = role in ("mark", "theirs") and type(one.default) in (str, int)
+        if is_required(one) or (is_a_mark and one.default in MARKS):
+            roles[one.name] = role
+    return roles
 
 
 def constructor_roles(kind: type, marks: Collection[Any]) -> dict[str, str]:

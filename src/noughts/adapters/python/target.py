@@ -56,6 +56,7 @@ class Target:
         self._own = signatures.parameters(self.function)
         self._constructors = signatures.parameters(found) if self.is_class else []
         self._positional: list[str] = []
+        self._keywords: dict[str, str] = {}  # the roles of those that come after them
 
     def described(self, about: About, reach: Reach, size: Size, receives: str | None) -> About:
         """Complete `about`. Refuse code with a parameter that nothing tells how to fill."""
@@ -69,6 +70,7 @@ class Target:
         about.shared = None if about.batch else held.shared_board(self.function, read, size)
         about.roles = signatures.roles(self._own, self.args, about.shared is not None)
         about.method, self._positional = self.method, [*about.roles]
+        self._keywords = signatures.keyword_roles(self._own, about.roles, self.args)
         about.texts, about.compares_identity = reach.words["text"], bool(reach.words["is"])
         about.kind = "class" if self.is_class else about.kind
         code = getattr(self.function, "__code__", None)
@@ -79,14 +81,12 @@ class Target:
         is_like_kaggles = receives == "kaggle" or {"board", "columns"} <= words
         if list(about.roles.values()) == ["board", "unknown"] and is_like_kaggles:
             about.roles[self._positional[1]], about.is_for_kaggle = "configuration", True
-        told = (
-            signatures.constructor_roles(self.found, ("X", "O", 1, -1, 2)) if self.is_class else {}
-        )
+        about.roles |= self._keywords
+        told = signatures.constructor_roles(self.found, signatures.MARKS) if self.is_class else {}
         about.is_told_its_mark = "mark" in (*about.roles.values(), *told.values())
         if "board" not in about.roles.values():
             raise InputError(f"{self.name} takes no board. {signatures.wrapper(about.place)}")
-        keywords = {one.name: "unknown" for one in self._own if signatures.is_required(one)}
-        needed = [*(keywords | about.roles).items(), *told.items()]
+        needed = [*about.roles.items(), *told.items()]
         if missing := [
             name for name, role in needed if role == "unknown" and name not in self.args
         ]:
@@ -107,6 +107,13 @@ class Target:
             if name not in self._positional and self._is_for(self._own, self._constructors, name)
         }
         return partial(function, **named) if named else function
+
+    def by_position(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Return a player that takes a value for each role by position, even for a keyword."""
+        count, names = len(self._positional), self._keywords
+        if not names:
+            return function
+        return lambda *each: function(*each[:count], **dict(zip(names, each[count:], strict=False)))
 
     @staticmethod
     def _is_for(own: list[inspect.Parameter], others: list[inspect.Parameter], name: str) -> bool:

@@ -16,6 +16,7 @@ from noughts.worker import reads
 from noughts.worker.failures import is_library, users_place
 
 _HARMLESS_EVENTS = {"os.chdir", "os.fork", "os.listdir", "os.scandir", "os.walk"}
+_PICKLED_DATA = {"_codecs", "builtins", "collections", "copyreg", "numpy"}
 _NO_FILE = re.compile(r"/(proc|sys|dev(?!/shm/))/")
 _while_loading: dict[str, str] = {}  # by the module that was loading: what it did
 _in_play: dict[str, str] = {}  # under "unseen", the first such thing in a call
@@ -33,6 +34,9 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     if event.startswith("os.") and event not in _HARMLESS_EVENTS:
         _notice(f"changes files, by `{event}`")
+    elif event == "pickle.find_class" and draws.following:  # which nothing has examined
+        if arguments[0].partition(".")[0] not in _PICKLED_DATA:
+            _notice(f"unpickles `{arguments[1]}` as it plays")
     elif event == "open":
         name = str(arguments[0]) if isinstance(arguments[0], int) else os.fsdecode(arguments[0])
         if name in (os.devnull, reads.log_name()) or is_library(name):
