@@ -66,10 +66,11 @@ def test_code_that_goes_by_its_memory_has_none_but_code_with_a_memo_has_one():
 
 @pytest.mark.slow
 def test_no_corrections_need_the_evidence_of_a_proof():
-    perfect = noughts.load("perfect")
+    perfect, referee = noughts.load("perfect"), Referee()
+    book = {board: perfect.moves(board) for board in referee.reached() if referee.free(board)}
 
     def timed(board: str):
-        return perfect.moves(board)[time.time() < 0] - 1
+        return book[board][time.time() < 0] - 1
 
     for declared, expected in ((False, None), (True, 0)):
         table = noughts.load(timed, deterministic=declared, answers="squares").tabulated()

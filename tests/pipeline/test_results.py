@@ -129,7 +129,9 @@ def test_another_board_runs_and_leaves_out_what_is_only_for_3x3(finished):
     assert "Left out, as they exist only for 3×3" in shown
     assert {row["square"] for row in finished.table("openings")} == {"9", "10", "11", "12"}
     assert {row["generator"] for row in finished.table("random_games")} == {"splitmix64"}
-    assert not {"claims.csv", "tournament.csv", "study.csv"} & finished.tables().keys()
+    earlier = (finished.folder / "results/README.md").read_text("utf-8").partition("These are from")
+    assert all(name in earlier[2] for name in ("claims.csv", "tournament.csv", "study.csv"))
+    assert "The files of tournament and study here are from an earlier run" in shown
 
     on_request = ["tournament.players=[perfect, trained]", "study.learners=[bounds]"]
     finished.run("tournament", "study", *other, *on_request)

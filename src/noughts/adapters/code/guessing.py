@@ -54,6 +54,7 @@ def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
     has_long_games = not (is_enumerable(session.board) or reading.stateful or session.about.batch)
     probes = _probes(session.board, seats) if has_long_games else None
     usual = _first_legal(session, list(dict.fromkeys(chain(*groups))), reading, seats, probes)
+    probes = None if usual.reading.stateful else probes
     if usual.form.receives in FRAMEWORKS or _is_convincing(usual, probes):
         return _guess_of(usual)
     trials, tried = [usual], {usual.form}
@@ -108,7 +109,9 @@ def _first_legal(
     # Code that keeps its own record of the game fails on boards that come in any other order.
     if session.about.can_fork and session.about.kind in ("function", "class"):
         in_order = reading.model_copy(update={"stateful": True})
-        for earlier in [one for one in tried if one.fault_share() < 1 and not reading.stateful][:3]:
+        hopeful = [one for one in tried if one.fault_share() < 1]
+        hopeful += [] if probes is None else tried  # no probe is a game's first board
+        for earlier in [] if reading.stateful else hopeful[:3]:
             with suppress(LostError), closing(Trial(session, earlier.form, in_order)) as trial:
                 trial.play(seats)
                 if not trial.fault_share():
