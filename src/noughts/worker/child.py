@@ -4,11 +4,11 @@ import mmap
 import os
 import resource
 import signal
+import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from multiprocessing.reduction import recv_handle
 from typing import Any, NoReturn
 
 from noughts.support.errors import InputError, os_problem
@@ -86,7 +86,9 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _fork(connection: Connection) -> Connection:
     """Returns in both processes, with the connection that each is to serve."""
-    channel = recv_handle(connection)
+    # multiprocessing's own receiver sends a reply in some versions of Python, and not in others.
+    with socket.socket(fileno=os.dup(connection.fileno())) as ours:
+        _, (channel,), _, _ = socket.recv_fds(ours, 1, 1)
     _copies[:] = [copy for copy in _copies if not os.waitpid(copy, os.WNOHANG)[0]]
     if copy := os.fork():
         os.close(channel)
