@@ -37,7 +37,7 @@ _CONSTANT = (re.Pattern, Decimal, PurePath, logging.Logger, np.generic, np.dtype
 _CONSTANT_NAMES = re.compile(
     r"builtins\.(\w+_descriptor|ellipsis)|_?operator\.\w+|_?collections\._tuplegetter|typing\.\w+"
     r"|types\.(GenericAlias|UnionType)|_abc\._abc_data|functools\._lru_list_elem|pyspiel\.\w+"
-    r"|_thread\.RLock"  # which a `cached_property` holds
+    r"|_thread\.(RLock|lock)"  # as a `cached_property` and numpy's generators hold
 )
 _PYTHON_CLASS, _FLAGS = 1 << 9, 1 << 9 | 1 << 8  # on the heap, and not immutable
 _OFTEN = 20_000  # items that are compared after each call
