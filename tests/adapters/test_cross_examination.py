@@ -119,9 +119,8 @@ def move(board, openings=[]):
 }
 
 
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, marks=[slow] * bool(n)) for n, case in enumerate(KEEPS_SOMETHING)]
-)
+@slow
+@pytest.mark.parametrize("case", KEEPS_SOMETHING)
 def test_a_loss_in_a_later_game_is_found_with_the_games_before_it(case, bot):
     assert_really_loses(noughts.verify(bot(KEEPS_SOMETHING[case]), deterministic=True))
 

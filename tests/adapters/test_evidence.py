@@ -173,6 +173,14 @@ def test_a_slow_call_is_forked_at_its_draw_and_not_run_again(tmp_path):
     assert 0 < calls < len(BEST[".X......."])
 
 
+def test_a_call_that_is_forked_at_its_draw_is_proved():
+    def move(board):
+        time.sleep(0.03 * (board == "X........"))
+        return random.choice(two(board) * 2)
+
+    assert as_o(move).evidence == "played"
+
+
 def until_free(board):
     while (square := random.randrange(9)) not in BEST[board]:
         pass
@@ -254,6 +262,7 @@ def test_pytorch_may_be_imported_but_any_use_needs_a_declaration(bot):
     assert as_o(spec, deterministic=True).evidence == "declared"
 
 
+@slow
 def test_a_declaration_covers_a_draw_or_the_clock_but_no_answer_that_varies():
     for name in ("urandom", "the clock"):
         assert as_o(UNSEEN[name], deterministic=True).evidence == "declared"

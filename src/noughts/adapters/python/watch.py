@@ -35,7 +35,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event.startswith("os.") and event not in _HARMLESS_EVENTS:
         _notice(f"changes files, by `{event}`")
     elif event == "pickle.find_class" and draws.following:  # which nothing has examined
-        if arguments[0].partition(".")[0] not in _PICKLED_DATA:
+        is_our_report = arguments[0].startswith(f"{__package__}.")  # from a fork at a draw
+        if arguments[0].partition(".")[0] not in _PICKLED_DATA and not is_our_report:
             _notice(f"unpickles `{arguments[1]}` as it plays")
     elif event == "open":
         name = str(arguments[0]) if isinstance(arguments[0], int) else os.fsdecode(arguments[0])
