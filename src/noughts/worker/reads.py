@@ -46,7 +46,7 @@ _KNOWN_LOOKUPS = re.compile(
 _INSTALLED = re.compile(r"(.*?/(?:site|dist)-packages)/(?:__pycache__/)?([^/.]+)")
 _BYTECODE = re.compile(r"/__pycache__/([^/.]+)\.[^/]+\.pyc$")
 _SEARCHING = re.compile(r"importlib(\._bootstrap|/metadata)")
-_SYSTEM = re.compile(r"/(proc|sys|dev(?!/shm/))/")
+SYSTEM_PATH = re.compile(r"/(proc|sys|dev(?!/shm/))/")
 _VARIABLE = "NOUGHTS_READS"  # names the log, for a worker and any workers that it starts
 _log: ContextVar[str] = ContextVar("log", default="")
 WRITTEN: set[str] = set()  # by users' code, in any worker that this process has recorded
@@ -199,7 +199,7 @@ class _Recorder(threading.local):
                 if given > 2 and not stat.S_ISREG(os.fstat(given).st_mode):
                     self._note("unseen", "talks to another process")
                     self._note("environment", "")
-        elif _SYSTEM.match(name := os.fsdecode(given)):
+        elif SYSTEM_PATH.match(name := os.fsdecode(given)):
             if name != os.devnull and _asker() == "user":
                 self._note("unseen", f"opens {name}")
         elif os.path.isdir(name):  # noqa: PTH112
@@ -264,7 +264,7 @@ class _Recorder(threading.local):
             # Libraries search each other's metadata for plug-ins, which count if they are loaded.
             if "-" not in library.rpartition("/")[2] or _asker() == "user":
                 self._note("library", library)
-        elif not (is_library(name) or _SYSTEM.match(name) or "/__pycache__" in name):
+        elif not (is_library(name) or SYSTEM_PATH.match(name) or "/__pycache__" in name):
             self._note(kind, str(Path(name)), has_state=kind not in ("made", "wrote"))
 
     def _note(self, kind: str, name: str, has_state: bool = False) -> None:

@@ -127,18 +127,21 @@ class CodeAgent(Agent):
     def _findings(
         self, examination: Examination, bases: dict[str, Basis], tests: list[str]
     ) -> Iterator[Finding]:
-        """Put the seats that haven't lost to the tests that the code calls for, and name those."""
+        """Put the seats that haven't lost to the tests that the code calls for, and name those.
+
+        The caller may update `bases` after each finding, which spares a seat the later tests.
+        """
         about, changes = self._session.about, self._session.changes
-        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        seats = _undoubted(bases)
         is_opaque = about.batch or "unseen" in changes or (about.unseen and about.kind != "program")
         if (seats and is_opaque) or (bases and changes.keys() & {"memo", "lasting"}):
             tests += [] if about.kind == "network" else [notes.MEMORY_TESTED]
             yield from examination.playing_on()
-        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        seats = _undoubted(bases)
         if seats and about.varies_by_process:
             tests.append(notes.SETS_TESTED)
             yield from examination.in_other_processes(seats)
-        seats = tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+        seats = _undoubted(bases)
         is_called_by_a_script = about.kind in ("function", "class") and not (
             about.batch or self._guess.form.receives in FRAMEWORKS
         )
@@ -241,6 +244,10 @@ class CodeAgent(Agent):
             with closing(Survey(interpreter, side, kept, is_strict=False)) as survey:
                 fill_by_board(table, survey)
         return Alternative(options, condition, table.policy, ruled_out_by)
+
+
+def _undoubted(bases: Mapping[str, Basis]) -> tuple[str, ...]:
+    return tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
 
 
 def _is_beaten(table: TableAgent, seat: str, bases: Mapping[str, Basis]) -> bool:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import sys
 import traceback
 from collections.abc import Iterable
@@ -17,7 +16,6 @@ from noughts.worker.failures import is_library, users_place
 
 _HARMLESS_EVENTS = {"os.chdir", "os.fork", "os.listdir", "os.scandir", "os.walk"}
 _PICKLED_DATA = {"_codecs", "builtins", "collections", "copyreg", "numpy"}
-_NO_FILE = re.compile(r"/(proc|sys|dev(?!/shm/))/")
 _while_loading: dict[str, str] = {}  # by the module that was loading: what it did
 _in_play: dict[str, str] = {}  # under "unseen", the first such thing in a call
 
@@ -44,7 +42,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             return
         if arguments[2] & (os.O_WRONLY | os.O_RDWR):
             _notice(f"writes the file {name}")
-        elif isinstance(arguments[0], int) or _NO_FILE.match(os.path.realpath(name)):
+        elif isinstance(arguments[0], int) or reads.SYSTEM_PATH.match(os.path.realpath(name)):
             _notice(f"reads {name}, which is no regular file")
 
 
