@@ -10,13 +10,13 @@
 # The key covers the settings, the code and what comes before, so a path that exists is up to date.
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
-from noughts.game.size import is_enumerable
+from noughts.games.lines.listing import is_enumerable
 from noughts.pipeline import needs, variants
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.needs import is_quick, minutes
 from noughts.pipeline.stopping import refusing_bad_input
-from noughts.support.locations import CACHE
+from noughts.support.files import CACHE
 
 with refusing_bad_input():
     settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)

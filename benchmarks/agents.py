@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.games.lines.board import Board
 
 ROOT = Path(__file__).resolve().parent.parent
 BOTS = """

@@ -23,12 +23,12 @@ import numpy as np
 from noughts import checker
 from noughts.agents.corrections import walk_seat
 from noughts.agents.strategy import Effort
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.positions import parse_positions
-from noughts.game.search.solver import Solver
+from noughts.core.positions import parse_positions
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import Solver
 from noughts.learning.catalog import make_learner
-from noughts.learning.playing import agent_of, searching_agent
+from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.training import Training
 
 REPAIR = {"starts": "mistakes", "until_proved": True}

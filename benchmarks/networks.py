@@ -16,13 +16,13 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
-from noughts.game.graph import graph_of
-from noughts.game.minimax import minimax
-from noughts.game.policy import greedy
+from noughts.core.graph import graph_of
+from noughts.core.minimax import minimax
+from noughts.core.policy import greedy
 from noughts.judging.proof import prove
 from noughts.learning.catalog import make_learner
+from noughts.learning.moves import reachable_ratings
 from noughts.learning.networks.layers import forward
-from noughts.learning.ratings import reachable_ratings
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.reporting.crossings import first, lasting, median

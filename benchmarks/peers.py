@@ -28,13 +28,13 @@ from scipy.stats import chisquare
 
 from noughts.agents.catalog import player
 from noughts.agents.hunter import hunter
-from noughts.game.board import Board, encode
-from noughts.game.graph import build_graph, graph_of
-from noughts.game.minimax import minimax
-from noughts.game.policy import greedy
+from noughts.core.graph import build_graph, graph_of
+from noughts.core.minimax import minimax
+from noughts.core.odds import odds_by_seat
+from noughts.core.policy import greedy
+from noughts.games.lines.board import Board, encode
 from noughts.judging import random_games
 from noughts.judging.matches import simulate
-from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.randomness import stream

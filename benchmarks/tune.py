@@ -12,10 +12,9 @@ from itertools import product
 
 import numpy as np
 
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
 from noughts.learning.catalog import make_learner
-from noughts.learning.grids import fine_grid
-from noughts.learning.study import study_runs
+from noughts.learning.study import fine_grid, study_runs
 from noughts.reporting.crossings import lasting, median
 
 SEEDS = range(1_000_001, 1_000_021)

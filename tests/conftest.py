@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 import noughts
-from noughts.game.graph import graph_of
-from noughts.game.policy import greedy
+from noughts.core.graph import graph_of
+from noughts.core.policy import greedy
 
 GRAPH = graph_of()
 TEXTS = [GRAPH.board.text(code) for code in GRAPH.code]

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from noughts.agents.catalog import player
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.core.odds import odds_by_seat
+from noughts.games.lines.board import Board
 from noughts.judging.judge import judge, proof_record
-from noughts.judging.odds import odds_by_seat
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.reporting.site.entries import failed_entry, judged_entry

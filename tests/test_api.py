@@ -32,7 +32,7 @@ def test_importing_the_package_imports_nothing_else():
 
 def test_the_api_is_in_no_cache_key():
     used = imported_by("noughts.pipeline.jobs.training", "noughts.pipeline.jobs.agents")
-    assert "noughts.game.graph" in used
+    assert "noughts.core.graph" in used
     assert not [name for name in used if name.startswith("noughts.api")]
 
 

@@ -15,7 +15,7 @@ MODULES = {
 LAYERS = [
     "support",
     "worker",
-    "game",
+    "games",
     "agents",
     "judging",
     "learning",

@@ -11,12 +11,12 @@ from typer.testing import CliRunner
 
 import noughts
 from noughts.cli import app
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
-from noughts.game.oracle import Minimax
+from noughts.core.graph import graph_of
+from noughts.core.oracle import Minimax
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.judging.arena import Pairing
-from noughts.judging.openings import balanced_openings
+from noughts.judging.matches import balanced_openings
 from noughts.judging.ratings import standings
 from noughts.randomness import stream
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.game.board import Board
-from noughts.game.oracle import oracle_of
+from noughts.core.oracle import oracle_of
+from noughts.games.lines.board import Board
 from noughts.judging.mistakes import fatal_move, mistakes
 from noughts.reporting.site.replays import mistake_rows
 from noughts.support.wording import listed

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from noughts.learning.checkpoint import load_checkpoint
+from noughts.pipeline.config import config_text
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.template import config_text
 
 from helpers import ROOT, assert_refused, noughts
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 
 from helpers import needs
 from referee import Referee, after

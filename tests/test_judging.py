@@ -6,14 +6,14 @@ from scipy.stats import chisquare
 
 from noughts.agents.agent import rated_agent
 from noughts.agents.catalog import player
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
-from noughts.game.minimax import minimax, move_values
+from noughts.core.graph import graph_of
+from noughts.core.minimax import minimax, move_values
+from noughts.core.odds import game_odds, odds_by_seat
+from noughts.games.lines.board import Board
 from noughts.judging import matches
+from noughts.judging.arena import stat_sheet
 from noughts.judging.judge import proof_record
-from noughts.judging.odds import game_odds, odds_by_seat
 from noughts.judging.proof import prove
-from noughts.judging.sheets import stat_sheet
 from noughts.randomness import below, stream, uniform
 
 import referee

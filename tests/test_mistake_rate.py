@@ -4,13 +4,18 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.agents.searching import Player
+from noughts.agents.catalog import Player
 from noughts.agents.strategy import Effort
-from noughts.game.board import STANDARD, Board
-from noughts.game.graph import graph_of
-from noughts.game.oracle import Minimax
-from noughts.judging.measures import corrected_walks, measures
-from noughts.judging.mistake_rate import _solved_sample, mistake_rate, solved_positions
+from noughts.core.graph import graph_of
+from noughts.core.oracle import Minimax
+from noughts.games.lines.board import STANDARD, Board
+from noughts.judging.measures import (
+    _solved_sample,
+    corrected_walks,
+    measures,
+    mistake_rate,
+    solved_positions,
+)
 from noughts.reporting.intervals import wilson
 
 from referee import Referee

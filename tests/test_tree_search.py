@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import noughts
-from noughts.game.board import STANDARD
+from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.networks.export import onnx_bytes

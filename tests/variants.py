@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 
 from referee import after, mover
 

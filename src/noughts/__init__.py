@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from noughts.agents.agent import Agent as Agent
+    from noughts.api.agents import env as env
     from noughts.api.agents import load as load
     from noughts.api.agents import mistakes as mistakes
     from noughts.api.agents import odds as odds
+    from noughts.api.agents import pettingzoo_env as pettingzoo_env
     from noughts.api.agents import verify as verify
-    from noughts.api.comparing import compare as compare
-    from noughts.api.environments import env as env
-    from noughts.api.environments import pettingzoo_env as pettingzoo_env
     from noughts.api.matching import match as match
     from noughts.api.solving import Solution as Solution
     from noughts.api.solving import solve as solve
-    from noughts.api.sweeping import sweep as sweep
+    from noughts.api.studies import compare as compare
+    from noughts.api.studies import sweep as sweep
     from noughts.api.training import train as train
-    from noughts.judging.odds import Odds as Odds
+    from noughts.core.odds import Odds as Odds
     from noughts.judging.seats import FatalMove as FatalMove
     from noughts.judging.seats import SeatVerdict as SeatVerdict
     from noughts.judging.verdict import Verdict as Verdict
@@ -28,20 +28,20 @@ _HOMES = {
     "Agent": "agents.agent",
     "FatalMove": "judging.seats",
     "InputError": "support.errors",
-    "Odds": "judging.odds",
+    "Odds": "core.odds",
     "Results": "reporting.study",
     "SeatVerdict": "judging.seats",
     "Verdict": "judging.verdict",
     "Solution": "api.solving",
     "solve": "api.solving",
-    "compare": "api.comparing",
-    "env": "api.environments",
-    "pettingzoo_env": "api.environments",
+    "compare": "api.studies",
+    "env": "api.agents",
+    "pettingzoo_env": "api.agents",
     "load": "api.agents",
     "match": "api.matching",
     "mistakes": "api.agents",
     "odds": "api.agents",
-    "sweep": "api.sweeping",
+    "sweep": "api.studies",
     "train": "api.training",
     "verify": "api.agents",
 }

@@ -10,7 +10,7 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.game.board import SEATS
+from noughts.games.lines.board import SEATS
 from noughts.judging.proof import reachable
 
 from helpers import position

@@ -12,8 +12,8 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.game.minimax import minimax
-from noughts.game.symmetry import canonical_positions
+from noughts.core.minimax import minimax
+from noughts.games.lines.symmetry import canonical_positions
 
 import referee
 from known_tables import (

@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
-from noughts.game.board import Board
-from noughts.game.graph import build_graph
-from noughts.game.positions import parse_positions, read_positions
+from noughts.core.graph import build_graph
+from noughts.core.positions import parse_positions, read_positions
+from noughts.games.lines.board import Board
 from noughts.support.errors import InputError
 
 

@@ -5,8 +5,8 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.game.graph import graph_of
-from noughts.game.minimax import move_values
+from noughts.core.graph import graph_of
+from noughts.core.minimax import move_values
 
 from helpers import position
 

@@ -12,8 +12,8 @@ import noughts
 from noughts import InputError
 from noughts.agents.export import csv_lines
 from noughts.agents.hunter import hunter
-from noughts.game.policy import greedy
-from noughts.judging.odds import odds_by_seat
+from noughts.core.odds import odds_by_seat
+from noughts.core.policy import greedy
 
 from helpers import ROOT, position
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from noughts.game.board import Board, encode
-from noughts.game.graph import build_graph
-from noughts.game.minimax import minimax, move_values
-from noughts.game.symmetry import canonical_moves, canonical_positions
+from noughts.core.graph import build_graph
+from noughts.core.minimax import minimax, move_values
+from noughts.games.lines.board import Board, encode
+from noughts.games.lines.symmetry import canonical_moves, canonical_positions
 from noughts.pipeline.jobs import graph as graph_job
 
 import referee

@@ -8,14 +8,13 @@ import pytest
 
 import noughts
 from noughts.agents.agent import Agent, Doubt
-from noughts.agents.catalog import player
-from noughts.agents.searching import Player
-from noughts.game import rules
-from noughts.game.graph import build_graph
+from noughts.agents.catalog import Player, player
+from noughts.core.graph import build_graph
+from noughts.games.lines import rules
 from noughts.judging import sentences
-from noughts.judging.budgeted import Interrupted, judge_within, warm_up
+from noughts.judging.arena import stat_sheet
+from noughts.judging.judge import Interrupted, judge_within, warm_up
 from noughts.judging.reach import Reach
-from noughts.judging.sheets import stat_sheet
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible

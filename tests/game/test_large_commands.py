@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import noughts
 from noughts.cli.app import app
-from noughts.game.size import is_enumerable
+from noughts.games.lines.listing import is_enumerable
 from noughts.support.errors import InputError
 
 from helpers import ROOT, outside_data

@@ -10,8 +10,8 @@ import pytest
 from noughts.agents.agent import rated_agent
 from noughts.agents.catalog import player
 from noughts.cli.play import play
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.games.lines.board import Board
 
 from helpers import COMMAND, noughts
 

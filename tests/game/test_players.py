@@ -3,14 +3,14 @@ from itertools import product
 import numpy as np
 import pytest
 
-from noughts.agents import planner
+from noughts.agents import blind
 from noughts.agents.catalog import PLAYERS, player
 from noughts.agents.hunter import hunter
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
-from noughts.game.minimax import minimax
-from noughts.game.policy import greedy
-from noughts.judging.odds import game_odds, odds_by_seat
+from noughts.core.graph import graph_of
+from noughts.core.minimax import minimax
+from noughts.core.odds import game_odds, odds_by_seat
+from noughts.core.policy import greedy
+from noughts.games.lines.board import Board
 from noughts.judging.proof import prove
 from noughts.support.errors import InputError
 from noughts.support.sources import imported_by
@@ -107,27 +107,27 @@ def nim(heaps, last_move_wins=True):
         for heap, size in enumerate(state):
             actions += [(state, (*state[:heap], left, *state[heap + 1 :])) for left in range(size)]
         first.append(len(actions))
-    ending = planner.WINS if last_move_wins else planner.LOSES
-    outcome = [planner.GOES_ON if any(after) else ending for _, after in actions]
+    ending = blind.WINS if last_move_wins else blind.LOSES
+    outcome = [blind.GOES_ON if any(after) else ending for _, after in actions]
     successor = [states.index(after) for _, after in actions]
-    return planner.OpaqueGame(*map(np.array, (first, outcome, successor))), actions
+    return blind.OpaqueGame(*map(np.array, (first, outcome, successor))), actions
 
 
 def test_the_planner_finds_the_winning_moves_of_nim():
     """Bouton's theorem: a move wins if and only if it leaves heaps whose XOR is 0."""
     game, actions = nim([3, 4, 5])
-    sure_wins = planner.plan(game, 0.0) == 1
+    sure_wins = blind.plan(game, 0.0) == 1
     assert sure_wins.tolist() == [a ^ b ^ c == 0 for _, (a, b, c) in actions]
 
 
 def test_the_planner_finds_the_winning_moves_of_misere_nim():
     game, actions = nim([2, 3, 4], last_move_wins=False)
     wins = [a ^ b ^ c == (max(a, b, c) <= 1) for _, (a, b, c) in actions]
-    assert (planner.plan(game, 0.0) == 1).tolist() == wins
+    assert (blind.plan(game, 0.0) == 1).tolist() == wins
 
 
 def test_the_planner_imports_nothing_about_boards():
-    assert not [name for name in imported_by(planner.__name__) if name.startswith("noughts.game")]
+    assert not [name for name in imported_by(blind.__name__) if name.startswith("noughts.game")]
 
 
 def test_an_unknown_player_gets_the_known_ones(graph):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from noughts.game.rules import has_line
+from noughts.games.lines.rules import has_line
 from noughts.judging import random_games
 from noughts.randomness import stream
 from noughts.replication.r_replay import r_uniforms, replay_post

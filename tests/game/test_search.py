@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from noughts.game.board import Board
-from noughts.game.graph import build_graph
-from noughts.game.minimax import minimax
-from noughts.game.positions import parse_positions, read_positions
-from noughts.game.search.lookahead import rate_moves
-from noughts.game.search.solver import ILLEGAL, UNKNOWN, Solver
+from noughts.core.graph import build_graph
+from noughts.core.minimax import minimax
+from noughts.core.positions import parse_positions, read_positions
+from noughts.games.lines.board import Board
+from noughts.games.lines.lookahead import rate_moves
+from noughts.games.lines.solver import ILLEGAL, UNKNOWN, Solver
 
 from helpers import outside_data
 

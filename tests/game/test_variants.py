@@ -8,17 +8,16 @@ import pytest
 
 from noughts.agents.catalog import player
 from noughts.agents.walk import walk
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.graph import build_graph
-from noughts.game.layers import advance, empty_board
-from noughts.game.minimax import minimax
-from noughts.game.size import estimated_positions, is_enumerable
-from noughts.game.symmetry import canonical_positions, symmetries
+from noughts.core.graph import build_graph
+from noughts.core.minimax import minimax
+from noughts.core.odds import game_odds
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import advance, empty_board, estimated_positions, is_enumerable
+from noughts.games.lines.symmetry import canonical_positions, symmetries
 from noughts.judging import random_games
-from noughts.judging.odds import game_odds
+from noughts.judging.arena import stat_sheet
 from noughts.judging.proof import prove
-from noughts.judging.sheets import stat_sheet
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.training import Training

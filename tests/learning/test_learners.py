@@ -3,16 +3,15 @@ import pytest
 
 from noughts.agents.catalog import player
 from noughts.agents.hunter import hunter
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
-from noughts.game.minimax import minimax, move_values
+from noughts.core.graph import graph_of
+from noughts.core.minimax import minimax, move_values
+from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.choices import decayed
-from noughts.learning.grids import fine_grid
 from noughts.learning.learner import Learner
-from noughts.learning.ratings import all_ratings
-from noughts.learning.study import study_runs
+from noughts.learning.moves import all_ratings
+from noughts.learning.study import fine_grid, study_runs
 from noughts.learning.training import Training
 from noughts.randomness import below, uniform
 

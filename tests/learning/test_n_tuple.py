@@ -10,13 +10,13 @@ import pytest
 import noughts
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.strategy import Effort
-from noughts.game.board import Board
-from noughts.game.sampling import sample_positions
-from noughts.game.search.solver import Solver
+from noughts.core.sampling import sample_positions
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import Solver
 from noughts.learning.catalog import make_learner
 from noughts.learning.check import check
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
-from noughts.learning.playing import agent_of
+from noughts.learning.method import agent_of
 from noughts.learning.training import Training
 from noughts.randomness import stream
 

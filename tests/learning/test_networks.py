@@ -9,16 +9,15 @@ import pytest
 from scipy.special import log_softmax
 
 import noughts
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
-from noughts.game.minimax import move_values
+from noughts.core.graph import graph_of
+from noughts.core.minimax import move_values
+from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes
 from noughts.learning.networks.layers import adam, forward, gradients, product
-from noughts.learning.networks.model import movers_view
-from noughts.learning.networks.replay import Replay
+from noughts.learning.networks.model import Replay, movers_view
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.errors import InputError

@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
 from noughts.learning.check import _Trial
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
-from noughts.learning.game import Game
+from noughts.learning.environment import Game
 from noughts.learning.own.learner import from_class
-from noughts.learning.own.source import load_class
 from noughts.learning.own.values import typed
 from noughts.learning.training import Training
 from noughts.pipeline.config import frozen, load_settings, read_config
 from noughts.support.errors import InputError
+from noughts.worker.classes import load_class
 
 import helpers
 

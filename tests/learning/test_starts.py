@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import graph_of
-from noughts.game.minimax import minimax
-from noughts.game.policy import greedy
+from noughts.core.graph import graph_of
+from noughts.core.minimax import minimax
+from noughts.core.policy import greedy
+from noughts.games.lines.board import SEATS, Board
 from noughts.judging.judge import proof_record
 from noughts.judging.proof import prove, reachable
 from noughts.learning.catalog import make_learner, methods
-from noughts.learning.game import Game
-from noughts.learning.ratings import reachable_ratings
+from noughts.learning.environment import Game
+from noughts.learning.moves import reachable_ratings
 from noughts.learning.starts import Starts
 from noughts.learning.training import Training
 from noughts.randomness import stream

@@ -8,13 +8,12 @@ from pathlib import Path
 import pytest
 from snakemake.iocontainers import Namedlist
 
-from noughts.learning.catalog import make_learner
-from noughts.pipeline import cache, installed, keys
+from noughts.learning.catalog import learner_label, make_learner
+from noughts.pipeline import cache, keys
 from noughts.pipeline.jobs import training
 from noughts.pipeline.keyed import JobError, Keyed
 from noughts.pipeline.keys import logic_digest
-from noughts.pipeline.labels import learner_label
-from noughts.pipeline.process import call_in_process
+from noughts.pipeline.workers import call_in_process
 from noughts.support.checksums import is_finished
 from noughts.support.errors import InputError
 from noughts.support.machine import memory_limit_mb
@@ -73,7 +72,7 @@ def test_the_key_of_a_network_holds_the_library_that_plays_it(monkeypatch):
     write({"net.onnx": "", "table.json": ""})
 
     def folders(state):
-        monkeypatch.setattr(installed, "library_state", lambda library: state)
+        monkeypatch.setattr(keys, "library_state", lambda library: state)
         return [
             Keyed("training.train", "a", files=[Path(one)]).folder
             for one in ("net.onnx", "table.json")

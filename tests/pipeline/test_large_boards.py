@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.training import Training

@@ -14,9 +14,9 @@ import yaml
 
 import noughts
 from noughts.pipeline import variants
+from noughts.pipeline.config import config_text
 from noughts.pipeline.own_agents import OwnAgent
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.template import config_text
 from noughts.worker.process import Limits, Worker
 from noughts.worker.reads import Read, recording
 

@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from noughts.fields import whole_number
-from noughts.learning.grids import checkpoint_schedule, fine_grid
-from noughts.pipeline.batches import batch_files
-from noughts.pipeline.config import frozen, load_settings, parse_override, read_config
+from noughts.learning.study import checkpoint_schedule, fine_grid
+from noughts.pipeline.config import config_text, frozen, load_settings, parse_override, read_config
+from noughts.pipeline.needs import batch_files
 from noughts.pipeline.publishing import check_output
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.template import config_text
 from noughts.replication.published import CHECKPOINTS
 from noughts.support.errors import InputError
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from noughts.learning.catalog import make_learner
-from noughts.learning.grids import fine_grid
+from noughts.learning.study import fine_grid
 from noughts.replication.published import CHECKPOINTS
 from noughts.reporting.csv_files import write_table
 from noughts.reporting.study import Group, tabulate

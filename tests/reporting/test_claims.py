@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from noughts.game.board import Board
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
+from noughts.games.lines.board import Board
 from noughts.replication import facts as facts_module
 from noughts.replication import published, r_replay, summary
 from noughts.replication.claims import claims_table, learning, verdicts

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from typer.testing import CliRunner
 
-from noughts.api.comparing import compare
+from noughts.api.studies import compare
 from noughts.cli import app
 from noughts.reporting.comparing import statistics
 from noughts.reporting.comparing.statistics import compare_samples

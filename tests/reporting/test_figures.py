@@ -13,7 +13,7 @@ import pytest
 from matplotlib.text import Text
 
 from noughts.fields import checked
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.replication.published import SUBOPTIMAL
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.replication import summary
 from noughts.reporting import findings, study_findings, sweep_findings, tables
 

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 import noughts
 from noughts.agents.corrections import Corrected
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
-from noughts.learning.playing import agent_of
+from noughts.learning.method import agent_of
 from noughts.learning.training import Training
 from noughts.reporting.site.entries import Entry
 from noughts.reporting.site.page import page_html

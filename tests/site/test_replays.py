@@ -9,8 +9,8 @@ from browsing import board, board_after, button, flagged, says, settle
 from pages import first_free, fixed, graph_for, page_of, training_html
 from playwright.sync_api import expect
 
-from noughts.game.minimax import minimax
-from noughts.game.policy import greedy
+from noughts.core.minimax import minimax
+from noughts.core.policy import greedy
 from noughts.judging.judge import judge
 from noughts.reporting.site.entries import judged_entry
 from noughts.reporting.site.verdicts import agent_page

@@ -1,4 +1,4 @@
-from noughts.pipeline.labels import learner_label
+from noughts.learning.catalog import learner_label
 from noughts.pipeline.variants import Watch
 
 learner = settings.trained

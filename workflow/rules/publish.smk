@@ -8,10 +8,10 @@ from noughts.pipeline.cache import PUBLISHED
 from noughts.pipeline.provenance import provenance
 from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import OLDER, TARGETS, check_targets, default_targets, left_out
-from noughts.pipeline.template import config_text
+from noughts.pipeline.config import config_text
 from noughts.support.digests import digest
 from noughts.support.files import update
-from noughts.support.locations import LATEST_RUN
+from noughts.support.files import LATEST_RUN
 from noughts.support.machine import memory_limit_mb
 from noughts.support.sources import PACKAGE
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from noughts.pipeline import publishing
-from noughts.pipeline.batches import batch_files, batch_size
-from noughts.pipeline.repair import arms
+from noughts.pipeline.needs import batch_files, batch_size
+from noughts.pipeline.sections import arms
 from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.support.sources import PACKAGE
 

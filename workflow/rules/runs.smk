@@ -3,9 +3,9 @@
 # Elsewhere each checkpoint of each run has its own jobs, those of training.smk.
 
 from noughts.agents.catalog import YARDSTICKS
-from noughts.learning.grids import checkpoint_schedule
-from noughts.pipeline.batches import batch_files, batch_size
-from noughts.pipeline.labels import learner_label
+from noughts.learning.study import checkpoint_schedule
+from noughts.pipeline.needs import batch_files, batch_size
+from noughts.learning.catalog import learner_label
 from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import ODDS
 

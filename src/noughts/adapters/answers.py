@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from noughts.adapters.options import Answers
 from noughts.adapters.tables.keys import whole_numbers
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.support.errors import InputError
 
 # A square, or a row and a column, as the agent counts them. No move at all is the position itself.

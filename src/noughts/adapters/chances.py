@@ -10,6 +10,9 @@ import numpy as np
 
 from noughts.adapters.options import Reading
 from noughts.agents.walk import ROUNDING
+from noughts.core.graph import Graph
+from noughts.core.policy import greedy
+from noughts.games.lines.board import SEATS
 from noughts.support.arrays import Bools, Floats
 from noughts.support.errors import InputError
 
@@ -30,8 +33,14 @@ _SAMPLES = Variant(
     {"answers": "probabilities"},
     "--answers values",
 )
+
+
 _UNMASKED = Variant("--no-mask", "taken squares are not masked before it chooses", {"mask": False})
+
+
 _ANY = Variant("--ties all", "it may play any of its best moves", {"ties": "all"})
+
+
 _FIRST = Variant("--ties first", "it plays the first of its best moves (argmax)", {"ties": "first"})
 
 
@@ -90,3 +99,23 @@ def _could_be_weights(values: Floats) -> bool:
     are_probabilities = np.all((abs(totals - 1) < _NEARLY * values.shape[1]) | (totals == 0))
     are_counts = (numbers % 1 == 0).all() and not np.isin(numbers, _SCORES).all()
     return bool((numbers >= 0).all() and (are_probabilities or are_counts))
+
+
+def absent_value(reading: Reading) -> float:
+    return -np.inf if reading.absent == "worst" else reading.absent
+
+
+def chosen_seats(reading: Reading, covered: tuple[str, ...] = tuple(SEATS)) -> tuple[str, ...]:
+    if reading.seat is None:
+        return covered
+    return tuple(SEATS) if reading.seat == "both" else (reading.seat,)
+
+
+def break_ties(graph: Graph, ratings: Floats, ties: str, where: Bools) -> Floats:
+    """The policy that plays the best-rated moves, by the tie rule in the positions `where`."""
+    policy = greedy(graph, ratings)
+    if ties == "all":
+        return policy
+    order = (graph.square * (1 if ties == "last" else -1)).astype(np.float64)
+    single = greedy(graph, np.where(policy > 0, order, -np.inf))
+    return np.where(graph.per_move(where), single, policy)

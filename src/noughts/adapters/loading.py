@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from noughts.adapters import openspiel
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.code.agent import CodeAgent
 from noughts.adapters.code.session import Copy, Session, Unforked, size_of
 from noughts.adapters.names import Name, check_python, parse, split_member
@@ -23,16 +23,15 @@ from noughts.adapters.tables.agent import table_agent
 from noughts.adapters.tables.histories import history_agent
 from noughts.adapters.tables.sources import load
 from noughts.agents.agent import Agent, TableAgent
-from noughts.agents.catalog import hunt, player
+from noughts.agents.catalog import ON_ANY_BOARD, SEARCH, Player, hunt, player
 from noughts.agents.corrections import Corrected
-from noughts.agents.searching import ON_ANY_BOARD, SEARCH, Player
 from noughts.agents.tree_search import with_mcts, with_minimax
-from noughts.game.board import STANDARD, Board
-from noughts.game.graph import Graph, graph_of
-from noughts.game.size import is_enumerable, is_small
+from noughts.core.graph import Graph, graph_of
+from noughts.games.lines.board import STANDARD, Board
+from noughts.games.lines.listing import is_enumerable, is_small
 from noughts.learning.checkpoint import load_checkpoint
+from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.own.naming import named_learner, needs_code
-from noughts.learning.playing import agent_of, searching_agent
 from noughts.support.errors import InputError
 from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 

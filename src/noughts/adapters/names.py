@@ -13,8 +13,7 @@ from pydantic import Field
 from noughts.adapters.onnx import external_data
 from noughts.adapters.python.clues import defined_in, is_for_kaggle
 from noughts.adapters.python.signatures import likeliest
-from noughts.agents.catalog import HUNTER, PLAYERS, TRAINED, split_hunters
-from noughts.agents.searching import SEARCH, search_depth
+from noughts.agents.catalog import HUNTER, PLAYERS, SEARCH, TRAINED, search_depth, split_hunters
 from noughts.agents.tree_search import MOST_SIMULATIONS
 from noughts.fields import Whole, checked
 from noughts.learning.checkpoint import is_checkpoint

@@ -9,16 +9,15 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.agents.pacing import Paced
 from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import ROUNDING, Answer, Ply, legal_chances, walk
+from noughts.agents.walk import ROUNDING, Answer, Paced, Ply, legal_chances, walk
 from noughts.compiled import kernel
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import Graph, graph_of, moves_from
-from noughts.game.policy import greedy
-from noughts.game.positions import parse_positions
-from noughts.game.search.shape import shape_of
+from noughts.core.graph import Graph, graph_of, moves_from
+from noughts.core.policy import greedy
+from noughts.core.positions import parse_positions
+from noughts.games.lines import rules
+from noughts.games.lines.bitboards import shape_of
+from noughts.games.lines.board import SEATS, Board
 from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
 

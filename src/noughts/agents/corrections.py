@@ -10,11 +10,11 @@ from noughts.agents.agent import Agent, Basis, Line
 from noughts.agents.depth_first import walk_depth_first
 from noughts.agents.strategy import ENTRY, Effort, Strategy
 from noughts.agents.walk import Walker, best_rated, legal_chances
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.oracle import Oracle, game_value, oracle_of
-from noughts.game.search.solver import UNKNOWN, Solver
-from noughts.game.symmetry import mirror
+from noughts.core.oracle import Oracle, game_value, oracle_of
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.solver import UNKNOWN, Solver
+from noughts.games.lines.symmetry import mirror
 from noughts.support.arrays import Boards, Bools, Floats, Masks, Records
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat

@@ -16,13 +16,13 @@ import numpy as np
 
 from noughts.agents.strategy import ENTRY, Effort, Strategy
 from noughts.compiled import kernel
-from noughts.game.board import Board
-from noughts.game.search import position_table, tree
-from noughts.game.search.bitboards import NONE, ONE, best_of, first, square_of
-from noughts.game.search.position_table import PositionTable
-from noughts.game.search.shape import Bits, Record, Shape
-from noughts.game.search.solver import Search, Solver
-from noughts.game.search.tactics import (
+from noughts.games.lines import position_table, tree
+from noughts.games.lines.bitboards import NONE, ONE, Bits, Record, Shape, best_of, first, square_of
+from noughts.games.lines.board import Board
+from noughts.games.lines.position_table import PositionTable
+from noughts.games.lines.solver import Search, Solver
+from noughts.games.lines.symmetry import mirror
+from noughts.games.lines.tactics import (
     Position,
     completing_moves,
     legal_moves,
@@ -30,7 +30,6 @@ from noughts.game.search.tactics import (
     sound_moves,
     winning_moves,
 )
-from noughts.game.symmetry import mirror
 from noughts.support.arrays import Ints, Masks, Records
 from noughts.support.heartbeat import beat
 

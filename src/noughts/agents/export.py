@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from noughts.agents.agent import TableAgent
-from noughts.game.board import SEATS
-from noughts.game.policy import greedy
+from noughts.core.policy import greedy
+from noughts.games.lines.board import SEATS
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from noughts.agents.agent import forfeit_chance
 from noughts.compiled import compiled, kernel
-from noughts.game.graph import Graph
-from noughts.game.minimax import minimax
-from noughts.game.policy import mend_ties
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax
+from noughts.core.policy import mend_ties
 from noughts.support.arrays import Floats, Ints
 
 RULED_OUT = -1.0

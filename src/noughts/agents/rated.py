@@ -7,8 +7,8 @@ from noughts.agents.agent import Agent, Basis, Evaluation, evaluation
 from noughts.agents.depth_first import Walk, walk_depth_first
 from noughts.agents.strategy import Effort, Strategy
 from noughts.agents.walk import best_rated
-from noughts.game.board import Board
-from noughts.game.search.solver import Solver
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import Solver
 from noughts.support.arrays import Boards, Floats
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from noughts.agents.agent import Agent, Evaluation
 from noughts.agents.rated import RatedAgent
 from noughts.agents.walk import BATCH
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.size import is_small
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_small
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat

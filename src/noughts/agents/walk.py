@@ -4,15 +4,17 @@ The agent may take any move to which it gives a chance, and its opponent any mov
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from time import monotonic
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import Graph, codes_of
-from noughts.game.layers import Layer, Links, advance, empty_board
+from noughts.core.graph import Graph, codes_of
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.listing import Layer, Links, advance, empty_board
 from noughts.support.arrays import Boards, Floats, Ints
+from noughts.support.heartbeat import beat
 
 # An agent answers a batch of boards with the chance that it plays each square, shape (boards,
 # squares). What a row puts on illegal squares, or falls short of 1, is the chance of a forfeit.
@@ -21,6 +23,9 @@ Answer: TypeAlias = Callable[[Boards], Floats]
 BATCH = 1 << 14
 ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
 _SINGLE_PRECISION = 1e-5  # by how much a network's chances may miss a sum of 1
+
+SLOW_SECONDS = 0.002  # an answer. Past that, questions are what is scarce.
+_SECONDS_A_BATCH = 0.2
 
 
 class Ply(NamedTuple):
@@ -108,3 +113,55 @@ def legal_chances(board: Board, answer: Answer, boards: Boards) -> tuple[Floats,
     if rounded.any():
         given = given / np.where(rounded, total, 1.0)[:, None]
     return given * legal, given.sum(axis=1, where=~legal) + short * (1 - total)
+
+
+class OutOfTimeError(Exception):
+    """The budget is spent."""
+
+
+class Paced:
+    """An `Answer` that passes boards on in batches that each take a fraction of a second."""
+
+    def __init__(self, answer: Answer, deadline: float = np.inf) -> None:
+        self._answer, self._deadline = answer, deadline
+        self.batch, self.asked, self.per_second = 1, 0, 0.0
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - monotonic())
+
+    def check_time(self) -> None:
+        beat(0)
+        self.stop_if_late()
+
+    def stop_if_late(self, _: object = None) -> None:
+        if not self.seconds_left:
+            raise OutOfTimeError
+
+    def __call__(self, boards: Boards) -> Floats:
+        answers = []
+        while len(boards):
+            self.check_time()
+            now, boards = boards[: self.batch], boards[self.batch :]
+            start = monotonic()
+            answers.append(self._answer(now))
+            self.asked += len(now)
+            self.per_second = len(now) / max(monotonic() - start, 1e-6)
+            fitting = self.per_second * _SECONDS_A_BATCH
+            # A quick answer may be luck, so a batch is never more than twice any before it.
+            self.batch = max(1, int(min(fitting, max(self.batch, 2 * len(now)), BATCH)))
+        return np.concatenate(answers)
+
+
+class Rationed(Paced):
+    """Its limit is a count of questions, and its batches have one size, so no clock decides."""
+
+    def __init__(self, answer: Answer, questions: int, batch: int) -> None:
+        super().__init__(answer)
+        self._questions, self.batch = questions, batch
+
+    def __call__(self, boards: Boards) -> Floats:
+        self.asked += len(boards)
+        if self.asked > self._questions:
+            raise OutOfTimeError
+        return self._answer(boards)

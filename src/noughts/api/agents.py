@@ -1,21 +1,24 @@
-"""Loading and judging an agent."""
+"""Loading an agent, judging it, and playing it in an environment."""
 
 import os
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import Reading, make_reading
 from noughts.agents.agent import Agent
 from noughts.api.solving import Seconds
 from noughts.api.verifying import reviewed, verified
+from noughts.core.odds import Odds, odds_by_seat
+from noughts.core.positions import parse_positions
 from noughts.fields import checked
-from noughts.game.board import Board
-from noughts.game.positions import parse_positions
-from noughts.game.size import is_small
+from noughts.games.lines.board import STANDARD, Board
+from noughts.games.lines.listing import is_small
 from noughts.judging.mistakes import header
-from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import Verdict
+from noughts.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,3 +97,32 @@ def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
     if callable(options.get("reader")):
         agent = options.pop("reader")(os.fsdecode(agent))
     return agent, make_reading(options)
+
+
+def env(
+    board: str | None = None, opponent: Any = "random", seat: str = "both", **options: Any
+) -> Any:
+    """A Gymnasium environment against any agent that `load` takes, with its `options`.
+
+    `seat` is the learner's: "X", "O", or "both" for a draw between them in each game.
+    """
+    _require("gymnasium")
+    from noughts.envs.one_player import OnePlayerEnv
+
+    if options.pop("render_mode", None) not in (None, "ansi"):
+        raise InputError('render_mode: the only one is "ansi", in which `render` returns text.')
+    seats = chosen_seats(make_reading({"seat": seat}))
+    return OnePlayerEnv(load(opponent, board=board, **options), seats)
+
+
+def pettingzoo_env(board: str | None = None) -> Any:
+    """A PettingZoo environment for two players, who take turns."""
+    _require("pettingzoo")
+    from noughts.envs.two_players import TwoPlayerEnv
+
+    return TwoPlayerEnv(checked("board", Board | None, board) or STANDARD)
+
+
+def _require(library: str) -> None:
+    if not find_spec(library):
+        raise InputError(f"this environment needs {library}. Install noughts[envs].")

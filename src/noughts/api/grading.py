@@ -7,17 +7,17 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import replace
 from statistics import fmean
 
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.options import Reading
 from noughts.adapters.submissions import Submission, with_function
 from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import OPPONENTS, player
-from noughts.agents.pacing import OutOfTimeError
+from noughts.agents.walk import OutOfTimeError
 from noughts.api.verifying import DEFAULT_BUDGET, Deadline, verified
-from noughts.game.board import Board
-from noughts.game.size import is_small
-from noughts.judging.mistake_rate import mistake_rate, solved_positions
-from noughts.judging.odds import odds_by_seat
+from noughts.core.odds import odds_by_seat
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_small
+from noughts.judging.measures import mistake_rate, solved_positions
 from noughts.judging.verdict import Verdict
 from noughts.reporting.gradebook import Graded
 from noughts.support.errors import InputError

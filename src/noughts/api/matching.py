@@ -17,14 +17,13 @@ from noughts.adapters.loading import load_rivals
 from noughts.adapters.options import Reading, make_reading
 from noughts.agents.agent import Agent
 from noughts.fields import Games, Seed, Whole, checked
-from noughts.game.board import MOST_SQUARES, Board
-from noughts.game.size import is_enumerable
-from noughts.judging import games as playing
-from noughts.judging.arena import is_sampled, play_pairing
+from noughts.games.lines.board import MOST_SQUARES, Board
+from noughts.games.lines.listing import is_enumerable
+from noughts.judging import matches as playing
+from noughts.judging.arena import fault_notes, is_sampled, play_pairing, playing_notes, seatings
 from noughts.judging.game_files import saver
-from noughts.judging.openings import balanced_openings, usual_plies
+from noughts.judging.matches import balanced_openings, usual_plies
 from noughts.judging.ratings import standings
-from noughts.judging.sheets import fault_notes, playing_notes, seatings
 from noughts.randomness import stream
 from noughts.replication import published
 from noughts.support.errors import InputError

@@ -9,11 +9,11 @@ from typing import Annotated, Any, overload
 import numpy as np
 from pydantic import Field
 
+from noughts.core.positions import Positions, parse_positions, read_positions
 from noughts.fields import Real, Whole, checked
-from noughts.game.board import STANDARD, Board
-from noughts.game.positions import Positions, parse_positions, read_positions
-from noughts.game.rules import legal_squares
-from noughts.game.search.solver import ILLEGAL, UNKNOWN, Solver
+from noughts.games.lines.board import STANDARD, Board
+from noughts.games.lines.rules import legal_squares
+from noughts.games.lines.solver import ILLEGAL, UNKNOWN, Solver
 from noughts.support.arrays import Boards, Ints
 from noughts.support.errors import InputError
 
@@ -44,6 +44,8 @@ def solve(
     nodes: int | None = None,
     value_only: bool = False,
 ) -> Solution: ...
+
+
 @overload
 def solve(
     positions: list[str] | tuple[str, ...] | Path,
@@ -53,6 +55,8 @@ def solve(
     nodes: int | None = None,
     value_only: bool = False,
 ) -> list[Solution]: ...
+
+
 def solve(
     positions: str | Iterable[str] | Path = "",
     *,

@@ -5,16 +5,16 @@ from typing import Any
 
 from noughts.agents.agent import Agent
 from noughts.fields import Episodes, Seed, checked
-from noughts.game.board import STANDARD, Board
+from noughts.games.lines.board import STANDARD, Board
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.own.learner import from_class, split_method
-from noughts.learning.own.source import Loaded, load_class
 from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
 from noughts.replication import published
 from noughts.support.errors import InputError, unknown
 from noughts.support.yaml_files import Quoted
+from noughts.worker.classes import Loaded, load_class
 
 
 def train(

@@ -6,17 +6,16 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, NamedTuple
 
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import Reading
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.catalog import OPPONENTS
-from noughts.agents.pacing import OutOfTimeError
-from noughts.game.board import STANDARD, Board
-from noughts.game.oracle import Minimax
-from noughts.game.size import is_enumerable, is_small
-from noughts.judging.budgeted import Interrupted, judge_within, unasked_verdict, warm_up
-from noughts.judging.judge import judge, proved
+from noughts.agents.walk import OutOfTimeError
+from noughts.core.oracle import Minimax
+from noughts.games.lines.board import STANDARD, Board
+from noughts.games.lines.listing import is_enumerable, is_small
+from noughts.judging.judge import Interrupted, judge, judge_within, proved, unasked_verdict, warm_up
 from noughts.judging.mistakes import Mistake, mistakes, moves_at
 from noughts.judging.prover import Progress
 from noughts.judging.verdict import Verdict

@@ -1,8 +1,13 @@
-"""The application that each module of commands/ adds to."""
+"""The application that each module of commands/ adds to, and the options that they share."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
+
+from noughts.adapters.options import Reading, flag, make_reading
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -12,6 +17,39 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+AGENT_HELP = (
+    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
+    "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
+    "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
+    "+corrections."
+)
+AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+BoardText = Annotated[
+    str | None,
+    typer.Option(
+        "--board",
+        metavar="RxCxL",
+        help="Rows, columns and line to win, as in 3x4x3, 3x3x3+misere, 4x5x4+gravity or connect4.",
+    ),
+]
+Budget = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="Time for both seats, after which the verdict is undecided. By default 300 on over "
+        "16 squares, and no limit on fewer.",
+    ),
+]
+_METAVARS = {
+    "time_limit": "SECONDS",
+    "memory_limit": "MB",
+    "reader": "FILE:FUNCTION",
+    "learner": "FILE:CLASS",
+    "output": "NAME",
+    "args": "NAME=VALUE",
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -30,3 +68,32 @@ Version = Annotated[
 @app.callback()
 def _options(version: Version = False) -> None:
     pass
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `reading` parameter with an option for each of its fields."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        options = {name: given.pop(name) for name in Reading.model_fields}
+        command(**given, reading=make_reading(options, spell=flag))
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters = [*own, *map(_reading_option, Reading.model_fields)]
+    vars(with_options)["__signature__"] = inspect.Signature(parameters)
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options
+
+
+def _reading_option(name: str) -> inspect.Parameter:
+    field = Reading.model_fields[name]
+    is_switch = field.annotation in (bool, bool | None)
+    kind = bool | None if is_switch else list[str] | None if name == "args" else str | None
+    details = typer.Option(
+        *([flag(name)] if field.annotation is bool or name == "args" else []),  # with no --no- form
+        metavar=None if is_switch else _METAVARS.get(name, "VALUE"),
+        help=field.description,
+        show_default=False,
+    )
+    option = Annotated[kind, details]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)

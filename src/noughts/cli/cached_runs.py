@@ -5,15 +5,14 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
+from noughts.learning.catalog import settings_label
 from noughts.learning.checkpoint import checkpoint_header
 from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
-from noughts.pipeline.batches import saved_batches
 from noughts.pipeline.cache import lock, our_files, our_folders, remove, unused_folders
-from noughts.pipeline.labels import settings_label
+from noughts.pipeline.needs import saved_batches
 from noughts.support.errors import InputError
-from noughts.support.files import read_json
-from noughts.support.locations import CACHE
+from noughts.support.files import CACHE, read_json
 from noughts.support.wording import count
 
 _STUDIED = CACHE / "seeds"

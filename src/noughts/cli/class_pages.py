@@ -9,7 +9,7 @@ from statistics import mode
 from noughts.adapters.agent_files import has_agents_name
 from noughts.adapters.submissions import Submission
 from noughts.cli.pages import write_page
-from noughts.game.board import STANDARD, Board
+from noughts.games.lines.board import STANDARD, Board
 from noughts.reporting.gradebook import Graded, for_student
 from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
 from noughts.reporting.site.verdicts import agent_page, class_page, failed_page

@@ -1,4 +1,4 @@
-"""The --html option: writing a page."""
+"""Writing pages: one for an agent, one for a class, and a handout for each student."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +9,7 @@ from noughts.support.seals import SEAL, write_sealed
 
 if TYPE_CHECKING:
     from noughts.agents.agent import TableAgent
-    from noughts.game.board import Board
+    from noughts.games.lines.board import Board
     from noughts.judging.verdict import Verdict
 
 HtmlFile = Annotated[

@@ -10,10 +10,10 @@ import numpy as np
 
 from noughts.agents.agent import Agent
 from noughts.agents.walk import Answer
-from noughts.cli.boards import side_by_side
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.judging.games import draw_squares
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.judging.drawing import side_by_side
+from noughts.judging.matches import draw_squares
 from noughts.randomness import Rng, below, stream
 from noughts.support.arrays import Boards
 

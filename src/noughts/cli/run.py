@@ -8,20 +8,20 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any
 
-from noughts.cli import commands
+from typer.main import get_group
+
+from noughts.cli.app import app
 from noughts.cli.progress import RunDisplay
-from noughts.pipeline import reporter, settled
+from noughts.pipeline import settled, workers
 from noughts.pipeline.config import frozen, load_settings, merge, parse_override
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.settings import Settings
 from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import TARGETS, check_targets
 from noughts.support.errors import FAILED, InputError, unknown
-from noughts.support.files import check_room
-from noughts.support.locations import CACHE
+from noughts.support.files import CACHE, check_room
 from noughts.support.machine import find_cache_home
 from noughts.support.sources import WORKFLOW_HOME
 from noughts.support.yaml_files import read_config
@@ -51,7 +51,7 @@ def run_pipeline(arguments: list[str]) -> int:
         return _finish(settings, for_snakemake, had_work=False)
     for folder in (".", os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"):
         check_room(Path(folder).absolute())  # Snakemake writes there, and would fail at length
-    with reporter.started() if is_plain else contextlib.nullcontext():
+    with workers.started() if is_plain else contextlib.nullcontext():
         status = _run_snakemake(settings, given, for_snakemake)
     if is_plain and status == 0:
         settled.note_settled(request, settings.folder, Keyed.made)
@@ -125,7 +125,7 @@ def _split_settings(arguments: list[str]) -> tuple[dict[str, Any], list[str]]:
 
 
 def _check_mix_ups(words: list[str]) -> None:
-    if words and words[0] in {module.name for module in iter_modules(commands.__path__)}:
+    if words and words[0] in get_group(app).commands:
         raise InputError(f"{words[0]} is not a target. Write `./run noughts {words[0]} ...`.")
     for word in words:
         name = word.partition("=")[0].removeprefix("--")

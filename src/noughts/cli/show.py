@@ -1,21 +1,33 @@
-"""Verdicts and stat sheets in the terminal."""
+"""Verdicts, stat sheets and the progress of a long proof or match, in the terminal."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, Group
+from rich.live import Live
 from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
-from noughts.cli.boards import losing_game
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.judging import sentences
+from noughts.judging.drawing import losing_game
+from noughts.judging.prover import Progress, SeatProgress
 from noughts.judging.seats import SeatVerdict
+from noughts.judging.sentences import plies
 from noughts.judging.verdict import Verdict
 from noughts.reporting.stat_sheet import TextTable, key_to, ratings_table, sheet_tables
+from noughts.support.heartbeat import listening
 from noughts.support.wording import count, percent, printable
 
 _STYLES = {True: "bold green", False: "bold red", None: "bold yellow"}
+
+_STARTING = "Starting. The first run compiles, which can take half a minute."
+_QUIET_SECONDS = 2
+_SECONDS_BETWEEN_LINES = 5  # where there is no terminal to redraw
 
 
 def plain_console() -> Console:
@@ -78,3 +90,63 @@ def _show_table(console: Console, content: TextTable) -> None:
     for row in content.rows:
         table.add_row(*row)
     console.print(Padding(table, (0, 0, 0, 2), expand=False), soft_wrap=False)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Yields the function that sets its text. It goes to standard error."""
+    console = Console(stderr=True, soft_wrap=True)
+    if console.is_terminal:
+        start, latest = monotonic(), _STARTING
+
+        def keep(text: str) -> None:
+            nonlocal latest
+            latest = text
+
+        def line() -> Text | Group:
+            return Text(latest) if monotonic() - start > _QUIET_SECONDS else Group()
+
+        with Live(console=console, transient=True, redirect_stdout=False, get_renderable=line):
+            yield keep
+        return
+    due = monotonic() + _SECONDS_BETWEEN_LINES
+
+    def log(text: str) -> None:
+        nonlocal due
+        if monotonic() >= due:
+            console.print(Text(text))
+            due = monotonic() + _SECONDS_BETWEEN_LINES
+
+    yield log
+
+
+@contextmanager
+def following_proof(name: str) -> Iterator[Callable[[Progress], None]]:
+    """Show how many answers code has given. Yields the function to watch a budgeted proof with."""
+    with status_line() as show:
+        standing, since = "", 0.0
+
+        def count(answers: int) -> None:
+            if standing and monotonic() - since < _SECONDS_BETWEEN_LINES:
+                show(standing)
+            elif answers:
+                show(f"Asking {printable(name[-40:])}: {answers:,} answers so far")
+
+        def watch(progress: Progress) -> None:
+            nonlocal standing, since
+            standing, since = _proof_status(progress), monotonic()
+            show(standing)
+
+        with listening(count):
+            yield watch
+
+
+def _proof_status(progress: Progress) -> str:
+    seats = "; ".join(f"as {seat}, {_so_far(found)}" for seat, found in progress.seats.items())
+    return f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
+
+
+def _so_far(found: SeatProgress) -> str:
+    if found.worst_result is None:
+        return f"no loss within {plies(found.safe_plies)}"
+    return "beatable" if found.worst_result < 0 else "no loss found"

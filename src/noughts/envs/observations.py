@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from noughts.game.board import Board
-from noughts.game.playthrough import Playthrough
+from noughts.games.lines.board import Board
+from noughts.games.lines.playthrough import Playthrough
 
 _MARKS = np.array([[1, -1], [-1, 1]], dtype=np.int8)  # by side: its own, and its opponent's
 

@@ -10,10 +10,10 @@ from noughts.adapters.options import make_reading
 from noughts.agents.agent import Agent
 from noughts.envs import observations
 from noughts.fields import Share, checked
-from noughts.game import rules
-from noughts.game.board import SEATS
-from noughts.game.playthrough import Playthrough
-from noughts.judging.games import FORFEIT, Contender
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.playthrough import Playthrough
+from noughts.judging.matches import FORFEIT, Contender
 from noughts.judging.mistakes import mistaken_positions
 from noughts.randomness import stream
 from noughts.support.arrays import Bools

@@ -5,8 +5,8 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from noughts.envs import observations
-from noughts.game.board import Board
-from noughts.game.playthrough import Playthrough
+from noughts.games.lines.board import Board
+from noughts.games.lines.playthrough import Playthrough
 
 
 class TwoPlayerEnv(AECEnv):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """A pairing: two agents play each opening from both seats, and the games are tallied."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -10,12 +10,20 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.walk import BATCH
+from noughts.games.lines.board import Board
 from noughts.judging import matches
-from noughts.judging.games import Contender, Games, play_games
-from noughts.judging.openings import random_openings, usual_plies
+from noughts.judging.matches import (
+    Contender,
+    Games,
+    outcome,
+    play_games,
+    random_openings,
+    usual_plies,
+)
 from noughts.randomness import Rng, stream
 from noughts.support.arrays import Floats, Ints, Masks
 from noughts.support.errors import InputError
+from noughts.support.wording import count
 
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 8, 2048  # games. Small rounds come first, so progress shows soon.
 _SIMULATED_AT_ONCE = 1 << 18
@@ -114,9 +122,9 @@ def _asked(
 
 
 def _simulated(first: TableAgent, second: TableAgent, games: int, rng: Rng) -> Iterator[Games]:
-    for x, o, count in ((first, second, (games + 1) // 2), (second, first, games // 2)):
-        for done in range(0, count, _SIMULATED_AT_ONCE):
-            now = min(_SIMULATED_AT_ONCE, count - done)
+    for x, o, total in ((first, second, (games + 1) // 2), (second, first, games // 2)):
+        for done in range(0, total, _SIMULATED_AT_ONCE):
+            now = min(_SIMULATED_AT_ONCE, total - done)
             lines, results = matches.recorded(x.graph, x.policy, o.policy, now, rng)
             yield Games(lines, results, np.full(now, x is first), {})
 
@@ -162,3 +170,68 @@ def sampled_results(agent: Agent, opponent: Agent, seat: str, games: int) -> lis
         counts += np.bincount(1 - played.results, minlength=3)
     results: list[int] = counts.tolist()
     return results if seat == "X" else results[::-1]
+
+
+def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, Any]:
+    """Of games from the empty board."""
+    no_opening = np.zeros((1, 0), dtype=np.int8)
+    pairing = play_pairing(first, second, games, no_opening, seed, is_exact=True)
+    records = seatings(first.name, second.name, first.board, pairing)
+    return {"players": [first.name, second.name], "games": games, "seatings": records}
+
+
+def seatings(first: str, second: str, board: Board, pairing: Pairing) -> list[dict[str, Any]]:
+    """For each agent as X: the results in all, by length and by opening."""
+    return [
+        {"x": x, "o": o, **_seating(board, pairing, seating)}
+        for seating, (x, o) in enumerate([(first, second), (second, first)])
+    ]
+
+
+def _seating(board: Board, pairing: Pairing, seating: int) -> dict[str, Any]:
+    counts = pairing.counts[seating]
+    chances = None if pairing.chances is None else pairing.chances[seating]
+
+    def part(index: Any) -> dict[str, Any]:
+        return outcome(None if chances is None else chances[index], counts[index])
+
+    def opening(square: int) -> dict[str, int]:
+        column = {"column": board.column_of(square)} if board.gravity else {}
+        return {"square": square, **column}
+
+    seen = counts if chances is None else chances
+    lengths = np.flatnonzero(seen.sum(axis=(0, 2))).tolist()
+    squares = np.flatnonzero(seen[:-1].sum(axis=(1, 2))).tolist()
+    return {
+        **part(...),
+        "lengths": [{"plies": n, **part(np.s_[:, n])} for n in lengths],
+        "openings": [opening(square + 1) | part(square) for square in squares],
+    }
+
+
+def playing_notes(agent: Agent, opening_plies: int = 0) -> list[str]:
+    """What to know before watching an agent play in both seats."""
+    notes = [f"{agent.name}: {' '.join(agent.notes)}"] if agent.notes else []
+    if len(agent.seats) == 1 and isinstance(agent, TableAgent):
+        (seat,) = agent.seats
+        notes.append(
+            f"{agent.name} is an agent for {seat}. As {'XO'.replace(seat, '')} it plays uniformly "
+            "at random wherever it knows nothing."
+        )
+    if opening_plies and agent.needs_whole_games:
+        notes.append(f"{agent.name} must see a game from its start, so its games have no opening.")
+    return notes
+
+
+def faults_of(place: int, pairings: Mapping[tuple[int, int], Pairing]) -> Counter[str]:
+    """How the agent at this place in the pairings' keys forfeited, and how often."""
+    own = (one.faults[pair.index(place)] for pair, one in pairings.items() if place in pair)
+    return sum(own, Counter())
+
+
+def fault_notes(names: list[str], pairings: Mapping[tuple[int, int], Pairing]) -> list[str]:
+    return [
+        f"{name} forfeited {count(faults.total(), 'game')}. In the first, {next(iter(faults))}"
+        for place, name in enumerate(names)
+        if (faults := faults_of(place, pairings))
+    ]

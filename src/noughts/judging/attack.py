@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.agents.agent import Agent, Line
-from noughts.agents.pacing import SLOW_SECONDS, Paced
-from noughts.agents.walk import Answer, legal_chances
-from noughts.game import rules
-from noughts.game.search.lookahead import rate_moves
-from noughts.game.search.solver import Solver
+from noughts.agents.walk import SLOW_SECONDS, Answer, Paced, legal_chances
+from noughts.games.lines import rules
+from noughts.games.lines.lookahead import rate_moves
+from noughts.games.lines.solver import Solver
 from noughts.support.arrays import Boards, Floats
 
 _NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many

@@ -4,9 +4,9 @@ import numpy as np
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.walk import ROUNDING
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.support.arrays import Bools, Floats, Ints, Masks
 
 _AT_ONCE = 1 << 14  # moves, so that their masks stay in the processor's cache

@@ -10,8 +10,8 @@ import numpy as np
 from noughts.agents.agent import Agent
 from noughts.agents.corrections import walk_seat
 from noughts.agents.strategy import Effort, Strategy
-from noughts.game import rules
-from noughts.game.board import Board
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.judging.verdict import Verdict
 from noughts.support.arrays import Records
 from noughts.support.errors import InputError

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.agents.agent import Line
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.oracle import Oracle
-from noughts.game.search.solver import UNKNOWN
-from noughts.judging.games import Games
+from noughts.core.oracle import Oracle
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.solver import UNKNOWN
+from noughts.judging.matches import Games
 from noughts.judging.mistakes import LOST, Mistake
 from noughts.support.errors import InputError
 from noughts.support.files import read_text

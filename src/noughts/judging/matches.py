@@ -1,17 +1,126 @@
-"""Games between two tables over the graph: simulated in compiled code, and exact."""
+"""Games between two agents: asked about many boards at once, or simulated from two tables."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from time import perf_counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import TableAgent, forfeit_chance
+from noughts.agents.agent import Agent, MoveError, TableAgent, forfeit_chance
+from noughts.agents.walk import Answer, legal_chances
 from noughts.compiled import compiled, kernel
-from noughts.game.graph import Graph
-from noughts.judging.odds import endings
-from noughts.randomness import Rng, uniform
-from noughts.support.arrays import Floats, Ints
+from noughts.core.graph import Graph
+from noughts.core.odds import endings
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import UNKNOWN, Solver
+from noughts.randomness import Rng, uniform, uniforms
+from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.errors import InputError
+
+FORFEIT = -1
 
 _GAMES_PER_CALL = 1 << 24  # compiled code hears Ctrl-C only when it returns
+
+_USUAL_PLIES = 4
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 100, 3000
+_NODES, _MOST_NODES_EACH = 1_000_000, 50_000
+_FEWEST_BALANCED = 10
+
+
+class Games(NamedTuple):
+    """Each array is per game."""
+
+    lines: Ints  # shape (games, squares): the squares played, from 1, and then zeros
+    results: Ints  # for X
+    first_is_x: Bools
+    faults: dict[int, MoveError]  # by game: how its loser crashed, hung or broke the rules
+    opening_plies: int = 0
+
+
+def draw_squares(board: Board, answer: Answer, boards: Boards, rng: Rng) -> Ints:
+    """Per board: a square drawn with the agent's chances, or `FORFEIT`."""
+    totals = np.column_stack(legal_chances(board, answer, boards)).cumsum(axis=1)
+    draws = uniforms(rng, len(boards)) * totals[:, -1]
+    squares = (totals <= draws[:, None]).sum(axis=1)
+    return np.where(squares < board.squares, squares, FORFEIT)
+
+
+class Contender:
+    """An agent at play. Code that fails loses the game in hand, and starts again for the others."""
+
+    def __init__(self, agent: Agent, rng: Rng) -> None:
+        self.agent, self._rng = agent, rng
+        self.seconds, self.moves = 0.0, 0
+        self._running = ExitStack()
+        self._answer: Answer | None = None
+
+    def move(self, boards: Boards) -> tuple[Ints, dict[int, MoveError]]:
+        """A square for each board, and by row any error behind a `FORFEIT`."""
+        squares, faults = np.full(len(boards), FORFEIT), {}
+        waiting = [np.arange(len(boards))] if len(boards) else []
+        while waiting:
+            rows = waiting.pop()
+            try:
+                squares[rows] = self._ask(boards[rows])
+            except MoveError as error:
+                self.stop()
+                failed = rows[(boards[rows] == error.position).all(axis=1).argmax()]
+                faults[int(failed)] = error
+                waiting += list(rows[rows != failed, None])  # one at a time, as more may fail
+        return squares, faults
+
+    def stop(self) -> None:
+        """Its next move is from a fresh start."""
+        self._running.close()
+        self._answer = None
+
+    def _ask(self, boards: Boards) -> Ints:
+        if self._answer is None:
+            self._answer = self._running.enter_context(self.agent.new_game())
+        began = perf_counter()
+        squares = draw_squares(self.agent.board, self._answer, boards, self._rng)
+        self.seconds, self.moves = self.seconds + perf_counter() - began, self.moves + len(boards)
+        return squares
+
+
+def play_games(
+    pair: tuple[Contender, Contender],
+    openings: Ints,
+    first_is_x: Bools,
+    mapping: Callable[..., Iterator[Any]] = map,
+) -> Games:
+    """A game from each opening. With a pool's `map`, both agents think at once."""
+    board, (count, given) = pair[0].agent.board, openings.shape
+    games = Games(
+        np.zeros((count, board.squares), np.int8), np.zeros(count, np.int8), first_is_x, {}, given
+    )
+    boards, playing = np.zeros((count, board.squares), np.int8), np.arange(count)
+    games.lines[:, :given] = openings
+    for squares in openings.T:
+        boards = rules.after(boards, squares - 1)
+    for ply in range(given, board.squares):
+        is_firsts = first_is_x[playing] == (ply % 2 == 0)
+        shares, squares = (is_firsts, ~is_firsts), np.zeros(len(playing), np.int64)
+        answers = mapping(Contender.move, pair, [boards[share] for share in shares])
+        for share, (chosen, faults) in zip(shares, answers, strict=True):
+            squares[share] = chosen
+            games.faults.update({int(playing[share][row]): faults[row] for row in faults})
+        moved = squares != FORFEIT
+        games.results[playing[~moved]] = -((-1) ** ply)
+        playing, boards = playing[moved], rules.after(boards[moved], squares[moved])
+        games.lines[playing, ply], games.results[playing] = (
+            squares[moved] + 1,
+            rules.results(board, boards),
+        )
+        goes_on = rules.legal_squares(board, boards).any(axis=1)
+        playing, boards = playing[goes_on], boards[goes_on]
+        if not len(playing):
+            break
+    for contender in pair:
+        contender.stop()
+    return games
 
 
 @kernel
@@ -93,3 +202,45 @@ def outcome(chances: Floats | None, counts: Ints) -> dict[str, Any]:
         **{"p_x": p_x, "p_draw": p_draw, "p_o": p_o},
         **{"games": x_wins + draws + o_wins, "x_wins": x_wins, "draws": draws, "o_wins": o_wins},
     }
+
+
+def usual_plies(board: Board) -> int:
+    """Few enough that no opening ends the game."""
+    return min(_USUAL_PLIES, 2 * board.line - 2)
+
+
+def random_openings(board: Board, games: int, plies: int, rng: Rng) -> tuple[Ints, Boards]:
+    """The squares of each, from 1, and its board. Those that end the game are left out."""
+
+    def any_move(boards: Boards) -> Floats:
+        legal = rules.legal_squares(board, boards)
+        return np.asarray(legal / legal.sum(axis=1, keepdims=True))
+
+    lines, boards = np.zeros((games, 0), np.int8), np.zeros((games, board.squares), np.int8)
+    while lines.shape[1] < plies and len(lines):
+        squares = draw_squares(board, any_move, boards, rng)
+        lines, boards = np.column_stack([lines, squares + 1]), rules.after(boards, squares)
+        goes_on = rules.legal_squares(board, boards).any(axis=1)
+        lines, boards = lines[goes_on], boards[goes_on]
+    return lines.astype(np.int8), boards
+
+
+def balanced_openings(board: Board, wanted: int, plies: int, rng: Rng) -> Ints:
+    """Up to so many that lead to different positions.
+
+    Those that the solver soon shows to be won or lost are left out, unless that leaves too few.
+    """
+    if not plies:
+        return np.zeros((1, 0), dtype=np.int8)
+    candidates = min(max(3 * wanted, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
+    lines, boards = random_openings(board, candidates, plies, rng)
+    if not len(lines):
+        raise InputError(
+            f"no random game on {board.name} outlasted {plies} plies. Open with fewer."
+        )
+    distinct = np.sort(np.unique(boards, axis=0, return_index=True)[1])
+    values = Solver(board).values(boards[distinct], min(_NODES // len(distinct), _MOST_NODES_EACH))
+    balanced = distinct[np.isin(values, (0, UNKNOWN))]
+    return lines[
+        (balanced if len(balanced) >= min(wanted, _FEWEST_BALANCED) else distinct)[:wanted]
+    ]

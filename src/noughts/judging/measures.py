@@ -1,13 +1,112 @@
-"""The measures that a checkpoint or a snapshot gets on every board, as columns of a table."""
+"""The measures that an agent gets on every game: its mistake rate and its corrections.
 
-from typing import Any
+They are the positions in which some move keeps the value and another doesn't.
+"""
 
-from noughts.agents.agent import Agent, Doubt
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.strategy import Effort, Strategy
-from noughts.game.oracle import Oracle
-from noughts.judging.mistake_rate import SolvedPositions, can_be_asked, mistake_rate
+from noughts.agents.walk import legal_chances
+from noughts.core.graph import Graph, graph_of
+from noughts.core.minimax import minimax
+from noughts.core.oracle import Oracle
+from noughts.core.sampling import sample_positions
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.listing import is_enumerable
+from noughts.games.lines.solver import UNKNOWN, Solver
+from noughts.randomness import stream, uniforms
+from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
+
+_MOST_LISTED = 20_000
+_WANTED, _GAMES, _AT_ONCE = 1000, 5000, 50
+_NODES_A_MOVE, _NODES = 20_000, 60_000_000
+
+
+class SolvedPositions(NamedTuple):
+    boards: Boards
+    keeps: Bools  # per board and square: whether the move keeps the value
+    is_sample: bool
+
+
+class MistakeRate(NamedTuple):
+    mean: float
+    sampled: int | None  # the number of positions, unless they are all that there are
+
+
+@lru_cache(maxsize=2)
+def solved_positions(board: Board) -> SolvedPositions:
+    return listed_positions(graph_of(board)) if is_enumerable(board) else _solved_sample(board)
+
+
+def listed_positions(graph: Graph) -> SolvedPositions:
+    value = minimax(graph)
+    keeps = value[graph.child] == graph.per_move(value)
+    positions = np.flatnonzero(graph.any_move(~keeps))
+    if is_sample := len(positions) > _MOST_LISTED:
+        draws = uniforms(stream(0, "solved positions"), _MOST_LISTED)
+        positions = np.sort(positions[(draws * len(positions)).astype(np.int64)])
+    boards = graph.boards(positions)
+    by_square = rules.legal_squares(graph.board, boards)
+    by_square[by_square] = keeps[graph.moves_of(positions)]
+    return SolvedPositions(boards, by_square, is_sample)
+
+
+def _solved_sample(board: Board) -> SolvedPositions:
+    """Positions that the solver can't settle quickly are left out, so openings are scarce."""
+    rng, solver = stream(0, "solved positions"), Solver(board)
+    candidates = sample_positions(board, np.sqrt(uniforms(rng, _GAMES)), rng)
+    boards, keeps = candidates[:0], np.zeros((0, board.squares), dtype=np.bool_)
+    for some in np.split(candidates, _GAMES // _AT_ONCE):
+        if len(boards) >= _WANTED or solver.nodes > _NODES:
+            break
+        values = solver.values(some, _NODES_A_MOVE)
+        some, values = some[values >= 0], values[values >= 0]
+        found = solver.keeps_value(some, values, _NODES_A_MOVE)
+        usable = (found == 0).any(axis=1) & (found != UNKNOWN).all(axis=1)
+        boards = np.concatenate([boards, some[usable]])
+        keeps = np.concatenate([keeps, found[usable] == 1])
+    return SolvedPositions(boards[:_WANTED], keeps[:_WANTED], is_sample=True)
+
+
+def can_be_asked(agent: Agent) -> bool:
+    """Whether it has an answer for a position that its own play hasn't led to."""
+    if isinstance(agent, TableAgent):
+        source = agent.source
+        return not agent.histories and (source is None or _answers_as_in_play(source, agent))
+    return not agent.needs_whole_games
+
+
+def _answers_as_in_play(source: Agent, table: TableAgent) -> bool:
+    """Code that remembers its game may answer otherwise when it is shown a position alone."""
+    if not can_be_asked(source):
+        return False
+    boards = table.graph.boards(np.flatnonzero(table.known & table.graph.playable)[:_MOST_LISTED])
+    try:
+        return np.array_equal(source.answer(boards) > 0, table.answer(boards) > 0)
+    except InputError:
+        return False
+
+
+def mistake_rate(agent: Agent, solved: SolvedPositions) -> MistakeRate | None:
+    """Over the positions of the seats that it plays."""
+    own = np.isin(rules.turns(solved.boards), [SEATS[seat] for seat in agent.seats])
+    if not (own.any() and can_be_asked(agent)):
+        return None
+    # Where the positions are a sample, one call for each is as fair, and code answers sooner.
+    answer = agent.sample if solved.is_sample else agent.answer
+    try:
+        chances, forfeits = legal_chances(agent.board, answer, solved.boards[own])
+    except InputError:
+        return None
+    wrong = chances.sum(axis=1, where=~solved.keeps[own]) + forfeits
+    return MistakeRate(float(wrong.mean()), len(wrong) if solved.is_sample else None)
 
 
 def corrected_walks(agent: Agent, oracle: Oracle, effort: Effort) -> dict[str, Strategy]:

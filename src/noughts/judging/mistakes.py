@@ -7,15 +7,15 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Line, TableAgent
 from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
-from noughts.agents.pacing import Paced
 from noughts.agents.strategy import Effort
+from noughts.agents.walk import Paced
 from noughts.compiled import compiled
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import Graph
-from noughts.game.oracle import Minimax, Oracle, oracle_of
-from noughts.game.search.solver import UNKNOWN
-from noughts.game.size import is_enumerable
+from noughts.core.graph import Graph
+from noughts.core.oracle import Minimax, Oracle, oracle_of
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.listing import is_enumerable
+from noughts.games.lines.solver import UNKNOWN
 from noughts.judging.causes import forfeit_chances, plain_causes, wrong_moves
 from noughts.judging.proof import turns_reached
 from noughts.judging.seats import FatalMove

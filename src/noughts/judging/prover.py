@@ -6,12 +6,12 @@ from time import monotonic
 from typing import NamedTuple
 
 from noughts.agents.agent import Agent, Line
-from noughts.agents.pacing import OutOfTimeError, Paced
 from noughts.agents.strategy import Effort, Strategy
-from noughts.game.board import SEATS
-from noughts.game.search.solver import Solver
+from noughts.agents.walk import OutOfTimeError, Paced
+from noughts.core.odds import Odds
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.solver import Solver
 from noughts.judging.attack import Attack
-from noughts.judging.odds import Odds
 from noughts.judging.reach import Reach
 from noughts.judging.seats import FatalMove
 from noughts.support.heartbeat import listening

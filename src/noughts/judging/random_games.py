@@ -7,11 +7,11 @@
 import numpy as np
 
 from noughts.compiled import compiled, kernel
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.graph import Graph
-from noughts.game.policy import greedy
-from noughts.judging.odds import game_odds
+from noughts.core.graph import Graph
+from noughts.core.odds import game_odds
+from noughts.core.policy import greedy
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.randomness import Rng, below, next_word
 from noughts.support.arrays import Floats, Ints, Masks
 

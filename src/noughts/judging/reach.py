@@ -4,10 +4,10 @@ import numpy as np
 
 from noughts.agents.agent import uniform_policy
 from noughts.agents.walk import Answer, Walker
-from noughts.game.board import SEATS, Board
-from noughts.game.graph import Graph, join_layers
-from noughts.game.layers import Links, advance
-from noughts.judging.odds import Odds, game_odds
+from noughts.core.graph import Graph, join_layers
+from noughts.core.odds import Odds, game_odds
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.listing import Links, advance
 from noughts.judging.proof import Proof, prove
 from noughts.support.arrays import Floats, Ints
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from noughts.agents.agent import Basis, Doubt, Evidence, Line
-from noughts.judging.odds import Odds
+from noughts.core.odds import Odds
 
 
 @dataclass(frozen=True)

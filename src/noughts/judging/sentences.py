@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.judging.seats import FatalMove, SeatVerdict
 from noughts.support.wording import count, listed
 

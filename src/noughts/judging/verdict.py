@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from noughts.agents.agent import Doubt, Evidence
-from noughts.game.board import SEATS, Board
+from noughts.games.lines.board import SEATS, Board
 from noughts.judging import sentences
-from noughts.judging.notebook import verdict_html
+from noughts.judging.drawing import verdict_html
 from noughts.judging.seats import FatalMove, SeatVerdict, all_of
 
 BEST_PLAY = {1: "X wins", 0: "draw", -1: "O wins"}

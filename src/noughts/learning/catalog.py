@@ -4,6 +4,7 @@ Their modules are imported by name, so that one learner's code is in no other's 
 """
 
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -66,3 +67,26 @@ def make_learner(settings: Mapping[str, Any]) -> Method:
         return kind.model_validate({**settings, "method": method})
     except ValidationError as error:
         raise explain(error) from None
+
+
+def learner_label(learner: Method) -> str:
+    """From its settings alone, so that renaming a learner retrains nothing."""
+    return settings_label(learner.model_dump(mode="json"))
+
+
+def settings_label(settings: Mapping[str, Any]) -> str:
+    """A built-in learner's name, or else a method with what differs from its first learner."""
+    built_in = {
+        name: one for name, one in _built_in().items() if one["method"] == settings["method"]
+    }
+    for name, one in built_in.items():
+        if one == {**one, **settings}:
+            return name
+    usual = next(iter(built_in.values()), {"method": settings["method"]})
+    changes = [f"{key}={value}" for key, value in settings.items() if usual.get(key) != value]
+    return ",".join([settings["method"].rpartition("/")[2], *changes])[:50]
+
+
+@cache
+def _built_in() -> dict[str, dict[str, Any]]:
+    return {name: make_learner(one).model_dump(mode="json") for name, one in presets().items()}

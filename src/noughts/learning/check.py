@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.game.sampling import sample_positions
+from noughts.core.sampling import sample_positions
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.method import Method, State

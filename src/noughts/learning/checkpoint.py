@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from noughts.game.board import Board, o_shift
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.games.lines.board import Board, o_shift
 from noughts.learning.catalog import is_own, make_learner
 from noughts.learning.method import Method, State
 from noughts.learning.own.recorded import Recorded

@@ -1,7 +1,7 @@
 """The pieces that training loops share."""
 
 from noughts.compiled import kernel
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.randomness import Rng, below
 from noughts.support.arrays import Ints, Records
 

@@ -7,14 +7,13 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.game.graph import Graph
-from noughts.game.size import is_enumerable
-from noughts.game.symmetry import afterstates, canonical_moves
-from noughts.learning.game import Game
+from noughts.core.graph import Graph
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_enumerable
+from noughts.games.lines.symmetry import afterstates, canonical_moves
+from noughts.learning.environment import Game
 from noughts.learning.method import Method, Model, Starter, State, TakesStarts
-from noughts.learning.ratings import by_square
-from noughts.learning.stored import moves_at, places
+from noughts.learning.moves import by_square, moves_at, places
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints, Records
 from noughts.support.errors import InputError

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noughts.agents.agent import Basis
+from noughts.agents.rated import RatedAgent
+from noughts.agents.tree_search import with_minimax
 from noughts.fields import Section, Share, Whole
-from noughts.game.board import Board
-from noughts.learning.game import Game
-from noughts.learning.ratings import all_ratings
+from noughts.games.lines.board import Board
+from noughts.learning.environment import Game
+from noughts.learning.moves import all_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
@@ -197,3 +200,24 @@ def discounted_meaning(discount: float) -> str:
         "A rating estimates the result if both sides play their best from there, from −1 for a "
         f"loss to 1 for a win{shrunk}."
     )
+
+
+def agent_of(model: Model, name: str = "") -> RatedAgent:
+    return RatedAgent(
+        name,
+        model.game.board,
+        model.rate_for_proof,
+        model.notes,
+        model.is_symmetric,
+        model.compiled_walk,
+        basis_so_far=model.basis,
+        values_of=model.values,
+    )
+
+
+def searching_agent(model: Model, name: str, plies: int) -> RatedAgent:
+    if model.search is None:
+        return with_minimax(agent_of(model, name), name, plies)
+    note = f"It searches {plies} plies, not counting forced moves, over its learned values."
+    rate = partial(model.search, depth=plies)
+    return RatedAgent(name, model.game.board, rate, (note,), model.is_symmetric)

@@ -12,15 +12,14 @@ import numpy as np
 from noughts.agents.agent import Doubt
 from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
 from noughts.agents.strategy import Effort
-from noughts.game import rules
-from noughts.game.board import SEATS
-from noughts.game.minimax import minimax
-from noughts.game.sampling import sample_positions
-from noughts.game.search.solver import Solver
-from noughts.learning.game import Game
-from noughts.learning.method import Model, TakesStarts
-from noughts.learning.playing import agent_of
-from noughts.learning.ratings import Rate, greedy_walk
+from noughts.core.minimax import minimax
+from noughts.core.sampling import sample_positions
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.solver import Solver
+from noughts.learning.environment import Game
+from noughts.learning.method import Model, TakesStarts, agent_of
+from noughts.learning.moves import Rate, greedy_walk
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Floats, Ints, Masks
 

@@ -1,19 +1,21 @@
-"""Many seeds of one learner, each proved and evaluated along the way."""
+"""The episode and game counts at which results are taken."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from noughts.agents.catalog import OPPONENTS, player
-from noughts.game.graph import Graph
-from noughts.game.minimax import minimax
-from noughts.judging.greedy_proof import GreedyProver
-from noughts.judging.mistake_rate import SolvedPositions, listed_positions, mistake_rate
-from noughts.judging.odds import odds_by_seat
-from noughts.learning.method import Method
-from noughts.learning.playing import agent_of
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax
+from noughts.core.odds import odds_by_seat
+from noughts.judging.measures import SolvedPositions, listed_positions, mistake_rate
+from noughts.judging.proof import GreedyProver
+from noughts.learning.method import Method, agent_of
 from noughts.learning.training import Training
 from noughts.support.arrays import Records
+
+# Round numbers 5% to 14% apart. Times a power of ten they include every published checkpoint.
+_STEPS = (*range(10, 21), 22, 25, 27, 30, 33, 36, *range(40, 71, 5), 80, 90)
 
 _MEASURES = [
     ("seed", "i8"),
@@ -25,6 +27,20 @@ _MEASURES = [
     *((f"{outcome}_{name}", "f8") for name in OPPONENTS for outcome in ("win", "loss")),
     ("mistake_rate", "f8"),
 ]
+
+
+def checkpoint_schedule(listed: Iterable[int], episodes: int) -> list[int]:
+    """The listed counts, doubling once they run out, and always `episodes` as the last."""
+    counts = sorted(set(listed))
+    while counts and 0 < counts[-1] < episodes:
+        counts.append(2 * counts[-1])
+    return [count for count in counts if count < episodes] + [episodes]
+
+
+def fine_grid(last: int) -> list[int]:
+    """0, then 26 counts to each power of ten from 10 on, and `last`."""
+    counts = [0] + [step * 10**power for power in range(len(str(last))) for step in _STEPS]
+    return [count for count in counts if count < last] + [last]
 
 
 class Study:

@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 from noughts.agents.agent import Agent, TableAgent, rated_agent
-from noughts.game.board import Board
-from noughts.game.graph import Graph
-from noughts.game.policy import greedy
+from noughts.core.graph import Graph
+from noughts.core.policy import greedy
+from noughts.games.lines.board import Board
 from noughts.learning.catalog import preset_name
-from noughts.learning.game import Game
-from noughts.learning.method import Method, State, TakesStarts
-from noughts.learning.playing import agent_of
+from noughts.learning.environment import Game
+from noughts.learning.method import Method, State, TakesStarts, agent_of
+from noughts.learning.moves import unfinished
 from noughts.learning.starts import Starts
-from noughts.learning.stored import unfinished
 from noughts.randomness import stream
 from noughts.support.arrays import Bools, Floats
 from noughts.support.wording import count

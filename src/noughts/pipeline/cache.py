@@ -21,8 +21,7 @@ from noughts.pipeline.targets import OLDER, TARGETS
 from noughts.support.checksums import checksum_file, is_finished, is_intact
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.files import read_json, update
-from noughts.support.locations import CACHE, LATEST_RUN, RECIPE
+from noughts.support.files import CACHE, LATEST_RUN, RECIPE, read_json, update
 
 PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run

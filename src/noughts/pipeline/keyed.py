@@ -15,16 +15,14 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from noughts.pipeline import reporter, variants
-from noughts.pipeline.installed import network_runtime
-from noughts.pipeline.keys import code_key
-from noughts.pipeline.process import call_in_process
+from noughts.pipeline import variants, workers
+from noughts.pipeline.keys import code_key, network_runtime
 from noughts.pipeline.variants import Watch
+from noughts.pipeline.workers import call_in_process
 from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
 from noughts.support.errors import ERROR, InputError, os_problem
-from noughts.support.files import change_times, short_name, update, write_text
-from noughts.support.locations import CACHE, RECIPE
+from noughts.support.files import CACHE, RECIPE, change_times, short_name, update, write_text
 from noughts.support.sources import STARTED_NS, imported_by, source_path
 from noughts.worker.reads import WRITTEN, Read, recording
 
@@ -120,8 +118,8 @@ class Keyed:
             raise _logged(error, log_file) from None
 
     def _run(self, arguments: dict[str, Any], log: Path, process: bool) -> list[Read]:
-        if not process and reporter.takes(self._module):
-            reporter.call(self._module, self._function, arguments)
+        if not process and workers.takes(self._module):
+            workers.call(self._module, self._function, arguments)
             return []
         with _IMPORTING:
             function = getattr(import_module(self._module), self._function)

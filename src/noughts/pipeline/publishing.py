@@ -14,8 +14,7 @@ from pathlib import Path
 from noughts.pipeline.targets import is_file_of
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
-from noughts.support.files import replacing, write_text
-from noughts.support.locations import CACHE
+from noughts.support.files import CACHE, replacing, write_text
 from noughts.support.wording import listed
 
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"

@@ -7,29 +7,29 @@ from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, mod
 
 from noughts.agents.catalog import (
     HUNTER,
+    ON_ANY_BOARD,
     OPPONENTS,
     PLAYERS,
+    SEARCH,
     TRAINED,
     YARDSTICKS,
     check_player,
     fits,
+    search_depth,
     split_hunters,
 )
-from noughts.agents.searching import ON_ANY_BOARD, SEARCH, search_depth
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
-from noughts.game.board import Board
-from noughts.game.size import is_enumerable
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_enumerable
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
-from noughts.learning.grids import checkpoint_schedule
 from noughts.learning.method import Method
-from noughts.pipeline.limits import Limits
+from noughts.learning.study import checkpoint_schedule
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
-from noughts.pipeline.repair import Repair
-from noughts.pipeline.sweep import Cell, Sweep
+from noughts.pipeline.sections import Cell, Limits, Repair, Sweep
 from noughts.replication import published
 from noughts.reporting.look import Look, Tables
 from noughts.support.errors import InputError, unknown
-from noughts.support.locations import RESULTS
+from noughts.support.files import RESULTS
 
 _SLOW = ("alphazero", "dqn", "n-tuple")
 _MOST_LARGE_RUNS = 1000

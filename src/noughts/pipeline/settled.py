@@ -14,8 +14,7 @@ from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.provenance import commit
 from noughts.pipeline.settings import Settings
 from noughts.support.digests import digest
-from noughts.support.files import change_times, write_text
-from noughts.support.locations import CACHE, LATEST_RUN
+from noughts.support.files import CACHE, LATEST_RUN, change_times, write_text
 from noughts.support.sources import PACKAGE, STARTED_NS, WORKFLOW_HOME
 from noughts.worker.failures import is_library
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from noughts.game.size import check_enumerable, is_enumerable
+from noughts.games.lines.listing import check_enumerable, is_enumerable
 from noughts.pipeline.needs import is_large
 from noughts.pipeline.settings import Settings, Study
 from noughts.support.errors import InputError

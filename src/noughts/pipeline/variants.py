@@ -12,11 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from noughts.pipeline.installed import library_state, python_state
-from noughts.pipeline.keys import remember_digests
+from noughts.pipeline.keys import library_state, python_state, remember_digests
 from noughts.support.checksums import add_checksum, is_intact
-from noughts.support.files import read_json, write_json
-from noughts.support.locations import CACHE, RECIPE
+from noughts.support.files import CACHE, RECIPE, read_json, write_json
 from noughts.worker.reads import Read, state_of
 
 CHOSEN = CACHE / ".noughts-variants"  # by the run under way, for its jobs on a cluster

@@ -3,10 +3,10 @@
 from typing import Any
 
 from noughts.agents.catalog import OPPONENTS, player
-from noughts.game.graph import Graph
-from noughts.game.minimax import minimax, move_values
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax, move_values
+from noughts.core.odds import Odds, odds_by_seat
 from noughts.judging.judge import proof_record
-from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import BEST_PLAY
 
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.judging.random_games import fill_results
 from noughts.replication.published import SEED
 from noughts.support.arrays import Ints

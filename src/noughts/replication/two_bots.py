@@ -3,8 +3,8 @@
 import pandas as pd
 
 from noughts.agents.catalog import player
-from noughts.game.graph import Graph
-from noughts.judging.sheets import stat_sheet
+from noughts.core.graph import Graph
+from noughts.judging.arena import stat_sheet
 from noughts.replication.published import MATCH_GAMES
 from noughts.reporting.tables import RESULTS, Record
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting import crossings
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent

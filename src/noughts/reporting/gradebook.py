@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from noughts.agents.agent import TableAgent
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.judging import sentences
 from noughts.judging.verdict import Verdict
 from noughts.support.wording import as_cell, percent, printable

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting import latex, study_findings, sweep_findings
 from noughts.reporting.findings import goal, is_counted
 from noughts.reporting.intervals import FEWEST_SEEDS

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from noughts.agents.catalog import YARDSTICKS, player
-from noughts.game.graph import Graph
-from noughts.game.minimax import minimax
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax
 from noughts.judging.judge import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method

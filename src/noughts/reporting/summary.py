@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting import findings, measures, study_findings, sweep_findings
 from noughts.reporting.templating import render
 

@@ -17,6 +17,12 @@ from numpy.typing import NDArray
 from noughts.support.errors import InputError, is_full
 from noughts.support.sources import PACKAGE
 
+CONFIG = Path("config.yaml")
+RESULTS = Path("results")
+CACHE = RESULTS / "cache"
+RECIPE = "settings.json"  # in each folder of the cache: what its key is made of
+LATEST_RUN = CACHE / "latest-run"  # holds the name of the folder that `checkpoint:N` reads
+
 
 def typed_path(text: str | Path) -> Path:
     """With ~ as the home folder. `Path.expanduser` would raise for ~nobody, which this keeps."""

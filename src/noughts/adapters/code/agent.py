@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from noughts.adapters.chances import Variant
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import Variant, chosen_seats
 from noughts.adapters.code import notes
 from noughts.adapters.code.examination import Examination, Finding
 from noughts.adapters.code.games import loses
@@ -32,11 +31,10 @@ from noughts.agents.agent import (
     blank_table,
     evaluation,
 )
-from noughts.agents.pacing import OutOfTimeError
-from noughts.agents.walk import Answer
-from noughts.game import rules
-from noughts.game.board import SEATS
-from noughts.game.size import is_enumerable
+from noughts.agents.walk import Answer, OutOfTimeError
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.listing import is_enumerable
 from noughts.judging.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError

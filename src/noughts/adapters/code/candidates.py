@@ -8,7 +8,7 @@ from noughts.adapters.code.formats import Format
 from noughts.adapters.options import Answers, Reading
 from noughts.adapters.python.forms import FRAMEWORKS, KAGGLE, NUMBERED, Form, mark_value
 from noughts.adapters.python.target import About
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.support.errors import InputError
 
 _BLANKS = (".", " ", "None", "", "-", "_", "0", *NUMBERED)

@@ -25,8 +25,8 @@ from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.forms import Form
 from noughts.agents.agent import Doubt, Line, TableAgent
 from noughts.agents.walk import ROUNDING, Answer
-from noughts.game import rules
-from noughts.game.board import SEATS
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 

@@ -11,8 +11,8 @@ from noughts.adapters.code.session import size_of
 from noughts.adapters.options import Answers, Reading
 from noughts.adapters.python.forms import Form, in_its_order, per_move
 from noughts.adapters.python.replies import Failed, NotAnInt, Placed
-from noughts.game import rules
-from noughts.game.board import Board
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
 

@@ -20,8 +20,8 @@ from noughts.adapters.python.draws import Script
 from noughts.adapters.python.forms import Form
 from noughts.agents.agent import Line, TableAgent
 from noughts.agents.walk import ROUNDING
-from noughts.game import rules
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.games.lines import rules
 from noughts.support.arrays import Boards, Floats
 from noughts.support.wording import count
 

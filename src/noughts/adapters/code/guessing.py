@@ -19,11 +19,11 @@ from noughts.adapters.code.trials import Trial, forced_moves
 from noughts.adapters.options import Reading
 from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
 from noughts.adapters.python.signatures import wrapper
-from noughts.game import rules
-from noughts.game.board import SEATS, Board
-from noughts.game.oracle import oracle_of
-from noughts.game.sampling import sample_positions
-from noughts.game.size import is_enumerable
+from noughts.core.oracle import oracle_of
+from noughts.core.sampling import sample_positions
+from noughts.games.lines import rules
+from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.listing import is_enumerable
 from noughts.randomness import stream
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError

@@ -4,14 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.chances import Variant, variants
-from noughts.adapters.choice import absent_value
+from noughts.adapters.chances import Variant, absent_value, variants
 from noughts.adapters.code.formats import Format, Moves, on_squares, read
 from noughts.adapters.code.session import Session
 from noughts.adapters.options import Reading
 from noughts.adapters.python.forms import Form
 from noughts.adapters.python.replies import Failed
-from noughts.game import rules
+from noughts.games.lines import rules
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 

@@ -17,9 +17,9 @@ from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.replies import Failed
 from noughts.adapters.python.target import About
 from noughts.agents.agent import MoveError
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.size import is_enumerable
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_enumerable
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat

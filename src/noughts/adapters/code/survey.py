@@ -12,9 +12,9 @@ from noughts.adapters.code.session import Copy, History
 from noughts.adapters.python.callee import Callee, Reply
 from noughts.adapters.python.draws import SPARE_RUNS
 from noughts.agents.agent import Basis
-from noughts.agents.pacing import SLOW_SECONDS
-from noughts.game import rules
-from noughts.game.size import is_enumerable
+from noughts.agents.walk import SLOW_SECONDS
+from noughts.games.lines import rules
+from noughts.games.lines.listing import is_enumerable
 from noughts.support.arrays import Boards, Floats
 
 SAMPLES = 64  # calls for a board where it draws unseen, or where its answer has varied

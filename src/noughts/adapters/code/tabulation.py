@@ -10,7 +10,7 @@ from noughts.adapters.code.survey import RemembersError, Survey
 from noughts.adapters.python.draws import TOO_MANY
 from noughts.agents.agent import UNREPEATED, Basis, TableAgent
 from noughts.agents.walk import walk
-from noughts.game import rules
+from noughts.games.lines import rules
 from noughts.judging.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError

@@ -12,9 +12,9 @@ from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.forms import FRAMEWORKS, Form
 from noughts.adapters.python.replies import Failed, NotAnInt
 from noughts.adapters.python.signatures import wrapper
-from noughts.agents.basic import tactics
-from noughts.game import rules
-from noughts.game.board import Board
+from noughts.agents.heuristics import tactics
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.options import Reading
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.checks import check, fits_digit_order, illegal, placeholders
@@ -21,7 +21,7 @@ from noughts.adapters.tables.play import alternatives, check_illegal_moves, play
 from noughts.adapters.tables.refusals import OddLayoutError, shown, way_out
 from noughts.adapters.tables.shapes import find_table
 from noughts.agents.agent import TableAgent
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.support.errors import InputError
 from noughts.support.wording import count, listed
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from noughts.adapters.choice import absent_value, break_ties, chosen_seats
+from noughts.adapters.chances import absent_value, break_ties, chosen_seats
 from noughts.adapters.options import Owner, Reading
 from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.layouts import Layout, Placement
 from noughts.agents.agent import its_turn
-from noughts.game.board import SEATS
-from noughts.game.graph import Graph
-from noughts.game.policy import greedy
-from noughts.game.symmetry import symmetries
+from noughts.core.graph import Graph
+from noughts.core.policy import greedy
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.symmetry import symmetries
 from noughts.support.arrays import Bools, Floats, Ints
 
 # What X's values and O's are multiplied by, so that each takes the highest.

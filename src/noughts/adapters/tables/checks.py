@@ -7,7 +7,7 @@ import numpy as np
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.layouts import EXPORTED, in_columns, place
 from noughts.adapters.tables.refusals import OddLayoutError
-from noughts.game.symmetry import canonical_positions
+from noughts.games.lines.symmetry import canonical_positions
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 

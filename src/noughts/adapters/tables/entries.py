@@ -13,7 +13,7 @@ from noughts.adapters.options import Answers
 from noughts.adapters.tables.columns import Listing, role
 from noughts.adapters.tables.keys import Key, Keys, resembles
 from noughts.adapters.tables.refusals import OddLayoutError, shown
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 

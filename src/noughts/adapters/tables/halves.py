@@ -8,7 +8,7 @@ from noughts.adapters.options import Owner
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.layouts import place
 from noughts.agents.agent import TableAgent
-from noughts.game.minimax import minimax
+from noughts.core.minimax import minimax
 from noughts.judging.proof import prove
 
 _OTHER: dict[str, Owner] = {"X": "O", "O": "X"}

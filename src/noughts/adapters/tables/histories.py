@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from noughts.adapters.choice import chosen_seats
+from noughts.adapters.chances import chosen_seats
 from noughts.adapters.code.games import Games, Turn, on_the_mix, play_by_history
 from noughts.adapters.openspiel import chances_of
 from noughts.adapters.options import Reading
 from noughts.agents.agent import TableAgent, uniform_policy
-from noughts.game.board import SEATS
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.games.lines.board import SEATS
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
 from noughts.worker.failures import failure

@@ -17,8 +17,8 @@ from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.halves import other_half
 from noughts.adapters.tables.layouts import EXPORTED, Layout, place, possible_layouts
 from noughts.agents.agent import its_turn
-from noughts.game.graph import Graph
-from noughts.game.minimax import minimax
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 from noughts.support.wording import listed

@@ -12,7 +12,7 @@ import numpy as np
 
 from noughts.adapters.options import Reading
 from noughts.adapters.tables.limits import ITEMS
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 
 BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "NAN", "EMPTY", "BLANK"])
 _USUAL = BLANKS | {"X", "O", "-1", *map(str, range(17))}

@@ -11,9 +11,9 @@ from noughts.adapters.options import Owner, Reading, View
 from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.keys import BLANKS, symbol
 from noughts.adapters.tables.refusals import OddLayoutError
-from noughts.game.board import Board
-from noughts.game.graph import Graph
-from noughts.game.rules import landing_squares, turns
+from noughts.core.graph import Graph
+from noughts.games.lines.board import Board
+from noughts.games.lines.rules import landing_squares, turns
 from noughts.support.arrays import Bools, Ints
 
 _OWNERS: tuple[Owner, ...] = ("mover", "X", "opponent", "O")

@@ -1,6 +1,6 @@
 """How large a table may be. A small file can claim any size, so sizes are checked before use."""
 
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.support.errors import InputError
 
 FILE_MB = 256

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from noughts.adapters.chances import Variant, chances, variants
-from noughts.adapters.choice import absent_value, break_ties
+from noughts.adapters.chances import Variant, absent_value, break_ties, chances, variants
 from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.checks import illegal
 from noughts.adapters.tables.inference import options_for
 from noughts.agents.agent import Alternative
-from noughts.game.board import SEATS
-from noughts.game.rules import legal_squares
+from noughts.games.lines.board import SEATS
+from noughts.games.lines.rules import legal_squares
 from noughts.judging.proof import reachable
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError

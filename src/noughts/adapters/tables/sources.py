@@ -26,7 +26,7 @@ from noughts.adapters.tables.limits import (
 from noughts.adapters.tables.pickles.arrays import size_of
 from noughts.adapters.tables.pickles.inert import needs_its_library
 from noughts.adapters.tables.pickles.reading import unpickle
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.support.errors import InputError
 from noughts.support.files import decode
 

@@ -12,8 +12,7 @@ from typing import Annotated
 import typer
 
 from noughts.adapters.options import Reading
-from noughts.cli.app import app
-from noughts.cli.options import AsJson, BoardText, Budget, with_reading_options
+from noughts.cli.app import AsJson, BoardText, Budget, app, with_reading_options
 from noughts.cli.pages import HandoutFolder, HtmlFile
 from noughts.support.errors import InputError
 from noughts.support.seals import SEAL, renewing, write_sealed
@@ -51,7 +50,7 @@ def grade(
     from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
-    from noughts.game.board import Board
+    from noughts.games.lines.board import Board
     from noughts.reporting import gradebook
 
     shape, done = checked("board", Board | None, board), count(1)

@@ -13,14 +13,12 @@ from pydantic import Field
 
 from noughts.compiled import compiled, kernel
 from noughts.fields import Real, Share, Whole
-from noughts.game.search.bitboards import NONE, ONE, count, first, square_of
-from noughts.game.search.shape import Bits, Shape, shape_of
-from noughts.game.search.tactics import Position, ending, legal_moves, play, position_from_marks
-from noughts.learning.game import Game
+from noughts.games.lines.bitboards import NONE, ONE, Bits, Shape, count, first, shape_of, square_of
+from noughts.games.lines.tactics import Position, ending, legal_moves, play, position_from_marks
+from noughts.learning.environment import Game
 from noughts.learning.method import Starter
 from noughts.learning.networks.layers import Matrix, Weights, forward
-from noughts.learning.networks.model import Network, NetworkMethod, fill_view, observe
-from noughts.learning.networks.replay import Columns
+from noughts.learning.networks.model import Columns, Network, NetworkMethod, fill_view, observe
 from noughts.randomness import Rng, uniform
 from noughts.support.arrays import Bools, Ints, Masks
 

@@ -19,9 +19,9 @@ import numpy as np
 from pydantic import Field
 
 from noughts.compiled import kernel
-from noughts.game.board import MOST_SQUARES
-from noughts.game.graph import Graph
-from noughts.game.policy import ROUNDING_ERROR
+from noughts.core.graph import Graph
+from noughts.core.policy import ROUNDING_ERROR
+from noughts.games.lines.board import MOST_SQUARES
 from noughts.learning.choices import is_over, one_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from noughts.compiled import compiled, kernel
 from noughts.fields import Share, Whole
-from noughts.game import rules
-from noughts.game.search.bitboards import any_of, best_of, first
-from noughts.game.search.shape import Bits, Shape, shape_of
-from noughts.game.search.tactics import ending, legal_moves, play, position_from_marks
-from noughts.learning.game import Game
+from noughts.games.lines import rules
+from noughts.games.lines.bitboards import Bits, Shape, any_of, best_of, first, shape_of
+from noughts.games.lines.tactics import ending, legal_moves, play, position_from_marks
+from noughts.learning.environment import Game
 from noughts.learning.method import Starter, discounted_meaning
 from noughts.learning.networks.layers import Matrix, Weights, forward
 from noughts.learning.networks.model import (
+    Columns,
     Network,
     NetworkMethod,
     UpdateSteps,
@@ -25,7 +25,6 @@ from noughts.learning.networks.model import (
     named,
     observe,
 )
-from noughts.learning.networks.replay import Columns
 from noughts.randomness import Rng, uniform
 from noughts.support.arrays import Ints, Masks
 

@@ -11,9 +11,9 @@ from pydantic import Field, field_validator
 
 from noughts.agents.catalog import check_player, player
 from noughts.compiled import kernel
+from noughts.core.graph import Graph
 from noughts.fields import Episodes, Real, Share, Whole
-from noughts.game.board import MOST_SQUARES
-from noughts.game.graph import Graph
+from noughts.games.lines.board import MOST_SQUARES
 from noughts.learning.choices import decayed, greedy_move, is_over, one_of, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts

@@ -20,17 +20,27 @@ from pydantic import Field, model_validator
 from noughts.agents import depth_first
 from noughts.compiled import kernel
 from noughts.fields import Share, Whole
-from noughts.game import rules
-from noughts.game.board import MOST_SQUARES, Board
-from noughts.game.search import alpha_beta, position_table, tactics
-from noughts.game.search.bitboards import NONE, any_of, best_of, count, first, on_lines, square_of
-from noughts.game.search.position_table import PositionTable
-from noughts.game.search.shape import Bits, Record, Shape, shape_of
-from noughts.game.search.solver import Search
-from noughts.game.search.tactics import Position, legal_moves, play, sound_moves, winning_moves
-from noughts.learning.game import Game
+from noughts.games.lines import lookahead, position_table, rules, tactics
+from noughts.games.lines.bitboards import (
+    NONE,
+    Bits,
+    Record,
+    Shape,
+    any_of,
+    best_of,
+    count,
+    first,
+    on_lines,
+    shape_of,
+    square_of,
+)
+from noughts.games.lines.board import MOST_SQUARES, Board
+from noughts.games.lines.position_table import PositionTable
+from noughts.games.lines.solver import Search
+from noughts.games.lines.tactics import Position, legal_moves, play, sound_moves, winning_moves
+from noughts.learning.environment import Game
 from noughts.learning.method import Model, Starter, StartsEvery, State, TakesStarts
-from noughts.learning.ratings import reachable_ratings
+from noughts.learning.moves import reachable_ratings
 from noughts.randomness import Rng, below, uniform, uniforms
 from noughts.support.arrays import Boards, Floats, Ints, Masks, Records
 from noughts.support.errors import InputError
@@ -266,7 +276,7 @@ class NTupleModel(Model):
             self.table,
         )
         self.compiled_walk = partial(_walk, network)
-        self.search = partial(alpha_beta.search_moves, partial(_search, network), self.game.board)
+        self.search = partial(lookahead.search_moves, partial(_search, network), self.game.board)
 
 
 def _draw_codes(settings: NTuple, board: Board, rng: Rng) -> NDArray[np.uint32]:
@@ -435,8 +445,8 @@ def _walk(network: _Network, memory: depth_first.Memory, search: Search, steps: 
 
 
 @kernel
-def _search(network: _Network, work: alpha_beta.Work, done: int, height: int) -> tuple[int, int]:
-    return alpha_beta.advance(_expand, network, network.shape, work, done, height)
+def _search(network: _Network, work: lookahead.Work, done: int, height: int) -> tuple[int, int]:
+    return lookahead.advance(_expand, network, network.shape, work, done, height)
 
 
 @kernel

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from noughts.compiled import kernel
+from noughts.core.graph import Graph
 from noughts.fields import Share
-from noughts.game.board import MOST_SQUARES
-from noughts.game.graph import Graph
-from noughts.game.symmetry import canonical_positions
+from noughts.games.lines.board import MOST_SQUARES
+from noughts.games.lines.symmetry import canonical_positions
 from noughts.learning.choices import best_moves, count_bits, is_over, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts, discounted_meaning

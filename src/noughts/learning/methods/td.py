@@ -11,9 +11,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from noughts.compiled import kernel
+from noughts.core.graph import Graph
 from noughts.fields import Share
-from noughts.game.board import MOST_SQUARES
-from noughts.game.graph import Graph
+from noughts.games.lines.board import MOST_SQUARES
 from noughts.learning.choices import greedy_move, is_over, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts

@@ -1,25 +1,27 @@
-"""A network as a model: it plays some games, takes some steps of Adam, and goes round again."""
+"""A replay: the latest moves played, from which batches are drawn."""
 
 from abc import abstractmethod
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from noughts.compiled import kernel
 from noughts.fields import Real, Whole
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.search.bitboards import ONE
-from noughts.game.search.tactics import Position
-from noughts.learning.game import Game
+from noughts.games.lines import rules
+from noughts.games.lines.bitboards import ONE
+from noughts.games.lines.board import Board
+from noughts.games.lines.tactics import Position
+from noughts.learning.environment import Game
 from noughts.learning.method import Model, StartsEvery, State, TakesStarts
+from noughts.learning.moves import reachable_ratings
 from noughts.learning.networks.layers import Matrix, adam, forward, gradients, new_weights
-from noughts.learning.networks.replay import Columns, Replay
-from noughts.learning.ratings import reachable_ratings
-from noughts.randomness import Rng
-from noughts.support.arrays import Boards, Bools, Floats, Masks
+from noughts.randomness import Rng, uniforms
+from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
 from noughts.support.errors import InputError
+
+Columns = dict[str, NDArray[Any]]
 
 _DIVERGED = 1e6  # while every weight is smaller, no output can overflow
 _BOARDS_AT_ONCE = 256  # so that the layers stay in the processor's cache
@@ -27,6 +29,47 @@ _BOARDS_AT_ONCE = 256  # so that the layers stay in the processor's cache
 LearningRate = Annotated[Real, Field(ge=0, description="Adam's step size.")]
 UpdateSteps = Annotated[Whole, Field(ge=1, le=10_000, description="Steps of Adam in an update.")]
 ReplaySize = Annotated[Whole, Field(ge=1, le=10**7, description="The latest moves that it keeps.")]
+
+
+class Replay:
+    """Each column has a row per move, which is one number or else one for each square."""
+
+    def __init__(self, capacity: int, symmetries: Ints) -> None:
+        self._capacity, self._symmetries = capacity, symmetries
+        self._columns: Columns = {}
+        self._added = 0
+
+    def add(self, **columns: NDArray[Any]) -> None:
+        for name, rows in columns.items():
+            if name not in self._columns:
+                self._columns[name] = np.zeros((self._capacity, *rows.shape[1:]), rows.dtype)
+            places = (self._added + np.arange(len(rows))) % self._capacity
+            self._columns[name][places[-self._capacity :]] = rows[-self._capacity :]
+        self._added += len(places)
+
+    def sample(self, size: int, rng: Rng) -> Columns:
+        """Moves drawn with replacement, each seen under one of the symmetries."""
+        rows = (uniforms(rng, size) * min(self._added, self._capacity)).astype(np.int64)
+        if len(self._symmetries) == 1:
+            return {name: column[rows] for name, column in self._columns.items()}
+        squares = self._symmetries[(uniforms(rng, size) * len(self._symmetries)).astype(np.int64)]
+        return {
+            name: column[rows] if column.ndim == 1 else column[rows[:, None], squares]
+            for name, column in self._columns.items()
+        }
+
+    def state(self) -> State:
+        held = {
+            f"replay.{name}": rows[: self._added].copy() for name, rows in self._columns.items()
+        }
+        return {"moves_played": np.array(self._added), **held}
+
+    def restore(self, state: State) -> None:
+        self._columns, self._added = {}, 0
+        held = {n.removeprefix("replay."): state[n] for n in state if n.startswith("replay.")}
+        if held:
+            self.add(**held)
+        self._added = int(state["moves_played"])
 
 
 class NetworkMethod(TakesStarts):

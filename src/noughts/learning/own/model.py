@@ -12,15 +12,15 @@ import numpy as np
 
 from noughts.agents.agent import Basis, Doubt
 from noughts.agents.walk import best_rated
-from noughts.game import rules
-from noughts.learning.game import Game
+from noughts.games.lines import rules
+from noughts.learning.environment import Game
 from noughts.learning.method import Model, State
-from noughts.learning.own.source import Loaded, their_code
+from noughts.learning.moves import places
 from noughts.learning.own.state import from_arrays, to_arrays
-from noughts.learning.stored import places
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
+from noughts.worker.classes import Loaded, their_code
 
 _ASKED_TWICE = 8  # boards of each batch
 _RANDOM = Doubt(

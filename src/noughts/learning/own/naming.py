@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from noughts.fields import checked
-from noughts.game.board import Board
-from noughts.game.size import is_enumerable
+from noughts.games.lines.board import Board
+from noughts.games.lines.listing import is_enumerable
 from noughts.learning.catalog import is_own, make_learner
 from noughts.learning.checkpoint import checkpoint_header
 from noughts.learning.method import Method
 from noughts.learning.own.values import with_texts_as
 from noughts.support.errors import InputError
-from noughts.support.files import typed_path
-from noughts.support.locations import CONFIG
+from noughts.support.files import CONFIG, typed_path
 from noughts.support.yaml_files import Quoted, read_config
 
 

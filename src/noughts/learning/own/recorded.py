@@ -8,10 +8,9 @@ import numpy as np
 from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from noughts.fields import AS_LIST
-from noughts.learning.game import Game
+from noughts.learning.environment import Game
 from noughts.learning.method import Model, Starter, State, TakesStarts
-from noughts.learning.ratings import by_square
-from noughts.learning.stored import moves_at
+from noughts.learning.moves import by_square, moves_at
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path

@@ -9,8 +9,8 @@ import numpy as np
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.agents.strategy import Effort
-from noughts.game.board import Board
-from noughts.game.oracle import Minimax
+from noughts.core.oracle import Minimax
+from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record, proved
 from noughts.judging.measures import corrected_walks, measures
 from noughts.pipeline.jobs.judging import odds_rows

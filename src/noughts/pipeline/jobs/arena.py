@@ -12,11 +12,10 @@ from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.agents.agent import Agent
 from noughts.agents.catalog import TRAINED
-from noughts.game.board import Board
-from noughts.judging.arena import Pairing, play_pairing
-from noughts.judging.openings import balanced_openings, usual_plies
+from noughts.games.lines.board import Board
+from noughts.judging.arena import Pairing, faults_of, play_pairing, seatings
+from noughts.judging.matches import balanced_openings, usual_plies
 from noughts.judging.ratings import standings
-from noughts.judging.sheets import faults_of, seatings
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method
 from noughts.randomness import stream

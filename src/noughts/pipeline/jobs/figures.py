@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
 from noughts.reporting.figures.curves import learning_curves

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.game.graph import Graph, build_graph
+from noughts.core.graph import Graph, build_graph
+from noughts.games.lines.board import Board
 from noughts.support.files import replacing
 
 _ALIGNMENT = 64

@@ -6,12 +6,12 @@ from typing import Any
 from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import player
 from noughts.agents.strategy import Effort
-from noughts.game.oracle import Minimax
+from noughts.core.odds import odds_by_seat
+from noughts.core.oracle import Minimax
 from noughts.judging.judge import ceiling, proof_record
 from noughts.judging.measures import corrected_walks, measures
-from noughts.judging.odds import odds_by_seat
 from noughts.learning.checkpoint import load_checkpoint
-from noughts.learning.playing import agent_of
+from noughts.learning.method import agent_of
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.solved import read_solved
 from noughts.support.files import write_json

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.pipeline.publishing import signed

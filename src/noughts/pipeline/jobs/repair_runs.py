@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.game.graph import graph_of
+from noughts.core.graph import graph_of
 from noughts.learning.networks.model import NetworkMethod
 from noughts.learning.study import study_runs
 from noughts.learning.training import Training

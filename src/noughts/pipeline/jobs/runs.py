@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from noughts.learning.checkpoint import restore_checkpoint, save_checkpoint
-from noughts.learning.grids import fine_grid
 from noughts.learning.method import Method
-from noughts.learning.study import Study
-from noughts.pipeline.batches import saved_batches
+from noughts.learning.study import Study, fine_grid
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.solved import read_solved
+from noughts.pipeline.needs import saved_batches
 from noughts.support.arrays import Records
 from noughts.support.checksums import add_checksum, claim, is_intact
 from noughts.support.files import write_arrays

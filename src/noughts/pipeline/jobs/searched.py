@@ -8,15 +8,14 @@ import numpy as np
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.agents.agent import Agent, Doubt
-from noughts.agents.searching import Player
+from noughts.agents.catalog import Player
 from noughts.agents.strategy import Effort
-from noughts.game import rules
-from noughts.game.board import Board
-from noughts.game.oracle import game_value
-from noughts.game.search.solver import Solver
+from noughts.core.oracle import game_value
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import Solver
 from noughts.judging.arena import sampled_results
-from noughts.judging.counted import judge_counted
-from noughts.judging.judge import verdict_record
+from noughts.judging.judge import judge_counted, verdict_record
 from noughts.judging.measures import corrected_walks, measures
 from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
 from noughts.judging import random_games
-from noughts.learning.grids import fine_grid
+from noughts.learning.study import fine_grid
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.randomness import stream
 from noughts.replication.r_replay import replay_post

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from noughts.game.board import Board
-from noughts.judging.mistake_rate import SolvedPositions, listed_positions, solved_positions
+from noughts.games.lines.board import Board
+from noughts.judging.measures import SolvedPositions, listed_positions, solved_positions
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.support.files import write_arrays
 

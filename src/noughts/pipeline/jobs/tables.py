@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.runs import read_runs

@@ -10,10 +10,10 @@ import numpy as np
 
 from noughts.agents.agent import Basis, Doubt, TableAgent
 from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.core.odds import endings
 from noughts.judging.judge import proof_record
 from noughts.judging.matches import outcome, simulate
-from noughts.judging.odds import endings
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.randomness import stream

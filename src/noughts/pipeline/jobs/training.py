@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.training import Training

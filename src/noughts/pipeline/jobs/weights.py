@@ -5,8 +5,8 @@ from typing import Any
 
 from noughts.agents.corrections import Corrected
 from noughts.agents.strategy import Effort
-from noughts.game.oracle import game_value, oracle_of
-from noughts.judging.counted import judge_counted
+from noughts.core.oracle import game_value, oracle_of
+from noughts.judging.judge import judge_counted
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method
 from noughts.reporting.csv_files import read_table

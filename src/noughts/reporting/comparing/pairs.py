@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noughts.learning.grids import fine_grid
+from noughts.learning.study import fine_grid
 from noughts.reporting import crossings
 from noughts.reporting.comparing.contenders import Contender
 from noughts.reporting.comparing.statistics import Comparison, compare_samples

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting import findings
 from noughts.reporting.figures import style
 from noughts.support.wording import count, percent

@@ -10,10 +10,10 @@ import numpy as np
 from markupsafe import Markup
 
 from noughts.agents.agent import TableAgent
-from noughts.game.board import Board
+from noughts.core.odds import Odds
+from noughts.games.lines.board import Board
 from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
-from noughts.judging.odds import Odds
 from noughts.judging.verdict import Verdict
 from noughts.reporting.site.markup import deflated, fill
 from noughts.reporting.site.replays import OTHER, mistake_rows, seat_replay

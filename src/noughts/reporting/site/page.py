@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting.site.entries import Entry, pack
 from noughts.reporting.site.markup import fill
 from noughts.support.errors import InputError

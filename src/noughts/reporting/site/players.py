@@ -1,6 +1,6 @@
 """How each fixed player chooses, and what its ratings mean."""
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 
 _DESCRIPTIONS = {
     "random": "It makes any legal move. Every rating is 0.",

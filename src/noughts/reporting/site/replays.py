@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from noughts.agents.agent import TableAgent, forfeit_chance
-from noughts.game.oracle import Minimax
+from noughts.core.oracle import Minimax
 from noughts.judging.causes import Causes, wrong_moves
 from noughts.judging.mistakes import Mistake, mistakes
 from noughts.judging.seats import SeatVerdict

@@ -9,10 +9,10 @@ import pandas as pd
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import HUNTER, PLAYERS, fits, player
-from noughts.game.board import Board
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.core.odds import Odds, odds_by_seat
+from noughts.games.lines.board import Board
 from noughts.judging.judge import judge
-from noughts.judging.odds import Odds, odds_by_seat
 from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method
 from noughts.reporting import findings

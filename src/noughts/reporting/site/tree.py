@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from noughts.agents.agent import TableAgent
-from noughts.game.board import SEATS
-from noughts.game.graph import Graph
+from noughts.core.graph import Graph
+from noughts.games.lines.board import SEATS
 from noughts.judging.causes import forfeit_chances
 from noughts.judging.proof import reachable
 from noughts.support.arrays import Bools, Floats, Ints

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from noughts.game.board import Board
+from noughts.games.lines.board import Board
 from noughts.reporting.site.entries import Entry, brief, clipped, failed_entry
 from noughts.reporting.site.markup import fill
 from noughts.reporting.site.page import page_html

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.game.symmetry import symmetries
+from noughts.games.lines.symmetry import symmetries
 from noughts.learning.methods.n_tuple import NTuple
 from noughts.learning.training import Training
 from noughts.reporting.site.markup import deflated

@@ -1,0 +1,166 @@
+"""The commands around the pipeline: `init`, `run`, `check`, `compare` and `cache`."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from noughts.cli.app import AsJson, BoardText, Version, app
+from noughts.support.errors import InputError
+from noughts.support.files import CONFIG
+
+_NAMES = (
+    "Learners of the study, cells of the sweep such as epsilon=0.1,step_size=0.5, or output "
+    "folders. A name with a slash is a folder, and FOLDER/NAME is one learner or cell in it."
+)
+_MEASURE = "A column of study_runs.csv, such as first_unbeatable, mistake_rate or win_random."
+
+cache = typer.Typer(
+    help="See what results/cache/ holds, or make room.", no_args_is_help=True, rich_markup_mode=None
+)
+app.add_typer(cache, name="cache")
+
+
+@app.command()
+def init() -> None:
+    """Write a config.yaml to edit."""
+    from noughts.pipeline.config import config_text
+    from noughts.pipeline.settings import Settings
+    from noughts.support.files import write_text
+
+    if os.path.lexists(CONFIG):
+        raise InputError(f"{CONFIG} already exists. Move it away to get a new one.")
+    write_text(CONFIG, config_text(Settings()))
+    print(f"Wrote {CONFIG}. Edit it if you like, then start `noughts run`.")
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[TARGET]... [--config NAME=VALUE...] [SNAKEMAKE OPTIONS]",
+)
+def run(context: typer.Context, version: Version = False) -> None:
+    """Run the pipeline in this folder.
+
+    The targets are simulation, training, agents, tournament, study, sweep and site, and the
+    default is all of them. The target repair runs only when named. Settings come from config.yaml,
+    then --configfile FILE, then --config. Other options go to Snakemake, such as --cores 1 or
+    --dry-run.
+    """
+    from noughts.cli.run import run_pipeline
+
+    raise typer.Exit(run_pipeline(context.args))
+
+
+@app.command()
+def check(
+    learner: Annotated[
+        str, typer.Argument(metavar="LEARNER", help="file.py:Class, or a name from the config.")
+    ],
+    settings: Annotated[
+        list[str] | None, typer.Argument(metavar="[SETTING=VALUE]...", help="Such as epsilon=0.2.")
+    ] = None,
+    episodes: Annotated[str, typer.Option(metavar="N", help="Games in each trial run.")] = "600",
+    seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = "1",
+    board: BoardText = None,
+) -> None:
+    """Check that a learner is repeatable, and that it resumes exactly.
+
+    Exits with 0 if so, 1 if not, and 2 on bad input or an exception in the learner.
+    """
+    from noughts.fields import Games, Seed, checked
+    from noughts.games.lines.board import Board
+    from noughts.learning.catalog import is_own, make_learner
+    from noughts.learning.check import check
+    from noughts.pipeline.config import load_settings, merge, parse_override
+    from noughts.support.errors import unknown
+
+    games, start = checked("--episodes", Games, episodes), checked("--seed", Seed, seed)
+    given, game = {"method": learner}, Board()
+    if not is_own(learner):
+        config = load_settings()
+        if learner not in config.learners:
+            raise unknown("learner", learner, [*config.learners, "file.py:Class"])
+        given, game = config.learners[learner].model_dump(), config.board
+    method = make_learner(merge(given, *map(parse_override, settings or [])))
+    game = checked("--board", Board | None, board) or game
+    for claim, problem in check(game, method, start, games):
+        print(f"FAILED  {claim}.\n\n{problem}" if problem else f"ok      {claim}.", flush=True)
+        if problem:
+            raise typer.Exit(1)
+
+
+@app.command()
+def compare(
+    names: Annotated[list[str], typer.Argument(metavar="A B...", help=_NAMES, show_default=False)],
+    measure: Annotated[str, typer.Option(metavar="COLUMN", help=_MEASURE)] = "stays_unbeatable",
+    as_json: AsJson = False,
+) -> None:
+    """Say whether one learner beats another, over many seeds."""
+    from noughts.api import studies
+
+    table = studies.compare(*names, measure=measure)
+    rows = [{str(k): _known(v) for k, v in row.items()} for row in table.to_dict("records")]
+    if as_json:
+        print(json.dumps({"measure": measure, "comparisons": rows}, indent=2))
+        return
+    caveats = dict.fromkeys(caveat for row in rows for caveat in row["caveats"])
+    print(
+        "\n\n".join(filter(None, [*("\n".join(_lines(row)) for row in rows), "\n".join(caveats)]))
+    )
+
+
+def _known(value: Any) -> Any:
+    """JSON has no infinity. What the runs leave open is null."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _lines(row: dict[str, Any]) -> Iterator[str]:
+    from noughts.support.wording import count
+
+    is_share = row["measure"].startswith(("win_", "mistake_rate"))
+
+    def shown(number: float, sign: str = "") -> str:
+        return format(number, f"{sign}z.4f" if is_share else f"{sign}z,.0f")
+
+    yield row["sentence"]
+    for side in "ab":
+        median, censored = row[f"median_{side}"], row[f"censored_{side}"]
+        typical = "not reached" if median is None else shown(median)
+        seeds = count(row[f"seeds_{side}"], "seed") + (f", {censored} censored" if censored else "")
+        yield f"  {row[side]}: median {row['measure']} {typical} ({seeds})"
+    value, low, high = (row[f"difference{end}"] for end in ("", "_low", "_high"))
+    if low is None:
+        interval = "no 95% interval" if high is None else f"95% interval {shown(high, '+')} or less"
+    else:
+        interval = f"95% interval {shown(low, '+')} "
+        interval += "or more" if high is None else f"to {shown(high, '+')}"
+    difference = "unknown" if value is None else shown(value, "+")
+    yield f"  difference, the first less the second: {difference} ({interval})"
+
+
+@cache.command("list")
+def list_runs() -> None:
+    """List the runs, by learner, seed, board, checkpoints and size."""
+    from noughts.cli.cached_runs import show_runs
+
+    show_runs()
+
+
+@cache.command()
+def remove(
+    runs: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="As `cache list` names them.")
+    ] = None,
+    unused: Annotated[
+        bool, typer.Option("--unused", help="All that no output folder's last run used.")
+    ] = False,
+) -> None:
+    """Remove runs. What is needed again will be computed again."""
+    from noughts.cli.cached_runs import remove_runs
+
+    if not runs and not unused:
+        raise InputError("name the runs to remove, or give --unused. See `noughts cache list`.")
+    remove_runs(runs or [], unused)

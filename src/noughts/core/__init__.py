@@ -1,0 +1,1 @@
+"""What every game has: its interface, its graph, and the exact values and odds on that."""

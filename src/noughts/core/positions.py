@@ -1,0 +1,135 @@
+"""Positions that a user gives, one by one or in a file."""
+
+import csv
+import json
+import re
+import reprlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.games.lines.board import Board
+from noughts.games.lines.notation import is_move_list, move_choices, read_position
+from noughts.support.arrays import Boards
+from noughts.support.errors import InputError
+from noughts.support.files import read_text
+
+LARGEST_FILE_MB = 16
+_LONGEST_ROW = 100_000  # the csv module refuses cells that are much longer
+
+_HEADINGS = ("position", "positions", "board", "moves")
+_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\s]*', re.I)  # as Excel declares it
+_NOTHING = re.compile(r'[\s,;"]*|\s*#.*')
+
+
+class Positions(NamedTuple):
+    """Unfinished positions that a game can reach."""
+
+    written: list[str]  # as the user wrote them
+    boards: Boards
+
+
+def parse_positions(texts: Iterable[str], board: Board) -> Positions:
+    """Positions given one by one, as on a command line."""
+    return _parse_all((("", text.strip()) for text in texts), board)
+
+
+def read_positions(path: Path, board: Board) -> Positions:
+    """A file with one position a line. Whatever follows the position on its line is ignored.
+
+    Under a header such as `seat,board`, the positions are in the column that it names.
+    A title above that is skipped. The file may also be in Kaggle's JSON.
+    """
+    whole = read_text(path, LARGEST_FILE_MB)
+    numbered = enumerate(whole.split("\n"), 1)
+    lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
+    if lines and lines[0][1].lstrip().startswith(("{", "[")):
+        return _parse_all(_json_entries(whole, lines, path), board)
+    declared = _SEPARATOR.fullmatch(lines[0][1]) if lines else None
+    lines = lines[bool(declared) :]
+    while len(lines) > 1 and _is_title(lines[0][1]):
+        del lines[0]
+    first_line = lines[0][1] if lines else ""
+    delimiter = declared[1] if declared else next((m for m in "\t;," if m in first_line), " ")
+    names = [name.lower() for name in _cells(first_line, delimiter)]
+    column = next((names.index(name) for name in _HEADINGS if name in names), None)
+    texts = []
+    for number, line in lines if column is None else lines[1:]:
+        place = f"{path}, line {number}: "
+        if column is None or delimiter == " ":
+            text = _first_word(line.strip(), board, place)
+        else:
+            text = "".join(_cells(line, delimiter)[column : column + 1])
+        if not text:
+            raise InputError(f"{place}the position is missing. Write the empty board as dots.")
+        texts.append((place, text))
+    if not texts:
+        raise InputError(f"{path} holds no positions. Write one on each line.")
+    return _parse_all(texts, board)
+
+
+def _is_title(line: str) -> bool:
+    """Whether it starts with a word, which no typo makes of a position, and is no header."""
+    first, *others = (cell.strip(' "').lower() for cell in re.split(r"[\t;,]", line))
+    if {first, *others} & set(_HEADINGS):
+        return False
+    return bool(re.match(r"[^\W\d_]{3}", first) and re.search(r"[^\W\d_xo].*[^\W\d_xo]", first))
+
+
+def _json_entries(whole: str, lines: list[tuple[int, str]], path: Path) -> list[tuple[str, str]]:
+    """One value on each line, as in Kaggle's test sets, or a list of them all."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(whole)
+        is_many = isinstance(value, list) and not set(map(type, value)) <= {int}
+        entries = enumerate(value if is_many else [value], 1)
+        return [(f"{path}, entry {number}: ", json.dumps(entry)) for number, entry in entries]
+    return [(f"{path}, line {number}: ", line.strip()) for number, line in lines]
+
+
+def _from_kaggle(text: str) -> str:
+    """A list of 0, 1 and 2, row by row from the top, or an object that has one as its `board`."""
+    with suppress(ValueError, RecursionError, KeyError, TypeError):
+        value = json.loads(text)
+        cells = value["board"] if isinstance(value, dict) else value
+        if marks := "".join({0: ".", 1: "X", 2: "O"}[cell] for cell in cells):
+            return marks
+    raise InputError('is not a board as Kaggle writes one: {"board": [0, 0, 1, 2, ...]}.')
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = csv.reader([line[:_LONGEST_ROW]], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(cells)]
+
+
+def _first_word(line: str, board: Board, place: str) -> str:
+    if line.startswith('"'):
+        return line.split('"')[1].strip()
+    # `4 -1` is a move and its score, but `4 4 5` would be misread as the one move.
+    words = line.split()
+    if len(words) > 2 and set(words) <= {str(n + 1) for n in range(move_choices(board))}:
+        raise InputError(
+            f"{place}{reprlib.repr(line)} could be several moves, or one move and a remark. "
+            "Put commas between moves, and # before a remark."
+        )
+    # A comma ends the position, unless it stands between single moves, as in 13,7,12.
+    move = r"\d" if move_choices(board) < 10 else r"\d\d?"
+    moves = re.match(rf"{move}(, ?\d+)+(?![^\s,;#])", line)
+    return moves[0] if moves else re.split(r"[\s,;:#]", line)[0]
+
+
+def _parse_all(texts: Iterable[tuple[str, str]], board: Board) -> Positions:
+    written, boards = [], []
+    for place, text in texts:
+        try:
+            text = _from_kaggle(text) if text.startswith(("{", "[")) else text
+            boards.append(read_position(text, board))
+        except InputError as error:
+            shown = text if len(text) <= 200 else f"{text[:200]}…"
+            raise InputError(f"{place}{shown!r} {error}") from None
+        # A spreadsheet would take a board that starts with a dash for a formula.
+        plain = text if is_move_list(text) else text.replace("-", ".")
+        written.append(plain or "." * board.squares)
+    return Positions(written, np.array(boards, dtype=np.int8).reshape(-1, board.squares))

@@ -1,1 +1,0 @@
-"""The rules, the graph of all positions, its symmetries and its solution."""

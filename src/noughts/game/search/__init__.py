@@ -1,1 +1,0 @@
-"""Values and best moves by search, on boards too large to list."""

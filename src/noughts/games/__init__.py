@@ -1,0 +1,1 @@
+"""The games: marks in a line, a user's own class, and OpenSpiel's."""

@@ -1,0 +1,1 @@
+"""Marks in a line on a board, with bitboards, tactics and a solver."""

@@ -1,0 +1,211 @@
+"""The rules on sets of squares, where one shift looks along every line of a direction at once."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noughts.compiled import kernel
+from noughts.games.lines.board import Board
+from noughts.games.lines.symmetry import symmetries
+from noughts.randomness import Rng
+from noughts.randomness import below as draw_below
+from noughts.support.arrays import Ints, Masks
+
+# A set of squares (a bitboard): bit 0 is the top left square, and the rows follow one another.
+Bits: TypeAlias = np.uint64
+# One set for each direction in which a line can run.
+ByDirection: TypeAlias = tuple[Bits, Bits, Bits, Bits]
+Record: TypeAlias = Any  # one element of an array of `Records`
+
+# numba would turn a sum of signed and unsigned words into a float, so constants are unsigned.
+NONE, ONE = Bits(0), Bits(1)
+_PAIRS, _NIBBLES = Bits(0x5555555555555555), Bits(0x3333333333333333)
+_BYTES, _SUM = Bits(0x0F0F0F0F0F0F0F0F), Bits(0x0101010101010101)
+
+
+class Shape(NamedTuple):
+    squares: int
+    columns: int
+    line: int
+    gravity: bool
+    misere: bool
+    everywhere: Bits
+    floor: Bits  # the squares that need no mark under them: without gravity, all
+    even_rows: Bits  # the top row, and every second one below it
+    starts: tuple[Bits, ...]  # per direction: the squares at which a line can start
+    strides: Masks  # per direction: shifts that grow a square into a line. Zeros end the rows
+    lines: Masks
+    lines_through: Masks  # a row for each square, filled up with zeros
+    images: Masks  # per symmetry but the identity, and per byte of a set: that byte's image
+    centre_first: Ints  # the squares, those on the most lines first
+
+
+@lru_cache
+def shape_of(board: Board) -> Shape:
+    gravity = board.gravity and board.rows > 1
+    rows = [sum(row) for row in board.in_rows([1 << square for square in range(board.squares)])]
+
+    starts: dict[int, int] = {}
+    for first, second, *_ in board.line_squares():
+        starts[second - first] = starts.get(second - first, 0) | 1 << first
+    unused = [0] * (4 - len(starts))  # one type for all boards, so one compilation
+
+    lines = board.lines()
+    through = [[line for line in lines if line >> square & 1] for square in range(board.squares)]
+    width = max(map(len, through)) // 16 * 16 + 16
+
+    return Shape(
+        squares=board.squares,
+        columns=board.columns,
+        line=board.line,
+        gravity=gravity,
+        misere=board.misere,
+        everywhere=Bits(sum(rows)),
+        floor=Bits(rows[-1] if gravity else sum(rows)),
+        even_rows=Bits(sum(rows[::2])),
+        starts=tuple(map(Bits, [*starts.values(), *unused])),
+        strides=np.outer([*_doublings(board.line), 0], [*starts, *unused]).astype(Bits),
+        lines=np.array(lines, dtype=Bits),
+        lines_through=np.array([row + [0] * (width - len(row)) for row in through], dtype=Bits),
+        images=_images(board),
+        centre_first=np.argsort([-len(row) for row in through], kind="stable"),
+    )
+
+
+def _doublings(line: int) -> list[int]:
+    """How much a run of one square grows each time that it doubles, up to the line's length."""
+    return [min(1 << i, line - (1 << i)) for i in range((line - 1).bit_length())]
+
+
+def _images(board: Board) -> Masks:
+    moved = symmetries(board)[1:].astype(Bits)
+    bits = np.pad(Bits(1) << moved, ((0, 0), (0, 64 - board.squares))).reshape(-1, 8, 8)
+    in_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
+    return (bits @ in_byte).astype(Bits)
+
+
+@kernel
+def count(bits: Bits) -> int:
+    """The compiler knows this pattern, and makes one instruction of it."""
+    bits -= bits >> 1 & _PAIRS
+    bits = (bits & _NIBBLES) + (bits >> 2 & _NIBBLES)
+    return np.int64((bits + (bits >> 4) & _BYTES) * _SUM >> 56)  # type: ignore[return-value]
+
+
+@kernel
+def first(bits: Bits) -> Bits:
+    """The first of the squares, reading from the top left."""
+    return bits & ~(bits - ONE)
+
+
+@kernel
+def square_of(bit: Bits) -> int:
+    return count(bit - ONE)
+
+
+@kernel
+def any_of(bits: Bits, rng: Rng) -> Bits:
+    """One of the squares, each equally likely."""
+    for _ in range(draw_below(rng, count(bits))):
+        bits &= bits - ONE
+    return first(bits)
+
+
+@kernel
+def best_of(bits: Bits, ratings: NDArray[Any]) -> Bits:
+    """Those of the squares, of which there must be some, that tie for the highest rating."""
+    best = first(bits)
+    top, bits = ratings[square_of(best)], bits ^ best
+    while bits:
+        bit = first(bits)
+        rating, bits = ratings[square_of(bit)], bits ^ bit
+        if rating >= top:
+            best, top = bit | (best if rating == top else NONE), rating
+    return best
+
+
+@kernel
+def empty_squares(shape: Shape, taken: Bits) -> Bits:
+    return shape.everywhere & ~taken
+
+
+@kernel
+def playable(shape: Shape, empty: Bits) -> Bits:
+    return empty & (shape.floor | ~empty >> shape.columns % 64)
+
+
+@kernel
+def above(shape: Shape, bits: Bits) -> Bits:
+    """Every square that is higher in its column than one of these. For boards with gravity."""
+    shift = shape.columns
+    bits >>= shift
+    while shift < shape.squares:
+        bits |= bits >> shift
+        shift *= 2
+    return bits
+
+
+@kernel
+def below(shape: Shape, bits: Bits) -> Bits:
+    shift = shape.columns
+    bits <<= shift
+    while shift < shape.squares:
+        bits |= bits << shift
+        shift *= 2
+    return bits & shape.everywhere
+
+
+@kernel
+def line_starts(shape: Shape, bits: Bits) -> ByDirection:
+    """The first square of each line that lies within `bits`."""
+    a = b = c = d = bits
+    strides, i = shape.strides, 0
+    while strides[i, 0]:
+        a &= a >> strides[i, 0]
+        b &= b >> strides[i, 1]
+        c &= c >> strides[i, 2]
+        d &= d >> strides[i, 3]
+        i += 1
+    return a & shape.starts[0], b & shape.starts[1], c & shape.starts[2], d & shape.starts[3]
+
+
+@kernel
+def on_lines(shape: Shape, bits: Bits) -> Bits:
+    """The squares of all lines that lie within `bits`."""
+    a, b, c, d = line_starts(shape, bits)
+    strides, i = shape.strides, 0
+    while strides[i, 0]:
+        a |= a << strides[i, 0]
+        b |= b << strides[i, 1]
+        c |= c << strides[i, 2]
+        d |= d << strides[i, 3]
+        i += 1
+    return a | b | c | d
+
+
+@kernel
+def threats(lines: Masks, marks: Bits) -> Bits:
+    """The squares, empty or not, on which one more mark would complete one of these lines."""
+    found = NONE
+    for i in range(len(lines)):
+        gaps = lines[i] & ~marks
+        found |= NONE if gaps & gaps - ONE else gaps
+    return found
+
+
+@kernel
+def safe_moves(shape: Shape, empty: Bits, dangers: Bits) -> Bits:
+    """The moves that don't lose at once, for a mover who can't win at once.
+
+    `dangers` are the other side's threats or, under misère, the mover's own.
+    """
+    moves = playable(shape, empty)
+    if shape.misere:
+        return moves & ~dangers
+    blocks = moves & dangers
+    if blocks != first(blocks):
+        return NONE
+    moves = blocks or moves
+    return moves & ~(dangers << shape.columns) if shape.gravity else moves

@@ -1,0 +1,194 @@
+"""Listing a board's positions a ply at a time, and whether they are few enough for that."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.compiled import compiled
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.support.arrays import Bools, Ints, Masks
+from noughts.support.errors import InputError
+
+MOST_POSITIONS = 25_000_000
+_MOST_CODED_SQUARES = 31  # a position's code is one signed 64-bit number
+_SAMPLES = 1000
+
+
+class Layer(NamedTuple):
+    """Distinct positions with the same number of marks, sorted by O's mask and then by X's."""
+
+    x: Masks
+    o: Masks
+
+
+class Links(NamedTuple):
+    """The moves from one layer to the next, by position and then by square."""
+
+    counts: Ints  # per position
+    square: Ints  # per move
+    child: Ints  # per move: its place in the next layer
+
+
+def empty_board() -> Layer:
+    return Layer(np.zeros(1, dtype=np.uint64), np.zeros(1, dtype=np.uint64))
+
+
+def advance(layer: Layer, ply: int, moves: Masks) -> tuple[Links, Layer]:
+    """Play every square of `moves`, which has one mask for each position."""
+    counts = np.bitwise_count(moves)
+    first = np.cumsum(counts, dtype=np.int64) - counts
+    total = int(counts.sum(dtype=np.int64))
+    # Room for a new position from every move. The pages that stay untouched cost no memory.
+    x, o = np.empty(total, dtype=np.uint64), np.empty(total, dtype=np.uint64)
+    square, child = np.empty(total, dtype=np.int8), np.empty(total, dtype=np.int32)
+    squares = int(np.bitwise_or.reduce(moves, initial=0)).bit_length()
+    size = _merge(layer, moves, squares, ply % 2 == 0, first, Layer(x, o), square, child)
+    return Links(counts, square, child), Layer(x[:size], o[:size])
+
+
+@compiled
+def _merge(
+    layer: Layer,
+    moves: Masks,
+    squares: int,
+    x_moves: bool,
+    next_move: Ints,
+    found: Layer,
+    square: Ints,
+    child: Ints,
+) -> int:
+    """Adding one square to sorted positions leaves them sorted, so merge a list for each square."""
+    end, nothing = ~np.uint64(0), np.uint64(0)
+    parent = np.full(squares, -1)
+    # Each list's next position. They start level with `x` and `o`, so that all step forward.
+    head_x, head_o = np.zeros(squares, dtype=np.uint64), np.zeros(squares, dtype=np.uint64)
+    x, o, size = nothing, nothing, 0
+    while True:
+        level = nothing
+        for s in range(squares):
+            level |= np.uint64((head_x[s] == x) & (head_o[s] == o)) << np.uint64(s)
+        while level:
+            bit = level & (~level + np.uint64(1))
+            level ^= bit
+            s = _SQUARE_OF_BIT[bit * _DE_BRUIJN >> np.uint64(58)]
+            p = parent[s]
+            if p >= 0:
+                square[next_move[p]], child[next_move[p]] = s, size - 1
+                next_move[p] += 1
+            p += 1
+            while p < len(moves) and not moves[p] & bit:
+                p += 1
+            parent[s] = p
+            if p == len(moves):
+                head_x[s] = head_o[s] = end
+            else:
+                head_x[s] = layer.x[p] | (bit if x_moves else nothing)
+                head_o[s] = layer.o[p] | (nothing if x_moves else bit)
+        x = o = end
+        for s in range(squares):
+            o = min(o, head_o[s])
+        if o == end:
+            return size
+        for s in range(squares):
+            x = min(x, head_x[s] if head_o[s] == o else end)
+        found.x[size], found.o[size] = x, o
+        size += 1
+
+
+# Multiplying a single bit by a de Bruijn sequence puts a different number in the top six bits.
+_DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
+
+
+_SQUARE_OF_BIT = np.argsort(_DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.uint64(58))
+
+
+@lru_cache
+def is_enumerable(board: Board) -> bool:
+    """Whether the whole graph can be built. This takes a moment, and no memory."""
+    return board.squares <= _MOST_CODED_SQUARES and _has_few_positions(board)
+
+
+def is_small(board: Board | None) -> bool:
+    """Whether enumerating the game, and all that an agent does in it, is the natural first step."""
+    return board is None or board.squares <= 16
+
+
+def check_enumerable(board: Board, need: str = "This") -> None:
+    """Refuse a game that is too large to enumerate. `need` names what wanted its graph."""
+    if not is_enumerable(board):
+        raise too_large(board, need)
+
+
+def too_large(board: Board, need: str = "This") -> InputError:
+    if board.squares > _MOST_CODED_SQUARES and _has_few_positions(board):
+        size = f"{board.squares} squares, where a list can have {_MOST_CODED_SQUARES}"
+    else:
+        size = f"more than the {MOST_POSITIONS:,} that can be listed"
+    return InputError(
+        f"{need} needs every position of the game, and {board.name} has {size}. Choose a smaller "
+        "board. Training, `verify`, `solve`, `match` and `play` work on this one."
+    )
+
+
+@lru_cache
+def estimated_positions(board: Board) -> int:
+    """Within a few percent, or too high: it counts arrangements that no game leads to."""
+    return sum(_estimates_by_ply(board))
+
+
+def _has_few_positions(board: Board) -> bool:
+    return all(total <= MOST_POSITIONS for total in accumulate(_estimates_by_ply(board)))
+
+
+def _estimates_by_ply(board: Board) -> Iterator[int]:
+    counts = [_shapes(board, ply) * comb(ply, ply // 2) for ply in range(board.squares + 1)]
+    if sum(counts) <= MOST_POSITIONS:
+        return iter(counts)
+    # Lines end many games early, so sample how many arrangements are still in play.
+    rng = np.random.default_rng(0)
+    return (round(n * _possible(board, ply, rng).mean()) for ply, n in enumerate(counts))
+
+
+def _shapes(board: Board, ply: int) -> int:
+    """The number of sets of squares that so many marks can cover."""
+    return _stacks(board.rows, board.columns, ply) if board.gravity else comb(board.squares, ply)
+
+
+@lru_cache(maxsize=4096)
+def _stacks(rows: int, columns: int, marks: int) -> int:
+    if columns == 0 or marks < 0:
+        return int(marks == 0)
+    return sum(_stacks(rows, columns - 1, marks - height) for height in range(rows + 1))
+
+
+def _possible(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+    """For random arrangements of so many marks: whether some last move found the game in play."""
+    order = rng.random((_SAMPLES, board.squares))
+    if board.gravity:
+        order[~_random_stacks(board, ply, rng)] = np.inf
+    rank = order.argsort(axis=1).argsort(axis=1)
+    last, other = (rules.pack((rank < ply) & (rank % 2 == n % 2)) for n in (ply - 1, ply))
+    buried = (last | other) << np.uint64(board.columns) if board.gravity else np.uint64(0)
+    bits: Masks = np.uint64(1) << np.arange(board.squares, dtype=np.uint64)
+    movable = (last & ~buried)[:, None] & bits
+    in_play = (movable != 0) & ~rules.has_line(board, last[:, None] ^ movable)
+    possible: Bools = (in_play.any(axis=1) | (ply == 0)) & ~rules.has_line(board, other)
+    return possible
+
+
+def _random_stacks(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+    """Per sample and square: whether it is covered. Every set of heights is equally likely."""
+    left, heights = np.full(_SAMPLES, ply), []
+    for columns in reversed(range(board.columns)):
+        ways = np.array([_stacks(board.rows, columns, n) for n in range(-board.rows, ply + 1)])
+        weights = ways[left[:, None] + board.rows - np.arange(board.rows + 1)].cumsum(axis=1)
+        heights.append((weights <= rng.random((_SAMPLES, 1)) * weights[:, -1:]).sum(axis=1))
+        left -= heights[-1]
+    from_bottom = np.arange(board.rows)[::-1, None]
+    covered: Bools = from_bottom < np.transpose(heights)[:, None]
+    return covered.reshape(_SAMPLES, -1)

@@ -1,0 +1,136 @@
+"""The exact values of positions and moves, on any board, within a budget."""
+
+import math
+import time
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.games.lines import rules, transpositions, tree
+from noughts.games.lines.bitboards import shape_of
+from noughts.games.lines.board import Board
+from noughts.support.arrays import Boards, Ints, Records
+
+UNKNOWN, ILLEGAL = -2, -3
+TABLE_MB = 256
+
+_NO_LIMIT = 1 << 62
+_FIRST_ROUND = 256
+_NODES_BETWEEN_PAUSES = 1 << 13  # a pause is when Python reads the clock and hears Ctrl-C
+
+
+class Search(NamedTuple):
+    """A solver's arrays, for compiled code that sets a task itself and calls `tree.advance`."""
+
+    stack: Records
+    tasks: Records
+    progress: Records
+    table: Records
+
+
+class Solver:
+    """Values are for the side to move: 1, 0 or -1, or `UNKNOWN` where the budget ran out.
+
+    `nodes` limits each search, and `seconds` the whole call. What one call finds speeds up
+    the next, so keep a solver, and give each thread its own.
+    """
+
+    def __init__(self, board: Board, table_mb: int = TABLE_MB) -> None:
+        self.board = board
+        self.nodes, self.seconds = 0, 0.0  # spent so far
+        self._shape = shape_of(board)
+        self._most_entries = (table_mb << 20) // transpositions.ENTRY.itemsize
+        self._table = np.zeros(4 * transpositions.SMALLEST, transpositions.ENTRY)
+        self._stack = np.zeros(sum(range(board.squares + 1)) + 2, tree.NODE)
+
+    def values(
+        self, boards: Boards, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board."""
+        return self._solve(boards, -1, 1, nodes, seconds)
+
+    def reaches(self, boards: Boards, need: int, nodes: int | None = None) -> Ints:
+        """Per board: 1 if its value is `need` or more, 0 if not, or `UNKNOWN`."""
+        found = self._solve(boards, need - 1, need, nodes, None)
+        return np.where(found == UNKNOWN, UNKNOWN, found == need)
+
+    def move_values(
+        self, boards: Boards, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board and square, or `ILLEGAL`."""
+        return self._solve_moves(boards, np.full(len(boards), -1), 1, nodes, seconds)
+
+    def keeps_value(
+        self, boards: Boards, values: Ints, nodes: int | None = None, seconds: float | None = None
+    ) -> Ints:
+        """Per board and square: 1 if the move keeps the board's value, 0 if not, or as above.
+
+        This is less work than `move_values`, as it never asks how bad a bad move is.
+        """
+        low, high = np.maximum(values - 1, -1), np.maximum(values, -1)
+        found = self._solve_moves(boards, low, high, nodes, seconds)
+        found[(values == UNKNOWN)[:, None] & (found != ILLEGAL)] = UNKNOWN
+        return np.where(found < -1, found, found == values[:, None])
+
+    def search(self) -> Search:
+        progress = np.zeros(1, tree.PROGRESS)
+        progress["nodes"] = self.nodes
+        return Search(self._stack, np.zeros(1, tree.TASK), progress, self._table)
+
+    def after_pause(self, search: Search) -> Search:
+        """Count the nodes that were spent, and give the arrays with which to go on."""
+        self.nodes = int(search.progress["nodes"][0])
+        self._grow_table()
+        return search._replace(table=self._table)
+
+    def _grow_table(self) -> None:
+        """A small table is quick to make and stays in the processor's cache."""
+        if len(self._table) < self.nodes and 4 * len(self._table) <= self._most_entries:
+            self._table = np.zeros(4 * len(self._table), transpositions.ENTRY)
+
+    def _solve_moves(
+        self, boards: Boards, low: Ints, high: Ints | int, nodes: int | None, seconds: float | None
+    ) -> Ints:
+        parent, square = np.nonzero(rules.legal_squares(self.board, boards))
+        children = rules.after(boards[parent], square)
+        high = np.broadcast_to(high, len(boards))
+        replies = self._solve(children, -high[parent], -low[parent], nodes, seconds)
+        values = np.full(boards.shape, ILLEGAL, dtype=np.int8)
+        values[parent, square] = np.where(replies == UNKNOWN, UNKNOWN, -replies)
+        return values
+
+    def _solve(
+        self,
+        boards: Boards,
+        low: Ints | int,
+        high: Ints | int,
+        nodes: int | None,
+        seconds: float | None,
+    ) -> Ints:
+        """Each board's value, or the nearer of `low` and `high` if it lies outside them."""
+        tasks = np.zeros(len(boards), tree.TASK)
+        tasks["mover"], tasks["other"] = rules.movers_first(*rules.to_masks(boards))
+        tasks["low"], tasks["high"] = low, high
+        most = _NO_LIMIT if nodes is None else min(max(nodes, 1), _NO_LIMIT)
+        give_up_at = math.inf if seconds is None else self.seconds + seconds
+        # Against the clock the budget grows in rounds, so that no hard task starves the easy ones.
+        budget = most if seconds is None else _FIRST_ROUND
+        while budget < most and self.seconds < give_up_at and any(tasks["low"] < tasks["high"]):
+            self._work_on(tasks, budget, give_up_at)
+            budget *= 4
+        self._work_on(tasks, most, give_up_at)
+        return np.where(tasks["low"] == tasks["high"], tasks["low"], UNKNOWN).astype(np.int8)
+
+    def _work_on(self, tasks: Records, budget: int, give_up_at: float) -> None:
+        progress = np.zeros(1, tree.PROGRESS)
+        progress["nodes"] = self.nodes
+        advance = partial(tree.advance, self._shape, self._stack, tasks, progress, budget)
+        if not self.nodes:
+            advance(self._table, 0)  # compiling is not part of the budget
+        while progress["task"][0] < len(tasks) and self.seconds < give_up_at:
+            began = time.monotonic()
+            self._grow_table()
+            advance(self._table, self.nodes + _NODES_BETWEEN_PAUSES)
+            self.nodes = int(progress["nodes"][0])
+            self.seconds += time.monotonic() - began
