@@ -16,7 +16,7 @@ from noughts.judging.measures import (
     mistake_rate,
     solved_positions,
 )
-from noughts.reporting.intervals import wilson
+from noughts.reporting.estimates import wilson
 
 from referee import Referee
 

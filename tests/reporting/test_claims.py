@@ -4,10 +4,8 @@ import pytest
 
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
-from noughts.replication import facts as facts_module
 from noughts.replication import published, r_replay, summary
-from noughts.replication.claims import claims_table, learning, verdicts
-from noughts.replication.facts import facts
+from noughts.replication.claims import claims_table, exact, learning, verdicts
 from noughts.reporting.csv_files import read_table
 
 from helpers import ROOT
@@ -26,7 +24,7 @@ def judged(graph):
     counts = r_replay.replay_post(graph)
     rows = zip(replay["variation"], replay["games"], strict=True)
     replay[["x_wins", "draws", "o_wins"]] = [counts[row] for row in rows]
-    return claims_table(facts(graph), replay, {}).set_index("claim")["verdict"]
+    return claims_table(graph, replay, {}).set_index("claim")["verdict"]
 
 
 def another_generator(seed):
@@ -53,12 +51,12 @@ def test_wrong_rules_fail_the_claims_about_the_game():
 
 
 def test_a_judge_that_forgets_a_seat_fails_the_count_of_faults(graph, monkeypatch):
-    right = facts_module.proof_record
+    right = exact.proof_record
 
     def only_as_x(agent):
         return right(agent) | {"suboptimal": right(agent)["suboptimal_x"]}
 
-    monkeypatch.setattr(facts_module, "proof_record", only_as_x)
+    monkeypatch.setattr(exact, "proof_record", only_as_x)
     found = judged(graph)
     assert set(found[found == "not supported"].index) == {FAULTS}
 

@@ -13,12 +13,12 @@ import pytest
 from matplotlib.text import Text
 
 from noughts.fields import checked
-from noughts.games.lines.board import Board
 from noughts.replication.published import SUBOPTIMAL
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
-from noughts.reporting.figures.curves import learning_curves
-from noughts.reporting.figures.saving import save
+from noughts.reporting.figures.openings import openings
+from noughts.reporting.figures.study import learning_curves
+from noughts.reporting.figures.style import save
 from noughts.reporting.look import Look
 from noughts.support.errors import InputError
 
@@ -33,7 +33,7 @@ def table(name):
 
 
 def curve():
-    return training.suboptimal(table("checkpoints"), "$a_b$", SUBOPTIMAL)
+    return training.mistakes(table("checkpoints"), "$a_b$", SUBOPTIMAL)
 
 
 def saved(folder, **look):
@@ -104,7 +104,7 @@ def test_the_setting_does_not_import_matplotlib():
 @pytest.mark.parametrize("counts", [(3191, 2900, 2400), (3191, 900, 120), (40, 3, 0)])
 def test_a_log_axis_fits_its_data(counts):
     proofs = table("checkpoints").tail(3).assign(suboptimal=counts)
-    (axes,) = training.suboptimal(proofs, "mine").axes
+    (axes,) = training.mistakes(proofs, "mine").axes
     points = axes.transData.transform(proofs[["episodes", "suboptimal"]].to_numpy(float))
     assert (np.ptp(axes.transAxes.inverted().transform(points), axis=0) > 0.7).all()
     assert min(len(axes.get_xticks()), len(axes.get_yticks())) >= 2
@@ -149,7 +149,7 @@ def test_every_figure_fits_its_width(width):
         partial(simulation.convergence, table("convergence")),
         curve,
         partial(training.odds, table("opponents"), checkpoints),
-        partial(training.openings, table("openings"), checkpoints, Board(), "A rating."),
+        partial(openings, table("openings"), checkpoints, (1, 3, 3, False), "A rating."),
         partial(tournament.heat_map, table("tournament"), table("players")),
         partial(study.band, learners, table("study_curves"), SUBOPTIMAL),
         partial(study.share, learners, table("study_curves")),

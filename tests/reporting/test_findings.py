@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from noughts.games.lines.board import Board
 from noughts.replication import summary
-from noughts.reporting import findings, study_findings, sweep_findings, tables
+from noughts.reporting import findings, study_findings, tables
+from noughts.reporting.grid import Grid
 
 RUN = {
     "seed": 1,
     "learner": "mine",
     "board": "3x3x3",
+    "game": "3×3 with 3 in a row",
+    "grid": [1, 3, 3, False],
     "repairs": False,
     "formats": ["png"],
     "notes": [],
@@ -59,9 +61,9 @@ def test_the_finding_follows_the_checkpoints(run, words):
 def test_an_opening_names_its_real_square_and_the_games_really_played():
     run = proofs("0011", played=(0, 10, 14, 14))
     openings, checkpoints = tables.openings(run), tables.checkpoints(run)
-    said = partial(findings.opening, checkpoints=checkpoints, board=Board())
+    said = partial(findings.opening, checkpoints=checkpoints, shape=Grid(1, 3, 3, False))
     assert said(openings) == "After 14 games the agent opens on square 8"
-    assert said(openings, board=Board(gravity=True)).endswith("opens in column 2")
+    assert said(openings, shape=[1, 3, 3, True]).endswith("opens in column 2")
     assert said(openings.assign(played=True)).endswith("with any move")
 
 
@@ -104,7 +106,7 @@ def test_the_best_cell_is_said_to_be_flattered_but_not_on_fresh_seeds(runs_of, r
     def said(first):
         games = {0.1: 50, 0.3: 20}
         cells = [({"epsilon": e}, runs_of([games[e]] * 8, first_seed=first)) for e in games]
-        return sweep_findings.best_cell(results_of(cells).summary)
+        return study_findings.best_cell(results_of(cells).summary)
 
     assert "flattered" not in said(9)
     text = said(1)
@@ -115,7 +117,7 @@ def test_the_best_cell_is_said_to_be_flattered_but_not_on_fresh_seeds(runs_of, r
 
 def test_a_sweep_that_never_gets_there_says_who_came_closest(runs_of, results_of):
     cells = [({"n": n}, runs_of([games])) for n, games in enumerate((np.inf, 2000, 2000))]
-    text = sweep_findings.best_cell(results_of(cells).summary)
+    text = study_findings.best_cell(results_of(cells).summary)
     assert "n=1 ends with a median mistake rate of 5.0%" in text
     assert "tied with 1 other" in text
     assert "no cell ends unbeatable" in text

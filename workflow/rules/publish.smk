@@ -38,6 +38,8 @@ SUMMARY = Keyed(
         "learner": settings.learner,
         "repairs": learner.repairs,
         "board": board.name,
+        "game": str(board),
+        "grid": (1, board.rows, board.columns, board.gravity),
         "formats": settings.figures.formats,
         "notes": left_out(settings),
     },

@@ -42,20 +42,21 @@ def keyed_tables(label, groups, seeds, episodes):
 
     A group is a name, a learner and what was varied.
     """
-    given = {"seeds": seeds, "of": episodes, "coarse": PUBLISHED_CHECKPOINTS}
     if LISTED:
-        runs = [keyed_runs(learner) for _, learner, _ in groups]
-        groups = [(*group, keyed.name) for group, keyed in zip(groups, runs)]
-        tables = Keyed("tables.runs_tables", label, after=runs, groups=groups, **given)
-        return tables, {"graph": GRAPH_FILE, "batches": batches_of(runs, seeds, episodes)}
-    schedule = checkpoint_schedule(settings.checkpoints, episodes)
-    runs = [keyed_run(one, seed, schedule, YARDSTICKS) for _, one, _ in groups for seed in seeds]
-    after = [step for run in runs for step in (run.verify, run.evaluate)]
-    given |= {"of": schedule, "board": board}
-    return Keyed("tables.searched_runs_tables", label, after=after, groups=groups, **given), {
-        "proofs": [run.verify / f"{count}.json" for run in runs for count in schedule],
-        "odds": [run.evaluate / f"{count}.json" for run in runs for count in schedule],
-    }
+        after = [keyed_runs(learner) for _, learner, _ in groups]
+        given = {"of": episodes, "folders": [keyed.name for keyed in after]}
+        inputs = {"graph": GRAPH_FILE, "batches": batches_of(after, seeds, episodes)}
+    else:
+        counts = checkpoint_schedule(settings.checkpoints, episodes)
+        runs = [keyed_run(one, seed, counts, YARDSTICKS) for _, one, _ in groups for seed in seeds]
+        after, given = [step for run in runs for step in (run.verify, run.evaluate)], {"of": counts}
+        inputs = {
+            "proofs": [run.verify / f"{count}.json" for run in runs for count in counts],
+            "odds": [run.evaluate / f"{count}.json" for run in runs for count in counts],
+        }
+    given |= {"board": board.name, "yardsticks": YARDSTICKS, "coarse": PUBLISHED_CHECKPOINTS}
+    tables = Keyed("tables.runs_tables", label, after=after, groups=groups, seeds=seeds, **given)
+    return tables, inputs
 
 
 def batch_minutes(wildcards):

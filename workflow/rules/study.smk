@@ -12,13 +12,10 @@ STUDY_TABLES, STUDY_INPUTS = keyed_tables(
     STUDY_SEEDS,
     settings.study.episodes,
 )
-if LISTED:
-    published_curve = SUBOPTIMAL if board.is_standard else None
-    STUDY_FIGURES = keyed_figures("figures.study_figures", STUDY_TABLES, published=published_curve)
-    STUDY_CHARTS = ["band", "curves", "share", "ablations", "trade_off"]
-else:
-    STUDY_FIGURES = keyed_figures("figures.searched_study_figures", STUDY_TABLES)
-    STUDY_CHARTS = ["curves"]
+STUDY_FIGURES = keyed_figures(
+    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
+)
+STUDY_CHARTS = ["band", "curves", "share", "ablations", "trade_off"] if LISTED else ["curves"]
 CLAIMS = Keyed(
     "replication.claims",
     STUDY_TABLES.label,

@@ -42,7 +42,7 @@ TRAINING_TABLES = Keyed(
 TRAINING_FIGURES = keyed_figures(
     "figures.training_figures",
     TRAINING_TABLES,
-    board=board,
+    grid=(1, board.rows, board.columns, board.gravity),
     learner=settings.learner,
     rating_meaning=learner.rating_meaning,
     published=SUBOPTIMAL if settings.trains_as_published else None,

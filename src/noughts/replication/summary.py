@@ -10,9 +10,8 @@ from noughts.replication.claims import learning
 from noughts.replication.claims.learning import BOTH_MILESTONES
 from noughts.replication.claims.verdicts import NOT_RUN, VERDICTS
 from noughts.reporting import stat_sheet, summary
-from noughts.reporting.summary import Tables
+from noughts.reporting.summary import Tables, render
 from noughts.reporting.tables import RESULTS
-from noughts.reporting.templating import render
 
 
 def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
@@ -26,7 +25,6 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
     sheets = two_bots.sheets_from(found["two_bots"]) if has_bots else []
     return summary.readme(found, run) + render(
         "write_ups.md.j2",
-        escape=summary.as_markdown_text,
         folder=Path(__file__).parent,
         claims=_tested(found),
         replay=_replay(found),

@@ -11,6 +11,7 @@ from noughts.support.wording import as_cell, from_cell
 
 # Columns that hold names, which must stay text even if they look like numbers or formulas.
 _NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error", "notes"]
+_NAMES += ["square"]  # in a game with no grid, the name of a move
 _TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
 _TEXT += ["evidence", "stopped_by", "board"]
 VERDICTS = ["unbeatable", "perfect", "secures_value"]  # empty where undecided

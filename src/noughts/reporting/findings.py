@@ -1,24 +1,34 @@
 """What the tables show, in sentences that stay true under any settings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from noughts.games.lines.board import Board
-from noughts.reporting import crossings
+from noughts.reporting import estimates
+from noughts.reporting.grid import as_grid
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
 
+_MOST_NAMED = 4  # moves in a sentence
 RANDOM_OPENINGS = (
     "They start from random openings, which may be lost already, and which no proof covers."
 )
 
 
+def best_play(row: Mapping[Any, Any] | pd.Series) -> str:
+    """Return the game's result with best play, which is empty if it isn't known."""
+    return "" if pd.isna(row["best_play"]) else str(row["best_play"])
+
+
+def _winner(proofs: pd.DataFrame) -> str:
+    return best_play(proofs.iloc[0]).removesuffix("draw")[:1]
+
+
 def is_drawn_game(proofs: pd.DataFrame) -> bool:
-    """Or a game whose value isn't known: not to lose is then the most that can be proved."""
-    return not str(proofs["best_play"].iloc[0]).endswith("wins")
+    """A game of unknown value counts, as not to lose is then the most that can be proved."""
+    return not _winner(proofs)
 
 
 def is_counted(table: pd.DataFrame) -> bool:
@@ -35,13 +45,9 @@ def short_of_goal(proofs: pd.DataFrame) -> str:
     return "beatable" if is_drawn_game(proofs) else f"not {goal(proofs)}"
 
 
-def _winner(proofs: pd.DataFrame) -> str:
-    return str(proofs["best_play"].iloc[0])[0]
-
-
 def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
     """The first checkpoint from which `column` is true to the end."""
-    (start,) = crossings.lasting(np.array([checkpoints[column]]), np.array(checkpoints["episodes"]))
+    (start,) = estimates.lasting(np.array([checkpoints[column]]), np.array(checkpoints["episodes"]))
     return int(start) if np.isfinite(start) else None
 
 
@@ -77,7 +83,7 @@ def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> 
     if not is_drawn_game(checkpoints):
         loser = "O" if _winner(checkpoints) == "X" else "X"
         sentences.append(
-            f"With best play {last['best_play']}, so every agent can be beaten as {loser}."
+            f"With best play {_winner(checkpoints)} wins, so every agent can be beaten as {loser}."
         )
     if not is_counted(checkpoints):
         sentences += [with_corrections(last), f"It has {mistake_rate(last)}."]
@@ -100,13 +106,12 @@ def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> 
 
 def with_corrections(row: Mapping[Any, Any] | pd.Series) -> str:
     """What a complete corrected walk proves. That holds with any number of corrections."""
-    if pd.isna(row["corrections"]):
+    if pd.isna(row["corrections"]) or not best_play(row):
         return ""
     made = (
         f"its {count(row['corrections'], 'correction')}" if row["corrections"] else "no corrections"
     )
-    seat = str(row["best_play"])[0]
-    result = "draws or wins" if row["best_play"] == "draw" else f"wins as {seat}"
+    result = "draws or wins" if row["best_play"] == "draw" else f"wins as {best_play(row)[0]}"
     walked = count(row["positions_walked"], "position")
     return f"With {made}, it {result} against every defence, in {walked}."
 
@@ -167,9 +172,8 @@ def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
 
 def _failing(proofs: pd.DataFrame) -> str:
     last = proofs.iloc[-1]
-    is_unsolved = pd.isna(last["best_play"])
     is_beaten = bool(last.get("losing_line_x") or last.get("losing_line_o"))
-    if last.get("stopped_by") and not (is_unsolved and is_beaten):
+    if last.get("stopped_by") and (best_play(last) or not is_beaten):
         return "undecided"
     return short_of_goal(proofs)
 
@@ -194,22 +198,26 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
     return f"{text}, in {games} each, half in each seat. {RANDOM_OPENINGS}"
 
 
-def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, board: Board) -> str:
-    last = openings[openings["episodes"] == openings["episodes"].max()]
-    squares = last["square"][last["played"]].tolist()
-    if len(squares) == len(last) > 1:
-        return f"{after(checkpoints)} the agent may open with any move"
-    unit = "in column" if board.gravity else "on square"
-    moves = listed(board.columns_of(squares) or squares, "or")
-    return f"{after(checkpoints)} the agent opens {unit} {moves}"
+def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, shape: Sequence[int] | None) -> str:
+    """Say how the agent opens in the end. `shape` is the game's grid, if it has one."""
+    last, grid = openings[openings["episodes"] == openings["episodes"].max()], as_grid(shape)
+    moves, agent = last["square"][last["played"]].tolist(), f"{after(checkpoints)} the agent"
+    if len(moves) == len(last) > 1:
+        return f"{agent} may open with any move"
+    if grid is None and len(moves) > _MOST_NAMED:
+        return f"{agent} may open with any of {len(moves):,} of the {len(last):,} moves"
+    if grid is None:
+        return f"{agent} opens with " + listed([f"“{move}”" for move in moves], "or")
+    if grid.gravity and grid.layers == 1:
+        columns = [(int(square) - 1) % grid.columns + 1 for square in moves]
+        return f"{agent} opens in column {listed(columns, 'or')}"
+    return f"{agent} opens on square {listed(moves, 'or')}"
 
 
 def first_move(random_games: pd.DataFrame) -> str:
     exact = random_games.groupby("variation")["p_x"].first()
-    return (
-        f"At random, X wins {percent(exact['alternate'])} of games played in turn "
-        f"and {percent(exact['fill'])} of boards filled at once"
-    )
+    filled = f" and {percent(exact['fill'])} of boards filled at once" if "fill" in exact else ""
+    return f"At random, X wins {percent(exact['alternate'])} of games played in turn{filled}"
 
 
 def convergence(running: pd.DataFrame) -> str:
@@ -226,6 +234,11 @@ def strongest(players: pd.DataFrame) -> str:
     who = listed(best["player"]) if len(best) <= 3 else count(len(best), "player")
     verb = "has" if len(best) == 1 else "share"
     return f"{who} {verb} the best mean score, {best['mean_score'].iloc[0]:.3f}"
+
+
+def proved(row: pd.Series) -> str:
+    """Say in a word whether a player is proved to reach the goal."""
+    return "yes" if row["secures_value"] else "undecided" if row.get("stopped_by") else "no"
 
 
 def tournament(players: pd.DataFrame) -> str:

@@ -30,17 +30,10 @@ MEASURES = {
     "relapses_published": "relapses at fewer published checkpoints",
 }
 DEFAULT_MEASURE = "stays_unbeatable"
+UNTIL_SAFE = "stays_securing_value"  # the measure by which reports rank learners
 _AFTER_SETTINGS = ("method", "seed", "episodes")
-_OURS = {
-    *MEASURES,
-    *_AFTER_SETTINGS,
-    "learner",
-    "seeds",
-    "first_seed",
-    "censored",
-    "repairs",
-    "board",
-}
+_OURS = {*MEASURES, *_AFTER_SETTINGS}
+_OURS |= {"learner", "seeds", "first_seed", "censored", "repairs", "board"}
 
 
 def lower_is_better(measure: str) -> bool:
@@ -57,6 +50,16 @@ def varied(table: pd.DataFrame) -> list[str]:
     if table.columns[0] != "learner":
         return []
     return list(takewhile(lambda column: column not in _AFTER_SETTINGS, table.columns[1:]))
+
+
+def measured(table: pd.DataFrame, *columns: str) -> list[str]:
+    """Return those of the columns that hold any number."""
+    return [name for name in columns if name in table and table[name].notna().any()]
+
+
+def yardsticks_in(table: pd.DataFrame) -> list[str]:
+    """Return the opponents that the runs were measured against. Not every game has them all."""
+    return [name for name in YARDSTICKS if measured(table, f"win_{name}")]
 
 
 def spelt(value: Any) -> str:

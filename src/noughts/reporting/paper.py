@@ -1,48 +1,71 @@
-"""Short tables for a paper, each from the CSV file of its name."""
+"""Short LaTeX tables for a paper, each from the CSV file of its name.
 
-from collections.abc import Callable
+They compile under any engine, and need only booktabs.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from noughts.games.lines.board import Board
-from noughts.reporting import latex, study_findings, sweep_findings
-from noughts.reporting.findings import goal, is_counted
-from noughts.reporting.intervals import FEWEST_SEEDS
-from noughts.reporting.measures import cell_name, varied
+from noughts.reporting import study_findings
+from noughts.reporting.findings import goal, is_counted, proved
+from noughts.reporting.measures import cell_name, varied, yardsticks_in
 from noughts.support.wording import percent, short
 
 _MOST_ROWS = 20
-_GAMES = "stays_securing_value"
 _MARKS = {"*": "* Uses afterstates or symmetry.", "†": "† A solver chose where some games started."}
-_RUN_HEADINGS = ["Games\nuntil safe", "Mistake\nrate", "Wins vs.\nrandom", "Wins vs.\nheuristic"]
+
+
+_SYMBOLS = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\`{}"},
+    **{'"': r"\texttt{\char34}", "-": "-{}", "'": "'{}"},  # the braces keep ligatures from forming
+    "†": r"$\dagger$",
+    **{"[": "{[}", "*": "{*}"},  # which would be options of the row before
+    **{"–": "--", "−": "$-$", "×": r"$\times$", "∞": r"$\infty$", "½": "1/2", "λ": r"$\lambda$"},
+    **{"α": r"$\alpha$", "β": r"$\beta$", "\N{GREEK SMALL LETTER GAMMA}": r"$\gamma$"},
+    **{"ε": r"$\varepsilon$", "ß": r"\ss{}", "ø": r"\o{}", "æ": r"\ae{}", "ł": r"\l{}"},
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+_LONGEST_UNBROKEN = 20  # characters of a name
 
 
 def study(table: pd.DataFrame) -> str:
     if len(table) > _MOST_ROWS:  # so that it is the slowest that are left out
-        table = sweep_findings.ranked(table)
-    marks = [_marks(row) for _, row in table.iterrows()]
-    rows = [
-        [row["learner"] + mark, *_run_figures(row)]
-        for mark, (_, row) in zip(marks, table.iterrows(), strict=True)
-    ]
-    keys = [meaning for mark, meaning in _MARKS.items() if mark in "".join(marks)]
-    caption = " ".join([f"Learners on {_board(table)}.", _about_runs(table), *keys])
-    return _first_rows("study", caption, ["Learner", *_RUN_HEADINGS], rows)
+        table = study_findings.ranked(table)
+    marks = table.apply(_marks, axis=1)
+    keys = "".join(f" {meaning}" for mark, meaning in _MARKS.items() if mark in "".join(marks))
+    caption = f"Learners on {table['board'].iloc[0]}. {_about_runs(table)}{keys}"
+    return _runs("study", caption, "Learner", table["learner"] + marks, table)
 
 
 def sweep(table: pd.DataFrame) -> str:
-    ranked, settings = sweep_findings.ranked(table), varied(table)
-    rows = [[cell_name(row, settings, ", "), *_run_figures(row)] for _, row in ranked.iterrows()]
-    caption = f"Settings of {table['learner'].iloc[0]} on {_board(table)}, best first."
-    return _first_rows(
-        "sweep", f"{caption} {_about_runs(table)}", ["Settings", *_RUN_HEADINGS], rows
-    )
+    ranked, settings = study_findings.ranked(table), varied(table)
+    names = [cell_name(row, settings, ", ") for _, row in ranked.iterrows()]
+    caption = f"Settings of {table['learner'].iloc[0]} on {table['board'].iloc[0]}, best first."
+    return _runs("sweep", f"{caption} {_about_runs(table)}", "Settings", names, ranked)
+
+
+def _runs(label: str, caption: str, heading: str, names: Iterable[str], table: pd.DataFrame) -> str:
+    rates = {"mistake_rate": "Mistake\nrate"}
+    rates |= {f"win_{name}": f"Wins vs.\n{name}" for name in yardsticks_in(table)}
+    rows = [
+        [
+            name,
+            study_findings.games(row, spell=short, over=">"),
+            *map(study_findings.share, row[list(rates)]),
+        ]
+        for name, (_, row) in zip(names, table.iterrows(), strict=True)
+    ]
+    return _table(label, caption, [heading, "Games\nuntil safe", *rates.values()], rows)
 
 
 def players(table: pd.DataFrame) -> str:
     """The tournament on a board that can be enumerated, where scores are exact."""
     rows = [
-        [row["player"], f"{row['mean_score']:.3f}", _proved(row), f"{row['suboptimal']:,}"]
+        [row["player"], f"{row['mean_score']:.3f}", proved(row), f"{row['suboptimal']:,}"]
         for _, row in table.iterrows()
     ]
     caption = (
@@ -50,7 +73,7 @@ def players(table: pd.DataFrame) -> str:
         f"draw ½. Safe means proved {goal(table)}."
     )
     headings = ["Player", "Mean\nscore", "Safe", "Sub-optimal\npositions"]
-    return _first_rows("players", caption, headings, rows)
+    return _table("players", caption, headings, rows)
 
 
 def ratings(table: pd.DataFrame) -> str:
@@ -66,7 +89,7 @@ def ratings(table: pd.DataFrame) -> str:
     ]
     caption = "Bradley–Terry ratings on the Elo scale, from varied openings played in both seats."
     headings = ["Player", "Rating", "95% interval", "Games", "Score"]
-    return _first_rows("ratings", caption, headings, rows)
+    return _table("ratings", caption, headings, rows)
 
 
 TABLES: dict[str, Callable[[pd.DataFrame], str]] = {
@@ -74,19 +97,9 @@ TABLES: dict[str, Callable[[pd.DataFrame], str]] = {
 }
 
 
-def _first_rows(label: str, caption: str, headings: list[str], rows: list[list[str]]) -> str:
-    if len(rows) > _MOST_ROWS:
-        caption += f" These are the first {_MOST_ROWS} of {len(rows):,}."
-    return latex.table(label, caption, headings, rows[:_MOST_ROWS])
-
-
 def _marks(row: pd.Series) -> str:
     """The help that a learner was given."""
     return ("*" if row["afterstates"] or row["symmetry"] else "") + ("†" if row["repairs"] else "")
-
-
-def _board(table: pd.DataFrame) -> Board:
-    return Board.model_validate(table["board"].iloc[0])
 
 
 def _about_runs(table: pd.DataFrame) -> str:
@@ -97,20 +110,60 @@ def _about_runs(table: pd.DataFrame) -> str:
     )
 
 
-def _run_figures(row: pd.Series) -> list[str]:
-    def games(value: float) -> str:
-        return f">{short(row['episodes'])}" if pd.isna(value) else short(value)
-
-    text = games(row[_GAMES])
-    if row["seeds"] >= FEWEST_SEEDS and pd.notna(row[f"{_GAMES}_low"]):
-        text += f" ({games(row[f'{_GAMES}_low'])} to {games(row[f'{_GAMES}_high'])})"
-    rates = (row[name] for name in ("mistake_rate", "win_random", "win_heuristic"))
-    return [text, *("–" if pd.isna(rate) else percent(rate) for rate in rates)]
-
-
-def _proved(row: pd.Series) -> str:
-    return "yes" if row["secures_value"] else "undecided" if row.get("stopped_by") else "no"
-
-
 def _rating(value: float) -> str:
     return f"{value:z,.0f}".replace("inf", "∞").replace("-", "−")
+
+
+def _as_text(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+def _character(character: str) -> str:
+    """One that pdfLaTeX has no glyph for is spelt as its code point."""
+    if character in _SYMBOLS or " " <= character <= "~":
+        return _SYMBOLS.get(character, character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"(U+{ord(character):04X})"
+
+
+def _name(text: str) -> str:
+    """A long one is wrapped, so that the table keeps to the page."""
+    if _is_short(text):
+        return _as_text(text)
+    words = unicodedata.normalize("NFC", text).split(" ")
+    broken = [
+        _as_text(w) if _is_short(w) else r"\allowbreak{}".join(map(_as_text, w)) for w in words
+    ]
+    return rf"\parbox[t]{{10em}}{{\raggedright {' '.join(broken)}\strut}}"
+
+
+def _is_short(text: str) -> bool:
+    return len(text) <= _LONGEST_UNBROKEN and "(U+" not in _as_text(text)
+
+
+def _table(label: str, caption: str, headings: list[str], rows: list[list[str]]) -> str:
+    """Names come first, and figures follow. A heading has two lines, parted by a line break."""
+    if len(rows) > _MOST_ROWS:
+        caption += f" These are the first {_MOST_ROWS} of {len(rows):,}."
+    upper, lower = zip(*(heading.rpartition("\n")[::2] for heading in headings), strict=True)
+    header = [_row(map(_as_text, line)) for line in (upper, lower) if any(line)]
+    body = [_row([_name(name), *map(_as_text, figures)]) for name, *figures in rows[:_MOST_ROWS]]
+    lines = [
+        r"% Written by noughts. It needs \usepackage{booktabs}.",
+        r"\begin{table}[htbp]",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{_as_text(caption)}}}",
+        rf"\label{{tab:noughts-{label}}}",
+        r"\smallskip",
+        rf"\begin{{tabular}}{{@{{}}l{'r' * (len(headings) - 1)}@{{}}}}",
+        *(r"\toprule", *header, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"

@@ -7,8 +7,7 @@ import pandas as pd
 
 from noughts.reporting.comparing import contenders, pairs
 from noughts.reporting.study import Group, Results
-from noughts.reporting.summary import as_markdown_text
-from noughts.reporting.templating import render
+from noughts.reporting.summary import render
 from noughts.support.arrays import Floats, Records
 from noughts.support.wording import listed, percent
 
@@ -114,12 +113,10 @@ def games(arm: pd.Series | pd.DataFrame, column: str) -> str:
 def readme(arms: pd.DataFrame, compared: pd.DataFrame, formats: Sequence[str]) -> str:
     return render(
         "repair.md.j2",
-        escape=as_markdown_text,
         arms=[arm for _, arm in arms.iterrows()],
         compared=compared,
         findings=findings(arms, compared),
         games=games,
-        share=lambda value: "–" if pd.isna(value) else percent(value),
         sampled=f"{SAMPLED_GAMES:,}",
         suffix=next((suffix for suffix in ("png", "svg") if suffix in formats), None),
     )

@@ -12,8 +12,7 @@ from noughts.core.minimax import minimax
 from noughts.judging.judge import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
-from noughts.reporting import crossings, tables
-from noughts.reporting.intervals import median_interval, wilson
+from noughts.reporting import estimates, tables
 from noughts.reporting.measures import CROSSINGS, column_for, varied
 from noughts.support.arrays import Floats, Records
 
@@ -40,9 +39,9 @@ class Results(NamedTuple):
         return self.summary.to_html(max_rows=40, max_cols=16, notebook=True)
 
 
-def yardsticks(graph: Graph) -> dict[str, Any]:
-    """What every run is measured against."""
-    ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in YARDSTICKS}
+def yardsticks(graph: Graph, names: Iterable[str] = YARDSTICKS) -> dict[str, Any]:
+    """Return what every run is measured against. `names` are the yardsticks that the game has."""
+    ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in names}
     best_play = BEST_PLAY[int(minimax(graph)[0])]
     return {"board": graph.board.name, "best_play": best_play, "ceilings": ceilings}
 
@@ -55,39 +54,38 @@ def gathered(proofs: list[dict[str, Any]], odds: list[Any], groups: int, seeds: 
     games = rows[["episodes", "games_played"]]
     table = pd.concat([games, verdicts, rows[names].astype(float)], axis=1)
     table["seed"] = np.tile(np.repeat(seeds, len(proofs) // groups // len(seeds)), groups)
+    wins = [{row["opponent"]: row["win"] for row in rows if row["seat"] == "both"} for rows in odds]
     for name in YARDSTICKS:
-        table[f"win_{name}"] = [
-            r["win"] for rows in odds for r in rows if (r["opponent"], r["seat"]) == (name, "both")
-        ]
+        table[f"win_{name}"] = [found.get(name, np.nan) for found in wins]
     return table.to_records(index=False).reshape(groups, len(seeds), -1)
 
 
 def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequence[int]) -> Results:
     """The columns that end in `_published` look only at the `coarse` points of the grid."""
-    summaries, runs_tables, curves_tables = [], [], []
+    ceilings = pd.Series(yardsticks["ceilings"], dtype=float).reindex(YARDSTICKS)
+    parts = []
     for name, learner, runs, cell in groups:
         labels = {"learner": name} | {column_for(key): value for key, value in cell.items()}
-        about = {
+        measures = _measures(runs, ceilings["random"], coarse)
+        summary = {
             "method": learner.method,
             "afterstates": learner.shares_afterstates,
             "symmetry": learner.symmetry,
             "best_play": yardsticks["best_play"],
+            **_summary(runs, measures, ceilings),
+            "repairs": learner.repairs,
+            "board": yardsticks["board"],
         }
-        measures = _measures(runs, yardsticks["ceilings"].get("random", np.nan), coarse)
-        summary = _summary(runs, measures, yardsticks["ceilings"])
-        about = {key: fact for key, fact in about.items() if key not in labels}
-        summary |= {"repairs": learner.repairs, "board": yardsticks["board"]}
-        for name in _LATER_MEASURES:
-            measures[name] = _column(runs, name)[:, -1].copy()
-            summary |= _estimate(name, measures[name])
-        summaries.append(labels | about | summary)
-        runs_tables.append(_labelled(labels, {"seed": runs["seed"][:, 0], **measures}))
-        curves_tables.append(_labelled(labels, _curves(runs)))
-    return Results(
-        _with_whole_counts(pd.DataFrame(summaries)),
-        _with_whole_counts(pd.concat(runs_tables, ignore_index=True)),
-        _with_whole_counts(pd.concat(curves_tables, ignore_index=True)),
-    )
+        for later in _LATER_MEASURES:
+            measures[later] = (
+                runs[later][:, -1].copy() if _has(runs, later) else np.full(len(runs), np.nan)
+            )
+            summary |= _estimate(later, measures[later])
+        row = {key: [fact] for key, fact in summary.items() if key not in labels}
+        by_seed = {"seed": runs["seed"][:, 0], **measures}
+        parts.append([_labelled(labels, columns) for columns in (row, by_seed, _curves(runs))])
+    whole = (pd.concat(part, ignore_index=True) for part in zip(*parts, strict=True))
+    return Results(*map(_with_whole_counts, whole))
 
 
 def _labelled(labels: dict[str, Any], columns: dict[str, Any]) -> pd.DataFrame:
@@ -99,28 +97,28 @@ def _measures(runs: Records, ceiling_random: float, coarse: Sequence[int]) -> di
     """Each holds one number per seed."""
     grid, perfect = runs["episodes"][0], runs["suboptimal"] == 0
     few, few_grid = runs[:, np.isin(grid, coarse)], grid[np.isin(grid, coarse)]
-    if "games_played" in (runs.dtype.names or ()):  # a run may stop between two distant checkpoints
+    if _has(runs, "games_played"):  # a run may stop between two distant checkpoints
         grid = runs["games_played"]
     at_ceiling = runs["secures_value"] & (runs["win_random"] > ceiling_random - 1e-9)
     return {
-        "first_unbeatable": crossings.first(runs["unbeatable"], grid),
-        "stays_unbeatable": crossings.lasting(runs["unbeatable"], grid),
-        "first_perfect": crossings.first(perfect, grid),
+        "first_unbeatable": estimates.first(runs["unbeatable"], grid),
+        "stays_unbeatable": estimates.lasting(runs["unbeatable"], grid),
+        "first_perfect": estimates.first(perfect, grid),
         **{f"win_{name}": runs[f"win_{name}"][:, -1].copy() for name in YARDSTICKS},
-        "stays_perfect": crossings.lasting(perfect, grid),
-        "stays_at_ceiling": crossings.lasting(at_ceiling, grid),
-        "stays_securing_value": crossings.lasting(runs["secures_value"], grid),
-        "relapses": crossings.relapses(runs["secures_value"]),
-        "first_unbeatable_published": crossings.first(few["unbeatable"], few_grid),
-        "stays_unbeatable_published": crossings.lasting(few["unbeatable"], few_grid),
-        "relapses_published": crossings.relapses(few["secures_value"]),
+        "stays_perfect": estimates.lasting(perfect, grid),
+        "stays_at_ceiling": estimates.lasting(at_ceiling, grid),
+        "stays_securing_value": estimates.lasting(runs["secures_value"], grid),
+        "relapses": estimates.relapses(runs["secures_value"]),
+        "first_unbeatable_published": estimates.first(few["unbeatable"], few_grid),
+        "stays_unbeatable_published": estimates.lasting(few["unbeatable"], few_grid),
+        "relapses_published": estimates.relapses(few["secures_value"]),
         "suboptimal": runs["suboptimal"][:, -1].copy(),
     }
 
 
-def _summary(runs: Records, measures: dict[str, Any], ceilings: dict[str, float]) -> dict[str, Any]:
+def _summary(runs: Records, measures: dict[str, Any], ceilings: pd.Series) -> dict[str, Any]:
     """Medians over seeds with their intervals, and shares of seeds."""
-    final = runs[:, -1]
+    final, left = runs[:, -1], measures["suboptimal"]
     row: dict[str, Any] = {"seeds": len(runs), "episodes": final["episodes"][0]}
     for name, values in measures.items():
         if name.startswith("relapses"):
@@ -131,25 +129,24 @@ def _summary(runs: Records, measures: dict[str, Any], ceilings: dict[str, float]
         "censored": np.sum(~final["unbeatable"]),
         "share_unbeatable": final["unbeatable"].mean(),
         "share_secures_value": final["secures_value"].mean(),
-        "share_perfect": np.mean(final["suboptimal"] == 0) if ceilings else np.nan,
-        **{f"ceiling_{name}": ceilings.get(name, np.nan) for name in YARDSTICKS},
-        **_estimate("suboptimal", measures["suboptimal"]),
+        "share_perfect": np.nan if np.isnan(left).any() else np.mean(left == 0),
+        **{f"ceiling_{name}": ceilings[name] for name in YARDSTICKS},
+        **_estimate("suboptimal", left),
         "first_seed": final["seed"].min(),
     }
 
 
-def _column(runs: Records, name: str) -> Floats:
-    """NaN where it wasn't counted."""
-    return runs[name] if name in (runs.dtype.names or ()) else np.full(runs.shape, np.nan)
+def _has(runs: Records, name: str) -> bool:
+    return name in (runs.dtype.names or ())
 
 
 def _estimate(name: str, values: Floats) -> dict[str, float]:
-    low, high = (np.nan, np.nan) if np.isnan(values).any() else median_interval(values)
-    return {name: crossings.median(values), f"{name}_low": low, f"{name}_high": high}
+    low, high = (np.nan, np.nan) if np.isnan(values).any() else estimates.median_interval(values)
+    return {name: estimates.median(values), f"{name}_low": low, f"{name}_high": high}
 
 
 def _curves(runs: Records) -> dict[str, Any]:
-    low, high = wilson(runs["secures_value"].sum(axis=0), len(runs))
+    low, high = estimates.wilson(runs["secures_value"].sum(axis=0), len(runs))
     curves = {
         "episodes": runs["episodes"][0],
         "share_unbeatable": runs["unbeatable"].mean(axis=0),
@@ -157,9 +154,13 @@ def _curves(runs: Records) -> dict[str, Any]:
         "share_low": low,
         "share_high": high,
     }
-    is_searched = "corrections" in (runs.dtype.names or ())
-    for name in ("suboptimal", *(_LATER_MEASURES if is_searched else ()), "win_random"):
-        least, middle, most = crossings.band(runs[name])
+    # Only runs that count corrections take the mistake rate at every point.
+    for name in (
+        "suboptimal",
+        *(_LATER_MEASURES if _has(runs, "corrections") else ()),
+        "win_random",
+    ):
+        middle, least, most = estimates.quantile(runs[name], (0.5, *estimates.CENTRAL))
         curves |= {name: middle, f"{name}_low": least, f"{name}_high": most}
     return curves
 

@@ -1,23 +1,35 @@
-"""What the study's tables show, in sentences that stay true under any settings."""
+"""What the tables of a study or a sweep show, in sentences that stay true under any settings."""
+
+from collections.abc import Callable
 
 import pandas as pd
 
+from noughts.reporting.estimates import FEWEST_SEEDS
 from noughts.reporting.findings import goal
-from noughts.reporting.intervals import FEWEST_SEEDS
+from noughts.reporting.measures import UNTIL_SAFE, cell_name, measured, varied, yardsticks_in
 from noughts.support.wording import count, listed, percent
 
 _HELP = {"afterstates": "afterstates", "symmetry": "symmetry", "repairs": "starts from the solver"}
 
 
-def games(row: pd.Series, column: str = "stays_securing_value") -> str:
-    """A median number of games with its interval. An empty value was not reached in time."""
+def games(
+    row: pd.Series,
+    column: str = UNTIL_SAFE,
+    spell: Callable[[float], str] = "{:,.0f}".format,
+    over: str = "over ",
+) -> str:
+    """Spell a median number of games with its interval. An empty value was not reached in time."""
+    middle, low, high = (
+        over + spell(row["episodes"]) if pd.isna(value) else spell(value)
+        for value in row[[column, f"{column}_low", f"{column}_high"]]
+    )
+    has_interval = row["seeds"] >= FEWEST_SEEDS and pd.notna(row[f"{column}_low"])
+    return f"{middle} ({low} to {high})" if has_interval else middle
 
-    def shown(value: float) -> str:
-        return f"over {row['episodes']:,}" if pd.isna(value) else f"{value:,.0f}"
 
-    if pd.isna(row[f"{column}_low"]) or row["seeds"] < FEWEST_SEEDS:
-        return shown(row[column])
-    return f"{shown(row[column])} ({shown(row[f'{column}_low'])} to {shown(row[f'{column}_high'])})"
+def share(value: float) -> str:
+    """Spell a share for a table, with a dash where it wasn't measured."""
+    return "–" if pd.isna(value) else percent(value)
 
 
 def intervals(study: pd.DataFrame) -> str:
@@ -43,19 +55,19 @@ def named(row: pd.Series) -> str:
 
 
 def quickest(study: pd.DataFrame) -> pd.Series:
-    return study.sort_values("stays_securing_value", kind="stable").iloc[0]
+    return study.sort_values(UNTIL_SAFE, kind="stable").iloc[0]
 
 
 def title(study: pd.DataFrame) -> str:
     """The quickest learner, and beside it the quickest of its method that is given no help."""
     best = quickest(study)
-    if pd.isna(best["stays_securing_value"]):
+    if pd.isna(best[UNTIL_SAFE]):
         return f"{given(study)}, no learner ends {goal(study)} on half its seeds"
     text = f"{named(best)} stays {goal(study)} from a median of "
-    text += count(best["stays_securing_value"], "game")
+    text += count(best[UNTIL_SAFE], "game")
     for _, row in _unaided_like(study, best).iterrows():
-        if pd.notna(row["stays_securing_value"]):
-            text += f", and {row['learner']}, without, from {row['stays_securing_value']:,.0f}"
+        if pd.notna(row[UNTIL_SAFE]):
+            text += f", and {row['learner']}, without, from {row[UNTIL_SAFE]:,.0f}"
     return text
 
 
@@ -71,11 +83,11 @@ def speed(study: pd.DataFrame) -> str:
 
 
 def ending(row: pd.Series) -> str:
-    """How a learner's median seed ends on a large board."""
-    rate = f"a mistake rate of {percent(row['mistake_rate'])}"
-    if pd.isna(row["corrections"]):
-        return rate
-    return f"{count(row['corrections'], 'correction')} and {rate}"
+    """Say how a learner's median seed ends on a large board, by what could be measured."""
+    parts = [count(row["corrections"], "correction")] if pd.notna(row["corrections"]) else []
+    if pd.notna(row["mistake_rate"]):
+        parts.append(f"a mistake rate of {percent(row['mistake_rate'])}")
+    return listed(parts or [f"a win rate of {percent(row['win_random'])} against random"])
 
 
 def on_a_large_board(study: pd.DataFrame) -> list[str]:
@@ -91,17 +103,18 @@ def closest(study: pd.DataFrame) -> str:
 
 
 def aggression(study: pd.DataFrame) -> str:
-    best, most = quickest(study), study["win_heuristic"].max()
-    boldest = study.loc[study["win_heuristic"] == most, "learner"].tolist()
+    """Say who wins most against the strongest yardstick that the game has."""
+    opponent, best = yardsticks_in(study)[-1], quickest(study)
+    wins, text = f"win_{opponent}", f"Against {opponent}, "
+    most = study[wins].max()
+    boldest = study.loc[study[wins] == most, "learner"].tolist()
     if len(boldest) == len(study):
         who = boldest[0] if len(study) == 1 else "every learner"
-        return f"Against heuristic, {who} wins a median of {percent(most)}"
+        return f"{text}{who} wins a median of {percent(most)}"
     who = listed(boldest) if len(boldest) <= 3 else count(len(boldest), "learner")
-    text = f"Against heuristic, {who} {'win' if boldest[1:] else 'wins'} most, a median of "
-    text += percent(most)
-    has_no_equal = (study["stays_securing_value"] == best["stays_securing_value"]).sum() == 1
-    if most > best["win_heuristic"] and has_no_equal:
-        text += f"; the quickest learner, {best['learner']}, wins {percent(best['win_heuristic'])}"
+    text += f"{who} {'win' if boldest[1:] else 'wins'} most, a median of {percent(most)}"
+    if most > best[wins] and (study[UNTIL_SAFE] == best[UNTIL_SAFE]).sum() == 1:
+        text += f"; the quickest learner, {best['learner']}, wins {percent(best[wins])}"
     return text
 
 
@@ -121,8 +134,8 @@ def band(study: pd.DataFrame) -> str:
 def reliability(study: pd.DataFrame) -> str:
     always = (study["share_secures_value"] == 1).sum()
     if len(study) == 1:
-        share = percent(study["share_secures_value"].iloc[0], 0)
-        return f"{given(study)}, {share} of the learner's seeds end {goal(study)}"
+        safe = percent(study["share_secures_value"].iloc[0], 0)
+        return f"{given(study)}, {safe} of the learner's seeds end {goal(study)}"
     verb = "ends" if always == 1 else "end"
     return (
         f"{given(study)}, {always} of "
@@ -138,5 +151,53 @@ def _published(study: pd.DataFrame) -> pd.DataFrame:
 def _unaided_like(study: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
     """The quickest learner of the same method that is given no help, if `best` has some."""
     unaided = ~study[list(_HELP)].any(axis=1) & (study["method"] == best["method"])
-    rows: pd.DataFrame = study[unaided].sort_values("stays_securing_value", kind="stable")
+    rows: pd.DataFrame = study[unaided].sort_values(UNTIL_SAFE, kind="stable")
     return rows.head(1 if help_given(best) else 0)
+
+
+def measure(sweep: pd.DataFrame) -> str:
+    """Return what cells are judged by: the games until safe, or else how close they came."""
+    return measured(sweep, UNTIL_SAFE, "mistake_rate", "win_random")[0]
+
+
+def ranked(sweep: pd.DataFrame) -> pd.DataFrame:
+    """Put the best cell first. Of equals, the one with the lower mistake rate at the end."""
+    if measure(sweep) == "win_random":
+        return sweep.sort_values("win_random", ascending=False, kind="stable")
+    return sweep.sort_values([UNTIL_SAFE, "mistake_rate"], kind="stable")
+
+
+def sweep_title(sweep: pd.DataFrame) -> str:
+    best, column = ranked(sweep).iloc[0], measure(sweep)
+    rate = percent(best[column])
+    finding, extreme = {
+        UNTIL_SAFE: (
+            f"stays {goal(sweep)} from a median of {count(best[column], 'game')}",
+            "fewest",
+        ),
+        "mistake_rate": (f"ends with a median mistake rate of {rate}", "lowest"),
+        "win_random": (f"ends with a median win rate of {rate} against random", "highest"),
+    }[column]
+    text = f"{best['learner']} with {cell_name(best, varied(sweep), ', ')} {finding}"
+    equals = (sweep[column] == best[column]).sum() - 1
+    tie = f", tied with {count(equals, 'other')}" if equals else ""
+    return f"{text}, the {extreme} of {len(sweep):,} cells{tie}" if len(sweep) > 1 else text
+
+
+def best_cell(sweep: pd.DataFrame) -> str:
+    best, sentences = ranked(sweep).iloc[0], [f"In the sweep, {sweep_title(sweep)}."]
+    if measure(sweep) != UNTIL_SAFE:
+        sentences.append(f"{given(sweep)}, no cell ends {goal(sweep)} on half its seeds.")
+    first, fresh = best["first_seed"], best["first_seed"] + best["seeds"]
+    if len(sweep) > 1 and first > 1:
+        sentences.append(
+            f"These are seeds {first} to {fresh - 1}, so they are a fair test of a cell that was "
+            "picked on other seeds."
+        )
+    elif len(sweep) > 1:
+        sentences.append(
+            "The best cell is flattered by having been picked, as part of its lead may be the luck "
+            f"of {count(best['seeds'], 'seed')}. To confirm it on fresh seeds, set "
+            f"the sweep's first_seed to {fresh}."
+        )
+    return " ".join(sentences)

@@ -1,20 +1,24 @@
 """The README.md of an output folder, and the headlines that a run ends with.
 
-`run` holds what the tables don't: `seed`, `learner`, `repairs`, `board`, `formats` and `notes`.
+`run` holds what the tables don't: `seed`, `learner`, `repairs`, `formats`, `notes`, and the
+game by its name (`board`), in words (`game`) and by its shape (`grid`).
 """
 
 import re
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from noughts.games.lines.board import Board
-from noughts.reporting import findings, measures, study_findings, sweep_findings
-from noughts.reporting.templating import render
+from noughts.reporting import findings, measures, study_findings
+from noughts.support.wording import count, percent
 
 Tables = dict[str, pd.DataFrame]
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
@@ -38,16 +42,14 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
         lines.append(study_findings.speed(found["study"]))
         lines.append(f"{study_findings.aggression(found['study'])}.")
     if "sweep" in found:
-        lines.append(sweep_findings.best_cell(found["sweep"]))
+        lines.append(study_findings.best_cell(found["sweep"]))
     return lines
 
 
 def readme(found: Tables, run: dict[str, Any]) -> str:
     return render(
         "results.md.j2",
-        escape=as_markdown_text,
         tables=found,
-        board=Board.model_validate(run["board"]),
         run=run,
         figure=partial(_figure, run["formats"]),
         training=partial(_training, found, run),
@@ -55,11 +57,10 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         measures=measures,
         say=findings,
         say_of_study=study_findings,
-        say_of_sweep=sweep_findings,
     )
 
 
-def as_markdown_text(value: object) -> str:
+def _as_text(value: object) -> str:
     """Names come from the config, and must not turn into markup."""
     if isinstance(value, Markup):
         return value
@@ -81,3 +82,17 @@ def _figure(formats: list[str], name: str, description: str) -> Markup:
         if kind in formats:
             return Markup(f"![{description}](figures/{name}.{kind})")
     return Markup(f"[{description} (PDF)](figures/{name}.pdf)")
+
+
+def render(template: str, folder: Path = TEMPLATES, **values: Any) -> str:
+    """Fill in a Markdown template. Every value that it prints is escaped."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder),
+        finalize=_as_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"percent": percent, "count": count, "share": study_findings.share}
+    return environment.get_template(template).render(**values)

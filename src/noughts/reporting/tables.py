@@ -1,25 +1,20 @@
 """The tables of the simulation, the training and the tournament."""
 
+import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from noughts.reporting.csv_files import VERDICTS
-from noughts.reporting.intervals import wilson
+from noughts.reporting.estimates import wilson
 
 Record = dict[str, Any]
 
 # Each result's column of counts, and its column of exact probabilities.
 RESULTS = {"x_wins": "p_x", "o_wins": "p_o", "draws": "p_draw"}
-_COUNTS = (
-    "positions_known",
-    "suboptimal",
-    "suboptimal_x",
-    "suboptimal_o",
-    "blunders",
-    "missed_wins",
-)
+_COUNTS = ["positions_known", "suboptimal", "suboptimal_x", "suboptimal_o"]
+_COUNTS += ["blunders", "missed_wins"]
 
 
 def random_games(runs: list[Record]) -> pd.DataFrame:
@@ -98,15 +93,24 @@ def _with_intervals(odds: pd.DataFrame) -> pd.DataFrame:
 def _proofs(proofs: list[Record]) -> pd.DataFrame:
     """A cell is empty for a seat that isn't played, or for what is undecided."""
     table, counts = pd.DataFrame(proofs), dict.fromkeys(_COUNTS, "Int64")
+    for line in table.columns.intersection(["losing_line_x", "losing_line_o"]):
+        table[line] = table[line].map(_line_as_text)
     return table.astype(counts | dict.fromkeys(table.columns.intersection(VERDICTS), "boolean"))
 
 
+def _line_as_text(line: Any) -> Any:
+    """A list of moves becomes JSON, as their names may hold spaces and commas."""
+    if not isinstance(line, list):
+        return line
+    return json.dumps(line, ensure_ascii=False) if line else ""
+
+
 def opponents(odds: list[list[Record]], ceilings: list[Record]) -> pd.DataFrame:
+    known = {(row["opponent"], row["seat"]): row["ceiling"] for row in ceilings}
     table = pd.DataFrame([row for rows in odds for row in rows])
-    if not ceilings:
-        table.insert(list(table).index("games"), "ceiling", np.nan)
-        return _with_intervals(table)
-    return table.merge(pd.DataFrame(ceilings), on=["opponent", "seat"], how="left")
+    best = [known.get(pair) for pair in zip(table["opponent"], table["seat"], strict=True)]
+    table.insert(list(table).index("loss") + 1, "ceiling", np.array(best, float))
+    return _with_intervals(table)
 
 
 def openings(proofs: list[Record]) -> pd.DataFrame:

@@ -1,14 +1,13 @@
 """Draw the tables. Each figure is a list of files, one for each format."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from noughts.games.lines.board import Board
 from noughts.reporting.csv_files import read_table
 from noughts.reporting.figures import simulation, study, sweep, tournament, training
-from noughts.reporting.figures.curves import learning_curves
-from noughts.reporting.figures.saving import save
-from noughts.reporting.findings import is_counted
+from noughts.reporting.figures.openings import openings as first_moves
+from noughts.reporting.figures.style import save
 from noughts.reporting.look import Look
 
 Files = list[Path]
@@ -24,7 +23,7 @@ def simulation_figures(
 
 def training_figures(
     look: Look,
-    board: Board,
+    grid: Sequence[int] | None,
     learner: str,
     published: Curve,
     rating_meaning: str,
@@ -35,13 +34,10 @@ def training_figures(
     odds: Files,
     ratings: Files,
 ) -> None:
-    proofs, first_moves = read_table(checkpoints), read_table(openings)
-    if is_counted(proofs):
-        save(partial(training.suboptimal, proofs, learner, published), faults, look)
-    else:
-        save(partial(training.mistakes, proofs, learner), faults, look)
+    proofs = read_table(checkpoints)
+    save(partial(training.mistakes, proofs, learner, published), faults, look)
     save(partial(training.odds, read_table(opponents), proofs), odds, look)
-    save(partial(training.openings, first_moves, proofs, board, rating_meaning), ratings, look)
+    save(partial(first_moves, read_table(openings), proofs, grid, rating_meaning), ratings, look)
 
 
 def tournament_figures(look: Look, pairings: Path, players: Path, heat_map: Files) -> None:
@@ -57,26 +53,19 @@ def agents_figures(look: Look, checkpoints: Path, snapshots: Files) -> None:
 
 
 def study_figures(
-    look: Look,
-    published: Curve,
-    summary: Path,
-    points: Path,
-    band: Files,
-    curves: Files,
-    share: Files,
-    ablations: Files,
-    trade_off: Files,
+    look: Look, published: Curve, summary: Path, points: Path, **charts: Files
 ) -> None:
+    """Draw the `charts` that are asked for. A game that isn't listed has only `curves`."""
     learners, over_time = read_table(summary), read_table(points)
-    save(partial(study.band, learners, over_time, published), band, look)
-    save(partial(learning_curves, learners, over_time), curves, look)
-    save(partial(study.share, learners, over_time), share, look)
-    save(partial(study.ablations, learners), ablations, look)
-    save(partial(study.trade_off, learners), trade_off, look)
-
-
-def searched_study_figures(look: Look, summary: Path, points: Path, curves: Files) -> None:
-    save(partial(learning_curves, read_table(summary), read_table(points)), curves, look)
+    draw = {
+        "band": partial(study.band, learners, over_time, published),
+        "curves": partial(study.learning_curves, learners, over_time),
+        "share": partial(study.share, learners, over_time),
+        "ablations": partial(study.ablations, learners),
+        "trade_off": partial(study.trade_off, learners),
+    }
+    for name, files in charts.items():
+        save(draw[name], files, look)
 
 
 def sweep_figures(look: Look, summary: Path, curves: Path, cells: Files, lines: Files) -> None:

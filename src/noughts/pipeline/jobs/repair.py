@@ -11,8 +11,8 @@ from noughts.pipeline.jobs.runs import read_runs
 from noughts.pipeline.publishing import signed
 from noughts.reporting import repair, study
 from noughts.reporting.csv_files import read_table, write_table
-from noughts.reporting.figures.repair import shares
-from noughts.reporting.figures.saving import save
+from noughts.reporting.figures.study import repairs
+from noughts.reporting.figures.style import save
 from noughts.reporting.look import Look
 from noughts.support.files import write_text
 
@@ -53,6 +53,6 @@ def repair_report(
     findings: Path,
 ) -> None:
     arms, pairs = read_table(table), read_table(comparisons)
-    save(partial(shares, arms, read_table(curves), pairs), figure, look)
+    save(partial(repairs, arms, read_table(curves), pairs), figure, look)
     write_text(readme, signed(repair.readme(arms, pairs, look.formats), names))
     write_text(findings, "".join(f"{line}\n" for line in repair.findings(arms, pairs)))

@@ -6,7 +6,6 @@ from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.replication import two_bots
 from noughts.replication.claims import claims_table
-from noughts.replication.facts import facts
 from noughts.reporting import tables
 from noughts.reporting.csv_files import write_table
 from noughts.support.files import read_json
@@ -26,4 +25,4 @@ def claims(
 ) -> None:
     runs = {name: read_runs(batches, folder, seeds) for name, folder in folders.items()}
     replayed = tables.random_games(read_json(replay))
-    write_table(claims_table(facts(map_graph(graph)), replayed, runs), table)
+    write_table(claims_table(map_graph(graph), replayed, runs), table)

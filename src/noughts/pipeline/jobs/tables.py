@@ -1,17 +1,18 @@
 """Gather what the cache holds into tables."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from noughts.games.lines.board import Board
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.graph import map_graph
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.reporting import study, tables
-from noughts.reporting.csv_files import write_table
-from noughts.support.files import read_json
+from noughts.reporting.csv_files import read_table, write_table
+from noughts.reporting.paper import TABLES
+from noughts.support.files import read_json, write_text
 
 
 def simulation_tables(runs: list[Path], random_games: Path, convergence: Path) -> None:
@@ -57,45 +58,39 @@ def agents_tables(
 
 
 def runs_tables(
-    graph: Path,
-    groups: list[tuple[str, Method, dict[str, Any], str]],
-    seeds: range,
-    coarse: tuple[int, ...],
-    batches: list[Path],
-    summary: Path,
-    runs: Path,
-    curves: Path,
-) -> None:
-    """A study or a sweep. A group is a name, a learner, what was varied, and its runs' folder."""
-    read = (
-        study.Group(name, learner, read_runs(batches, folder, seeds), varied)
-        for name, learner, varied, folder in groups
-    )
-    found = study.tabulate(read, study.yardsticks(map_graph(graph)), coarse=coarse)
-    for table, path in zip(found, (summary, runs, curves), strict=True):
-        write_table(table, path)
-
-
-def searched_runs_tables(
-    board: Board,
+    board: str,
+    yardsticks: Sequence[str],
     groups: list[tuple[str, Method, dict[str, Any]]],
     seeds: range,
     coarse: tuple[int, ...],
-    proofs: list[Path],
-    odds: list[Path],
     summary: Path,
     runs: Path,
     curves: Path,
+    graph: Path | None = None,
+    folders: Sequence[str] = (),
+    **files: list[Path],
 ) -> None:
-    """The same from single checkpoints, which come by group, then by seed, then by games."""
-    records = list(map(read_json, proofs))
-    every = study.gathered(records, list(map(read_json, odds)), len(groups), seeds)
+    """Tabulate a study or a sweep. A group is a name, a learner and what was varied.
+
+    With a graph, the `files` are `batches`, which lie in one of the `folders` for each group.
+    Otherwise they are `proofs` and `odds`, by group, then by seed, then by games.
+    """
+    if graph:
+        known = study.yardsticks(map_graph(graph), yardsticks)
+        every = (read_runs(files["batches"], folder, seeds) for folder in folders)
+    else:
+        proofs, odds = (list(map(read_json, files[kind])) for kind in ("proofs", "odds"))
+        known = {"best_play": proofs[0]["best_play"], "ceilings": {}}
+        every = (own for own in study.gathered(proofs, odds, len(groups), seeds))
     read = (
         study.Group(name, learner, own, varied)
         for (name, learner, varied), own in zip(groups, every, strict=True)
     )
-    known = {"board": board.name, "best_play": records[0]["best_play"], "ceilings": {}}
-    for table, path in zip(
-        study.tabulate(read, known, coarse), (summary, runs, curves), strict=True
-    ):
+    found = study.tabulate(read, known | {"board": board}, coarse)
+    for table, path in zip(found, (summary, runs, curves), strict=True):
         write_table(table, path)
+
+
+def latex_table(game: str, table: Path, tex: Path) -> None:
+    """Write a table for a paper. Its caption gives the `game` in words, in place of its name."""
+    write_text(tex, TABLES[table.stem](read_table(table).assign(board=game)))

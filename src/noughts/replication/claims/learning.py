@@ -15,7 +15,7 @@ from noughts.replication.claims.verdicts import (
     slashed,
     statement,
 )
-from noughts.reporting.crossings import first, median
+from noughts.reporting.estimates import first, median
 from noughts.support.arrays import Bools, Records
 from noughts.support.wording import listed, percent
 
@@ -48,35 +48,15 @@ def claims(study: dict[str, Records]) -> Iterator[Claim]:
     yield judge(f"No checkpoint past {_SAFE:,} games can be beaten", "yes", _END, _stays_safe)
     yield judge("Games from unbeatable to perfect", "another 50,000", _END, _safe_to_perfect)
     yield judge("Games to find the last seven bad moves", "another 20,000", _END, _last_seven)
-    yield judge(
-        "A running mean of the results makes it unbeatable",
-        "yes",
-        _END,
-        _unbeatable,
-        "running-mean",
-    )
-    yield judge(
-        "A running mean gives the published win / draw / loss against heuristic, in %",
-        slashed(published.ODDS[_END, "heuristic"], 1),
-        _END,
-        partial(_odds, "heuristic"),
-        "running-mean",
-    )
-    yield judge(
-        "Training only against careless opponents leaves it beatable",
-        "for ever",
-        _END,
-        _still_beatable,
-        "only-random",
-    )
-    yield judge(
-        "Weak opponents teach it which safe move wins most",
-        "yes",
-        _END,
-        _wins_more,
-        "published",
-        "only-perfect",
-    )
+    claim = "A running mean of the results makes it unbeatable"
+    yield judge(claim, "yes", _END, _unbeatable, "running-mean")
+    claim = "A running mean gives the published win / draw / loss against heuristic, in %"
+    printed = slashed(published.ODDS[_END, "heuristic"], 1)
+    yield judge(claim, printed, _END, partial(_odds, "heuristic"), "running-mean")
+    claim = "Training only against careless opponents leaves it beatable"
+    yield judge(claim, "for ever", _END, _still_beatable, "only-random")
+    claim = "Weak opponents teach it which safe move wins most"
+    yield judge(claim, "yes", _END, _wins_more, "published", "only-perfect")
     for (games, opponent), odds in published.ODDS.items():
         if games:
             claim = f"Win / draw / loss against {opponent} at {games:,} games, in %"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.reporting.crossings import central, median
+from noughts.reporting.estimates import CENTRAL, median, quantile
 from noughts.support.arrays import Bools, Floats
 from noughts.support.wording import count, percent
 
@@ -46,7 +46,7 @@ def statement(holds: Bools, meaning: str) -> Finding:
 
 def sampled(printed: Sequence[float], ours: Sequence[Floats], places: int) -> Finding:
     """Figures from one run, each beside ours over the seeds, allowing for their rounding."""
-    slack, bands = 0.5 * 10.0**-places, [central(values) for values in ours]
+    slack, bands = 0.5 * 10.0**-places, [quantile(values, CENTRAL) for values in ours]
     inside = [
         low - slack <= p <= high + slack for p, (low, high) in zip(printed, bands, strict=True)
     ]

@@ -10,6 +10,7 @@ import pandas as pd
 from noughts.agents.catalog import YARDSTICKS
 from noughts.fields import Real, checked
 from noughts.reporting.csv_files import read_table
+from noughts.reporting.findings import best_play
 from noughts.reporting.measures import cell_name, spelt, varied
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
@@ -25,7 +26,7 @@ class Contender(NamedTuple):
     cell: dict[str, str]
     runs: pd.DataFrame
     episodes: int
-    game: tuple[Any, ...]  # its result with best play and its ceilings, which tell games apart
+    game: tuple[Any, ...]  # its result with best play, and its ceilings or else its name
     folder: str = ""  # as typed, if it was
     file: Path | None = None  # the table of runs, if they were read from one
 
@@ -53,9 +54,7 @@ def in_tables(summary: pd.DataFrame, runs: pd.DataFrame) -> Iterator[Contender]:
 
 def _game(row: dict[Any, Any]) -> tuple[Any, ...]:
     ceilings = [round(row[f"ceiling_{name}"], 6) for name in YARDSTICKS]
-    if pd.isna(ceilings[0]):  # a board too large to list
-        return str(row["best_play"]), row["board"]
-    return row["best_play"], *ceilings
+    return best_play(row), *(list(filter(pd.notna, ceilings)) or [row["board"]])
 
 
 def in_folder(folder: Path) -> list[Contender]:

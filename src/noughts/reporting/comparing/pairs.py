@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from noughts.learning.study import fine_grid
-from noughts.reporting import crossings
+from noughts.reporting import estimates
 from noughts.reporting.comparing.contenders import Contender
 from noughts.reporting.comparing.statistics import Comparison, compare_samples
 from noughts.reporting.measures import CROSSINGS, MEASURES, lower_is_better
@@ -58,7 +58,7 @@ def _row(a: Contender, b: Contender, measure: str) -> dict[str, Any]:
     for side, one, values in (("a", a, ours), ("b", b, theirs)):
         row[f"seeds_{side}"], row[f"episodes_{side}"] = len(values), one.episodes
         row[f"censored_{side}"] = int(np.isinf(values).sum())
-        row[f"median_{side}"] = crossings.median(values)
+        row[f"median_{side}"] = estimates.median(values)
     for name, (value, low, high) in found._asdict().items():
         row |= {name: value, f"{name}_low": low, f"{name}_high": high}
     better = a.label if found.probability.value > 0.5 else b.label
@@ -76,6 +76,8 @@ def _check_comparable(a: Contender, b: Contender, measure: str) -> None:
             f"{a.label} and {b.label} played different games, so their numbers don't compare. "
             "Run both on one `board`."
         )
+    if measure == "stays_at_ceiling" and isinstance(a.game[1], str):
+        raise InputError(f"{a.game[1]} has no known ceiling. Use the measure win_random.")
     # A longer run has more chances to relapse, and what happened by a given count wasn't kept.
     if a.episodes != b.episodes and measure.startswith(("stays_", "relapses")):
         raise InputError(

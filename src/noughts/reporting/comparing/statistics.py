@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from noughts.reporting.intervals import CENTRAL, FEWEST_SEEDS, wilson
+from noughts.reporting.estimates import CENTRAL, FEWEST_SEEDS, median, quantile, wilson
 from noughts.support.arrays import Floats
 
 _RESAMPLES = 4000
@@ -76,13 +76,13 @@ def probability_higher(a: Floats, b: Floats, paired: bool) -> Estimate:
 def _difference(a: Floats, b: Floats, paired: bool, limit: float) -> Estimate:
     """A percentile bootstrap. A censored median is only known to be over `limit`, so each end of
     the interval takes it to be whatever makes the interval widest."""
-    whole = _medians(a), _medians(b)
-    value = float(whole[0] - whole[1]) if np.isfinite(whole).all() else np.nan
+    whole = median(a), median(b)
+    value = whole[0] - whole[1] if np.isfinite(whole).all() else np.nan
     if (fewer := min(len(a), len(b))) < FEWEST_SEEDS:
         return Estimate(value, -np.inf, np.inf)
 
     def least_and_most(a: Floats, b: Floats, axis: int) -> Floats:
-        first, second = _medians(a, axis), _medians(b, axis)
+        first, second = quantile(a, 0.5, axis), quantile(b, 0.5, axis)
         least = np.where(np.isinf(first), limit, first) - second
         most = first - np.where(np.isinf(second), limit, second)
         return np.stack([least, most])
@@ -99,11 +99,4 @@ def _difference(a: Floats, b: Floats, paired: bool, limit: float) -> Estimate:
         ).bootstrap_distribution
     # Hesterberg's expanded percentiles, since the plain ones cover only 90% with six seeds.
     tail = stats.norm.cdf(np.sqrt(fewer / (fewer - 1)) * stats.t.ppf(CENTRAL[0], fewer - 1))
-    low = np.quantile(least, tail, method="inverted_cdf")
-    return Estimate(value, float(low), float(np.quantile(most, 1 - tail, method="inverted_cdf")))
-
-
-def _medians(values: Floats, axis: int = 0) -> Floats:
-    """As in the study's tables: the least value that half the seeds reach."""
-    medians: Floats = np.quantile(values, 0.5, axis=axis, method="inverted_cdf")
-    return medians
+    return Estimate(value, float(quantile(least, tail)), float(quantile(most, 1 - tail)))

@@ -1,6 +1,12 @@
-"""One look for every figure. Colour-blind safe: Okabe and Ito's colours, Tol's for methods."""
+"""One look for every figure, which is saved as the same bytes each time.
 
-from collections.abc import Sequence
+The colours are safe for the colour-blind: Okabe and Ito's, and Tol's for methods.
+"""
+
+import textwrap
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -11,15 +17,13 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import (
-    FixedLocator,
-    FuncFormatter,
-    MaxNLocator,
-    NullLocator,
-    PercentFormatter,
-)
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
+from noughts.reporting.look import Look, read_style
+from noughts.support.files import replacing
 from noughts.support.wording import short
 
 INK, MUTED, FAINT = "#1f2328", "#6e7781", "#e6e8eb"
@@ -41,13 +45,17 @@ O_TO_X = LinearSegmentedColormap.from_list("O to X", [O, "#ffffff", X])
 
 _REFERENCE_FONT = 10  # points. Lengths are given for this size of text, and scale with it.
 
+_ONE_AT_A_TIME = threading.Lock()  # all threads share matplotlib's settings
+_MARGIN = 0.08  # inches around the titles
+# No dates or versions, so that equal figures are equal files.
+_LEFT_OUT = {
+    "png": {"Software": None},
+    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+    "svg": {"Creator": None, "Date": None},
+}
 
-def font_size(width: float) -> float:
-    """For a figure this many inches wide. Narrow ones get smaller text."""
-    return float(np.interp(width, (3.3, 9), (7.5, _REFERENCE_FONT)))
 
-
-def settings(font: float) -> dict[str, Any]:
+def _house_style(font: float) -> dict[str, Any]:
     """matplotlib's settings, for text of this size."""
     return {
         "font.size": font,
@@ -179,7 +187,7 @@ class Uncrowded(FixedLocator):
 def _label_counts(axis: Axis, ticks: Sequence[float], label: str) -> None:
     axis.set_major_locator(Uncrowded(ticks))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda number, _: short(number)))
+    axis.set_major_formatter(lambda number, _: short(number))
     axis.set_label_text(label)
 
 
@@ -189,14 +197,14 @@ def percent_axis(axes: Axes, label: str = "") -> None:
     axes.grid(axis="y")
 
 
-def legend_below(chart: Chart, *sources: Axes, title: str | None = None) -> None:
-    """One legend for all the panels, in as few rows as fit. The chart grows to hold it."""
+def with_legend(chart: Chart, title: str | None = None) -> Chart:
+    """Grow the chart to hold one legend for all its panels, in as few rows as fit."""
     entries: dict[str, Artist] = {}
-    for axes in sources:
+    for axes in chart.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if not entries:  # matplotlib passes over a label that starts with _
-        return
+        return chart
     for columns in sorted({rows_for(len(entries), rows + 1) for rows in range(len(entries))})[::-1]:
         chart.legends.clear()
         legend = chart.legend(
@@ -206,3 +214,56 @@ def legend_below(chart: Chart, *sources: Axes, title: str | None = None) -> None
         if size.width <= 0.98 * chart.bbox.width:
             break
     chart.grow(size.height / chart.dpi)
+    return chart
+
+
+def save(draw: Callable[[], Chart], paths: Iterable[str | Path], look: Look) -> None:
+    """Call `draw` once, and write its figure to each path in the format that its suffix names."""
+    with _ONE_AT_A_TIME, mpl.rc_context(_settings(look)):
+        figure = draw()
+        plot_height = figure.get_figheight()
+        if look.titles:
+            _add_titles(figure)
+        # Laid out once, here. Left to savefig, it would draw everything twice for each format.
+        below_titles = (0, 0, 1, plot_height / figure.get_figheight())
+        ConstrainedLayoutEngine(rect=below_titles).execute(figure)
+        figure.set_layout_engine(None)
+        for path in map(Path, paths):
+            kind = path.suffix.removeprefix(".")
+            with replacing(path) as temporary:
+                figure.savefig(temporary, format=kind, metadata=_LEFT_OUT[kind])
+
+
+def _settings(look: Look) -> dict[Any, Any]:
+    """From matplotlib's defaults up, so that a user's own matplotlibrc changes nothing."""
+    defaults = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"}
+    own = read_style(look.style) if look.style else {}
+    keeping_the_width = {
+        "figure.figsize": (look.width, 0.6 * look.width),
+        "figure.autolayout": False,
+        "figure.constrained_layout.use": False,
+        "savefig.bbox": None,
+    }
+    # Narrow figures get smaller text.
+    font = own.get("font.size", float(np.interp(look.width, (3.3, 9), (7.5, _REFERENCE_FONT))))
+    return defaults | _house_style(font) | own | keeping_the_width
+
+
+def _add_titles(chart: Chart) -> None:
+    """Make the chart taller, and put its note and its finding in the new space."""
+    title = {"size": mpl.rcParams["figure.titlesize"], "weight": mpl.rcParams["figure.titleweight"]}
+    for words, font in ((chart.note, {"size": "small", "alpha": 0.7}), (chart.finding, title)):
+        place = _MARGIN, chart.get_figheight() + _MARGIN / 2
+        text = chart.text(*place, words, va="bottom", transform=chart.dpi_scale_trans, **font)
+        _wrap(text, (chart.get_figwidth() - 2 * _MARGIN) * chart.dpi)
+        chart.grow(text.get_window_extent().height / chart.dpi + _MARGIN / 2)
+    chart.grow(_MARGIN)
+
+
+def _wrap(text: Text, pixels: float) -> None:
+    """Break the lines to fit. They are measured, as the typeface may be any."""
+    words = text.get_text()
+    letters = len(words)
+    while (width := text.get_window_extent().width) > pixels and letters > 1:
+        letters = max(1, min(letters - 1, int(letters * pixels / width)))
+        text.set_text(textwrap.fill(words, letters, break_on_hyphens=False))

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from noughts.reporting import findings
 from noughts.reporting.figures import style
 
 
-def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
+def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> style.Chart:
     order = players["player"].tolist()
     games = pairings.assign(score=pairings["p_x"] + pairings["p_draw"] / 2)
     scores = games.pivot(index="x", columns="o", values="score").reindex(order, columns=order)
@@ -33,13 +32,8 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     labels = [
         style.cut(p) + " *" * safe for p, safe in zip(order, players["secures_value"], strict=True)
     ]
-    axes.set_xticks(
-        range(len(order)),
-        labels,
-        rotation=35 if cell > 0.4 else 60,
-        ha="right",
-        rotation_mode="anchor",
-    )
+    slant = 35 if cell > 0.4 else 60
+    axes.set_xticks(range(len(order)), labels, rotation=slant, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(order)), labels)
     axes.set(xlabel=f"plays O\n* proved {findings.goal(players)}", ylabel="plays X")
     axes.spines[:].set_visible(False)
@@ -48,7 +42,7 @@ def heat_map(pairings: pd.DataFrame, players: pd.DataFrame) -> Figure:
     return figure
 
 
-def ratings(table: pd.DataFrame) -> Figure:
+def ratings(table: pd.DataFrame) -> style.Chart:
     figure = style.Chart(
         table["notes"].iloc[0].removesuffix("."),
         "Bradley–Terry ratings with a mean of 0, and their 95% intervals. An arrow is an open end.",

@@ -1,11 +1,15 @@
-"""Uncertainty, always at 95%."""
+"""Estimates over seeds: when runs reach a goal, medians, and intervals, always at 95%.
+
+`reached` is a boolean array of shape (seeds, grid), and `grid` holds the episode counts, for
+all seeds or for each.
+"""
 
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noughts.support.arrays import Floats
+from noughts.support.arrays import Bools, Floats, Ints
 
 CENTRAL = (0.025, 0.975)
 FEWEST_SEEDS = 6  # of fewer, even the least and the greatest miss the median over 5% of the time
@@ -34,3 +38,31 @@ def wilson(successes: ArrayLike, trials: ArrayLike, z: float = Z) -> tuple[Float
     centre = (hits + z**2 / 2) / (n + z**2)
     half = z * np.sqrt(hits * (n - hits) / n + z**2 / 4) / (n + z**2)
     return np.where(hits == 0, 0.0, centre - half), np.where(hits == n, 1.0, centre + half)
+
+
+def first(reached: Bools, grid: Ints) -> Floats:
+    """Per seed: the first count at which the goal is reached."""
+    counts: Floats = np.where(reached, grid, np.inf).min(axis=1, initial=np.inf)
+    return counts
+
+
+def lasting(reached: Bools, grid: Ints) -> Floats:
+    """Per seed: the first count from which the goal is kept to the end."""
+    return first(np.logical_and.accumulate(reached[:, ::-1], axis=1)[:, ::-1], grid)
+
+
+def relapses(reached: Bools) -> Ints:
+    """Per seed: how often the goal was lost again."""
+    losses: Ints = (reached[:, :-1] & ~reached[:, 1:]).sum(axis=1)
+    return losses
+
+
+def quantile(values: ArrayLike, levels: ArrayLike, axis: int = 0) -> Floats:
+    """The least value that each share of them reach. It never averages, so it takes infinities."""
+    return np.asarray(
+        np.quantile(np.asarray(values), np.asarray(levels), axis, method="inverted_cdf"), float
+    )
+
+
+def median(values: Floats) -> float:
+    return float(quantile(values, 0.5))
