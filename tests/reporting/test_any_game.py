@@ -199,5 +199,6 @@ def test_runs_with_no_mistake_rate_go_by_their_wins(on_disk, cells):
     )
     text = summary.readme({"study": learners, "sweep": swept}, RUN)
     assert "q ends with a win rate of 50.0% against random" in text
+    assert "0% of the learner's seeds end proved unbeatable" in text
     assert_no_gap(text + paper.study(learners) + paper.sweep(swept))
     drawn(study_figures.learning_curves, learners, curves)

@@ -4,8 +4,8 @@ import pytest
 
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
-from noughts.replication import published, r_replay, summary
-from noughts.replication.claims import claims_table, exact, learning, verdicts
+from noughts.replication import claims, published, r_replay, summary
+from noughts.replication.claims import claims_table
 from noughts.reporting.csv_files import read_table
 
 from helpers import ROOT
@@ -51,12 +51,12 @@ def test_wrong_rules_fail_the_claims_about_the_game():
 
 
 def test_a_judge_that_forgets_a_seat_fails_the_count_of_faults(graph, monkeypatch):
-    right = exact.proof_record
+    right = claims.proof_record
 
     def only_as_x(agent):
         return right(agent) | {"suboptimal": right(agent)["suboptimal_x"]}
 
-    monkeypatch.setattr(exact, "proof_record", only_as_x)
+    monkeypatch.setattr(claims, "proof_record", only_as_x)
     found = judged(graph)
     assert set(found[found == "not supported"].index) == {FAULTS}
 
@@ -72,19 +72,19 @@ def test_a_judge_that_forgets_a_seat_fails_the_count_of_faults(graph, monkeypatc
     ],
 )
 def test_the_verdict_on_a_statement(holds, verdict):
-    found = verdicts.statement(np.arange(100) < holds, "so")
+    found = claims.statement(np.arange(100) < holds, "so")
     assert found == (f"so in {holds}% of 100 seeds", verdict)
 
 
 @pytest.mark.parametrize(("printed", "inside"), [(2, False), (3, True), (98, True), (99, False)])
 def test_the_verdict_on_a_sampled_figure(printed, inside):
-    found = verdicts.sampled([printed], [np.arange(1, 101)], places=0)
+    found = claims.sampled([printed], [np.arange(1, 101)], places=0)
     assert found == ("50 (3 to 98)", "consistent" if inside else "not supported")
 
 
 def test_a_sound_curve_is_rejected_about_one_time_in_twenty():
     walks = np.random.default_rng(1).normal(size=(1000, 101, 19)).cumsum(axis=2)
-    found = [verdicts.sampled_curve(curves[0], curves[1:]).verdict for curves in walks]
+    found = [claims.sampled_curve(curves[0], curves[1:]).verdict for curves in walks]
     assert 30 <= found.count("not supported") <= 70
 
 
@@ -98,13 +98,13 @@ def as_published(runs_of):
 
 
 def claims_on(runs):
-    return {claim.claim: claim for claim in learning.claims({"published": runs})}
+    return {claim.claim: claim for claim in claims.learning_claims({"published": runs})}
 
 
 def test_the_published_run_supports_its_own_claims(as_published):
     found = claims_on(as_published)
     assert [name for name in found if "optimal" in name] == [CURVE]
-    for name in (CURVE, learning.BOTH_MILESTONES, "Games to find the last seven bad moves"):
+    for name in (CURVE, claims.BOTH_MILESTONES, "Games to find the last seven bad moves"):
         assert found[name].verdict == "consistent"
     assert found["Weak opponents teach it which safe move wins most"].verdict == "not run"
 
@@ -120,7 +120,7 @@ def test_both_milestones_must_come_in_one_seed(as_published):
     as_published["unbeatable"][:9, grid == 100_000] = False
     as_published["suboptimal"][10:, grid == 150_000] = 1
     found = claims_on(as_published)
-    assert found[learning.BOTH_MILESTONES].found == "both in 5% of 20 seeds"
+    assert found[claims.BOTH_MILESTONES].found == "both in 5% of 20 seeds"
     checkpoints = read_table(ROOT / "results/tables/checkpoints.csv")
     tables = {"claims": pd.DataFrame(found.values()), "checkpoints": checkpoints}
     line = summary.headlines(tables, {"learner": "published", "repairs": False, "notes": []})[-1]

@@ -6,9 +6,7 @@ from typing import Any
 import pandas as pd
 
 from noughts.replication import published, two_bots
-from noughts.replication.claims import learning
-from noughts.replication.claims.learning import BOTH_MILESTONES
-from noughts.replication.claims.verdicts import NOT_RUN, VERDICTS
+from noughts.replication.claims import BOTH_MILESTONES, NOT_RUN, VERDICTS, learning_claims
 from noughts.reporting import stat_sheet, summary
 from noughts.reporting.summary import Tables, render
 from noughts.reporting.tables import RESULTS
@@ -54,7 +52,7 @@ def _tested(found: Tables) -> pd.DataFrame:
         return pd.DataFrame()
     claims = found["claims"]
     tested: pd.DataFrame = claims[claims["verdict"] != NOT_RUN]
-    about_learning = [claim.claim for claim in learning.claims({})]
+    about_learning = [claim.claim for claim in learning_claims({})]
     return tested if tested["claim"].isin(about_learning).any() else tested[:0]
 
 

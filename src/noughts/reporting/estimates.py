@@ -58,10 +58,9 @@ def relapses(reached: Bools) -> Ints:
 
 
 def quantile(values: ArrayLike, levels: ArrayLike, axis: int = 0) -> Floats:
-    """The least value that each share of them reach. It never averages, so it takes infinities."""
-    return np.asarray(
-        np.quantile(np.asarray(values), np.asarray(levels), axis, method="inverted_cdf"), float
-    )
+    """Return the least value that each share of the values reach. They may be infinite."""
+    found = np.quantile(np.asarray(values), np.asarray(levels), axis, method="inverted_cdf")
+    return np.asarray(found, float)
 
 
 def median(values: Floats) -> float:

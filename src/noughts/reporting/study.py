@@ -42,8 +42,7 @@ class Results(NamedTuple):
 def yardsticks(graph: Graph, names: Iterable[str] = YARDSTICKS) -> dict[str, Any]:
     """Return what every run is measured against. `names` are the yardsticks that the game has."""
     ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in names}
-    best_play = BEST_PLAY[int(minimax(graph)[0])]
-    return {"board": graph.board.name, "best_play": best_play, "ceilings": ceilings}
+    return {"best_play": BEST_PLAY[int(minimax(graph)[0])], "ceilings": ceilings}
 
 
 def gathered(proofs: list[dict[str, Any]], odds: list[Any], groups: int, seeds: range) -> Records:
@@ -61,7 +60,8 @@ def gathered(proofs: list[dict[str, Any]], odds: list[Any], groups: int, seeds: 
 
 
 def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequence[int]) -> Results:
-    """The columns that end in `_published` look only at the `coarse` points of the grid."""
+    """`yardsticks` holds the `board`'s name too. The columns that end in `_published` look only at
+    the `coarse` points of the grid."""
     ceilings = pd.Series(yardsticks["ceilings"], dtype=float).reindex(YARDSTICKS)
     parts = []
     for name, learner, runs, cell in groups:

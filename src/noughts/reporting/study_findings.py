@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from noughts.reporting.estimates import FEWEST_SEEDS
-from noughts.reporting.findings import goal
+from noughts.reporting.findings import best_play, goal
 from noughts.reporting.measures import UNTIL_SAFE, cell_name, measured, varied, yardsticks_in
 from noughts.support.wording import count, listed, percent
 
@@ -44,6 +44,11 @@ def given(study: pd.DataFrame) -> str:
     return f"Given up to {count(study['episodes'].iloc[0], 'game')}"
 
 
+def _reached(study: pd.DataFrame) -> str:
+    """Where the game's value is unknown, a run may be at the goal without a proof of it."""
+    return goal(study) if best_play(study.iloc[0]) else f"proved {goal(study)}"
+
+
 def help_given(row: pd.Series) -> list[str]:
     """What we tell a learner beyond the results of its games and the moves of its opponents."""
     return [words for column, words in _HELP.items() if row[column]]
@@ -62,7 +67,7 @@ def title(study: pd.DataFrame) -> str:
     """The quickest learner, and beside it the quickest of its method that is given no help."""
     best = quickest(study)
     if pd.isna(best[UNTIL_SAFE]):
-        return f"{given(study)}, no learner ends {goal(study)} on half its seeds"
+        return f"{given(study)}, no learner ends {_reached(study)} on half its seeds"
     text = f"{named(best)} stays {goal(study)} from a median of "
     text += count(best[UNTIL_SAFE], "game")
     for _, row in _unaided_like(study, best).iterrows():
@@ -126,7 +131,7 @@ def band(study: pd.DataFrame) -> str:
     row = band_learner(study)
     return (
         f"{given(study)}, {percent(row['share_secures_value'], 0)} of the "
-        f"{row['learner']} learner's seeds end {goal(study)} and "
+        f"{row['learner']} learner's seeds end {_reached(study)} and "
         f"{percent(row['share_perfect'], 0)} perfect"
     )
 
@@ -135,11 +140,11 @@ def reliability(study: pd.DataFrame) -> str:
     always = (study["share_secures_value"] == 1).sum()
     if len(study) == 1:
         safe = percent(study["share_secures_value"].iloc[0], 0)
-        return f"{given(study)}, {safe} of the learner's seeds end {goal(study)}"
+        return f"{given(study)}, {safe} of the learner's seeds end {_reached(study)}"
     verb = "ends" if always == 1 else "end"
     return (
         f"{given(study)}, {always} of "
-        f"{count(len(study), 'learner')} {verb} {goal(study)} on every seed"
+        f"{count(len(study), 'learner')} {verb} {_reached(study)} on every seed"
     )
 
 
@@ -187,7 +192,7 @@ def sweep_title(sweep: pd.DataFrame) -> str:
 def best_cell(sweep: pd.DataFrame) -> str:
     best, sentences = ranked(sweep).iloc[0], [f"In the sweep, {sweep_title(sweep)}."]
     if measure(sweep) != UNTIL_SAFE:
-        sentences.append(f"{given(sweep)}, no cell ends {goal(sweep)} on half its seeds.")
+        sentences.append(f"{given(sweep)}, no cell ends {_reached(sweep)} on half its seeds.")
     first, fresh = best["first_seed"], best["first_seed"] + best["seeds"]
     if len(sweep) > 1 and first > 1:
         sentences.append(

@@ -32,7 +32,7 @@ def repair_tables(
 ) -> None:
     """An arm is a name, a learner and the folder of its runs."""
     groups = [study.Group(name, one, read_runs(batches, at, seeds)) for name, one, at in arms]
-    found = study.tabulate(groups, study.yardsticks(graph_of()), coarse)
+    found = study.tabulate(groups, study.yardsticks(graph_of()) | {"board": "3x3x3"}, coarse)
     # Written as a study is, so that `noughts compare` reads them.
     write_table(found.summary, summary)
     write_table(found.runs, runs)

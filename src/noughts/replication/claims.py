@@ -1,0 +1,275 @@
+"""Each claim of the five sources that our results could refute, with a verdict.
+
+The verdict `exact` is kept for a computed value that matches in full.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from noughts.agents.catalog import OPPONENTS, player
+from noughts.core.graph import Graph
+from noughts.core.minimax import minimax, move_values
+from noughts.core.odds import odds_by_seat
+from noughts.judging.judge import proof_record
+from noughts.judging.verdict import BEST_PLAY
+from noughts.replication import published
+from noughts.reporting.estimates import CENTRAL, first, median, quantile
+from noughts.reporting.tables import RESULTS
+from noughts.support.arrays import Bools, Floats, Records
+from noughts.support.wording import count, listed, percent
+
+EXACT = "exact"
+CONSISTENT = "consistent"
+SOME_SEEDS = "some seeds"
+NOT_SUPPORTED = "not supported"
+NOT_RUN = "not run"
+VERDICTS = (EXACT, CONSISTENT, SOME_SEEDS, NOT_SUPPORTED, NOT_RUN)
+
+_SAFE, _PERFECT, _END = published.UNBEATABLE_FROM, published.PERFECT_FROM, published.CHECKPOINTS[-1]
+BOTH_MILESTONES = f"Unbeatable at {_SAFE:,} games and perfect at {_PERFECT:,}"
+_FEWEST_TO_REJECT = 20  # fewer seeds can't show that something holds for under 5%
+
+
+class Claim(NamedTuple):
+    claim: str
+    published: str
+    found: str
+    verdict: str
+
+
+class Finding(NamedTuple):
+    found: str
+    verdict: str
+
+
+def given(holds: bool, verdict: str) -> str:
+    return verdict if holds else NOT_SUPPORTED
+
+
+def rounds_to(found: Iterable[float], printed: Iterable[float], step: float) -> bool:
+    return all(abs(f - p) <= step / 2 for f, p in zip(found, printed, strict=True))
+
+
+def statement(holds: Bools, meaning: str) -> Finding:
+    """A statement that is true or false of each seed."""
+    share = float(holds.mean())
+    verdict = CONSISTENT if share >= 0.5 else given(share >= 0.05, SOME_SEEDS)
+    return Finding(f"{meaning} in {percent(share, 0)} of {count(len(holds), 'seed')}", verdict)
+
+
+def sampled(printed: Sequence[float], ours: Sequence[Floats], places: int) -> Finding:
+    """Figures from one run, each beside ours over the seeds, allowing for their rounding."""
+    slack, bands = 0.5 * 10.0**-places, [quantile(values, CENTRAL) for values in ours]
+    inside = [
+        low - slack <= p <= high + slack for p, (low, high) in zip(printed, bands, strict=True)
+    ]
+    found = " / ".join(
+        f"{median(values):z,.{places}f} ({low:z,.{places}f} to {high:z,.{places}f})"
+        for values, (low, high) in zip(ours, bands, strict=True)
+    )
+    return Finding(found, given(bool(np.all(inside)), CONSISTENT))
+
+
+def sampled_curve(printed: Floats, ours: Floats) -> Finding:
+    """One run's curve beside ours, shape (seeds, points). Its points move together, so it is
+    judged whole: by how far it strays from the mean curve, in standard deviations."""
+    curves = np.vstack([printed, ours])  # all on one footing, so that their ranks are fair
+    spread = np.maximum(curves.std(axis=0), 1e-9)
+    its, *others = np.square((curves - curves.mean(axis=0)) / spread).mean(axis=1)
+    share = float(np.mean(np.array(others) >= its))
+    found = f"{percent(share, 0)} of {count(len(ours), 'seed')} stray as far from the mean curve"
+    return Finding(found, given(share >= 0.05, CONSISTENT))
+
+
+def slashed(numbers: Iterable[float], places: int = 0) -> str:
+    return " / ".join(f"{number:,.{places}f}" for number in numbers)
+
+
+def claims_table(graph: Graph, replay: pd.DataFrame, runs: dict[str, Records]) -> pd.DataFrame:
+    """`runs` holds the study's unchanged built-in learners."""
+    by_source = {
+        "Sarr": _random_games(replay, graph),
+        "Takami": _two_bots(graph),
+        "Kulm": _console_game(graph),
+        "jacobenget": _blind_planner(graph),
+        "Beat it before it learns": [*_untrained(graph), *learning_claims(runs)],
+    }
+    rows = [(source, *claim) for source, claims in by_source.items() for claim in claims]
+    return pd.DataFrame(rows, columns=["source", *Claim._fields])
+
+
+def _random_games(replay: pd.DataFrame, graph: Graph) -> Iterator[Claim]:
+    runs = {(row["variation"], row["games"]): row for _, row in replay.iterrows()}
+    for (variation, games), printed in published.RANDOM_GAMES.items():
+        counts = tuple(runs[variation, games][result] for result in RESULTS)
+        claim = f"X wins / O wins / draws in {games:,} games of {variation}"
+        yield Claim(claim, slashed(printed), slashed(counts), given(counts == printed, EXACT))
+
+    chances = {kind: [100 * row[p] for p in RESULTS.values()] for (kind, _), row in runs.items()}
+    for variation, rough in published.ROUGH_CHANCES.items():
+        yield Claim(
+            f"The chances of X / O / a draw in {variation}, in %",
+            f"about {slashed(rough)}",
+            slashed(chances[variation], 1),
+            given(rounds_to(chances[variation], rough, 10), CONSISTENT),
+        )
+    best_play = BEST_PLAY[int(minimax(graph)[0])]
+    yield Claim("The result of best play", "draw", best_play, given(best_play == "draw", EXACT))
+
+
+def _two_bots(graph: Graph) -> Iterator[Claim]:
+    """The rest of that post is about bots that we can only reconstruct, to fit what it says."""
+    values = move_values(graph)[graph.moves(0)].tolist()
+    yield Claim(
+        "The first move matters little",
+        "in words only",
+        f"with best play {values.count(0)} of the {len(values)} openings draw",
+        given(len(set(values)) == 1, CONSISTENT),
+    )
+
+
+def _console_game(graph: Graph) -> Iterator[Claim]:
+    ours = [tuple(square + 1 for square in line) for line in graph.board.line_squares()]
+    same = sorted(ours) == sorted(published.WINNING_LINES)
+    printed, found = (f"{len(lines)} lines" for lines in (published.WINNING_LINES, ours))
+    yield Claim("Its list of winning lines is complete", printed, found, given(same, EXACT))
+
+
+def _blind_planner(graph: Graph) -> Iterator[Claim]:
+    blind, cured = (proof_record(player(name, graph)) for name in ("blind", "blind-draws"))
+    yield Claim(
+        "The planner can lose, because it can't tell a draw from a loss",
+        "yes",
+        f"{blind['blunders']:,} blunders, and {cured['blunders']:,} once it counts draws",
+        given(not blind["unbeatable"] and cured["unbeatable"], CONSISTENT),
+    )
+
+
+def _untrained(graph: Graph) -> Iterator[Claim]:
+    """An agent that knows nothing ties on every move, so it is the `random` player."""
+    agent = player("random", graph)
+    faults = proof_record(agent)["suboptimal"]
+    for claim, printed, found in (
+        ("Positions with a move to make", published.POSITIONS, int(graph.playable.sum())),
+        ("Sub-optimal positions before training", published.SUBOPTIMAL[0], faults),
+    ):
+        yield Claim(claim, f"{printed:,}", f"{found:,}", given(printed == found, EXACT))
+    for opponent in OPPONENTS:
+        odds = odds_by_seat(graph, agent.policy, player(opponent, graph).policy)["both"]
+        rounded, ours = published.ODDS[0, opponent], [100 * chance for chance in odds]
+        yield Claim(
+            f"Win / draw / loss against {opponent} before training, in %",
+            slashed(rounded, 2),
+            slashed(ours, 3),
+            given(rounds_to(ours, rounded, 0.01), CONSISTENT),
+        )
+
+
+def learning_claims(study: dict[str, Records]) -> Iterator[Claim]:
+    """Yield the claims of "Beat it before it learns" that need many seeds to judge."""
+
+    def judge(
+        claim: str, printed: str, games: int, test: Callable[..., Finding], *learners: str
+    ) -> Claim:
+        """Apply `test` to each learner's checkpoints up to `games`, if the study has them."""
+        learners = learners or ("published",)
+        if not all(name in study and games in study[name]["episodes"][0] for name in learners):
+            needs = f"needs {listed(learners)}, unchanged, in a study of {games:,} games"
+            return Claim(claim, printed, needs, NOT_RUN)
+        points = [point for point in published.CHECKPOINTS if point <= games]
+        runs = [study[name][:, np.isin(study[name]["episodes"][0], points)] for name in learners]
+        found, verdict = test(*runs)
+        if len(runs[0]) < _FEWEST_TO_REJECT:  # a test that can't fail gives no support either
+            found, verdict = f"{found}; a verdict takes {_FEWEST_TO_REJECT} seeds", NOT_RUN
+        return Claim(claim, printed, found, verdict)
+
+    yield judge("The curve of sub-optimal positions", "19 points after the first", _END, _curve)
+    yield judge("Positions known at 80,000 games", f"{published.POSITIONS:,}", 80_000, _known)
+    yield judge(f"Unbeatable at {_SAFE:,} games", "yes", _SAFE, _unbeatable)
+    yield judge(f"Perfect at {_PERFECT:,} games", "yes", _PERFECT, _perfect)
+    yield judge(BOTH_MILESTONES, "yes", _PERFECT, _both_milestones)
+    yield judge(f"No checkpoint past {_SAFE:,} games can be beaten", "yes", _END, _stays_safe)
+    yield judge("Games from unbeatable to perfect", "another 50,000", _END, _safe_to_perfect)
+    yield judge("Games to find the last seven bad moves", "another 20,000", _END, _last_seven)
+    claim = "A running mean of the results makes it unbeatable"
+    yield judge(claim, "yes", _END, _unbeatable, "running-mean")
+    claim = "A running mean gives the published win / draw / loss against heuristic, in %"
+    printed = slashed(published.ODDS[_END, "heuristic"], 1)
+    yield judge(claim, printed, _END, partial(_odds, "heuristic"), "running-mean")
+    claim = "Training only against careless opponents leaves it beatable"
+    yield judge(claim, "for ever", _END, _still_beatable, "only-random")
+    claim = "Weak opponents teach it which safe move wins most"
+    yield judge(claim, "yes", _END, _wins_more, "published", "only-perfect")
+    for (games, opponent), odds in published.ODDS.items():
+        if games:
+            claim = f"Win / draw / loss against {opponent} at {games:,} games, in %"
+            yield judge(claim, slashed(odds, 1), games, partial(_odds, opponent))
+
+
+def _curve(runs: Records) -> Finding:
+    """The first point is the same for every seed, and is a claim of its own."""
+    # A count's spread grows with it, and a square root evens that out.
+    printed = np.sqrt(list(published.SUBOPTIMAL.values())[1:])
+    return sampled_curve(printed, np.sqrt(runs["suboptimal"][:, 1:]))
+
+
+def _odds(opponent: str, runs: Records) -> Finding:
+    last = runs[:, -1]
+    win, loss = 100 * last[f"win_{opponent}"], 100 * last[f"loss_{opponent}"]
+    return sampled(published.ODDS[last["episodes"][0], opponent], [win, 100 - win - loss, loss], 1)
+
+
+def _known(runs: Records) -> Finding:
+    return sampled([published.POSITIONS], [runs["positions_known"][:, -1]], places=0)
+
+
+def _unbeatable(runs: Records) -> Finding:
+    return statement(runs["unbeatable"][:, -1], f"unbeatable at {runs['episodes'][0, -1]:,} games")
+
+
+def _still_beatable(runs: Records) -> Finding:
+    return statement(~runs["unbeatable"][:, -1], f"beatable after {_END:,} games against random")
+
+
+def _stays_safe(runs: Records) -> Finding:
+    later = runs["episodes"][0] > _SAFE
+    return statement(np.all(runs["unbeatable"][:, later], axis=1), "every later one is unbeatable")
+
+
+def _perfect(runs: Records) -> Finding:
+    return statement(runs["suboptimal"][:, -1] == 0, "perfect")
+
+
+def _both_milestones(runs: Records) -> Finding:
+    (safe,) = runs["unbeatable"][:, runs["episodes"][0] == _SAFE].T
+    return statement(safe & (runs["suboptimal"][:, -1] == 0), "both")
+
+
+def _safe_to_perfect(runs: Records) -> Finding:
+    in_time = _follows(runs, runs["unbeatable"], runs["suboptimal"] == 0, within=50_000)
+    return statement(in_time, "50,000 or fewer")
+
+
+def _last_seven(runs: Records) -> Finding:
+    """On the write-up's own curve, 20,000 games lead to unbeatable and 70,000 to perfect."""
+    seven_left = runs["suboptimal"] <= 7
+    safe = _follows(runs, seven_left, runs["unbeatable"], within=20_000)
+    perfect = _follows(runs, seven_left, runs["suboptimal"] == 0, within=20_000)
+    found, verdict = statement(safe, "unbeatable within 20,000, as on its own curve,")
+    return Finding(f"{found}; perfect in {percent(perfect.mean(), 0)}", verdict)
+
+
+def _follows(runs: Records, started: Bools, finished: Bools, within: int) -> Bools:
+    begun, done = first(started, runs["episodes"][0]), first(finished, runs["episodes"][0])
+    in_time: Bools = np.isfinite(done) & (done <= begun + within)
+    return in_time
+
+
+def _wins_more(mixed: Records, only_perfect: Records) -> Finding:
+    with_weak, without = mixed["win_random"][:, -1], only_perfect["win_random"][:, -1]
+    found, verdict = statement(with_weak > without, "more wins against random than only-perfect")
+    return Finding(f"{found}; medians {median(with_weak):.1%} and {median(without):.1%}", verdict)
