@@ -82,7 +82,7 @@ class Network:
         return bool(rest) and (first <= 1 or (prod(rest) % self._squares == 0 and is_shared))
 
     def _shape(self, node: Any) -> tuple[int, ...]:
-        """For one board."""
+        """Return the shape that an input or an output has for one board."""
         sizes = _sizes(node)
         return sizes[1:] if self._has_batches and len(sizes) > 1 else sizes
 
@@ -112,7 +112,7 @@ class Network:
         return names if len(names) == 1 else []
 
     def __call__(self, boards: NDArray[Any], legal: Bools) -> Any:
-        """Its policy, or that and its value."""
+        """Return the network's policy, with its value if it gives one."""
         feeds = {self._input: boards}
         if self._mask:
             is_per_square = prod(self._shape(self._mask)) == self._squares or not self._size.gravity
@@ -126,7 +126,7 @@ class Network:
         return (policy, value[0]) if value and value[0].shape[1] == 1 else policy
 
     def _run(self, feeds: dict[Any, NDArray[Any]], start: int, size: int) -> list[NDArray[Any]]:
-        """Exactly `size` boards, since an export often fixes that. Spare rows are repeats."""
+        """Run exactly `size` boards, since an export often fixes that. Spare rows are repeats."""
         given = {}
         for node, array in feeds.items():
             kind = node.type.removeprefix("tensor(").removesuffix(")")
@@ -181,5 +181,5 @@ def external_data(path: Path) -> list[Path]:
 
 
 def _sizes(node: Any) -> tuple[int, ...]:
-    """A size that the file leaves open is 0."""
+    """Return the shape of an input or an output, with 0 for a size that the file leaves open."""
     return tuple(size if isinstance(size, int) and size > 0 else 0 for size in node.shape)

@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mode
 
-from noughts.adapters.agent_files import has_agents_name
-from noughts.adapters.submissions import Submission
+from noughts.adapters.submissions import Submission, has_agents_name
 from noughts.cli.pages import write_page
 from noughts.games.lines.board import STANDARD, Board
 from noughts.reporting.gradebook import Graded, for_student

@@ -171,7 +171,7 @@ def _published_to(settings: Settings, targets: list[str]) -> set[Path]:
 
 
 def _show_findings(folder: Path) -> bool:
-    """False if an agent had to be left out."""
+    """Print a run's findings, and return False if an agent had to be left out."""
     findings = (folder / "findings.txt").read_text("utf-8").splitlines()
     failures = [line for line in findings if line.startswith(FAILED)]
     for line in findings:

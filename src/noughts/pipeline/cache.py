@@ -97,7 +97,7 @@ def note_in_use(output: Path, folders: Iterable[Path]) -> None:
 
 
 def our_folders() -> list[Path]:
-    """The cache may be a link to a folder that holds other things too."""
+    """Return our folders in the cache, which may be a link to a folder with other things too."""
     return [folder for folder in sorted(CACHE.glob("*/*/")) if _is_ours(folder)]
 
 
@@ -110,7 +110,7 @@ def _is_ours(folder: Path) -> bool:
 
 
 def unused_folders() -> list[Path]:
-    """Those that neither the last run into any output nor `checkpoint:N` stands on."""
+    """Return the folders that neither the last run into any output nor `checkpoint:N` needs."""
     used = {Path(line) for note in _IN_USE.glob("*") for line in note.read_text().splitlines()}
     if LATEST_RUN.is_file():
         used.add(CACHE / "train" / LATEST_RUN.read_text())
@@ -118,7 +118,7 @@ def unused_folders() -> list[Path]:
 
 
 def our_files(folder: Path) -> list[Path]:
-    """Those that we wrote, and that nobody has edited since."""
+    """Return the files in a folder that we wrote, and that nobody has edited since."""
     files = [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
     results = [path for path in files if _is_unfinished(path) or is_intact(path)]
     logs = [path for path in files if _LOG.fullmatch(path.name)]
@@ -132,7 +132,7 @@ def _is_checksum(path: Path) -> bool:
 
 
 def remove(folder: Path) -> None:
-    """Anything else in it stays, with the folders that hold it."""
+    """Remove our files from a folder. Anything else stays, with the folders that hold it."""
     for path in our_files(folder):
         path.unlink(missing_ok=True)
         for parent in path.relative_to(folder.parent).parents[:-1]:

@@ -28,7 +28,7 @@ def provenance(settings: dict[str, Any], made: list[Keyed]) -> dict[str, Any]:
 
 
 def commit() -> dict[str, Any]:
-    """Of the checkout or of the git URL that we were installed from. A wheel doesn't know it."""
+    """Return the commit of the checkout or git URL that we came from. A wheel has none."""
     checkout = PACKAGE.parent.parent
     if not (checkout / ".git").exists() or not shutil.which("git"):
         source = json.loads(distribution("noughts").read_text("direct_url.json") or "{}")

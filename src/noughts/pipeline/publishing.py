@@ -150,7 +150,7 @@ def keep_copy(path: Path) -> None:
 
 
 def _keep_copies(inherited: list[Path]) -> None:
-    """With no record to go by, there is no telling whether someone has edited them."""
+    """Keep copies of results that came with no record, since someone may have edited them."""
     for path in inherited:
         keep_copy(path)
     if inherited:
@@ -164,7 +164,7 @@ def _is_plain_file(folder: Path, name: str) -> bool:
 
 
 def _is_committed(path: Path) -> bool:
-    """Then replacing it loses nothing."""
+    """Return whether git has this file as it is, so that replacing it loses nothing."""
     command = ["git", "-C", str(path.parent), "show", f"HEAD:./{path.name}"]
     shown = subprocess.run(command, capture_output=True) if shutil.which("git") else None
     return shown is not None and shown.returncode == 0 and shown.stdout == path.read_bytes()

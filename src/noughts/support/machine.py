@@ -18,7 +18,7 @@ def find_cache_home() -> None:
 
 
 def _private_folder() -> Path:
-    """Machine code is loaded from it, so nobody else may be able to write there."""
+    """Return a folder that nobody else can write to, since machine code is loaded from it."""
     folder = Path(tempfile.gettempdir(), f"noughts-{os.getuid()}")
     with suppress(FileExistsError):
         folder.mkdir(mode=0o700)

@@ -104,7 +104,7 @@ def _seal_beside(path: Path) -> Path:
 
 
 def _is_ours(path: Path) -> bool:
-    """An empty file, such as `mktemp` makes, has nothing to lose."""
+    """Return whether a file is as we wrote it, or is empty, as one from `mktemp` is."""
     if path.is_symlink():
         return False
     seal = _seal_beside(path)
@@ -115,7 +115,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _sealed(content: bytes) -> bytes:
-    """With the checksum of all the rest in its last seal."""
+    """Return the content with the checksum of all the rest in its last seal."""
     seals = list(_SEALS.finditer(content))
     if not seals:
         return b""

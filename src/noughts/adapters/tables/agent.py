@@ -2,24 +2,21 @@
 
 import reprlib
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 from noughts.adapters.chances import chosen_seats
 from noughts.adapters.options import Reading
-from noughts.adapters.tables.candidate import Candidate
-from noughts.adapters.tables.checks import check, fits_digit_order, illegal, placeholders
 from noughts.adapters.tables.columns import UnnamedColumnsError
 from noughts.adapters.tables.entries import read_entries
-from noughts.adapters.tables.halves import other_half, worse_of
-from noughts.adapters.tables.inference import infer
+from noughts.adapters.tables.inference import check, fits_digit_order, infer
 from noughts.adapters.tables.keys import Keys
-from noughts.adapters.tables.layouts import in_columns
-from noughts.adapters.tables.limits import most_items
-from noughts.adapters.tables.play import alternatives, check_illegal_moves, play
-from noughts.adapters.tables.refusals import OddLayoutError, shown, way_out
+from noughts.adapters.tables.layouts import Candidate, in_columns
+from noughts.adapters.tables.play import alternatives, check_illegal_moves, play, worse_of
+from noughts.adapters.tables.refusals import OddLayoutError, most_items, shown
 from noughts.adapters.tables.shapes import find_table
+from noughts.adapters.tables.sources import way_out
 from noughts.agents.agent import TableAgent
 from noughts.core.graph import Graph
 from noughts.support.errors import InputError
@@ -37,19 +34,17 @@ _OWNERS = {"mover": "the player who moves", "opponent": "the other player", "X":
 def table_agent(
     name: str, data: Any, graph: Graph, reading: Reading, path: Path | None = None
 ) -> TableAgent:
-    """`data` is a map, a list, an array, a data frame or delimited text, perhaps from `path`."""
+    """Make an agent of a map, a list, an array, a data frame or CSV text, perhaps from `path`."""
     try:
         table, rivals = _read(data, graph, reading)
-        if (second := other_half(table)) is None:
+        check(table)
+        if (second := table.other_half) is None:
             return _agent(name, table, rivals).seated(table.seats)
-        table = replace(table, reading=table.reading.model_copy(update={"seat": None}))
+        table = table.with_options(seat=None)
         both = worse_of(_agent(name, table, []), _agent(name, second, []), table.layout.marks)
         return both.seated(chosen_seats(reading, both.seats))
-    except UnnamedColumnsError:
-        problem = (
-            f"has rows with a board and several more cells, and no header. It starts {shown(data)}."
-        )
-        raise InputError(f"{name} {problem} {way_out(path)}") from None
+    except UnnamedColumnsError as error:
+        raise InputError(f"{name} {error} It starts {shown(data)}. {way_out(path)}") from None
     except OddLayoutError as error:
         raise InputError(f"{name} {error} {way_out(path)}") from None
     except InputError as error:
@@ -69,7 +64,7 @@ def _agent(name: str, table: Candidate, rivals: list[Candidate]) -> TableAgent:
         table.graph.any_move(table.listed),
         table.seats,
         notes=(_layout(table), *_rules(table), *_seats(table), _skipped(table)),
-        alternatives=tuple(alternatives(table, rivals)),
+        alternatives=tuple(alternatives(table, policy, rivals)),
         illegal_moves=illegal_moves,
     )
 
@@ -78,33 +73,26 @@ def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Ca
     keys = Keys(graph.board, reading, most_items(graph))
     listing = find_table(data, keys)
     if listing is None:
-        _suggest_base3(data, graph, reading)
+        if not reading.base3:
+            _suggest_base3(data, graph, reading)
         raise OddLayoutError(
             f"is not a table of boards with {graph.board.squares} squares. It starts "
             f"{shown(data)}. Add --board for another size, or --marks for other marks. A "
             "network's weights need a function that plays by them."
         )
-    table, rivals = infer(read_entries(listing, keys), graph, reading)
-    check(table)
-    return table, rivals
+    return infer(read_entries(listing, keys), graph, reading)
 
 
 def _suggest_base3(data: Any, graph: Graph, reading: Reading) -> None:
-    """Any small number is a board in base 3, so only the user can say that these are."""
-    for order in () if reading.base3 else ("high-first", "low-first"):
-        tried = reading.model_copy(update={"base3": order})
-        keys = Keys(graph.board, tried, most_items(graph))
+    """Offer --base3 if the keys fit it. Any small number does, so only the user can say."""
+    for order, other in permutations(("high-first", "low-first")):
         try:
-            listing = find_table(data, keys)
-            if listing is None:
-                return
-            table, _ = infer(read_entries(listing, keys), graph, tried)
-        except (OddLayoutError, UnnamedColumnsError):
+            table, _ = _read(data, graph, reading.model_copy(update={"base3": order}))
+        except OddLayoutError:
             return
         except InputError:
             table = None
         if table is None or fits_digit_order(table):
-            other = "low-first" if order == "high-first" else "high-first"
             raise InputError(
                 "is not a table of boards, unless its numbers are boards in base 3. If so, add "
                 f"`--base3 {order}`, or {other} if the first square is at the other end of the "
@@ -159,7 +147,7 @@ def _rules(table: Candidate) -> Iterator[str]:
 
 
 def _seats(table: Candidate) -> Iterator[str]:
-    if other_half(table):
+    if table.other_half:
         return
     judged = "" if table.seats == table.covered else f", and is judged as {listed(table.seats)}"
     if table.entries.of_positions and table.reading.seat is None:
@@ -174,14 +162,14 @@ def _seats(table: Candidate) -> Iterator[str]:
 
 
 def _skipped(table: Candidate) -> str:
-    placed, others, half = table.placed, table.entries.other_keys, other_half(table) or table
-    unreachable, taken = (placed.position < 0) & (half.placed.position < 0), illegal(table)
+    placed, others, half = table.placed, table.entries.other_keys, table.other_half or table
+    unreachable, taken = (placed.position < 0) & (half.placed.position < 0), table.illegal
     used = placed.explained | half.placed.explained
     reasons = {
         "on boards that no game reaches": unreachable.sum(),
         "on finished games": (~placed.explained & (placed.position >= 0) & ~taken).sum(),
-        "for taken squares": placeholders(table).sum(),
-        "for illegal moves": (taken & ~placeholders(table)).sum(),
+        "for taken squares": table.placeholders.sum(),
+        "for illegal moves": (taken & ~table.placeholders).sum(),
     }
     skipped = [f"{number:,} {reason}" for reason, number in reasons.items() if number]
     if others:

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from noughts.adapters.answers import whole
 from noughts.adapters.options import Answers
 from noughts.adapters.tables.keys import Keys, resembles
-from noughts.adapters.tables.limits import check_items
-from noughts.adapters.tables.refusals import OddLayoutError
+from noughts.adapters.tables.refusals import OddLayoutError, check_items
 from noughts.support.errors import InputError
 
 _SAMPLE = 40  # rows enough to see what a column holds, and to get past any title
@@ -27,7 +26,7 @@ _ROLES = {
 }
 
 
-class UnnamedColumnsError(Exception):
+class UnnamedColumnsError(OddLayoutError):
     """Lists of one length are not rows of a table after all."""
 
 
@@ -41,7 +40,7 @@ class Listing(NamedTuple):
 
 
 def from_text(text: str, keys: Keys) -> Listing | None:
-    """Delimited text, with or without a title and a header."""
+    """Read delimited text, with or without a title and a header."""
     start = text[:_SAMPLE_CHARACTERS]
     try:
         delimiter = max("\t;,| ", key=lambda mark: sum(_with_boards(_rows(start, mark), keys)))
@@ -67,7 +66,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _with_boards(rows: Iterator[list[str]], keys: Keys) -> list[bool]:
-    """For each of the first rows: whether it has a board and something else."""
+    """Return, for each of the first rows, whether it has a board and something else."""
     return [len(row) > 1 and _has_board(row[:_SAMPLE], keys) for row in islice(rows, _SAMPLE)]
 
 
@@ -107,7 +106,7 @@ def _from_lines(above: list[list[str]], rows: list[list[str]], keys: Keys) -> Li
 
 
 def from_rows(header: Sequence[Any] | None, rows: Sequence[Any], keys: Keys) -> Listing | None:
-    """Rows of one length, each with a board in one column or in a column per square."""
+    """Read rows of one length, each with a board in one column or in a column per square."""
     columns = list(zip(*rows, strict=True))
     names = [str(name).strip() for name in header] if header else ["?"] * len(columns)
     used = [n for n, column in enumerate(columns) if _in_use(names[n], column, keys, n == 0)]
@@ -126,13 +125,13 @@ def from_rows(header: Sequence[Any] | None, rows: Sequence[Any], keys: Keys) -> 
 
 
 def role(name: str) -> str | None:
-    """What a column or a field of this name holds."""
+    """Return what a column or a field of this name holds."""
     word = re.sub(r"[\s_:.-]", "", name.lower()) or name.strip()
     return next((held for held, names in _ROLES.items() if re.fullmatch(names, word)), None)
 
 
 def _in_use(name: str, column: Sequence[Any], keys: Keys, leftmost: bool) -> bool:
-    """Whether a column is more than padding or the numbers of the rows."""
+    """Return whether a column is more than padding or the numbers of the rows."""
     if role(name) != "index" and name != "?":
         return True
     if all(cell == "" for cell in column):
@@ -161,7 +160,7 @@ def _joined(columns: Sequence[Sequence[Any]]) -> list[Any]:
 
 
 def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Answers | None]:
-    """What each row says about its board, from the columns that aren't the board."""
+    """Return what each row says about its board, from the columns that aren't the board."""
     named = {role(name): column for name, column in zip(names, columns, strict=True)}
     labels = {" ".join(re.findall(r"\d+", name)): n for n, name in enumerate(names)}
     labels.pop("", None)
@@ -194,7 +193,7 @@ def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Ans
     if (moves or values) and not unnamed:
         return moves or values, "values" if values else None
     if set(names) == {"?"}:
-        raise UnnamedColumnsError
+        raise UnnamedColumnsError("has rows with a board and several more cells, and no header.")
     raise OddLayoutError(
         f"has columns that aren't clear: {', '.join(names)[:80]}. Give it a header that "
         "names the right ones board, square and value."
@@ -202,7 +201,7 @@ def _answers(names: list[str], columns: list[Any], keys: Keys) -> tuple[Any, Ans
 
 
 def _are_pairs(columns: list[Any], keys: Keys) -> bool:
-    """Two columns of small whole numbers: a row and a column, not a move and its value."""
+    """Return whether two columns hold a row and a column, and not a move and its value."""
     numbers = whole(sorted({str(cell) for column in columns for cell in column}))
     side = max(keys.board.rows, keys.board.columns)
     return bool(numbers) and all(0 <= number <= side for number in numbers or ())

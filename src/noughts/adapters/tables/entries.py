@@ -103,7 +103,7 @@ def read_entries(listing: Listing, keys: Keys) -> Entries:
 
 
 def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
-    """What each board holds, and the keys that are no board."""
+    """Return what each board holds, and the keys that are no board."""
     texts = [str(key) for key, _ in listing.pairs]
     distinct = dict.fromkeys(texts)
     read, others = {}, []
@@ -150,7 +150,7 @@ def _rates_moves(answer: Any, board: Board) -> bool:
 
 
 def _from_record(answer: Any) -> Any:
-    """The move or the values in an entry such as `{"move": 4, "score": 1}`."""
+    """Return the move or the values in an entry such as `{"move": 4, "score": 1}`."""
     if not isinstance(answer, dict) or not answer or whole(next(iter(answer))):
         return answer
     fields = {role(str(name)): field for name, field in answer.items()}
@@ -166,7 +166,7 @@ def _from_record(answer: Any) -> Any:
 
 
 def _with_numbered_movers(held: list[_Held], board: Board) -> list[_Held]:
-    """The first number beside a board is its mover, if it is only ever one of two."""
+    """Take the first number beside each board for its mover, if it is only ever one of two."""
     firsts = {one.key.move[:1] for one in held}
     if not held or () in firsts or not any(firsts <= {(1,), (other,)} for other in (-1, 0, 2)):
         return held
@@ -181,7 +181,7 @@ def _with_numbered_movers(held: list[_Held], board: Board) -> list[_Held]:
 
 
 def _without_scores(held: list[_Held], board: Board) -> list[_Held]:
-    """The moves alone, where each comes with a score, as a search returns them."""
+    """Keep only the moves, where each comes with a score, as a search returns them."""
     if not all(isinstance(one.answer, list) and len(one.answer) == 2 for one in held):
         return held
     are_moves = [_are_moves([one.answer[side] for one in held], board) for side in (0, 1)]
@@ -191,7 +191,7 @@ def _without_scores(held: list[_Held], board: Board) -> list[_Held]:
 
 
 def _are_moves(answers: list[Any], board: Board) -> bool:
-    """Whether they are whole moves, too varied to be rows, columns or the results of games."""
+    """Return whether the answers are moves: too varied to be rows, columns or results."""
     written = set(map(whole, answers))
     moves = [move for move in written if move and min(move) >= 0]
     in_range = all(-1 <= min(m) <= max(m) <= board.squares for m in written if m)

@@ -6,19 +6,26 @@ unless the values speak against it.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from noughts.adapters.options import Reading, flag
-from noughts.adapters.tables.candidate import Candidate
 from noughts.adapters.tables.entries import Entries
-from noughts.adapters.tables.halves import other_half
-from noughts.adapters.tables.layouts import EXPORTED, Layout, place, possible_layouts
+from noughts.adapters.tables.layouts import (
+    EXPORTED,
+    Candidate,
+    Layout,
+    place,
+    possible_layouts,
+)
+from noughts.adapters.tables.refusals import OddLayoutError
 from noughts.agents.agent import its_turn
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
+from noughts.games.lines.symmetry import canonical_positions
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
@@ -32,9 +39,13 @@ _CLEAR_CORRELATION, _ENOUGH_VALUES = 0.3, 30
 _MOST_DOUBTS = 4
 _Test = Callable[[Bools, Bools], bool]  # compares two lists of whether a win was passed up
 
+_STRAY_MOVES = 0.05
+_BEYOND_CHANCE = 30  # entries, or positions of which no two are images of each other
+_CLEARLY_MORE = 1.1
+
 
 def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
-    """The likeliest layout, and less usual ones that the evidence doesn't rule out."""
+    """Return the likeliest layout, and less usual ones that the evidence doesn't rule out."""
     placement = cache(lambda layout: place(entries, layout, graph))
     layouts = possible_layouts(entries, reading, graph.board)
     if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
@@ -66,7 +77,7 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
     ]
     best, *rivals = favourites or usual
     rivals += [one for one in finalists if _outplays(one, best, _clearly_more)]
-    if not other_half(best):
+    if not best.other_half:
         rivals += [one for one in candidates if _explains_others(one, best)]
 
     if len(distinct := _distinct(best, rivals)) > 1:
@@ -84,7 +95,7 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
 
 
 def _distinct(best: Candidate, rivals: list[Candidate]) -> list[Candidate]:
-    """One candidate for each way of playing, the more usual first."""
+    """Return one candidate for each way of playing, the more usual first."""
     distinct = [best]
     for rival in sorted(rivals, key=_oddness):
         if not any(_play_alike(rival, other) for other in distinct):
@@ -93,12 +104,12 @@ def _distinct(best: Candidate, rivals: list[Candidate]) -> list[Candidate]:
 
 
 def _passing(table: Candidate) -> float:
-    """The share of its wins that it passes up, in its worse seat."""
+    """Return the share of its wins that a table passes up, in its worse seat."""
     return max((float(p.mean()) for p in table.passed_wins().values() if len(p)), default=1.0)
 
 
 def _favours_o(table: Candidate) -> bool:
-    """Whether positions have high values where O wins under best play, whoever is to move."""
+    """Return whether positions have high values where O wins under best play, in both turns."""
     usable = table.placed.explained & np.isfinite(table.entries.value)
     position, value = table.placed.position[usable], table.entries.value[usable]
     turn, result = table.graph.turn[position], minimax(table.graph)[position]
@@ -117,7 +128,7 @@ def _best_fitting(candidates: list[Candidate], counted: Bools | bool) -> list[Ca
 
 
 def _oddness(candidate: Candidate) -> int:
-    """How many of its choices depart from what most people do."""
+    """Return how many of a candidate's choices depart from what most people do."""
     marks, view, _, values_for, rows_from = candidate.layout
     # Values of positions are as often one player's throughout as they are the last mover's.
     owners = ("mover", "X") if candidate.entries.of_positions else ("mover",)
@@ -126,7 +137,7 @@ def _oddness(candidate: Candidate) -> int:
 
 
 def _explains_others(one: Candidate, best: Candidate) -> bool:
-    """Whether much of what `best` skips makes sense with the players' roles exchanged."""
+    """Return whether much of what `best` skips makes sense with the players' roles exchanged."""
     exchanged = set(one.layout.marks) == set(best.layout.marks)
     if not exchanged or one.layout[2:] != best.layout[2:]:
         return False
@@ -159,12 +170,12 @@ def _passes_more(worse: Candidate, better: Candidate, where: Bools | bool, test:
 
 
 def _far_more(worse: Bools, better: Bools) -> bool:
-    """Enough to drop a reading."""
+    """Return whether one reading passes up so many more wins that it can be dropped."""
     return bool(worse.mean() > _FAR_MORE_OFTEN * better.mean())
 
 
 def _clearly_more(worse: Bools, better: Bools) -> bool:
-    """Enough to ask: far more, or a gap of over three standard errors."""
+    """Return whether the gap is worth asking about: far more, or over three standard errors."""
     error = np.sqrt(worse.var() / len(worse) + better.var() / len(better))
     return _far_more(worse, better) or bool(worse.mean() - better.mean() > 3 * error)
 
@@ -180,7 +191,7 @@ def _play_alike(one: Candidate, other: Candidate) -> bool:
 
 
 def options_for(layouts: list[Layout], entries: Entries) -> list[str]:
-    """For each layout, the options that tell it from the others."""
+    """Return, for each layout, the options that tell it from the others."""
     open_names = [n for n in Layout._fields if len({getattr(one, n) for one in layouts}) > 1]
     symbols = set(np.unique(entries.cells).tolist())
     are_numbers = all(symbol.lstrip("-").isdigit() for symbol in symbols)
@@ -193,3 +204,66 @@ def options_for(layouts: list[Layout], entries: Entries) -> list[str]:
         return f"{flag(name)} {','.join(value) if name == 'marks' else value}"
 
     return [" ".join(typed(name, getattr(one, name)) for name in open_names) for one in layouts]
+
+
+def check(table: Candidate) -> None:
+    """Refuse a table if there are signs that even its best reading is wrong, or that it is."""
+    if table.reading.base3 and not fits_digit_order(table):
+        other = "low-first" if table.reading.base3 == "high-first" else "high-first"
+        raise InputError(f"has many values on taken squares when read so. Use --base3 {other}.")
+    _check_values(table)
+    if table.reading.count_from is None and not table.reading.forfeits:
+        _check_legality(table)
+    if table.reading.symmetry is None and not (table.entries.exported and table.layout == EXPORTED):
+        _check_symmetry(table)
+
+
+def _key(table: Candidate, faulty: Bools) -> str:
+    return repr(table.entries.keys[table.entries.board[faulty.argmax()]])
+
+
+def _check_values(table: Candidate) -> None:
+    explained, target, value = table.placed.explained, table.placed.target, table.entries.value
+    if (undefined := explained & np.isnan(value)).any():
+        raise InputError(
+            f"has NaN or a mark for a legal move of {_key(table, undefined)}, so no move there "
+            "is best. Replace it with a number or leave it out."
+        )
+    last = np.zeros(target.max() + 1)
+    last[target[explained]] = value[explained]
+    if (clashing := explained & (last[target] != value)).any():
+        raise OddLayoutError(
+            f"has an entry for {_key(table, clashing)} twice, with different values. Keep one."
+        )
+
+
+def _check_legality(table: Candidate) -> None:
+    stray = table.illegal & ~table.placeholders
+    if not table.entries.in_order and stray.sum() > _STRAY_MOVES * table.placed.explained.sum():
+        raise OddLayoutError(
+            f"has {stray.sum():,} illegal moves however it is read, as for {_key(table, stray)}. "
+            "Number the squares row by row. To skip those moves, add --count-from 0 or 1; "
+            "if it really plays them, --faults forfeit; if they aren't moves, --answers values."
+        )
+
+
+def fits_digit_order(table: Candidate) -> bool:
+    """Return whether a table's boards hold about as many legal moves as they would reversed."""
+    entries = table.entries
+    reversed_digits = place(
+        replace(entries, cells=entries.cells[:, ::-1]), table.layout, table.graph
+    )
+    ours, theirs = ((p.explained & entries.telling).sum() for p in (table.placed, reversed_digits))
+    return bool(theirs <= _CLEARLY_MORE * ours + _BEYOND_CHANCE)
+
+
+def _check_symmetry(table: Candidate) -> None:
+    canonical = canonical_positions(table.graph)
+    for counted in (table.placed.explained, table.placed.explained & table.entries.telling):
+        stored = np.unique(table.placed.position[counted])
+        classes = np.unique(canonical[stored])
+        if len(classes) == len(stored) >= _BEYOND_CHANCE:
+            raise InputError(
+                "never has two boards that are rotations or reflections of each other. Add "
+                "--symmetry if each stands for all its images, or else --no-symmetry."
+            )

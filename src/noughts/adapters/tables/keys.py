@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.adapters.options import Reading
-from noughts.adapters.tables.limits import ITEMS
+from noughts.adapters.tables.refusals import ITEMS
 from noughts.games.lines.board import Board
 
 BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "NAN", "EMPTY", "BLANK"])
@@ -40,7 +40,7 @@ class Key(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def symbol(text: str) -> str:
-    """One spelling for each mark, so that `x` is `X` and `1.0` is `1`."""
+    """Return one spelling for each mark, so that `x` is `X` and `1.0` is `1`."""
     text = text.strip().upper().replace("−", "-")
     whole = _WHOLE.fullmatch(text)
     return str(int(whole[1])) if whole else text
@@ -48,7 +48,7 @@ def symbol(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def whole_numbers(text: str) -> tuple[int, ...] | None:
-    """The numbers in `4`, `(1, 1)` or `0 2 6`, or None if it holds anything else."""
+    """Return the numbers in `4`, `(1, 1)` or `0 2 6`, or None if the text holds anything else."""
     words = re.findall(r"[^][(){}\s,;:|_'\"]+", _NUMPY.sub("", text.upper()))
     found = [whole for word in words if (whole := _WHOLE.fullmatch(word))]
     return tuple(int(whole[1]) for whole in found) if len(found) == len(words) else None
@@ -107,7 +107,7 @@ class Keys:
 
 
 def resembles(text: str, boards: Collection[str]) -> bool:
-    """Whether some text could be one more of these boards, mistyped."""
+    """Return whether some text could be one more of these boards, mistyped."""
     used = set("".join(boards).upper())
     strange = sum(character not in used for character in text.upper())
     return (
@@ -116,14 +116,14 @@ def resembles(text: str, boards: Collection[str]) -> bool:
 
 
 def _key(cells: tuple[str, ...], rest: str) -> Key | None:
-    """A board with whatever stands beside it, if that is no more than a mover and a move."""
+    """Return a board with what stands beside it, if that is no more than a mover and a move."""
     mover = _MOVER.search(rest)
     move = whole_numbers(_MOVER.sub(" ", rest, count=1) if mover else rest)
     return None if move is None or len(move) > 3 else Key(cells, move, mover[1] if mover else "")
 
 
 def _from_bytes(literal: str, squares: int) -> str:
-    """The cells of an array's `tobytes()`, which are small numbers or else characters."""
+    """Return the cells of an array's `tobytes()`, which are small numbers or else characters."""
     with suppress(ValueError, SyntaxError, TypeError):
         data = ast.literal_eval(literal)
         width = len(data) // squares
@@ -135,7 +135,7 @@ def _from_bytes(literal: str, squares: int) -> str:
 
 
 def _splits(text: str, squares: int) -> Iterator[list[str]]:
-    """Each way to cut a key into a word per square, followed by the words of any move."""
+    """Yield each way to cut a key into a word per square, followed by the words of any move."""
     if len(text) == squares:
         yield list(text)
     ends_in_move = text[squares : squares + 1] in "-_" and text[squares + 1 :].isdigit()

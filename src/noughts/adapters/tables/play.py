@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from noughts.adapters.chances import Variant, absent_value, break_ties, chances, variants
-from noughts.adapters.tables.candidate import Candidate
-from noughts.adapters.tables.checks import illegal
 from noughts.adapters.tables.inference import options_for
-from noughts.agents.agent import Alternative
+from noughts.adapters.tables.layouts import Candidate
+from noughts.agents.agent import Alternative, TableAgent
+from noughts.core.minimax import minimax
 from noughts.games.lines.board import SEATS
 from noughts.games.lines.rules import legal_squares
-from noughts.judging.proof import reachable
+from noughts.judging.proof import prove, reachable
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 
@@ -26,7 +26,7 @@ _FORFEITS = Variant(
 
 
 def play(table: Candidate) -> tuple[Floats, dict[int, int]]:
-    """Its policy, and by position any illegal square that it may try."""
+    """Return a table's policy, and by position any illegal square that it may try."""
     graph, reading = table.graph, table.reading
     if table.entries.answers != "values" and reading.forfeits:
         reading = reading.model_copy(update={"mask": False, "ties": reading.ties})
@@ -56,14 +56,15 @@ def check_illegal_moves(table: Candidate, policy: Floats, illegal_moves: dict[in
         )
 
 
-def alternatives(table: Candidate, rivals: list[Candidate]) -> Iterator[Alternative]:
-    """The readings that no option and no evidence rules out. An export means only one thing."""
+def alternatives(
+    table: Candidate, policy: Floats, rivals: list[Candidate]
+) -> Iterator[Alternative]:
+    """Yield the readings that no option and no evidence rules out. An export has no others."""
     if table.entries.exported:
         return
-    policy, _ = play(table)
     reached = _reached(table, policy)
     for options, condition, changes, ruled_out_by in _variants(table, reached):
-        other, _ = play(replace(table, reading=table.reading.model_copy(update=changes)))
+        other, _ = play(table.with_options(**changes))
         if (table.graph.any_move(other != policy) & reached).any():
             yield Alternative(options, condition, other, ruled_out_by)
     # No misreading makes an agent unbeatable by chance, so only a loss casts doubt on the layout.
@@ -80,7 +81,7 @@ def _variants(table: Candidate, reached: Bools) -> Iterator[Variant]:
         for variant in variants(values, legal, reading):
             if _is_likely(variant.changes, table, values, legal, reached[positions]):
                 yield variant
-    elif reading.faults is None and reading.mask is None and illegal(table).any():
+    elif reading.faults is None and reading.mask is None and table.illegal.any():
         yield _FORFEITS
     if reading.answers == "probabilities":
         return
@@ -97,7 +98,7 @@ def _variants(table: Candidate, reached: Bools) -> Iterator[Variant]:
 def _is_likely(
     changes: dict[str, Any], table: Candidate, values: Floats, legal: Bools, reached: Bools
 ) -> bool:
-    """A table shows more than a function does, and so rules out more."""
+    """Return whether a table's numbers, which show more than a function's, allow a variant."""
     if "answers" in changes:
         return table.layout.values_for == "mover"
     if "mask" in changes:
@@ -112,7 +113,7 @@ def _is_likely(
 
 
 def _rows(table: Candidate, everywhere: bool = False) -> tuple[Ints, Floats, Bools]:
-    """The positions that it lists, with its number and the legality of each square there."""
+    """Return the positions that a table lists, with each square's number and legality."""
     graph, (placed, value) = table.graph, table.spread
     stray = (placed.position >= 0) & (placed.square >= 0) & ~placed.explained
     stray &= table.playing[placed.position]
@@ -141,3 +142,36 @@ def _reached(table: Candidate, policy: Floats) -> Bools:
 def _may_lose(table: Candidate, policy: Floats) -> bool:
     graph, sides = table.graph, [SEATS[seat] for seat in table.seats]
     return any((graph.result[reachable(graph, policy, side)] == -side).any() for side in sides)
+
+
+def worse_of(first: TableAgent, second: TableAgent, marks: tuple[str, str]) -> TableAgent:
+    """Join the halves of a table in which either mark may start. The worse counts in each seat."""
+    agent, taken = _joined(first, second)
+    readings = [{one.options: one for one in half.alternatives} for half in (first, second)]
+    alternatives = []
+    for options, reading in (readings[1] | readings[0]).items():
+        one, other = (
+            replace(half, policy=own[options].policy) if options in own else half
+            for half, own in zip((first, second), readings, strict=True)
+        )
+        alternatives.append(reading._replace(policy=_joined(one, other)[0].policy))
+    starts = (
+        f"As {seat}, the figures are for games that {marks[seat in taken]} starts."
+        for seat in agent.seats
+    )
+    note = " ".join(["Either mark may start in it, and the worse half counts.", *starts])
+    return replace(agent, alternatives=tuple(alternatives), notes=(*agent.notes, note))
+
+
+def _joined(first: TableAgent, second: TableAgent) -> tuple[TableAgent, list[str]]:
+    value = minimax(first.graph)
+
+    def badness(half: TableAgent, seat: str) -> tuple[float, ...]:
+        proof = prove(half.graph, value, half.policy, seat, False)
+        return (-proof.worst_result, proof.suboptimal) if seat in half.seats else (-np.inf,)
+
+    taken = [seat for seat in second.seats if badness(second, seat) > badness(first, seat)]
+    agent = replace(first, seats=tuple(s for s in "XO" if s in (*first.seats, *second.seats)))
+    for seat in taken:
+        agent.take_seat(second, seat)
+    return agent, taken

@@ -1,17 +1,41 @@
-"""What is said of a table whose layout is too rare to be built in."""
+"""How large a table may be, and what is said of one that is refused.
+
+A small file can claim any size, so sizes are checked before use.
+"""
 
 from collections.abc import Mapping
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from noughts.adapters.tables.sources import loading_code
+from noughts.core.graph import Graph
 from noughts.support.errors import InputError
 
-_WANTED = "boards such as 'XO..X....', each with {square: value} or a square"
-_LONGEST, _DEEPEST, _PAIRS, _ITEMS = 240, 4, 3, 9
+FILE_MB = 256
+UNPACKED_MB = 64  # for gzip and the like, which tell their size only by being unpacked
+ITEMS = 4_000_000
+_ITEMS_PER_MOVE = 50
+
+_LONGEST, _DEEPEST, _PAIRS, _CELLS = 240, 4, 3, 9  # how much of the data a message shows
+
+
+def most_items(graph: Graph) -> int:
+    """Return how many numbers, strings and containers a table for this game may be made of."""
+    return max(ITEMS, _ITEMS_PER_MOVE * len(graph.child))
+
+
+def check_items(items: int, most: int) -> None:
+    if items > most:
+        raise InputError(
+            f"holds over the limit of {most:,} items. Save the table alone, without any logs, "
+            "or add --board if it is for a larger board."
+        )
+
+
+def check_bytes(size: int, limit_mb: int = FILE_MB) -> None:
+    if size > limit_mb << 20:
+        raise InputError(f"comes to over the limit of {limit_mb} MB. Is it the right file?")
 
 
 class OddLayoutError(InputError):
@@ -19,7 +43,7 @@ class OddLayoutError(InputError):
 
 
 def shown(data: Any, depth: int = 0) -> str:
-    """The start of some data as it stands, on one line."""
+    """Return the start of some data as it stands, on one line."""
     if depth > _DEEPEST:
         return "..."
     if isinstance(data, Mapping):
@@ -27,7 +51,7 @@ def shown(data: Any, depth: int = 0) -> str:
         parts = [f"{shown(key, depth + 1)}: {shown(value, depth + 1)}" for key, value in pairs]
         text = "{" + ", ".join(parts + ["..."] * (len(data) > _PAIRS)) + "}"
     elif isinstance(data, list | tuple):
-        most = 2 if data and isinstance(data[0], list | tuple) and len(data[0]) > 3 else _ITEMS
+        most = 2 if data and isinstance(data[0], list | tuple) and len(data[0]) > 3 else _CELLS
         parts = [shown(item, depth + 1) for item in data[:most]]
         text = "[" + ", ".join(parts + ["..."] * (len(data) > most)) + "]"
     elif isinstance(data, np.ndarray):
@@ -35,15 +59,3 @@ def shown(data: Any, depth: int = 0) -> str:
     else:
         text = repr(data[:_LONGEST] if isinstance(data, str | bytes) else data).replace("\n", " ")
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."
-
-
-def way_out(path: Path | None) -> str:
-    if path is None:
-        return f"Convert it to a map of {_WANTED}."
-    loading = loading_code(path)
-    runs_code = any(word in loading for word in ("pickle", "joblib"))
-    return (
-        f"To read another layout, add --reader reader.py:read, and adapt this reader.py to return "
-        f"{_WANTED}{' (only if you trust the file, as this loads it)' if runs_code else ''}: "
-        f"def read(path): {loading}; return {{board: entry for board, entry in table.items()}}"
-    )

@@ -9,9 +9,8 @@ import numpy as np
 
 from noughts.adapters.tables.columns import Listing, from_rows, from_text, role
 from noughts.adapters.tables.keys import Keys, whole_numbers
-from noughts.adapters.tables.limits import check_items
 from noughts.adapters.tables.pickles.inert import MODEL_LIBRARIES, Name, needs_its_library
-from noughts.adapters.tables.refusals import OddLayoutError
+from noughts.adapters.tables.refusals import OddLayoutError, check_items
 from noughts.support.errors import InputError
 
 _DEEPEST = 4
@@ -51,7 +50,7 @@ def _has_boards(data: Any, keys: Keys) -> bool:
 
 
 def _from_members(data: Mapping[Any, Any], keys: Keys, depth: int) -> Listing | None:
-    """The table among settings and logs, such as the attributes of an agent."""
+    """Find the table among settings and logs, such as the attributes of an agent."""
     members = {str(name): member for name, member in data.items()}
     for pattern in _PLAYED_BY:
         named = {
@@ -96,7 +95,7 @@ def _one_table(members: Mapping[str, Any], keys: Keys, depth: int) -> Listing | 
 
 
 def _are_seats(tables: Mapping[str, Listing]) -> bool:
-    """Whether they are a table for each player. Those of double Q-learning share their boards."""
+    """Return whether there is a table for each player. Double Q-learning's two share boards."""
     if len(tables) != 2:
         return False
     one, other = (name.lower() for name in tables)
@@ -108,7 +107,7 @@ def _are_seats(tables: Mapping[str, Listing]) -> bool:
 
 
 def _from_moves(columns: Mapping[str, Listing]) -> Listing:
-    """A map of boards under each move, as pandas writes a data frame."""
+    """Join a map of boards for each move, as pandas writes a data frame, into one table."""
     rows: dict[Any, dict[str, Any]] = {}
     for move, column in columns.items():
         for board, value in column.pairs:
@@ -118,7 +117,7 @@ def _from_moves(columns: Mapping[str, Listing]) -> Listing:
 
 
 def _from_columns(data: Mapping[Any, Any], keys: Keys) -> Listing | None:
-    """Sequences of one length, such as `keys` and `values`."""
+    """Read sequences of one length, such as `keys` and `values`, as the columns of a table."""
     columns = {
         name: column
         for name, column in data.items()
@@ -133,7 +132,7 @@ def _from_columns(data: Mapping[Any, Any], keys: Keys) -> Listing | None:
 
 
 def _items(data: Any) -> int:
-    """How many Python objects it would be as lists."""
+    """Return how many Python objects a column would make as lists."""
     if not isinstance(data, np.ndarray):
         return len(data)
     return max(len(data), data.size * (data.dtype.itemsize if data.dtype.names else 1))
@@ -166,7 +165,7 @@ def _from_records(data: Any, keys: Keys) -> Listing | None:
 
 
 def _if_rows(header: Any, data: Any, keys: Keys, as_rows: Callable[[Any], Any]) -> Listing | None:
-    """A sample comes first, since a long log that holds no boards would take long to unpack."""
+    """Read rows if a sample of them holds boards. A long log would take long to unpack."""
     if len(data) > _SAMPLE and not from_rows(header, as_rows(data[:_SAMPLE]), keys):
         return None
     check_items(_items(data), keys.most_items)

@@ -9,7 +9,6 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -17,15 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from noughts.adapters.tables.limits import (
+from noughts.adapters.tables.pickles.arrays import size_of
+from noughts.adapters.tables.pickles.inert import needs_its_library
+from noughts.adapters.tables.pickles.reading import unpickle
+from noughts.adapters.tables.refusals import (
     UNPACKED_MB,
     check_bytes,
     check_items,
     most_items,
 )
-from noughts.adapters.tables.pickles.arrays import size_of
-from noughts.adapters.tables.pickles.inert import needs_its_library
-from noughts.adapters.tables.pickles.reading import unpickle
 from noughts.core.graph import Graph
 from noughts.support.errors import InputError
 from noughts.support.files import decode
@@ -47,10 +46,11 @@ _BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
 _LITERAL_COST = 8  # Python's parser takes that much more time and memory than JSON's
 _PRINTED_BY_NUMPY = re.compile(r"\b(np\.\w+|array)(?=\()|,\s*dtype=[\w.]+")
 _MOST_MEMBERS = 20_000
+_WANTED = "boards such as 'XO..X....', each with {square: value} or a square"
 
 
 def load(path: Path, graph: Graph) -> Any:
-    """What the file holds. Delimited text is returned as it is. A larger game has wider limits."""
+    """Return what a table file holds. Delimited text is returned as it is."""
     try:
         check_bytes(path.stat().st_size)
         return _parse(_unpacked(path.read_bytes()), path.name.lower(), most_items(graph))
@@ -60,8 +60,21 @@ def load(path: Path, graph: Graph) -> Any:
         raise InputError(f"{path} {error}") from None
 
 
-def loading_code(path: Path) -> str:
-    """The statements with which a user's own reader would load this file as `table`."""
+def way_out(path: Path | None) -> str:
+    """Return the advice for a table whose layout is too rare to be built in."""
+    if path is None:
+        return f"Convert it to a map of {_WANTED}."
+    loading = _loading_code(path)
+    runs_code = any(word in loading for word in ("pickle", "joblib"))
+    return (
+        f"To read another layout, add --reader reader.py:read, and adapt this reader.py to return "
+        f"{_WANTED}{' (only if you trust the file, as this loads it)' if runs_code else ''}: "
+        f"def read(path): {loading}; return {{board: entry for board, entry in table.items()}}"
+    )
+
+
+def _loading_code(path: Path) -> str:
+    """Return the statements with which a user's own reader would load this file as `table`."""
     with path.open("rb") as file:
         start = file.read(200)
     if start.startswith((_NPY, _ZIP)):
@@ -114,7 +127,7 @@ def _parse(data: bytes, name: str, most: int) -> Any:
 
 
 def _archive(data: bytes, most: int) -> Any:
-    """An .npz, a table that was zipped, or what `torch.save` makes of one."""
+    """Read an .npz, a table that was zipped, or what `torch.save` makes of one."""
     check_items(data.count(b"PK\1\2"), _MOST_MEMBERS)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = [m for m in archive.infolist() if not re.search("/$|^__MACOSX", m.filename)]
@@ -127,7 +140,7 @@ def _archive(data: bytes, most: int) -> Any:
                 return file.read(member.file_size)
 
         if all(member.filename.endswith(".npy") for member in members):
-            return _arrays(members, read, most)
+            return _arrays({m.filename.removesuffix(".npy"): read(m) for m in members}, most)
         if any(member.filename == "policy.pth" for member in members):
             raise needs_its_library("Stable-Baselines3")
         if any(member.filename.endswith(".weights.h5") for member in members):
@@ -139,11 +152,8 @@ def _archive(data: bytes, most: int) -> Any:
         return _parse(content, inner[0].filename.lower(), most)
 
 
-def _arrays(
-    members: list[zipfile.ZipInfo], read: Callable[[zipfile.ZipInfo], bytes], most: int
-) -> dict[str, Any]:
-    """Those that are pickles share the limit, in proportion to their sizes."""
-    contents = {member.filename.removesuffix(".npy"): read(member) for member in members}
+def _arrays(contents: dict[str, bytes], most: int) -> dict[str, Any]:
+    """Read the arrays of an .npz. Any that are pickles share the limit, in proportion to size."""
     pickled = sum(len(data) for data in contents.values() if b"|O" in data[:200]) or 1
     return {
         name: _array(data, min(most, most * len(data) // pickled))
@@ -152,7 +162,7 @@ def _arrays(
 
 
 def _array(data: bytes, most: int) -> Any:
-    """The header comes first, since a small file may claim any size."""
+    """Read an .npy, checking its header first, since a small file may claim any size."""
     npy, file = np.lib.format, io.BytesIO(data)
     read = (
         npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
@@ -181,7 +191,7 @@ def _text(data: bytes, name: str, most: int) -> Any:
 
 
 def _structured(text: str, small: bool, most: int) -> Any:
-    """JSON, a JSON value on each line, or what Python prints for a dict or a list."""
+    """Read JSON, a JSON value on each line, or what Python prints for a dict or a list."""
     try:
         return json.loads(text, object_pairs_hook=_unique)
     except InputError:
@@ -193,7 +203,7 @@ def _structured(text: str, small: bool, most: int) -> Any:
     check_items(text.count("\n"), most)
     with suppress(json.JSONDecodeError, RecursionError):
         lines = [line for line in text.split("\n") if line.strip()]
-        return _joined(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
+        return _from_json_lines(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
     if small and len(text) < most:
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return ast.literal_eval(_PRINTED_BY_NUMPY.sub("", text.strip()))
@@ -202,8 +212,8 @@ def _structured(text: str, small: bool, most: int) -> Any:
     )
 
 
-def _joined(lines: list[Any]) -> Any:
-    """Lines with one key each are parts of one map. Any others are rows."""
+def _from_json_lines(lines: list[Any]) -> Any:
+    """Join lines that have one key each into one map. Any other lines are rows."""
     if all(isinstance(line, dict) and len(line) == 1 for line in lines):
         return _unique([pair for line in lines for pair in line.items()])
     return lines

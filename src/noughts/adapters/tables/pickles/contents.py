@@ -8,10 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from noughts.adapters.tables.limits import check_items
-from noughts.adapters.tables.pickles.arrays import dtype_of, from_bytes, from_objects, size_of
-from noughts.adapters.tables.pickles.frames import frame_of
+from noughts.adapters.tables.pickles.arrays import (
+    dtype_of,
+    frame_of,
+    from_bytes,
+    from_objects,
+    size_of,
+)
 from noughts.adapters.tables.pickles.inert import MODEL_LIBRARIES, Inert, Name
+from noughts.adapters.tables.refusals import check_items
 from noughts.support.errors import InputError
 
 _SIMPLE = frozenset([int, float, bool, type(None)])
@@ -73,7 +78,7 @@ class Contents:
         return found or [self.of(thing) for thing in things]
 
     def _are_plain(self, things: Collection[Any], kinds: set[type], depth: int = 0) -> bool:
-        """Count them a level at a time, if none of them needs converting."""
+        """Return whether no item needs converting, and if so count them, a level at a time."""
         before, others = self.items, kinds - _SIMPLE
         self._count(len(things))
         if not others:
@@ -98,7 +103,7 @@ class Contents:
         return found if sum(map(len, found)) == len(keys) else None
 
     def _rows(self, calls: Collection[Any]) -> list[Any] | None:
-        """Short arrays of numbers, all of one type and length."""
+        """Convert short arrays of numbers in one go, or return None unless they are all alike."""
         first = next(iter(calls))
         if not isinstance(first, Inert) or first.maker.name != "_reconstruct":
             return None
@@ -213,13 +218,10 @@ def _as_key(key: Any) -> Any:
         if not boards:
             return tuple(parts.values())
         named = [part for name, part in parts.items() if re.search("(?i)board|grid", name)]
-        board = max([b for b in boards if any(b is n for n in named)] or boards, key=_length)
+        boards = [b for b in boards if any(b is n for n in named)] or boards
+        board = max(boards, key=lambda part: len(str(part)))
         beside = [p for n, p in parts.items() if _BESIDE_A_BOARD.fullmatch(n) and p is not None]
         return (board, *beside) if beside else board
     if isinstance(key, tuple | list) and not _SIMPLE.issuperset(map(type, key)):
         return tuple([part if type(part) is str else _as_key(part) for part in key])
     return key
-
-
-def _length(part: Any) -> int:
-    return len(str(part))

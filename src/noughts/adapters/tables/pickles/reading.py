@@ -12,10 +12,10 @@ import resource
 import signal
 from typing import IO, Any, NoReturn
 
-from noughts.adapters.tables.limits import ITEMS
 from noughts.adapters.tables.pickles import arrays
 from noughts.adapters.tables.pickles.contents import Contents
 from noughts.adapters.tables.pickles.inert import Inert, inert_class, needs_its_library
+from noughts.adapters.tables.refusals import ITEMS
 from noughts.support.errors import InputError
 from noughts.support.machine import memory_limit_mb
 from noughts.worker.process import Limits, StoppedError, Worker
@@ -27,7 +27,7 @@ _VAST = "takes more than the limit on time or memory to unpack. Save the table a
 
 
 def unpickle(data: bytes, most_items: int = ITEMS) -> Any:
-    """What a pickle holds, with the keys of its maps as text. Several give a list."""
+    """Return what a pickle holds, with the keys of its maps as text. Several give a list."""
     size = len(data) / 2**20
     limits = Limits(megabytes=min(_MEGABYTES + _MEGABYTES_PER_MB * size, memory_limit_mb() / 2))
     with Worker.forked(limits, lambda: data, is_guarded=False) as worker:
@@ -45,7 +45,7 @@ def _read_within(data: bytes, most_items: int, seconds: int) -> Any:
 
 
 def read_pickle(data: bytes, most_items: int = ITEMS) -> Any:
-    """With no limit on time or memory, and so only for a worker."""
+    """Read a pickle with no limit on time or memory, which is safe only in a worker."""
     if not data.startswith(pickle.PROTO) and data.partition(b"\n")[0].endswith(b"\r"):
         data = data.replace(b"\r\n", b"\n")  # as Windows and git change a text pickle
     file: IO[bytes] = io.BytesIO(data)
