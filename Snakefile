@@ -10,7 +10,7 @@
 # The key covers the settings, the code and what comes before, so a path that exists is up to date.
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
-from noughts.games.lines.listing import is_enumerable
+from noughts.games.lines.board import STANDARD, Board
 from noughts.pipeline import needs, variants
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
@@ -18,17 +18,16 @@ from noughts.pipeline.needs import is_quick, minutes
 from noughts.pipeline.stopping import refusing_bad_input
 from noughts.support.files import CACHE
 
-with refusing_bad_input():
-    settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
-
 if not workflow.is_main_process:
     variants.follow_the_leader()
+with refusing_bad_input():
+    settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
+    board, game = settings.board, settings.game  # jobs are given the first, which is plain settings
+    settings.check_game()
 
-board = settings.board
-LISTED = is_enumerable(board)  # if not, there is no graph, and positions are solved by search
-LARGE = needs.is_large(board)  # then a job gets a process, where otherwise it is a thread
-MEMORY_MB = needs.memory_mb(board)
-ONE_PROOF = needs.seconds(board)
+LARGE = needs.is_large(game)  # then a job gets a process, where otherwise it is a thread
+MEMORY_MB = needs.memory_mb(game)
+ONE_PROOF = needs.seconds(game)
 
 
 wildcard_constraints:
@@ -44,7 +43,6 @@ include: "workflow/rules/paper.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/agents.smk"
-include: "workflow/rules/arena.smk"
 include: "workflow/rules/tournament.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/study.smk"

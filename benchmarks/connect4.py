@@ -23,10 +23,10 @@ import numpy as np
 from noughts import checker
 from noughts.agents.corrections import walk_seat
 from noughts.agents.strategy import Effort
-from noughts.core.positions import parse_positions
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.games.lines.solver import Solver
+from noughts.games.positions import parse_positions
 from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.training import Training
@@ -78,7 +78,7 @@ def certificate(agent):
 def mistakes_in(agent, lines, solver):
     """The chance of a mistake in each position. In a lost one there is none to make."""
     games, scores = zip(*map(str.split, lines), strict=True)
-    boards, values = parse_positions(games, agent.board).boards, np.sign(list(map(int, scores)))
+    boards, values = parse_positions(games, agent.game).boards, np.sign(list(map(int, scores)))
     chances = agent.answer(boards) * (values >= 0)[:, None]
     rows, squares = np.nonzero(chances)
     children = rules.after(boards[rows], squares)

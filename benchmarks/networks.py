@@ -19,7 +19,8 @@ from threadpoolctl import threadpool_limits
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.policy import greedy
-from noughts.judging.proof import prove
+from noughts.core.proof import prove
+from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
 from noughts.learning.moves import reachable_ratings
 from noughts.learning.networks.layers import forward
@@ -31,7 +32,7 @@ SEEDS = range(1, 21)
 GRID = np.arange(20, 3001, 20)
 EXAMPLE = Path(__file__).parent.parent / "examples" / "4x4-network.yaml"
 PEER_GOAL = 100  # the peer is stopped at this many times our seconds
-GRAPH = graph_of()
+GRAPH = graph_of(STANDARD)
 VALUE = minimax(GRAPH)
 
 

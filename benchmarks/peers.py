@@ -28,11 +28,11 @@ from scipy.stats import chisquare
 
 from noughts.agents.catalog import player
 from noughts.agents.hunter import hunter
-from noughts.core.graph import build_graph, graph_of
+from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.odds import odds_by_seat
 from noughts.core.policy import greedy
-from noughts.games.lines.board import Board, encode
+from noughts.games.lines.board import STANDARD, Board
 from noughts.judging import random_games
 from noughts.judging.matches import simulate
 from noughts.learning.catalog import make_learner
@@ -86,7 +86,7 @@ def pgx_games(batches):
 
 
 def random_play():
-    graph, batches = graph_of(), 64
+    graph, batches = graph_of(STANDARD), 64
     games = batches * BATCH
     ours = timed(lambda: random_games.play(graph, "alternate", games, stream(0)), games)
     theirs = timed(pgx_games(batches), games)
@@ -97,7 +97,7 @@ def random_play():
 
 def match_play():
     """The same games as `noughts match random random` plays them, from any two policies."""
-    graph, batches = graph_of(), 64
+    graph, batches = graph_of(STANDARD), 64
     games, policy = batches * BATCH, player("random", graph).policy
     ours = timed(lambda: simulate(graph, policy, policy, games, stream(0)).sum((0, 1)), games)
     assert chisquare(ours.answer, games * random_games.exact_odds(graph, "alternate")).pvalue > 1e-4
@@ -126,14 +126,14 @@ def openspiel_ratings(graph, agents):
     ratings = np.zeros(len(graph.child))
     for key, values in (item for agent in agents for item in agent._q_values.items()):
         planes = np.array(key.strip("[]").split(","), dtype=float).reshape(3, 9)
-        code = encode("".join(".OX"[plane] for plane in planes.argmax(axis=0)))
-        for move in graph.moves(graph.find(np.array([code]))[0]):
-            ratings[move] = values[graph.square[move]]
+        cells = np.array([0, -1, 1], np.int8)[planes.argmax(axis=0)]
+        for move in graph.moves(graph.locate(cells[None])[0]):
+            ratings[move] = values[graph.action[move]]
     return ratings
 
 
 def q_learning():
-    graph = graph_of()
+    graph = graph_of(STANDARD)
     training = Training(graph, Q_LEARNER, 0)
 
     def train():
@@ -157,7 +157,7 @@ def q_learning():
 
 
 def best_response():
-    graph, game = graph_of(), pyspiel.load_game("tic_tac_toe")
+    graph, game = graph_of(STANDARD), pyspiel.load_game("tic_tac_toe")
     prey, uniform = player("random", graph).policy, pyspiel.UniformRandomPolicy(game)
 
     def respond():
@@ -176,7 +176,7 @@ def best_response():
 
 def solve_3x4():
     def solve():
-        graph = build_graph(Board(rows=3, columns=4, line=3))
+        graph = graph_of(Board(rows=3, columns=4, line=3))
         return graph, minimax(graph)
 
     def iterate(rows, columns):
@@ -186,14 +186,16 @@ def solve_3x4():
     ours = timed(solve)
     theirs = timed(lambda: iterate(3, 4), warm_up=lambda: iterate(3, 3))
     graph, values = ours.answer
-    by_text = dict(zip(map(graph.board.text, graph.code), values, strict=True))
+    by_text = dict(
+        zip(map(graph.game.text, graph.boards(np.arange(len(graph.code)))), values, strict=True)
+    )
     assert by_text == {text.replace("\n", "").upper(): v for text, v in theirs.answer.items()}
     return ours, theirs
 
 
 def main():
     started = time.perf_counter()
-    minimax(graph_of())
+    minimax(graph_of(STANDARD))
     print(f"Compiling the graph and the solver: {time.perf_counter() - started:.1f} s\n")
     print("| work | noughts | peer | ratio | compiling: noughts, peer |")
     print("|---|--:|--:|--:|--:|")

@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.core.positions import parse_positions
 from noughts.games.lines.board import Board
 from noughts.games.lines.solver import Solver
+from noughts.games.positions import parse_positions
 
 SETS = ["L3_R1", "L2_R1", "L2_R2", "L1_R1", "L1_R2", "L1_R3"]
 CONNECT_FOUR = Board.model_validate("connect4")

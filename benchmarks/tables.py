@@ -35,11 +35,11 @@ def tables() -> Iterator[tuple[str, bytes]]:
     boards = graph.boards(np.arange(len(graph.turn))).astype(np.int64)
     values = agent.ratings + rng.random(len(agent.ratings)) / 10
     table = {
-        position: {int(graph.square[move]): float(values[move]) for move in graph.moves(position)}
+        position: {int(graph.action[move]): float(values[move]) for move in graph.moves(position)}
         for position in np.flatnonzero(graph.playable)
     }
     moves = [(boards[p], square, q) for p, entry in table.items() for square, q in entry.items()]
-    text = [graph.board.text(code) for code in graph.code]
+    text = list(map(graph.game.text, graph.boards(np.arange(len(graph.code)))))
     yield "map.json", json.dumps({text[p]: entry for p, entry in table.items()}).encode()
     lines = (f"{text[p]},{s},{q}\n" for p, entry in table.items() for s, q in entry.items())
     yield "rows.csv", ("state,action,q\n" + "".join(lines)).encode()

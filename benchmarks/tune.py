@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 
 from noughts.core.graph import graph_of
+from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
 from noughts.learning.study import fine_grid, study_runs
 from noughts.reporting.estimates import lasting, median
@@ -33,7 +34,7 @@ LEARNING_RATES = (0.002, 0.005, 0.012)
 
 
 def score(method, settings):
-    runs = study_runs(graph_of(), make_learner({"method": method, **settings}), SEEDS, GRID)
+    runs = study_runs(graph_of(STANDARD), make_learner({"method": method, **settings}), SEEDS, GRID)
     games = median(lasting(runs["unbeatable"], np.array(GRID)))
     return games, -runs["win_random"][:, -1].mean().round(6)
 
@@ -51,7 +52,7 @@ def tune_network(method):
     print(f"{method}: starts, learning rate, share of the time unbeatable, mean sub-optimal")
     for starts, rate in product(("mistakes", "random", "usual"), LEARNING_RATES):
         learner = make_learner({"method": method, "starts": starts, "learning_rate": rate})
-        runs = study_runs(graph_of(), learner, NETWORK_SEEDS, NETWORK_GRID)
+        runs = study_runs(graph_of(STANDARD), learner, NETWORK_SEEDS, NETWORK_GRID)
         found = f"{runs['unbeatable'].mean():.3f}  {runs['suboptimal'].mean():.1f}"
         print(f"{starts:>10}  {rate:<6}  {found}", flush=True)
 

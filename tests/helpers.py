@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from noughts.games.lines.board import encode
+from noughts.judging.judge import judge
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "noughts"]
@@ -45,8 +45,25 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
+def cells(*texts):
+    return np.array([["O.X".index(mark) - 1 for mark in text] for text in texts], np.int8)
+
+
+def text_of(graph, position):
+    return graph.game.text(graph.boards(np.array([position]))[0])
+
+
+def texts_of(graph, positions=slice(None)):
+    return list(map(graph.game.text, graph.boards(positions)))
+
+
+def explained(agent, opponents=("random", "heuristic", "perfect")):
+    """The verdict, with odds and the causes of mistakes."""
+    return judge(agent, opponents=opponents).verdict
+
+
 def position(graph, text):
-    (found,) = graph.find(np.array([encode(text)]))
+    (found,) = graph.locate(cells(text))
     assert found >= 0, f"no game reaches {text}"
     return int(found)
 

@@ -7,9 +7,12 @@ import numpy as np
 import noughts
 from noughts.core.graph import graph_of
 from noughts.core.policy import greedy
+from noughts.games.lines.board import STANDARD
 
-GRAPH = graph_of()
-TEXTS = [GRAPH.board.text(code) for code in GRAPH.code]
+from helpers import texts_of
+
+GRAPH = graph_of(STANDARD)
+TEXTS = texts_of(GRAPH)
 SWAPPED = str.maketrans("XO", "OX")
 
 
@@ -28,7 +31,7 @@ def known(name):
     for position, text in enumerate(TEXTS):
         if kind in ("noise", "cpu2") and position % 4:
             continue  # a part is as hard to read as the whole, and quicker
-        values = {int(GRAPH.square[m]): float(ratings[m]) for m in GRAPH.moves(position)}
+        values = {int(GRAPH.action[m]): float(ratings[m]) for m in GRAPH.moves(position)}
         if kind in ("sparse", "young"):
             values = {square: value for square, value in values.items() if value}
         if values and seat in ("", mover(text)):
@@ -44,7 +47,7 @@ def assert_plays(agent, table):
     ratings = np.zeros(len(GRAPH.child))
     for position, text in enumerate(TEXTS):
         for move in GRAPH.moves(position) if text in table else ():
-            ratings[move] = table[text].get(GRAPH.square[move], 0)
+            ratings[move] = table[text].get(GRAPH.action[move], 0)
     assert set(agent.seats) == set(map(mover, table))
     assert np.array_equal(agent.policy, greedy(GRAPH, ratings)), agent.notes
 

@@ -14,12 +14,14 @@ from noughts.agents.catalog import player
 from noughts.core.graph import graph_of
 from noughts.core.odds import odds_by_seat
 from noughts.games.lines.board import Board
-from noughts.judging.judge import judge, proof_record
+from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
 from noughts.reporting.site.entries import failed_entry, judged_entry
 from noughts.reporting.site.training import Run, training_page
 from noughts.reporting.site.verdicts import agent_page, class_page
+
+from helpers import explained
 
 HOSTILE = "</script><img src=x onerror=alert(1)>&amp;#{{7*7}}"
 
@@ -41,11 +43,11 @@ def first_free(board="3x3x3", name="first.py"):
 
 
 def entry_of(agent):
-    return judged_entry(judge(agent, opponents=["random"]), agent)
+    return judged_entry(explained(agent, opponents=["random"]), agent)
 
 
 def page_of(agent):
-    return agent_page(agent.graph.board, entry_of(agent))
+    return agent_page(agent.graph.game, entry_of(agent))
 
 
 def run_of(agents, learner=None, name="mine", **columns):

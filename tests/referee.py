@@ -17,14 +17,18 @@ def after(board, square):
 
 
 class Referee:
-    def __init__(self, rows=3, columns=3, line=3, gravity=False, misere=False):
+    def __init__(self, rows=3, columns=3, line=3, gravity=False, misere=False, layers=1):
         self.columns, self.gravity, self.misere = columns, gravity, misere
-        self.empty = "." * (rows * columns)
-        cells = list(product(range(rows), range(columns)))
+        self.empty = "." * (layers * rows * columns)
+        cells = list(product(range(layers), range(rows), range(columns)))
         runs = [
-            [(row + step * down, column + step * right) for step in range(line)]
-            for row, column in cells
-            for down, right in [(0, 1), (1, 0), (1, 1), (-1, 1)]
+            [
+                tuple(at + step * by for at, by in zip(cell, way, strict=True))
+                for step in range(line)
+            ]
+            for cell in cells
+            for way in product((-1, 0, 1), repeat=3)
+            if way > (0, 0, 0)
         ]
         self.lines = [tuple(map(cells.index, run)) for run in runs if run[-1] in cells]
         self.winner, self.free, self.value = map(cache, (self.winner, self.free, self.value))

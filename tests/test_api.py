@@ -54,8 +54,8 @@ def test_odds():
 @pytest.mark.parametrize("learner", ["published", "q-learning", "td", "bounds"])
 def test_training_equals_the_pipelines(learner, graph, tmp_path):
     settings, path = Settings(learners={learner: {"symmetry": False}}), tmp_path / "300.npz"
-    graph_job.graph(graph.board, tmp_path / "graph")
-    train(graph.board, settings.learners[learner], settings.seed, 300, [], path, tmp_path / "graph")
+    graph_job.graph(graph.game, tmp_path / "graph")
+    train(graph.game, settings.learners[learner], settings.seed, 300, tmp_path / "graph", [], path)
     agent = noughts.train(learner, episodes=300, symmetry=False)
     assert np.array_equal(agent.ratings, load_checkpoint(path).ratings())
     assert noughts.verify(path).seats == noughts.verify(agent).seats

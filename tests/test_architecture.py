@@ -15,6 +15,7 @@ MODULES = {
 LAYERS = [
     "support",
     "worker",
+    "core",
     "games",
     "agents",
     "judging",

@@ -12,8 +12,7 @@ from typer.testing import CliRunner
 import noughts
 from noughts.cli import app
 from noughts.core.graph import graph_of
-from noughts.core.oracle import Minimax
-from noughts.games.lines import rules
+from noughts.core.minimax import Minimax
 from noughts.games.lines.board import Board
 from noughts.judging.arena import Pairing
 from noughts.judging.matches import balanced_openings
@@ -50,7 +49,7 @@ def test_exact_odds_give_exact_ratings():
 def test_the_openings_are_distinct_and_drawn_where_the_solver_can_tell():
     board = Board.model_validate("4x4x4+gravity")
     lines = balanced_openings(board, 40, 7, stream(1))
-    boards = np.array([rules.positions_of(board, line)[-1] for line in lines.tolist()])
+    boards = np.array([board.positions_of(line)[-1] for line in lines.tolist()])
     assert len(np.unique(boards, axis=0)) == 40
     assert not Minimax(graph_of(board)).values(boards).any()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.core.oracle import oracle_of
+from noughts.core.minimax import oracle_of
 from noughts.games.lines.board import Board
 from noughts.judging.mistakes import fatal_move, mistakes
 from noughts.reporting.site.replays import mistake_rows
@@ -58,17 +58,18 @@ def test_each_wrong_move_of_a_random_table_gets_its_own_true_causes(name):
     # It keeps most moves, so that tied moves go wrong in different ways, and forfeits the rest.
     policy = agent.policy * (rng.random(len(agent.policy)) < 0.9)
     agent = replace(agent, policy=policy, ratings=rng.random(len(policy)))
-    referee, shown = Referee(**agent.board.model_dump()), set()
+    referee, shown = Referee(**agent.game.model_dump()), set()
     for kind in ("forfeit", "blunder", "missed_win", "slow_win"):
         rows = [row for row in mistakes(agent) if row.kind == kind]
         for row, (*_, given) in zip(rows, mistake_rows(agent, rows), strict=True):
             fixed = {"forfeit": ["makes no legal move"], "slow_win": []}
-            true = fixed[kind] if kind in fixed else true_causes(referee, row.board, row.played - 1)
+            text = agent.game.text(row.board)
+            true = fixed[kind] if kind in fixed else true_causes(referee, text, row.played - 1)
             assert given == (listed(true) if true else ""), row
-            shown |= {(row.seat, row.board, cause) for cause in true}
+            shown |= {(row.seat, text, cause) for cause in true}
     for seat, found in noughts.verify(agent).seats.items():
         assert found.causes == Counter(cause for own, _, cause in shown if own == seat)
-    assert any(cause == UNDER for *_, cause in shown) == agent.board.gravity
+    assert any(cause == UNDER for *_, cause in shown) == agent.game.gravity
 
 
 @pytest.mark.slow

@@ -46,7 +46,7 @@ def test_an_export_keeps_every_digit():
     assert list(rows[0]) == ["board", "square", "value"]
     known = agent.graph.per_move(agent.known)
     assert [float(row["value"]) for row in rows] == agent.ratings[known].tolist()
-    assert [int(row["square"]) for row in rows] == (agent.graph.square[known] + 1).tolist()
+    assert [int(row["square"]) for row in rows] == (agent.graph.action[known] + 1).tolist()
 
 
 @pytest.mark.slow

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from noughts.agents.catalog import player
+from noughts.core.game import SEATS
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.odds import odds_by_seat
 from noughts.core.policy import greedy
-from noughts.games.lines.board import SEATS
-from noughts.judging.proof import GreedyProver, prove
+from noughts.core.proof import GreedyProver, prove
 
 from variants import SMALL_BOARDS
 

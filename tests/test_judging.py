@@ -9,14 +9,15 @@ from noughts.agents.catalog import player
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax, move_values
 from noughts.core.odds import game_odds, odds_by_seat
+from noughts.core.proof import prove
 from noughts.games.lines.board import Board
 from noughts.judging import matches
 from noughts.judging.arena import stat_sheet
 from noughts.judging.judge import proof_record
-from noughts.judging.proof import prove
 from noughts.randomness import below, stream, uniform
 
 import referee
+from helpers import text_of
 
 
 def random_table(graph, seed, skill):
@@ -27,10 +28,10 @@ def random_table(graph, seed, skill):
     best = {}
     for index in np.flatnonzero(graph.playable):
         by_square = dict(
-            zip(graph.square[graph.moves(index)].tolist(), ratings[graph.moves(index)], strict=True)
+            zip(graph.action[graph.moves(index)].tolist(), ratings[graph.moves(index)], strict=True)
         )
         top = max(by_square.values())
-        best[graph.board.text(graph.code[index])] = [s for s in by_square if by_square[s] == top]
+        best[text_of(graph, index)] = [s for s in by_square if by_square[s] == top]
     return rated_agent("table", graph, ratings).policy, best.get
 
 
@@ -74,7 +75,7 @@ def test_where_x_has_a_forced_win_best_play_secures_the_value_but_can_be_beaten(
 @pytest.mark.parametrize("seed", [1, 2])
 def test_simulated_games_follow_the_exact_odds_by_opening_length_and_result(graph, x, o, seed):
     policies = player(x, graph).policy, player(o, graph).policy
-    chances = matches.by_square(player(x, graph), player(o, graph))
+    chances = matches.by_opening(player(x, graph), player(o, graph))
     counts = matches.simulate(graph, *policies, 200_000, stream(seed))
     assert chances.sum(axis=(0, 1)) == pytest.approx(game_odds(graph, *policies))
     assert not counts[chances == 0].any()

@@ -7,7 +7,7 @@ import noughts
 from noughts.agents.catalog import Player
 from noughts.agents.strategy import Effort
 from noughts.core.graph import graph_of
-from noughts.core.oracle import Minimax
+from noughts.core.minimax import Minimax
 from noughts.games.lines.board import STANDARD, Board
 from noughts.judging.measures import (
     _solved_sample,
@@ -18,6 +18,7 @@ from noughts.judging.measures import (
 )
 from noughts.reporting.estimates import wilson
 
+from helpers import position
 from referee import Referee
 
 
@@ -87,16 +88,16 @@ def test_no_corrections_need_the_evidence_of_a_proof():
 @pytest.mark.parametrize("symmetry", [False, True])
 def test_the_corrections_of_a_table_are_the_referees(board, symmetry):
     agent = noughts.train("td", board=board, episodes=300, symmetry=symmetry)
-    graph, referee = agent.graph, Referee(**agent.board.model_dump())
+    graph, referee = agent.graph, Referee(**agent.game.model_dump())
 
     def ratings(text):
-        moves = graph.moves(graph.position_of(text))
-        return dict(zip(graph.square[moves].tolist(), agent.ratings[moves], strict=True))
+        moves = graph.moves(position(graph, text))
+        return dict(zip(graph.action[moves].tolist(), agent.ratings[moves], strict=True))
 
     seats = [seat for seat in "XO" if referee.value(referee.empty, seat) >= 0]
     expected = np.sum([referee.corrected(ratings, seat, symmetry) for seat in seats], axis=0)
     found = measures(
-        agent, solved_positions(agent.board), corrected_walks(agent, Minimax(graph), Effort())
+        agent, solved_positions(agent.game), corrected_walks(agent, Minimax(graph), Effort())
     )
     assert [found["positions_walked"], found["corrections"]] == expected.tolist()
 

@@ -159,9 +159,9 @@ def test_a_network_trains_as_it_did():
 
 def test_a_repaired_checkpoint_of_version_2_has_the_state_of_a_run_of_today():
     resumed = load_checkpoint(V2 / "repaired.npz")
-    unbroken = Training(resumed.board, resumed.learner, resumed.seed)
+    unbroken = Training(resumed.game, resumed.learner, resumed.seed)
     unbroken.advance_to(resumed.episodes)
-    assert resumed.game.starts.any()
+    assert resumed.env.starts.any()
     np.testing.assert_equal(dict(resumed.state()), dict(unbroken.state()))
 
 

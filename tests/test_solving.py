@@ -70,7 +70,11 @@ def test_bad_input_is_refused_before_anything_is_solved(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [({"positions": 4453}, "must be text"), ({"budget": 0}, "budget"), ({"nodes": "few"}, "nodes")],
+    [
+        ({"positions": 4453}, "Write it as text"),
+        ({"budget": 0}, "budget"),
+        ({"nodes": "few"}, "nodes"),
+    ],
 )
 def test_bad_arguments(arguments, words):
     with pytest.raises(InputError, match=words):

@@ -1,19 +1,27 @@
-"""Check a certificate from `noughts verify --certificate`: python checker.py FILE
+"""Check a certificate from `noughts verify --certificate`:
+
+    python checker.py FILE [--game game.py:Class]
 
 It needs only Python, and knows only the rules. It exits with 0 if every claim holds, and else 1.
 A set of squares is an integer, in which the top left square is bit 0.
 """
 
+import graphlib
 import gzip
+import hashlib
+import importlib
+import json
 import math
 import re
 import sys
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
-_BOARD = re.compile(r"board ([1-9]\d?) ([1-9]\d?) ([1-9]\d?)( gravity)?( misere)?")
+_BOARD = re.compile(r"board((?: [1-9]\d?){3,4})( gravity)?( misere)?")
+_GAME = re.compile(r"game (listing|source) (\w{64}) (.*)")
 _CLAIM = re.compile(r"claim ([XO]) (wins|never-loses)( mirror)?( immediate-wins)?")
 _ENTRY = re.compile(r"([XO.]+)((?: [1-9]\d?){1,64})")
 _BITS = {mark: str.maketrans("XO.", "100" if mark == "X" else "010") for mark in "XO"}
@@ -25,21 +33,25 @@ class RejectedError(Exception):
 
 class Rules:
     def __init__(self, header: str) -> None:
-        if not (found := _BOARD.fullmatch(header)) or int(found[1]) * int(found[2]) > 64:
+        found = _BOARD.fullmatch(header)
+        *sizes, length = map(int, found[1].split() if found else ["65", "1"])
+        if not found or math.prod(sizes) > 64 or (found[2] and len(sizes) > 2):
             raise RejectedError(f"expected a board of up to 64 squares, and found {header[:60]!r}")
-        rows, self.columns, length = map(int, found.group(1, 2, 3))
-        self.squares, self.gravity, self.misere = rows * self.columns, found[4], found[5]
-        variants = "".join(f",{word}" for word in found.group(4, 5) if word)
-        self.name = f"{rows}x{self.columns} ({length} in a row{variants})"
-        cells = [(row, column) for row in range(rows) for column in range(self.columns)]
-        bit = {cell: 1 << square for square, cell in enumerate(cells)}
-        self.image = {bit[r, c]: bit[r, self.columns - 1 - c] for r, c in cells}
+        self.squares, self.columns = math.prod(sizes), sizes[-1]
+        self.gravity, self.misere = found[2], found[3]
+        variants = "".join(f",{word}" for word in found.group(2, 3) if word)
+        self.name = f"{'x'.join(map(str, sizes))} ({length} in a row{variants})"
+        bit = {cell: 1 << square for square, cell in enumerate(product(*map(range, sizes)))}
+        self.image = {bit[cell]: bit[*cell[:-1], self.columns - 1 - cell[-1]] for cell in bit}
         self.lines: dict[int, list[int]] = {square: [] for square in self.image}
-        for r, c in cells:
-            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-                line = [bit.get((r + i * down, c + i * right), 0) for i in range(length)]
-                for square in line if all(line) else []:
-                    self.lines[square].append(sum(line) - square)
+        steps = [
+            step for step in product((-1, 0, 1), repeat=len(sizes)) if step > (0,) * len(sizes)
+        ]
+        for cell, step in product(bit, steps):
+            run = (tuple(c + i * s for c, s in zip(cell, step, strict=True)) for i in range(length))
+            line = [bit.get(place, 0) for place in run]
+            for square in line if all(line) else []:
+                self.lines[square].append(sum(line) - square)
 
     def moves(self, taken: int) -> Iterator[int]:
         free = ~taken & (1 << self.squares) - 1
@@ -126,8 +138,96 @@ def check_claim(rules: Rules, claim: str, lines: Iterator[str], most_entries: fl
             entries += 1
         if strays:
             raise RejectedError(f"the entry for {strays[0]} is repeated or never reached here")
+    return _proved(rules.name, seat, result, entries)
+
+
+class OwnGame:
+    """The class that the user names. The file itself can run no code."""
+
+    def __init__(self, header: str, name: str | None) -> None:
+        if not (found := _GAME.fullmatch(header)):
+            raise RejectedError(f"expected a board or a game, and found {header[:60]!r}")
+        if name is None:
+            raise RejectedError(f"it is for the game {found[3][:200]!r}. Name that with --game")
+        file, _, member = name.rpartition(":")
+        if file.startswith("openspiel"):  # noughts gives those the five methods
+            self.game = importlib.import_module("noughts.games.own.openspiel").OpenSpielGame(name)
+            source = b""
+        else:
+            sys.path.insert(0, str(Path(file).parent))
+            module = sys.modules["the_game"] = type(sys)("the_game")
+            module.__file__, source = file, Path(file).read_bytes().replace(b"\r\n", b"\n")
+            exec(compile(source, file, "exec"), vars(module))
+            given = getattr(module, member)
+            self.game = given() if isinstance(given, type) else given
+        text = self.listing().encode() if found[1] == "listing" else source + member.encode()
+        if hashlib.sha256(text).hexdigest() != found[2]:
+            raise RejectedError(f"it was written for other rules than those of {name}")
+        self.name = name
+
+    def moves(self, position: Any) -> dict[str, Any]:
+        moves = [] if self.game.winner(position) else self.game.moves(position)
+        return {str(move): move for move in sorted(moves, key=str)}
+
+    def listing(self) -> str:
+        """Return the whole game as text, in the order of a breadth-first search."""
+        positions, menus, states, menu, children = [self.game.start()], dict[Any, int](), [], [], []
+        numbers = {positions[0]: 0}
+        for position in positions:
+            moves, winner = self.moves(position), self.game.winner(position)
+            side = {"X": 1, "O": -1, None: 0}[self.game.turn(position) if moves else winner]
+            states.append(side if moves else 2 * side)
+            menu.append(menus.setdefault(tuple(moves), len(menus)))
+            for after in (self.game.play(position, move) for move in moves.values()):
+                children.append(numbers.setdefault(after, len(numbers)))
+                positions += [after] * (len(numbers) > len(positions))
+            if len(positions) > 3_000_000:
+                break  # then it is no game that was listed
+        return json.dumps([states, menu, list(menus), children])
+
+    def check_claim(self, claim: str, entries: list[str]) -> str:
+        """Follow every game. A claim to win must also leave no way to go round for ever."""
+        if not (found := re.fullmatch("claim ([XO]) (wins|never-loses)", claim)):
+            raise RejectedError(f"expected a claim, and found {claim[:60]!r}")
+        (seat, result), game, strategy = found.groups(), self.game, {}
+        for entry in entries:
+            position, (line, chosen) = game.start(), json.loads(entry)
+            for name in line:
+                position = game.play(position, self.moves(position)[name])
+            strategy[position] = chosen
+        reached, following = [(game.start(), list[str]())], {game.start(): list[Any]()}
+        unused = len(entries)
+        for position, line in reached:
+            moves, winner, why = self.moves(position), game.winner(position), ""
+            if not moves and winner != seat and (winner or result == "wins"):
+                why = "it has lost" if winner else "the game is drawn"
+            elif moves and game.turn(position) == seat:
+                chosen, unused = strategy.get(position), unused - 1
+                is_legal = isinstance(chosen, list) and chosen and set(chosen) <= moves.keys()
+                why = "" if is_legal else "a move is missing or illegal"
+                moves = {name: moves[name] for name in chosen or () if is_legal}
+            if why:
+                raise RejectedError(f"as {seat}, after the moves {json.dumps(line)}, {why}")
+            for name, move in moves.items():
+                following[position].append(after := game.play(position, move))
+                if after not in following:
+                    following[after] = []
+                    reached.append((after, [*line, name]))
+        if unused:
+            raise RejectedError("an entry is repeated or never reached")
+        try:
+            graphlib.TopologicalSorter(following if result == "wins" else {}).prepare()
+        except graphlib.CycleError as cycle:
+            line = json.dumps(dict(reached)[cycle.args[1][0]])
+            raise RejectedError(
+                f"as {seat}, after the moves {line}, play can go on for ever"
+            ) from None
+        return _proved(self.name, seat, result, len(entries))
+
+
+def _proved(game: str, seat: str, result: str, entries: int) -> str:
     outcome = result.replace("-", " ")
-    return f"On {rules.name}, {seat} {outcome} against every defence ({entries:,} positions)."
+    return f"On {game}, {seat} {outcome} against every defence ({entries:,} positions)."
 
 
 def read_lines(path: str) -> Iterator[str]:
@@ -136,33 +236,44 @@ def read_lines(path: str) -> Iterator[str]:
         comments = 0
         while line := file.readline(4096):
             comments += line.startswith(b"#")
-            if len(line) == 4096 or comments > 100:
+            if line.startswith(b"[[") and not line.endswith(b"\n"):  # a line of play may be long
+                line += file.readline(1 << 20)
+            elif len(line) == 4096 or comments > 100:
                 raise RejectedError("a line is over 4,095 bytes long, or over 100 are comments")
             if not line.startswith(b"#"):
                 yield line.decode("utf-8-sig", "replace").rstrip()
 
 
-def check(path: str) -> list[str]:
+def check(path: str, game: str | None = None) -> list[str]:
     lines = read_lines(path)
-    if next(lines, "") != "noughts certificate 1":
-        raise RejectedError("it doesn't start with `noughts certificate 1`")
-    rules = Rules(next(lines, ""))
+    if next(lines, "") not in ("noughts certificate 1", "noughts certificate 2"):
+        raise RejectedError("it doesn't start with `noughts certificate 1` or 2")
+    header, proved = next(lines, ""), list[str]()
+    rules = OwnGame(header, game) if header.startswith("game") or game else Rules(header)
     most = Path(path).stat().st_size or math.inf  # even compressed, an entry takes over a byte
-    proved = [check_claim(rules, next(lines, ""), lines, most)]
-    if (line := next(lines, "")).startswith("claim"):
-        proved.append(check_claim(rules, line, lines, most))
-        line = next(lines, "")
+    line = next(lines, "")
+    while not proved or (line.startswith("claim") and len(proved) < 2):
+        if isinstance(rules, Rules):
+            proved.append(check_claim(rules, line, lines, most))
+            line = next(lines, "")
+            continue
+        claim, entries = line, list[str]()
+        while (line := next(lines, "")).startswith("[") and len(entries) < most:
+            entries.append(line)
+        proved.append(rules.check_claim(claim, entries))
     if line != "end" or any(islice(lines, 100)) or next(lines, None) is not None:
         raise RejectedError(f"expected `end` and then no more, at the line {line[:60]!r}")
     return proved
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit("usage: python checker.py FILE")
+    if len(sys.argv) != 2 and (len(sys.argv) != 4 or sys.argv[2] != "--game"):
+        sys.exit("usage: python checker.py FILE [--game game.py:Class]")
     try:
-        print("\n".join(["The certificate holds.", *check(sys.argv[1])]))
+        print("\n".join(["The certificate holds.", *check(*sys.argv[1::2])]))
     except (RejectedError, OSError, EOFError, zlib.error) as problem:
         sys.exit(f"The certificate is rejected: {problem}.")
     except MemoryError:
         sys.exit("The certificate is too large for this machine's memory, and was not checked.")
+    except Exception as problem:
+        sys.exit(f"The certificate is rejected: an entry or the game's class gave {problem!r}.")

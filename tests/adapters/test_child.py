@@ -170,7 +170,7 @@ def test_a_loop_in_a_window_is_named_by_its_line():
 
 @pytest.mark.parametrize("line", ["from game.rules import first", "from .rules import first"])
 def test_a_file_in_a_package_is_run_from_the_folder_above(line):
-    bot("first = str.index", "games/lines/rules.py")
+    bot("first = str.index", "game/rules.py")
     assert is_first_free(bot(f"{line}\ndef move(b): return first(b, '.')", "game/bot.py"))
 
 

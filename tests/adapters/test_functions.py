@@ -10,10 +10,10 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.games.lines.board import SEATS
-from noughts.judging.proof import reachable
+from noughts.core.game import SEATS
+from noughts.core.proof import reachable
 
-from helpers import position
+from helpers import position, texts_of
 
 
 def free(board):
@@ -28,7 +28,7 @@ def cpu1():
 @cache
 def choices():
     graph = cpu1().graph
-    texts = [graph.board.text(code) for code in graph.code[graph.playable]]
+    texts = texts_of(graph, graph.playable)
     return {text: tuple(cpu1().moves(text)) for text in texts}
 
 

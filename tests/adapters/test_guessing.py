@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 import noughts
 from noughts import InputError
 from noughts.cli import app
-from noughts.judging.judge import judge
 
 import referee
+from helpers import explained
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
@@ -119,7 +119,7 @@ AS_WRITTEN = [
 
 @pytest.mark.parametrize("code", AS_WRITTEN)
 def test_it_is_judged_as_its_author_plays_it(code):
-    for seat, found in judge(noughts.load(code), opponents=()).seats.items():
+    for seat, found in explained(noughts.load(code), opponents=()).seats.items():
         assert (found.blunders, found.missed_wins) == faults_of_sensible(seat)
         assert found.unbeatable == (seat == "X")
 

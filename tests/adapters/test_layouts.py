@@ -13,7 +13,6 @@ import pytest
 import noughts
 from noughts import InputError
 from noughts.core.minimax import minimax
-from noughts.games.lines.symmetry import canonical_positions
 
 import referee
 from known_tables import (
@@ -262,7 +261,7 @@ def test_keys_by_base_3_index(tmp_path):
 
 
 def test_one_board_per_symmetry_class():
-    stored = {TEXTS[position] for position in canonical_positions(GRAPH)}
+    stored = {TEXTS[position] for position in GRAPH.game.canonical_positions(GRAPH)}
     data = {board: values for board, values in known("blind").items() if board in stored}
     with pytest.raises(InputError, match="--symmetry"):
         noughts.load(data)
@@ -281,7 +280,9 @@ def test_one_value_per_position(owner):
 
 def test_values_of_positions_per_symmetry_class():
     value = minimax(GRAPH)
-    data = {TEXTS[position]: int(value[position]) for position in canonical_positions(GRAPH)}
+    data = {
+        TEXTS[position]: int(value[position]) for position in GRAPH.game.canonical_positions(GRAPH)
+    }
     assert_plays(noughts.load(data, symmetry=True), known("perfect:X"))
 
 

@@ -63,7 +63,7 @@ def with_one_move(board, square):
     """Perfect play, but for one position. Without a square it forfeits there half the time."""
     agent = noughts.load("perfect")
     moves, policy = agent.graph.moves(position(agent.graph, board)), agent.policy.copy()
-    policy[moves] = agent.graph.square[moves] == square - 1 if square else policy[moves] / 2
+    policy[moves] = agent.graph.action[moves] == square - 1 if square else policy[moves] / 2
     return replace(agent, policy=policy, ratings=policy)
 
 

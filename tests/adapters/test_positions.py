@@ -2,9 +2,9 @@ from itertools import product
 
 import pytest
 
-from noughts.core.graph import build_graph
-from noughts.core.positions import parse_positions, read_positions
+from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
+from noughts.games.positions import parse_positions, read_positions
 from noughts.support.errors import InputError
 
 
@@ -42,7 +42,7 @@ def test_ways_to_write_a_position(board, texts, expected):
 )
 def test_just_the_unfinished_positions_of_the_game_are_accepted(text):
     board = Board.model_validate(text)
-    graph, accepted = build_graph(board), set()
+    graph, accepted = graph_of(board), set()
     for cells in product("XO.", repeat=board.squares):
         try:
             accepted.update(parse_positions(["".join(cells)], board).written)

@@ -7,18 +7,19 @@ import noughts
 from noughts import InputError
 from noughts.core.graph import graph_of
 from noughts.core.minimax import move_values
+from noughts.games.lines.board import STANDARD
 
-from helpers import position
+from helpers import position, text_of, texts_of
 
-GRAPH = graph_of()
+GRAPH = graph_of(STANDARD)
 
 
 def all_worths():
     """By board, per square: its result under best play, or None if it is taken."""
-    values, squares = move_values(GRAPH).tolist(), GRAPH.square.tolist()
+    values, squares = move_values(GRAPH).tolist(), GRAPH.action.tolist()
     for at in np.flatnonzero(GRAPH.playable).tolist():
         found = {squares[move]: values[move] for move in GRAPH.moves(at)}
-        yield GRAPH.board.text(GRAPH.code[at]), tuple(found.get(square) for square in range(9))
+        yield text_of(GRAPH, at), tuple(found.get(square) for square in range(9))
 
 
 worths = dict(all_worths()).get
@@ -71,7 +72,7 @@ def test_without_a_mask_values_are_played_as_argmax_plays_them():
     assert verdict.unbeatable
     assert verdict.other_readings == [{"options": "--ties all", "unbeatable": False}]
     assert noughts.verify(values, seat="O", mask=False, ties="all").seats["O"].forfeits
-    rows = {text: values(text) for text in map(GRAPH.board.text, GRAPH.code[GRAPH.playable])}
+    rows = {text: values(text) for text in texts_of(GRAPH, GRAPH.playable)}
     assert verdict.other_readings[0] in noughts.verify(rows, seat="O", mask=False).other_readings
 
 

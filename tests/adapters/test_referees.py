@@ -10,7 +10,7 @@ import pytest
 
 import noughts
 from noughts import InputError
-from noughts.agents.export import csv_lines
+from noughts.agents.export import csv_rows
 from noughts.agents.hunter import hunter
 from noughts.core.odds import odds_by_seat
 from noughts.core.policy import greedy
@@ -37,7 +37,7 @@ def game(spiel):
 @pytest.fixture(scope="module")
 def histories(graph):
     """OpenSpiel's key for every unfinished game, with its position."""
-    found, square, child = [("", 0)], graph.square.tolist(), graph.child.tolist()
+    found, square, child = [("", 0)], graph.action.tolist(), graph.child.tolist()
     moves = [graph.moves(position) for position in range(len(graph.code))]
     for key, at in found:
         after = [m for m in moves[at] if moves[child[m]]]
@@ -48,7 +48,7 @@ def histories(graph):
 def by_history(name, histories):
     agent = noughts.load(name)
     graph = agent.graph
-    pairs = list(zip(graph.square.tolist(), agent.policy.tolist(), strict=True))
+    pairs = list(zip(graph.action.tolist(), agent.policy.tolist(), strict=True))
     return {key: pairs[graph.first[at] : graph.first[at + 1]] for key, at in histories}
 
 
@@ -109,7 +109,7 @@ def test_histories_that_disagree(spiel, game):
     assert "depends on the order" in agent.notes[-1]
     assert odds.win - odds.loss == pytest.approx(expected(game.new_initial_state()))
     with pytest.raises(InputError, match="more often"):
-        list(csv_lines(agent))
+        list(csv_rows(agent))
 
 
 def test_a_table_by_history_needs_no_library(histories):

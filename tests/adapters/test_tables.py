@@ -17,13 +17,13 @@ from noughts import InputError
 from noughts.adapters.names import parse
 from noughts.adapters.options import flags_as_settings
 from noughts.agents.catalog import PLAYERS
-from noughts.agents.export import csv_lines
+from noughts.agents.export import csv_rows
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 
 import referee
-from helpers import outside_data, summary
+from helpers import outside_data, summary, text_of, texts_of
 
 # By seat: sub-optimal positions, plies of the shortest loss, and wins against random.
 REAL = {
@@ -122,7 +122,9 @@ def test_seat_chooses_for_any_agent(tmp_path):
 
 def assert_round_trip(agent, tmp_path, board=None):
     path = tmp_path / "export.csv"
-    path.write_text("".join(csv_lines(agent)))
+    path.write_text(
+        "".join(",".join(row) + "\n" for row in (map(str, one) for one in csv_rows(agent)))
+    )
     before, after = noughts.verify(agent), noughts.verify(path, board=board)
     assert before.seats.keys() == after.seats.keys()
     for seat, found in before.seats.items():
@@ -312,8 +314,8 @@ def test_probabilities_whose_largest_is_always_right_are_undecided():
     table = {}
     for at in np.flatnonzero(graph.playable):
         moves, weights = graph.moves(at), np.zeros(9)
-        weights[graph.square[moves]] = perfect[moves] / perfect[moves].sum()
-        table[graph.board.text(graph.code[at])] = weights
+        weights[graph.action[moves]] = perfect[moves] / perfect[moves].sum()
+        table[text_of(graph, at)] = weights
     verdict = noughts.verify(table)
     assert (verdict.unbeatable, verdict.stopped_by, bool(verdict)) == (None, "reading", False)
     assert "--answers values" in verdict.caveats[0]
@@ -323,7 +325,7 @@ def test_probabilities_whose_largest_is_always_right_are_undecided():
 def test_rows_from_the_bottom_are_told_by_gravity():
     model = noughts.load("perfect", board="3x4x3+gravity")
     graph, table = model.graph, {}
-    for text in map(graph.board.text, graph.code[graph.playable][:900]):
+    for text in texts_of(graph, graph.playable)[:900]:
         table[text[8:] + text[4:8] + text[:4]] = (model.moves(text)[0] - 1) % 4
     agent = noughts.load(table, board="3x4x3+gravity")
     assert "bottom row comes first" in agent.notes[0]

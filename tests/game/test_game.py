@@ -1,18 +1,17 @@
 import numpy as np
 import pytest
 
-from noughts.core.graph import build_graph
+from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax, move_values
-from noughts.games.lines.board import Board, encode
-from noughts.games.lines.symmetry import canonical_moves, canonical_positions
+from noughts.games.lines.board import Board
 from noughts.pipeline.jobs import graph as graph_job
 
 import referee
-from helpers import outside_data, position, rows
+from helpers import cells, outside_data, position, rows, text_of, texts_of
 
 
 def texts(graph):
-    return [graph.board.text(code) for code in graph.code]
+    return texts_of(graph)
 
 
 def test_the_counts_of_positions(graph):
@@ -23,7 +22,7 @@ def test_the_counts_of_positions(graph):
 
 
 def test_the_counts_up_to_symmetry(graph):
-    plies = np.bitwise_count(graph.code[np.unique(canonical_positions(graph))])
+    plies = np.bitwise_count(graph.code[np.unique(graph.game.canonical_positions(graph))])
     assert np.bincount(plies).tolist() == [1, 3, 12, 38, 108, 174, 204, 153, 57, 15]
 
 
@@ -41,7 +40,7 @@ def test_every_move_and_value_is_the_referees(graph):
     boards, value = texts(graph), minimax(graph)
     for index, board in enumerate(boards):
         moves = graph.moves(index)
-        assert graph.square[moves].tolist() == referee.free(board)
+        assert graph.action[moves].tolist() == referee.free(board)
         expected = [referee.after(board, square) for square in referee.free(board)]
         assert [boards[child] for child in graph.child[moves]] == expected
         assert value[index] == referee.value(board, "X")
@@ -55,7 +54,7 @@ def test_the_final_positions_are_the_uci_endgames(graph):
         for row in rows(outside_data("uci-endgames.csv"))
     }
     ours = {
-        graph.board.text(graph.code[final]): "positive" if graph.result[final] == 1 else "negative"
+        text_of(graph, final): "positive" if graph.result[final] == 1 else "negative"
         for final in np.flatnonzero(~graph.playable)
     }
     assert ours == theirs
@@ -63,16 +62,16 @@ def test_the_final_positions_are_the_uci_endgames(graph):
 
 def test_finding_positions_and_moves(graph):
     moves = np.arange(len(graph.child))
-    assert (graph.find(graph.code) == np.arange(len(graph.code))).all()
-    assert (graph.find_moves(graph.parent(moves), graph.square) == moves).all()
-    impossible = np.array([encode(text) for text in ("O........", "XX.......", "XXXOOO...")])
-    assert graph.find(impossible).tolist() == [-1, -1, -1]
+    assert (graph.locate(graph.boards(slice(None))) == np.arange(len(graph.code))).all()
+    assert (graph.find_moves(graph.parent(moves), graph.action) == moves).all()
+    impossible = cells("O........", "XX.......", "XXXOOO...")
+    assert graph.locate(impossible).tolist() == [-1, -1, -1]
     taken, over = position(graph, "X........"), position(graph, "XXXOO....")
     assert graph.find_moves(np.array([taken, over, -1]), np.array([0, 8, 0])).tolist() == [-1] * 3
 
 
 def test_symmetric_moves_share_a_representative_and_no_others_do(graph):
-    canonical, classes = canonical_moves(graph), canonical_positions(graph)
+    canonical, classes = graph.game.canonical_moves(graph), graph.game.canonical_positions(graph)
     assert canonical[:9].tolist() == [0, 1, 0, 1, 4, 1, 0, 1, 0]
     assert (classes[graph.child[canonical]] == classes[graph.child]).all()
 
@@ -93,20 +92,20 @@ def test_symmetric_moves_share_a_representative_and_no_others_do(graph):
     ],
 )
 def test_larger_boards(shape, positions, classes, value):
-    graph = build_graph(Board.model_validate(shape))
+    graph = graph_of(Board.model_validate(shape))
     assert (len(graph.code), minimax(graph)[0]) == (positions, value)
     if classes:
-        assert (canonical_positions(graph) == np.arange(positions)).sum() == classes
+        assert (graph.game.canonical_positions(graph) == np.arange(positions)).sum() == classes
 
 
 def test_a_board_on_its_side_is_the_same_game():
-    wide, tall = (build_graph(Board.model_validate(shape)) for shape in ("2x5x3", "5x2x3"))
+    wide, tall = (graph_of(Board.model_validate(shape)) for shape in ("2x5x3", "5x2x3"))
     assert wide.ply_start.tolist() == tall.ply_start.tolist()
     assert sorted(minimax(wide)) == sorted(minimax(tall))
 
 
 def test_a_saved_graph_is_mapped_and_not_copied(graph, tmp_path):
-    graph_job.graph(graph.board, tmp_path / "graph")
-    mapped = graph_job.map_graph(tmp_path / "graph")
+    graph_job.graph(graph.game, tmp_path / "graph")
+    mapped = graph_job.open_graph(graph.game, tmp_path / "graph")
     assert all(np.array_equal(a, b) for a, b in zip(graph, mapped, strict=True))
     assert not any(array.flags.owndata or array.flags.writeable for array in mapped)

@@ -9,11 +9,11 @@ import pytest
 import noughts
 from noughts.agents.agent import Agent, Doubt
 from noughts.agents.catalog import Player, player
-from noughts.core.graph import build_graph
+from noughts.core.graph import graph_of
 from noughts.games.lines import rules
 from noughts.judging import sentences
 from noughts.judging.arena import stat_sheet
-from noughts.judging.judge import Interrupted, judge_within, warm_up
+from noughts.judging.judge import Budget, Interrupted, judge, within_budget
 from noughts.judging.reach import Reach
 
 from referee import Referee, after, mover
@@ -26,7 +26,11 @@ CONNECT_FOUR = board_of("connect4")
 @pytest.fixture(scope="module", autouse=True)
 def _compiled():
     """Or compiling would use up the short budgets here."""
-    warm_up(CONNECT_FOUR)
+    judge(Player("random", CONNECT_FOUR), Budget(0.1, 100))
+
+
+def judge_within(agent, *budget):
+    return within_budget(agent, Budget(*budget))
 
 
 class Asked(Agent):
@@ -35,7 +39,7 @@ class Asked(Agent):
     name = "bot"
 
     def __init__(self, board, answer, seats="XO"):
-        self.board, self._answer, self.seats = board, answer, tuple(seats)
+        self.game, self._answer, self.seats = board, answer, tuple(seats)
 
     def answer(self, boards):
         return self._answer(boards)
@@ -139,7 +143,7 @@ def test_a_loss_that_does_not_replay_is_neither_shown_nor_forgotten():
     agent.sample, agent.loses = mirror, lambda side, line: False
     (found,) = judge_within(agent, 0.5, 100).seats.values()
     assert (found.unbeatable, found.losing_line, found.stopped_by) == (None, None, "erratic")
-    assert judge_within(Asked(agent.board, mirror, "O"), 60, 100)
+    assert judge_within(Asked(agent.game, mirror, "O"), 60, 100)
 
 
 def test_a_complete_walk_proves_nothing_without_evidence():
@@ -206,19 +210,19 @@ def test_a_forfeit_is_a_loss():
 
 @pytest.mark.parametrize("name", ["3x3x3+misere", "3x4x3+gravity"])
 def test_players_answer_as_their_tables_do(name):
-    graph = build_graph(board_of(name))
+    graph = graph_of(board_of(name))
     boards = graph.boards(np.flatnonzero(graph.playable))
     for name in ("random", "heuristic", "perfect"):
         listed = player(name, graph)
-        assert (Player(name, graph.board).answer(boards) == listed.answer(boards)).all()
+        assert (Player(name, graph.game).answer(boards) == listed.answer(boards)).all()
 
 
 def test_both_kinds_of_match_follow_the_exact_odds_forfeits_included():
-    graph = build_graph(board_of("3x4x3+gravity"))
+    graph = graph_of(board_of("3x4x3+gravity"))
     careful, careless = player("heuristic", graph), player("random", graph)
     careless = replace(careless, policy=0.9 * careless.policy)
     listed = stat_sheet(careless, careful, 20_000, 1)
-    sampled = stat_sheet(Asked(graph.board, careless.answer), careful, 20_000, 1)
+    sampled = stat_sheet(Asked(graph.game, careless.answer), careful, 20_000, 1)
     for exact, seating in zip(listed["seatings"], sampled["seatings"], strict=True):
         assert exact["p_x"] + exact["p_draw"] + exact["p_o"] == pytest.approx(1)
         assert (seating["games"], seating["p_x"]) == (10_000, None)

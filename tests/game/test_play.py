@@ -31,7 +31,7 @@ def session(monkeypatch, capsys):
 
 def preferring(graph, squares):
     """An opponent that takes the first of these squares that is free."""
-    ratings = [-squares.index(s + 1) if s + 1 in squares else -99.0 for s in graph.square]
+    ratings = [-squares.index(s + 1) if s + 1 in squares else -99.0 for s in graph.action]
     return rated_agent("bot", graph, np.array(ratings, dtype=float))
 
 

@@ -10,8 +10,8 @@ from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.odds import game_odds, odds_by_seat
 from noughts.core.policy import greedy
+from noughts.core.proof import prove
 from noughts.games.lines.board import Board
-from noughts.judging.proof import prove
 from noughts.support.errors import InputError
 from noughts.support.sources import imported_by
 

@@ -18,7 +18,7 @@ def test_the_exact_odds(graph, variation):
 
 
 def test_the_two_kinds_of_drawn_filling(graph):
-    x = has_line(graph.board, np.arange(512, dtype=np.uint64))
+    x = has_line(graph.game, np.arange(512, dtype=np.uint64))
     o = x[::-1]
     assert ((x & o).sum(), (~x & ~o).sum()) == (84, 32)
 

@@ -7,12 +7,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from noughts.core.graph import build_graph
+from noughts.core.game import ILLEGAL, UNKNOWN
+from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.positions import parse_positions, read_positions
 from noughts.games.lines.board import Board
 from noughts.games.lines.lookahead import rate_moves
-from noughts.games.lines.solver import ILLEGAL, UNKNOWN, Solver
+from noughts.games.lines.solver import Solver
+from noughts.games.positions import parse_positions, read_positions
 
 from helpers import outside_data
 
@@ -89,7 +90,7 @@ class Referee:
 
 
 def assert_agrees_with_the_graph(board, most, **options):
-    graph = build_graph(board)
+    graph = graph_of(board)
     value = minimax(graph)
     chosen = np.random.default_rng(0).permutation(len(value))[:most]
     chosen = np.union1d(chosen, np.arange(min(200, len(value))))
@@ -100,7 +101,7 @@ def assert_agrees_with_the_graph(board, most, **options):
     moves = graph.moves_of(chosen)
     row = np.repeat(np.arange(len(chosen)), np.diff(graph.first)[chosen])
     expected = np.full(boards.shape, ILLEGAL)
-    expected[row, graph.square[moves]] = graph.turn[chosen][row] * value[graph.child[moves]]
+    expected[row, graph.action[moves]] = graph.turn[chosen][row] * value[graph.child[moves]]
     assert (solver.move_values(boards) == expected).all(), board.name
     keeps = Solver(board).keeps_value(boards, values)
     assert ((keeps == 1) == (expected == values[:, None])).all(), board.name
@@ -204,7 +205,7 @@ def test_the_signs_of_pons_positions(name, most):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_budget_gives_the_right_value_or_none(variant):
     board = game(f"3x4x3{variant}")
-    graph = build_graph(board)
+    graph = graph_of(board)
     boards, right = graph.boards(np.arange(500)), (graph.turn * minimax(graph))[:500]
     solver, unknown = Solver(board), []
     for nodes in (1, 3, 10, 100, None):

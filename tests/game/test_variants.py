@@ -8,16 +8,16 @@ import pytest
 
 from noughts.agents.catalog import player
 from noughts.agents.walk import walk
-from noughts.core.graph import build_graph
+from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.odds import game_odds
+from noughts.core.proof import prove
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
-from noughts.games.lines.listing import advance, empty_board, estimated_positions, is_enumerable
-from noughts.games.lines.symmetry import canonical_positions, symmetries
+from noughts.games.lines.listing import advance, estimated_positions, is_enumerable
+from noughts.games.lines.symmetry import symmetries
 from noughts.judging import random_games
 from noughts.judging.arena import stat_sheet
-from noughts.judging.proof import prove
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 
@@ -30,7 +30,7 @@ TALL_BOARDS = [board_of("15x2x2+gravity"), board_of("6x3x2+gravity+misere")]
 
 @pytest.fixture(scope="module", params=SMALL_BOARDS + TALL_BOARDS, ids=lambda board: board.name)
 def game(request):
-    board, graph = request.param, build_graph(request.param)
+    board, graph = request.param, graph_of(request.param)
     return graph, Referee(**board.model_dump()), [board.text(code) for code in graph.code]
 
 
@@ -39,21 +39,21 @@ def test_positions_moves_and_values(game):
     assert sorted(texts) == sorted(referee.reached())
     assert minimax(graph).tolist() == [referee.value(text, "X") for text in texts]
     moves = [(text, square) for text in texts for square in referee.free(text)]
-    assert graph.square.tolist() == [square for _, square in moves]
+    assert graph.action.tolist() == [square for _, square in moves]
     assert [texts[child] for child in graph.child] == [after(*move) for move in moves]
     assert graph.wins.tolist() == [referee.winner(after(t, s)) == mover(t) for t, s in moves]
     every_move = np.arange(len(moves))
-    assert (graph.find_moves(graph.parent(every_move), graph.square) == every_move).all()
+    assert (graph.find_moves(graph.parent(every_move), graph.action) == every_move).all()
     assert (graph.locate(as_boards(texts)) == np.arange(len(texts))).all()
-    assert len(texts) <= estimated_positions(graph.board)
+    assert len(texts) <= estimated_positions(graph.game)
 
 
 def test_symmetric_positions_have_one_value(game):
     graph, _, _ = game
-    assert (minimax(graph)[canonical_positions(graph)] == minimax(graph)).all()
+    assert (minimax(graph)[graph.game.canonical_positions(graph)] == minimax(graph)).all()
     boards = graph.boards(np.arange(len(graph.code)))
-    images = np.array([graph.locate(boards[:, order]) for order in symmetries(graph.board)])
-    assert (images.min(axis=0) == canonical_positions(graph)).all()
+    images = np.array([graph.locate(boards[:, order]) for order in symmetries(graph.game)])
+    assert (images.min(axis=0) == graph.game.canonical_positions(graph)).all()
 
 
 def test_the_walk_asks_once_about_what_can_be_reached_and_the_proof_agrees(game):
@@ -112,8 +112,8 @@ def test_the_hunter_wins_as_often_as_keeping_the_value_allows(game):
 
 @pytest.mark.parametrize("board", SMALL_BOARDS, ids=lambda board: board.name)
 def test_random_games(board):
-    graph, referee = build_graph(board), Referee(**board.model_dump())
-    fillings = ["".join(marks) for marks in product("XO", repeat=graph.board.squares)]
+    graph, referee = graph_of(board), Referee(**board.model_dump())
+    fillings = ["".join(marks) for marks in product("XO", repeat=graph.game.squares)]
     lines = [referee.has_line(text, "X") - referee.has_line(text, "O") for text in fillings]
     order = (-1, 0, 1) if referee.misere else (1, 0, -1)
     exact = {
@@ -156,13 +156,13 @@ def test_the_rules_on_large_boards(name):
     ],
 )
 def test_known_games(name, positions, value, at_random):
-    graph = build_graph(board_of(name))
-    assert (len(graph.code), minimax(graph)[0], graph.board.name) == (positions, value, name)
+    graph = graph_of(board_of(name))
+    assert (len(graph.code), minimax(graph)[0], graph.game.name) == (positions, value, name)
     assert random_games.exact_odds(graph, "alternate") == pytest.approx(at_random, abs=1e-6)
 
 
 def test_only_the_centre_holds_the_draw_under_misere():
-    graph = build_graph(board_of("3x3x3+misere"))
+    graph = graph_of(board_of("3x3x3+misere"))
     assert minimax(graph)[graph.child[:9]].tolist() == [-1] * 4 + [0] + [-1] * 4
 
 
@@ -172,7 +172,7 @@ def test_only_the_centre_holds_the_draw_under_misere():
     [("5x4x4+gravity", 1_706_255), ("4x5x4+gravity", 3_945_711), ("6x4x4+gravity", 15_835_683)],
 )
 def test_tromps_counts_of_small_connect_fours(name, positions):
-    graph = build_graph(board_of(name))
+    graph = graph_of(board_of(name))
     assert (len(graph.code), minimax(graph)[0]) == (positions, 0)
     shares = random_games.play(graph, "fill", 100_000, stream(1)) / 100_000
     assert shares == pytest.approx(random_games.exact_odds(graph, "fill"), abs=0.01)
@@ -180,7 +180,7 @@ def test_tromps_counts_of_small_connect_fours(name, positions):
 
 def test_tromps_counts_of_connect_four_by_ply():
     def sizes(board):
-        layer = empty_board()
+        layer = board.keys(board.start())
         for ply in range(board.squares):
             yield len(layer.x)
             _, layer = advance(layer, ply, rules.legal(board, *layer))
@@ -196,7 +196,7 @@ def test_the_limit_is_a_count_of_positions():
     assert estimated_positions(board_of("5x5x4+gravity")) == pytest.approx(69_763_700, rel=0.05)
     for name in ("5x5x4+gravity", "3x6x3", "connect4", "8x8x2"):
         with pytest.raises(InputError, match="more than the 25,000,000"):
-            build_graph(board_of(name))
+            graph_of(board_of(name))
 
 
 def test_a_board_reads_as_people_write_it():
@@ -209,6 +209,6 @@ def test_a_board_reads_as_people_write_it():
 
 
 def test_a_match_with_gravity_names_the_squares_of_its_openings():
-    any_move = player("random", build_graph(board_of("3x3x3+gravity")))
+    any_move = player("random", graph_of(board_of("3x3x3+gravity")))
     seating, _ = stat_sheet(any_move, any_move, 100, seed=1)["seatings"]
     assert [opening["square"] for opening in seating["openings"]] == [7, 8, 9]

@@ -35,7 +35,7 @@ def test_a_resumed_run_writes_the_bytes_of_an_uninterrupted_one(graph, tmp_path,
 def test_a_checkpoint_knows_its_board_and_grows_with_what_was_learned(tmp_path):
     graph = graph_of(Board(rows=3, columns=4, line=3))
     small, large = (saved(tmp_path / f"{n}.npz", graph, episodes=n) for n in (10, 10_000))
-    assert load_checkpoint(small).graph.board == graph.board
+    assert load_checkpoint(small).graph.game == graph.game
     assert small.stat().st_size < 3000 < large.stat().st_size
 
 
@@ -50,7 +50,7 @@ def test_format_version_1_still_opens_whole(method):
     assert training.model.learned().sum() == len(stored["square"]) > 20
     for row, (code, square) in enumerate(zip(stored["board_code"], stored["square"], strict=True)):
         moves = graph.moves(graph.code.tolist().index(code))
-        (move,) = [move for move in moves if graph.square[move] == square - 1]
+        (move,) = [move for move in moves if graph.action[move] == square - 1]
         for column in training.model.table.dtype.names:
             assert training.model.table[column][training.model.entry[move]] == stored[column][row]
 

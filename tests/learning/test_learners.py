@@ -184,7 +184,7 @@ def test_bounds_hears_no_result_that_it_has_not_played_into(graph, name):
     def with_results_changed(where):
         result = np.where(where, (graph.result == 0) * -graph.turn, graph.result).astype(np.int8)
         result.flags.writeable = False
-        return graph._replace(result=result)
+        return graph.changed(result=result)
 
     changed = with_results_changed(unmet)
     assert (minimax(changed) != minimax(graph)).sum() > 1000

@@ -163,7 +163,7 @@ def test_the_quick_proof_finds_a_real_loss_just_if_there_is_one(board, episodes)
 def test_a_walk_that_meets_a_limit_proves_nothing():
     agent = agent_of(trained("connect4", 100).model)
     for limit in ("compiled_questions", "nodes", "corrections"):
-        assert not walk_seat(agent, "X", 1, Effort(**{limit: 1}), Solver(agent.board)).is_complete
+        assert not walk_seat(agent, "X", 1, Effort(**{limit: 1}), Solver(agent.game)).is_complete
 
 
 @pytest.mark.parametrize("board", ["4x4x4+gravity", "4x4x3+gravity+misere"])

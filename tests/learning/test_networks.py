@@ -17,7 +17,7 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes
 from noughts.learning.networks.layers import adam, forward, gradients, product
-from noughts.learning.networks.model import Replay, movers_view
+from noughts.learning.networks.model import Replay
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.errors import InputError
@@ -112,11 +112,11 @@ def test_the_search_finds_good_moves_with_no_help_from_the_network(board):
     values = move_values(graph)
     for start in starts:
         row = int(model.replay.state()["moves_played"])
-        marks = np.column_stack(graph.masks(start[None]))
+        marks = np.column_stack(graph.game.keys_of(graph.code[start[None]]))
         model.play(marks)
         policy, moves = model.replay.state()["replay.policy"][row], graph.moves(start)
-        assert policy[graph.square[moves]].sum() == pytest.approx(1)
-        assert values[moves][policy[graph.square[moves]].argmax()] == values[moves].max()
+        assert policy[graph.action[moves]].sum() == pytest.approx(1)
+        assert values[moves][policy[graph.action[moves]].argmax()] == values[moves].max()
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_the_onnx_file_rates_every_board_as_the_checkpoint_does(method, board, e
     exported = onnx_bytes(training)
     onnx.checker.check_model(exported, full_check=True)
     boards = graph.boards(np.flatnonzero(graph.playable))
-    views = movers_view(boards).astype(np.float32)
+    views = (boards * graph.game.turns(boards)[:, None]).astype(np.float32)
     theirs, *values = onnxruntime.InferenceSession(exported).run(None, {"board": views})
     assert np.array_equal(theirs, training.model.rate(boards))
     assert len(values) == (method == "alphazero")

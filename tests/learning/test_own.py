@@ -8,17 +8,19 @@ import numpy as np
 import pytest
 
 import noughts
+from noughts.core.game import Game
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
 from noughts.learning.check import _Trial
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.own.learner import from_class
 from noughts.learning.own.values import typed
 from noughts.learning.training import Training
-from noughts.pipeline.config import frozen, load_settings, read_config
+from noughts.pipeline.config import frozen, load_settings
 from noughts.support.errors import InputError
+from noughts.support.yaml_files import read_config
 from noughts.worker.classes import load_class
 
 import helpers
@@ -59,7 +61,7 @@ def test_the_example_learns_under_other_rules(board):
 
 
 def test_the_game_is_the_rules(graph):
-    game = Game(graph)
+    game = Environment(graph).for_users
     board = game.start(0)
     for square in (0, 3, 1, 4):
         board = game.play(board, square)
@@ -67,11 +69,11 @@ def test_the_game_is_the_rules(graph):
     assert (game.turn(board), game.moves(np.array(board))) == (1, (2, 5, 6, 7, 8))
     won = game.play(list(board), 2)
     assert (game.moves(won), game.result(won), game.result(board)) == ((), 1, 0)
-    with pytest.raises(ValueError, match="legal squares"):
+    with pytest.raises(ValueError, match="legal moves"):
         game.play(board, 0)
     with pytest.raises(ValueError, match="no game reaches"):
         game.moves((1,) * 9)
-    falling = Game(graph_of(Board(gravity=True)))
+    falling = Environment(graph_of(Board(gravity=True))).for_users
     assert falling.moves(falling.start(0)) == (6, 7, 8)
 
 
@@ -191,7 +193,7 @@ def test_text_from_a_config_takes_the_kind_of_the_default(edited, graph):
         (
             "play(board, square)",
             "play(board, 9)",
-            r"`after = game.play\(board, 9\)`.* legal squares",
+            r"`after = game.play\(board, 9\)`.* legal moves",
         ),
         ("import numpy as np", "import nompy", r"^mine.py, line 8: `import nompy`: importing"),
         ("class Sarsa:", "class Sarsa", r"^mine.py, line 11: `class Sarsa`: .*SyntaxError"),

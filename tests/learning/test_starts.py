@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
+from noughts.core.game import SEATS
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
 from noughts.core.policy import greedy
-from noughts.games.lines.board import SEATS, Board
+from noughts.core.proof import prove, reachable
+from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
-from noughts.judging.proof import prove, reachable
 from noughts.learning.catalog import make_learner, methods
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.moves import reachable_ratings
 from noughts.learning.starts import Starts
 from noughts.learning.training import Training
@@ -33,7 +34,7 @@ def same(a, b):
 def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
     training = run(graph, "td", episodes, starts="mistakes")
     policy, rate = greedy(graph, training.ratings()), training.model.rate
-    found, is_safe = Starts(training.game, training.learner).suboptimal(rate)
+    found, is_safe = Starts(training.env, training.learner).suboptimal(rate)
     assert is_safe == proof_record(training.agent("td"))["secures_value"]
     assert len(found) == sum(prove(graph, minimax(graph), policy, s).suboptimal for s in SEATS)
     for side in SEATS.values():
@@ -46,9 +47,9 @@ def test_its_mistakes_are_the_ones_that_the_proof_counts(graph, episodes):
 @pytest.mark.parametrize("starts", ["random", "mistakes"])
 def test_a_share_of_the_games_start_from_the_pool(graph, starts):
     training = run(graph, "td", 0, starts=starts, starts_share=0.3, starts_every=20_000)
-    source = Starts(training.game, training.learner)
-    training.game.set_starts(source.draw(training.model, 0, stream(1)))
-    drawn = training.game.start_positions
+    source = Starts(training.env, training.learner)
+    training.env.set_starts(source.draw(training.model, 0, stream(1)))
+    drawn = training.env.start_positions
     assert (drawn != 0).mean() == pytest.approx(0.3, abs=0.01)
     assert graph.playable[drawn].all()
     assert np.isin(drawn[drawn != 0], source.suboptimal(training.model.rate)[0]).all() == (
@@ -73,33 +74,31 @@ def test_the_schedule_is_in_games_whatever_the_pauses(graph, method):
 def test_positions_are_all_that_a_learner_gets(graph, method):
     """Handed the same positions, with no proof and no solver, it learns the very same."""
     repaired = run(graph, method, 0, starts="mistakes", starts_every=10)
-    game = Game(graph)
+    game = Environment(graph)
     blind = repaired.learner.starter(game)(stream(1, "train"))
     for start in range(0, 60, 10):
         repaired.advance_to(start + 10)
-        game.set_starts(repaired.game.starts)
+        game.set_starts(repaired.env.starts)
         blind.train(start, start + 10)
     assert same(blind.state(), repaired.model.state())
 
 
 @pytest.mark.parametrize("method", sorted({*methods()} - {"monte-carlo", "n-tuple"}))
-def test_a_learner_cannot_import_the_solver(method):
+def test_a_learner_cannot_import_the_values(method):
     """Monte Carlo can, since `perfect` is one of its opponents, and n-tuple, for its walk."""
     used = imported_by(f"noughts.learning.methods.{method.replace('-', '_')}")
-    assert not [name for name in used if any(w in name for w in ("solver", "judging", "starts"))]
+    assert not [name for name in used if any(w in name for w in ("judging", "starts"))]
 
 
-def test_the_game_that_a_learner_holds_leads_to_no_values(graph):
-    game = run(graph, "td", 600, starts="mistakes").model.game
-    held = [value for value in vars(game).values() if not isinstance(value, int)]
-    assert [type(value).__name__ for value in held] == [
-        "Graph",
-        "Board",
-        *["ndarray"] * 2,
-        "dict",
-        "list",
-    ]
-    assert graph.playable[game.start_positions].all()
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_a_learner_asks_for_no_values(graph, method, monkeypatch):
+    training = run(graph, method, 30, starts="mistakes", starts_every=30)
+    monkeypatch.delattr("noughts.games.lines.board.Solver")
+    monkeypatch.delattr("noughts.core.minimax.minimax")
+    training.model.train(30, 60)
+    held = {type(value).__name__ for value in vars(training.env).values()}
+    assert held <= {"Graph", "Board", "bool", "ndarray", "NoneType"}
+    assert graph.playable[training.env.start_positions].all()
 
 
 @pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x4x3+gravity+misere"])

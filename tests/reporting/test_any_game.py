@@ -149,7 +149,7 @@ def test_random_games_may_only_alternate():
 
 
 def test_yardsticks_are_those_that_the_game_has(graph):
-    assert list(study.yardsticks(graph, ["random"])["ceilings"]) == ["random"]
+    assert list(study.yardsticks(graph)["ceilings"]) == ["random", "heuristic"]
 
 
 @pytest.mark.parametrize("ceilings", [{}, {"random": None}, {"random": np.nan}, {"random": 0.9}])

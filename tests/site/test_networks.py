@@ -44,8 +44,8 @@ DELAY = """
 
 def games_of(agent, count):
     """Unfinished games. One side is the agent, and the other mostly avoids losing at once."""
-    rng, referee = np.random.default_rng(0), Referee(**agent.board.model_dump())
-    other, found = noughts.load("heuristic", board=agent.board), {}
+    rng, referee = np.random.default_rng(0), Referee(**agent.game.model_dump())
+    other, found = noughts.load("heuristic", board=agent.game), {}
     while len(found) < count:
         squares, text, side = [], referee.empty, rng.integers(2)
         while not referee.winner(text) and "." in text:

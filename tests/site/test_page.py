@@ -93,7 +93,7 @@ def test_the_page_tells_the_readmes_story_and_nothing_untrue(board, history, run
 
 def test_where_x_wins_a_class_has_the_csvs_verdicts_and_counts_no_loss_that_all_suffer():
     entries = [entry_of(fixed(name, "3x4x3")) for name in ("perfect", "random")]
-    table = BeautifulSoup(class_page(graph_for("3x4x3").board, entries), "html.parser")
+    table = BeautifulSoup(class_page(graph_for("3x4x3").game, entries), "html.parser")
     verdicts = [entry.standing.word for entry in entries]
     assert verdicts == ["beatable as O, always wins as X", "beatable, even as X"]
     losses = table.select("[data-label='Loses at move']")
@@ -159,7 +159,7 @@ def test_a_class_of_any_size_fits_and_keeps_every_losing_game(graph):
     totals = np.zeros(len(graph.code))
     np.add.at(totals, graph.parent(np.arange(len(noise))), noise)
     entry = entry_of(fixed("random", policy=noise / graph.per_move(totals)))
-    html = class_page(graph.board, [replace(entry, id=f"{n}.py") for n in range(600)])
+    html = class_page(graph.game, [replace(entry, id=f"{n}.py") for n in range(600)])
     data = packs(html)
     assert 2_800_000 < len(html.encode()) < 3_000_000
     assert [len(agent["losses"]) for agent in unpack(data["index"])] == [2] * 600
@@ -171,11 +171,11 @@ def test_a_class_of_any_size_fits_and_keeps_every_losing_game(graph):
 def test_a_class_whose_verdicts_alone_overflow_is_refused(monkeypatch):
     monkeypatch.setattr(page, "MOST_BYTES", 80_000)
     with pytest.raises(InputError, match="200 agents"):
-        class_page(graph_for().board, [failed_entry(f"{n}.py", "Broken.") for n in range(200)])
+        class_page(graph_for().game, [failed_entry(f"{n}.py", "Broken.") for n in range(200)])
 
 
 def test_agents_with_one_name_have_addresses_of_their_own():
-    html = class_page(graph_for().board, [failed_entry("a.py", "Broken.")] * 3)
+    html = class_page(graph_for().game, [failed_entry("a.py", "Broken.")] * 3)
     assert len({agent["id"] for agent in unpack(packs(html)["index"])}) == 3
 
 

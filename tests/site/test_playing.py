@@ -33,13 +33,12 @@ from pages import (
 from playwright.sync_api import expect
 
 from noughts.agents.agent import OUT_OF_TIME
-from noughts.judging.judge import judge
 from noughts.judging.mistakes import mistakes
 from noughts.reporting.site import tree
 from noughts.reporting.site.entries import judged_entry
 from noughts.reporting.site.verdicts import agent_page
 
-from helpers import position
+from helpers import explained, position
 from referee import Referee
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
@@ -48,7 +47,7 @@ slow = pytest.mark.slow
 
 def test_a_win_that_show_me_promises_can_be_repeated_and_only_that_is_scored(visit):
     agent = first_free()
-    line, page = judge(agent).seats["O"].losing_line, visit(page_of(agent))
+    line, page = explained(agent).seats["O"].losing_line, visit(page_of(agent))
     button(page, "Show me how to win as X").click()
     expect(page.locator("#mode")).to_have_text("Replay, not scored")
     for ply in range(0, len(line), 2):
@@ -262,7 +261,7 @@ PLAY_AT_RANDOM = """async draws => {
 )
 def test_games_follow_the_rules_and_the_agent(visit, rules):
     agent = fixed("heuristic", rules)
-    shape, page = agent.graph.board, visit(page_of(agent))
+    shape, page = agent.graph.game, visit(page_of(agent))
     referee = Referee(**shape.model_dump())
     games = page.evaluate(PLAY_AT_RANDOM, np.random.default_rng(0).random(1000).tolist())
     for seat, squares, outcome in games:
@@ -299,7 +298,7 @@ def test_a_game_too_large_to_hold_is_replayed_and_says_so(visit, monkeypatch):
     page.get_by_role("radio", name="O", exact=True).check()
     finish_replay(page)
     says(page, "You win, in a replay.")
-    assert board(page) == board_after(judge(agent).seats["X"].losing_line)
+    assert board(page) == board_after(explained(agent).seats["X"].losing_line)
     page.locator("#mistake-list a").first.click()
     finish_replay(page)
     says(page, "The replay ends here.")
@@ -307,7 +306,7 @@ def test_a_game_too_large_to_hold_is_replayed_and_says_so(visit, monkeypatch):
 
 @slow
 def test_an_undecided_seat_never_reads_as_safe(visit):
-    verdict = judge(fixed("perfect"), opponents=())
+    verdict = explained(fixed("perfect"), opponents=())
     seats = verdict.seats | {"O": replace(verdict.seats["O"], suboptimal=None, basis=OUT_OF_TIME)}
     entry = judged_entry(replace(verdict, seats=seats), None)
     page = visit(agent_page(graph_for().board, entry))
@@ -333,7 +332,7 @@ def test_a_class_sorts_and_each_row_leads_to_its_losing_game(visit):
     settle(page)
     expect(names).to_have_text(order)
     finish_replay(page)
-    assert board(page) == board_after(judge(fixed("cpu2")).seats["O"].losing_line)
+    assert board(page) == board_after(explained(fixed("cpu2")).seats["O"].losing_line)
     page.get_by_role("link", name="__proto__").click()
     expect(page.locator("#card .message")).to_have_text(f"move raised {HOSTILE}")
     page.reload()

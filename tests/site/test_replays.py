@@ -11,17 +11,16 @@ from playwright.sync_api import expect
 
 from noughts.core.minimax import minimax
 from noughts.core.policy import greedy
-from noughts.judging.judge import judge
 from noughts.reporting.site.entries import judged_entry
 from noughts.reporting.site.verdicts import agent_page
 
-from helpers import ROOT
+from helpers import ROOT, explained
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
 
 def test_the_moves_are_listed_and_the_fatal_one_is_a_press_away(visit):
-    found = judge(fixed("cpu2")).seats["O"]
+    found = explained(fixed("cpu2")).seats["O"]
     line, fatal = found.losing_line, found.fatal_move
     page = visit(page_of(fixed("cpu2")), "show=loss")
     marks = [f"{n}. {'OX'[n % 2]}{square}" for n, square in enumerate(line, 1)]
@@ -43,7 +42,7 @@ def test_the_moves_are_listed_and_the_fatal_one_is_a_press_away(visit):
 
 
 def test_a_replay_says_when_its_fatal_move_is_unknown(visit):
-    verdict = judge(first_free(), opponents=())
+    verdict = explained(first_free(), opponents=())
     seats = {seat: replace(found, fatal_move=None) for seat, found in verdict.seats.items()}
     page = visit(agent_page(graph_for().board, judged_entry(replace(verdict, seats=seats), None)))
     expect(page.locator("#cause")).to_contain_text("The fatal move is unknown")

@@ -7,18 +7,17 @@ for name, agent in settings.agents.items():
     for episodes, spec in agent.series.items():
         files = agent.files(spec)
         snapshot = files[0].name + split_suffix(spec)[1] if files else spec
-        LAST_SNAPSHOTS[name] = Keyed(
-            "agents.read_agent" if LISTED else "searched.read_agent",
+        LAST_SNAPSHOTS[name] = keyed_on_game(
+            "agents.read_agent",
             snapshot,
             after=[SOLVED],
             files=files,
-            watch=agent.watch(name, spec),
-            board=board,
+            watch=agent.watch(name, spec) or GRAPH.watch,
             spec=spec,
             options=agent.reading,
             opponents=OPPONENTS,
             effort=EFFORT,
-            **({} if LISTED else {"games": settings.limits.games}),
+            games=GAMES,
         )
         LABELS.append({"agent": name, "snapshot": snapshot, "episodes": episodes})
         SNAPSHOTS.append(LAST_SNAPSHOTS[name])
@@ -31,6 +30,7 @@ AGENTS_FIGURES = keyed_figures("figures.agents_figures", AGENTS_TABLES)
 rule read_agent:
     """Read, prove and evaluate one of a user's files. Their code runs in a process of its own."""
     input:
+        graph=GRAPH_FILE,
         solved=SOLVED_FILE,
     output:
         policy=f"{CACHE}/read_agent/{{agent}}/policy.npz",
@@ -44,7 +44,9 @@ rule read_agent:
     run:
         keyed = READ[wildcards.agent]
         try:
-            keyed.call(input, output, log, process=LARGE or keyed.megabytes_read > 20)
+            keyed.call(
+                input, output, log, process=LARGE or GRAPH.watch or keyed.megabytes_read > 20
+            )
         except InputError as error:
             from noughts.pipeline.jobs.agents import leave_out
 

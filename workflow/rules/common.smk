@@ -1,20 +1,30 @@
 from noughts.learning.catalog import learner_label
+from noughts.pipeline.listing import keyed_graph
 from noughts.pipeline.variants import Watch
 
 learner = settings.trained
 SEEDED = f"{board.name}-seed{settings.seed}"  # these two start the names of folders
 RUN = f"{learner_label(learner)}-{SEEDED}"
 
-GRAPH = Keyed("graph.graph", board.name, board=board)
+GRID = (
+    (board.layers, board.rows, board.columns, board.gravity) if isinstance(board, Board) else None
+)
+GRAPH = keyed_graph(board)
 GRAPH_FILE = ancient(GRAPH / "graph.bin")
-GRAPH_INPUT = {"graph": GRAPH_FILE} if LISTED else {}  # for the rules that can do without
-SOLVED = Keyed("solved.solve_positions", board.name, after=[GRAPH], board=board)
+
+
+def keyed_on_game(function, label, after=(), **more):
+    return Keyed(function, label, after=[GRAPH, *after], board=board, **more)
+
+
+SOLVED = keyed_on_game("solved.solve_positions", board.name)
 SOLVED_FILE = ancient(SOLVED / "positions.npz")
-OPPONENTS, EFFORT = settings.opponents_on_board, settings.limits.effort
+OPPONENTS, EFFORT = settings.opponents_in_game, settings.limits.effort
+GAMES = 0 if game.has_graph else settings.limits.games  # with a graph, odds are exact
 
 
 rule graph:
-    """Enumerate the positions, for every later job to map into memory."""
+    """List the positions, if they are few enough, for every later job to share."""
     output:
         arrays=GRAPH / "graph.bin",
     log:
@@ -30,7 +40,7 @@ rule graph:
 rule solve_positions:
     """Solve the positions over which every agent's mistake rate is taken."""
     input:
-        **GRAPH_INPUT,
+        graph=GRAPH_FILE,
     output:
         solved=SOLVED / "positions.npz",
     log:
@@ -47,8 +57,8 @@ def keyed_learning(function, label, learner, after=(), **more):
     """A user's learner stands on its files, and on all that it turns out to read."""
     name, entry = learner.method.rpartition("/")[2], f'method: "{learner.method}"'
     watch = Watch(name, learner.depends_on is not None, entry) if learner.source else None
-    stands_on = {"after": [GRAPH, *after], "files": learner.sources, "watch": watch}
-    return Keyed(function, label, **stands_on, learner=learner, **more)
+    stands_on = {"files": learner.sources, "watch": watch}
+    return keyed_on_game(function, label, after, **stands_on, learner=learner, **more)
 
 
 def keyed_figures(function, tables, **more):
@@ -64,7 +74,7 @@ def in_each_format(keyed, name):
 
 def on_3x3(*files):
     """The write-ups are about the standard board alone."""
-    return list(files) if board.is_standard else []
+    return list(files) if board == STANDARD else []
 
 
 def published(wildcards):

@@ -2,7 +2,7 @@
 # Where the game is listed a run is short, and one job takes a batch of seeds from start to end.
 # Elsewhere each checkpoint of each run has its own jobs, those of training.smk.
 
-from noughts.agents.catalog import YARDSTICKS
+from noughts.agents.catalog import YARDSTICKS, fitting
 from noughts.learning.study import checkpoint_schedule
 from noughts.pipeline.needs import batch_files, batch_size
 from noughts.learning.catalog import learner_label
@@ -25,7 +25,7 @@ def keyed_runs(learner):
 
 
 def seconds_per_seed(keyed, episodes):
-    return needs.seconds_per_seed(board, keyed.settings["learner"], int(episodes))
+    return needs.seconds_per_seed(game, keyed.settings["learner"], int(episodes))
 
 
 def batches_of(all_runs, wanted, episodes):
@@ -42,19 +42,23 @@ def keyed_tables(label, groups, seeds, episodes):
 
     A group is a name, a learner and what was varied.
     """
-    if LISTED:
+    if game.has_graph:
         after = [keyed_runs(learner) for _, learner, _ in groups]
         given = {"of": episodes, "folders": [keyed.name for keyed in after]}
         inputs = {"graph": GRAPH_FILE, "batches": batches_of(after, seeds, episodes)}
     else:
         counts = checkpoint_schedule(settings.checkpoints, episodes)
-        runs = [keyed_run(one, seed, counts, YARDSTICKS) for _, one, _ in groups for seed in seeds]
+        runs = [
+            keyed_run(one, seed, counts, fitting(YARDSTICKS, game))
+            for _, one, _ in groups
+            for seed in seeds
+        ]
         after, given = [step for run in runs for step in (run.verify, run.evaluate)], {"of": counts}
         inputs = {
             "proofs": [run.verify / f"{count}.json" for run in runs for count in counts],
             "odds": [run.evaluate / f"{count}.json" for run in runs for count in counts],
         }
-    given |= {"board": board.name, "yardsticks": YARDSTICKS, "coarse": PUBLISHED_CHECKPOINTS}
+    given |= {"board": board, "coarse": PUBLISHED_CHECKPOINTS}
     tables = Keyed("tables.runs_tables", label, after=after, groups=groups, seeds=seeds, **given)
     return tables, inputs
 

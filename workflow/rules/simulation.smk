@@ -1,10 +1,10 @@
-SIMULATE = Keyed("simulation.simulate", SEEDED, after=[GRAPH], seed=settings.seed)
+SIMULATE = keyed_on_game("simulation.simulate", SEEDED, seed=settings.seed)
 REPLAY = Keyed("simulation.replay", board.name, after=[GRAPH])
 SIMULATION_TABLES = Keyed(
     "tables.simulation_tables", SEEDED, after=[SIMULATE, REPLAY], of=settings.random_games
 )
 SIMULATION_FIGURES = keyed_figures("figures.simulation_figures", SIMULATION_TABLES)
-SIMULATION_SECONDS = needs.seconds(board, games=max(settings.random_games))
+SIMULATION_SECONDS = needs.seconds(game, games=max(settings.random_games))
 
 
 rule simulate:

@@ -1,17 +1,16 @@
 from noughts.support.sources import PACKAGE
 
 # On a large board the browser works out an n-tuple agent's moves, from weights beside the page.
-HAS_WEIGHTS = not LISTED and learner.method == "n-tuple"
-WEIGHTS = Keyed(
-    "weights.site_weights", RUN, after=[TRAINING_TABLES], learner=learner, effort=EFFORT
-)
+HAS_WEIGHTS = not game.has_graph and learner.method == "n-tuple"
+WEIGHTS = Keyed("site.site_weights", RUN, after=[TRAINING_TABLES], learner=learner, effort=EFFORT)
 WEIGHTS_INPUT = {"playable": WEIGHTS / "playable.json"} if HAS_WEIGHTS else {}
-SITE = Keyed(
-    "site.site_page" if LISTED else "site.searched_page",
+SITE = keyed_on_game(
+    "site.site_page",
     RUN,
     after=[TRAINING_TABLES, *([WEIGHTS] if HAS_WEIGHTS else [])],
     files=sorted(PACKAGE.glob("reporting/templates/site/**/*.*")),
     of=[learner.explanation, learner.rating_meaning, learner.trained_against],
+    watch=GRAPH.watch,  # a user's game draws its own positions
     name=settings.learner,
     learner=learner,
     seed=settings.seed,
@@ -38,9 +37,9 @@ rule site_weights:
 rule site_page:
     """Make the page on which a person plays the checkpoints."""
     input:
-        **GRAPH_INPUT,
         **WEIGHTS_INPUT,
-        saved=ancient(CHECKPOINTS) if LISTED else rules.training_tables.input.proofs,
+        graph=GRAPH_FILE,
+        saved=ancient(CHECKPOINTS) if game.has_graph else rules.training_tables.input.proofs,
         checkpoints=rules.training_tables.output.checkpoints,
         opponents=rules.training_tables.output.opponents,
     output:
@@ -51,7 +50,7 @@ rule site_page:
     resources:
         mem_mb=MEMORY_MB,
     run:
-        SITE.call(input, output, log, process=LARGE)
+        SITE.call(input, output, log, process=LARGE or bool(SITE.watch))
 
 
 rule site:

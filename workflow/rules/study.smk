@@ -13,9 +13,11 @@ STUDY_TABLES, STUDY_INPUTS = keyed_tables(
     settings.study.episodes,
 )
 STUDY_FIGURES = keyed_figures(
-    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board.is_standard else None
+    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board == STANDARD else None
 )
-STUDY_CHARTS = ["band", "curves", "share", "ablations", "trade_off"] if LISTED else ["curves"]
+STUDY_CHARTS = (
+    ["band", "curves", "share", "ablations", "trade_off"] if game.has_graph else ["curves"]
+)
 CLAIMS = Keyed(
     "replication.claims",
     STUDY_TABLES.label,

@@ -1,6 +1,7 @@
 # A run is a chain of checkpoints, each proved and evaluated. `training` shows one run. On a board
 # that is too large to list, a study and a sweep are made of runs too: see runs.smk.
 
+from functools import partial
 from typing import NamedTuple
 
 from noughts.learning.saved import saved_checkpoints
@@ -19,14 +20,15 @@ STEPS = {}  # each run, by the name of the folder of each of its steps
 
 def keyed_run(learner, seed, schedule, opponents):
     label = f"{learner_label(learner)}-{board.name}-seed{seed}"
-    train = keyed_learning("training.train", label, learner, board=board, seed=seed)
-    if LISTED:
-        verify = Keyed("judging.verify", label, after=[train, SOLVED], effort=EFFORT)
-        evaluate = Keyed("judging.evaluate", label, after=[train], opponents=opponents)
-    else:
-        verify = keyed_learning("searched.verify", label, learner, [train, SOLVED], effort=EFFORT)
-        games = {"opponents": opponents, "games": settings.limits.games}
-        evaluate = keyed_learning("searched.evaluate", label, learner, [train], **games)
+    train = keyed_learning("training.train", label, learner, seed=seed)
+    # With a graph, a checkpoint holds all of its moves, and no user's code is run to judge it.
+    keyed = (
+        partial(keyed_on_game, learner=None)
+        if game.has_graph
+        else partial(keyed_learning, learner=learner)
+    )
+    verify = keyed("judging.verify", label, after=[train, SOLVED], effort=EFFORT)
+    evaluate = keyed("judging.evaluate", label, after=[train], opponents=opponents, games=GAMES)
     planned = STEPS[train.name].schedule if train.name in STEPS else set()
     planned.update(schedule)
     run = Run(train, verify, evaluate, planned)
@@ -35,20 +37,20 @@ def keyed_run(learner, seed, schedule, opponents):
 
 
 TRAIN, VERIFY, EVALUATE, _ = keyed_run(learner, settings.seed, settings.schedule, OPPONENTS)
-CEILINGS = Keyed("judging.ceilings", board.name, after=[GRAPH], opponents=OPPONENTS)
+CEILINGS = keyed_on_game("judging.ceilings", board.name, opponents=OPPONENTS)
 TRAINING_TABLES = Keyed(
     "tables.training_tables", RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
 )
 TRAINING_FIGURES = keyed_figures(
     "figures.training_figures",
     TRAINING_TABLES,
-    grid=(1, board.rows, board.columns, board.gravity),
+    grid=GRID,
     learner=settings.learner,
     rating_meaning=learner.rating_meaning,
     published=SUBOPTIMAL if settings.trains_as_published else None,
 )
 CHECKPOINTS = expand(TRAIN / "{episodes}.npz", episodes=settings.schedule)
-TRAINING_SECONDS = needs.seconds(board, games=settings.episodes, learner=learner)
+TRAINING_SECONDS = needs.seconds(game, games=settings.episodes, learner=learner)
 
 
 def nearest_checkpoint_below(wildcards):
@@ -66,13 +68,13 @@ def its_checkpoint(wildcards):
 
 def training_minutes(wildcards):
     its_learner = STEPS[wildcards.run].train.settings["learner"]
-    return minutes(needs.seconds(board, games=int(wildcards.episodes), learner=its_learner))
+    return minutes(needs.seconds(game, games=int(wildcards.episodes), learner=its_learner))
 
 
 rule train:
     """Train up to one checkpoint."""
     input:
-        **GRAPH_INPUT,
+        graph=GRAPH_FILE,
         previous=ancient(nearest_checkpoint_below),
     output:
         checkpoint=f"{CACHE}/train/{{run}}/{{episodes}}.npz",
@@ -91,7 +93,7 @@ rule train:
 rule verify:
     """Prove one checkpoint unbeatable, or find how it loses. Count its mistakes."""
     input:
-        **GRAPH_INPUT,
+        graph=GRAPH_FILE,
         solved=SOLVED_FILE,
         checkpoint=ancient(its_checkpoint),
     output:
@@ -109,7 +111,7 @@ rule verify:
 rule evaluate:
     """Find one checkpoint's odds against each opponent: exact ones, if the game is listed."""
     input:
-        **GRAPH_INPUT,
+        graph=GRAPH_FILE,
         checkpoint=ancient(its_checkpoint),
     output:
         odds=f"{CACHE}/evaluate/{{run}}/{{episodes}}.json",
@@ -126,7 +128,7 @@ rule evaluate:
 rule ceilings:
     """Compute how often a player that never gives up value can beat each opponent."""
     input:
-        **GRAPH_INPUT,
+        graph=GRAPH_FILE,
     output:
         rows=CEILINGS / "ceilings.json",
     log:
@@ -143,7 +145,7 @@ rule training_tables:
     input:
         proofs=expand(VERIFY / "{episodes}.json", episodes=settings.schedule),
         odds=expand(EVALUATE / "{episodes}.json", episodes=settings.schedule),
-        ceilings=[rules.ceilings.output.rows] if LISTED else [],
+        ceilings=[rules.ceilings.output.rows] if game.has_graph else [],
     output:
         checkpoints=TRAINING_TABLES / "tables/checkpoints.csv",
         opponents=TRAINING_TABLES / "tables/opponents.csv",
@@ -159,7 +161,7 @@ rule training_figures:
     input:
         **rules.training_tables.output,
     output:
-        faults=in_each_format(TRAINING_FIGURES, "suboptimal" if LISTED else "mistakes"),
+        faults=in_each_format(TRAINING_FIGURES, "suboptimal" if game.has_graph else "mistakes"),
         odds=in_each_format(TRAINING_FIGURES, "odds"),
         ratings=in_each_format(TRAINING_FIGURES, "openings"),
     log:

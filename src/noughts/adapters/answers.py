@@ -119,6 +119,6 @@ def square_of(move: Move, count_from: int, board: Board) -> int:
     """The square counted from 0, or -1 if the move is off the board."""
     if len(move) == 2:
         row, column = move[0] - count_from, move[1] - count_from
-        on_board = 0 <= row < board.rows and 0 <= column < board.columns
+        on_board = 0 <= row < board.layers * board.rows and 0 <= column < board.columns
         return row * board.columns + column if on_board else -1
     return move[0] - count_from if move and 0 <= move[0] - count_from < board.squares else -1

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noughts.adapters.options import Reading
-from noughts.agents.walk import ROUNDING
+from noughts.core.game import SEATS
 from noughts.core.graph import Graph
-from noughts.core.policy import greedy
-from noughts.games.lines.board import SEATS
+from noughts.core.policy import ROUNDING, greedy
 from noughts.support.arrays import Bools, Floats
 from noughts.support.errors import InputError
 
@@ -116,6 +115,6 @@ def break_ties(graph: Graph, ratings: Floats, ties: str, where: Bools) -> Floats
     policy = greedy(graph, ratings)
     if ties == "all":
         return policy
-    order = (graph.square * (1 if ties == "last" else -1)).astype(np.float64)
+    order = (graph.action * (1 if ties == "last" else -1)).astype(np.float64)
     single = greedy(graph, np.where(policy > 0, order, -np.inf))
     return np.where(graph.per_move(where), single, policy)

@@ -23,15 +23,18 @@ from noughts.adapters.tables.agent import table_agent
 from noughts.adapters.tables.histories import history_agent
 from noughts.adapters.tables.sources import load
 from noughts.agents.agent import Agent, TableAgent
-from noughts.agents.catalog import ON_ANY_BOARD, SEARCH, Player, hunt, player
+from noughts.agents.catalog import HUNTER, NEED_NO_GRAPH, SEARCH, Player, check_fits, hunt, player
 from noughts.agents.corrections import Corrected
+from noughts.agents.export import exported_agent
 from noughts.agents.tree_search import with_mcts, with_minimax
+from noughts.core.game import Game
 from noughts.core.graph import Graph, graph_of
 from noughts.games.lines.board import STANDARD, Board
-from noughts.games.lines.listing import is_enumerable, is_small
+from noughts.games.own.game import OwnGame
+from noughts.games.own.listed import ListedGame
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import agent_of, searching_agent
-from noughts.learning.own.naming import named_learner, needs_code
+from noughts.learning.own.naming import configured_game, named_learner, needs_code
 from noughts.support.errors import InputError
 from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 
@@ -45,28 +48,30 @@ _FOR_KIND = {
     "program": _FOR_CODE - {"output", "receives", "planes", "batch", "reader", "args"},
     "policy": {"seat", "reader", "stateful"},
 }
+_FOR_OWN_GAME = {"seat", "ties", "faults", "reader", "args", "stateful"}
+_AS_FUNCTION = "Write a function from a position to a move, and give it as file.py:function."
 _STATED = {"marks", "view", "planes", "receives", "rows_from", "answers", "seat"}
 _OTHER_SEAT = {"X": "O", "O": "X"}
 
 
 def load_agent(
-    source: Any, board: Board | None = None, reading: Reading | None = None, name: str | None = None
+    source: Any, game: Game | None = None, reading: Reading | None = None, name: str | None = None
 ) -> Agent:
     """An agent from anything that `noughts.load` takes. Code is loaded, and not yet proved.
 
-    Without a `board`, it plays on its own if it has one, and otherwise on the standard one.
+    Without a `game`, it plays on its own if it has one, and otherwise on the standard one.
     """
     reading = reading or Reading()
     if isinstance(source, str | os.PathLike):
-        agent = _from_name(parse(os.fsdecode(source)), board, reading)
+        agent = _from_name(parse(os.fsdecode(source)), game, reading)
     else:
-        agent = _from_object(source, board, reading, name)
+        agent = _from_object(source, game, reading, name)
     agent = agent.seated(chosen_seats(reading, agent.seats))
     agent.name = name or agent.name
     return agent
 
 
-def load_rivals(sources: Sequence[Any], board: Board | None, reading: Reading) -> list[Agent]:
+def load_rivals(sources: Sequence[Any], game: Game | None, reading: Reading) -> list[Agent]:
     """Agents on one board. The `reading` is for those that are tables or code, if any is."""
     names = [parse(os.fsdecode(s)) if isinstance(s, str | os.PathLike) else None for s in sources]
     is_checkpoint = [bool(name and name.kind == "checkpoint") for name in names]
@@ -81,28 +86,26 @@ def load_rivals(sources: Sequence[Any], board: Board | None, reading: Reading) -
         if reading.learner and any(is_checkpoint):
             is_meant = name and is_checkpoint[place] and needs_code(name.path)
             own = own.model_copy(update={"learner": reading.learner if is_meant else None})
-        agents[place] = load_agent(sources[place], board, own)
-        board = agents[place].board
+        agents[place] = load_agent(sources[place], game, own)
+        game = agents[place].game
     return [agents[place] for place in range(len(sources))]
 
 
-def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
+def _from_name(name: Name, game: Game | None, reading: Reading) -> Agent:
     if name.hunters:
-        _graph_for(f"hunter:{name.text}", board, f"Choose from: {_any_board()}.")
+        check_fits(f"{HUNTER}random", game or STANDARD)
         # The seat is the hunter's, so its prey has the other.
         seat = (
             _OTHER_SEAT.get(str(reading.seat), reading.seat) if name.hunters % 2 else reading.seat
         )
-        prey = _from_name(
-            name._replace(hunters=0), board, reading.model_copy(update={"seat": seat})
-        )
+        prey = _from_name(name._replace(hunters=0), game, reading.model_copy(update={"seat": seat}))
         table = prey.tabulated()
         about_prey = (f"About {name.text}:", *table.notes) if table.notes else ()
         return replace(hunt(table, name.hunters), notes=about_prey)
     if name.suffix and (name.kind != "checkpoint" or reading.reader):
         # A search asks about both sides' positions, whichever seat it plays.
         plain = _from_name(
-            name._replace(suffix=""), board, reading.model_copy(update={"seat": None})
+            name._replace(suffix=""), game, reading.model_copy(update={"seat": None})
         )
         if name.simulations is None:
             return with_minimax(plain, name.text + name.suffix, name.plies)
@@ -110,26 +113,28 @@ def _from_name(name: Name, board: Board | None, reading: Reading) -> Agent:
     if name.is_ours and not reading.reader:
         if name.kind == "player":
             check_options(name.text, reading, {"seat"})
-            return _player(name.text, board)
+            return _player(name.text, game)
         check_options(name.text, reading, {"seat", "learner", "deterministic"})
-        return _checkpoint(name, board, reading)
+        return _checkpoint(name, game, reading)
     if name.kind == "table" and not reading.reader:
-        graph = _graph_for_table(board)
+        if isinstance(game, ListedGame) and name.path.suffix.lower() == ".csv":
+            check_options(name.text, reading, {"seat"})
+            return exported_agent(name.text, name.path, game)
+        graph = _graph_for_table(game)
         return _from_data(name.text, load(name.path, graph), graph, reading, name.path)
-    return _from_named_code(name, board, reading)
+    return _from_named_code(name, game, reading)
 
 
-def _player(name: str, board: Board | None) -> Agent:
-    if name in ON_ANY_BOARD or name.startswith(SEARCH):
-        return Player(name, board or STANDARD)
-    return player(name, _graph_for(name, board, f"Choose from: {_any_board()}."))
+def _player(name: str, game: Game | None) -> Agent:
+    if name in NEED_NO_GRAPH or name.startswith(SEARCH):
+        return Player(name, game or STANDARD)
+    check_fits(name, game or STANDARD)
+    return player(name, graph_of(game or STANDARD))
 
 
-def _checkpoint(name: Name, board: Board | None, reading: Reading) -> Agent:
+def _checkpoint(name: Name, game: Game | None, reading: Reading) -> Agent:
     learner = named_learner(name.path, reading.learner, reading.deterministic)
-    training = load_checkpoint(name.path, learner=learner)
-    if board not in (None, training.board):
-        raise InputError(f"{name.text} was trained on {training.board}, not on {board}.")
+    training = load_checkpoint(name.path, game or configured_game(name.path), learner, name.text)
     text, model = name.text + name.suffix, training.model
     agent: Agent = agent_of(model, text) if name.suffix else training.agent(text)
     if name.plies:
@@ -140,16 +145,16 @@ def _checkpoint(name: Name, board: Board | None, reading: Reading) -> Agent:
     return Corrected(agent) if name.is_corrected else agent
 
 
-def _from_object(source: Any, board: Board | None, reading: Reading, name: str | None) -> Agent:
+def _from_object(source: Any, game: Game | None, reading: Reading, name: str | None) -> Agent:
     if isinstance(source, Agent):
         check_options(source.name, reading, {"seat"})
-        if board not in (None, source.board):
-            raise InputError(f"{source.name} plays on {source.board}, not on {board}.")
+        if game and game.digest != source.game.digest:
+            raise InputError(f"{source.name} plays on {source.game}, not on {game}.")
         return source
     name = name or getattr(source, "__name__", f"the {type(source).__name__}")
     if not opening.is_code(source):
-        return _from_data(name, source, _graph_for_table(board), reading)
-    call = _call(name, board, reading)
+        return _from_data(name, source, _graph_for_table(game), reading)
+    call = _call(name, game, reading)
     callee, spaces = opening.open_object(call, source)
     about: About | None = callee.about
     seconds = reading.time_limit if "time_limit" in reading.model_fields_set else math.inf
@@ -161,21 +166,34 @@ def _from_object(source: Any, board: Board | None, reading: Reading, name: str |
     def reopen(hash_seed: int) -> Worker:
         with packing:
             data = loaded.ask(opening.packed, seconds=OUR_SECONDS)
-        request = opening.open_packed, call, data, sys.path
+        bare = call._replace(
+            game=call.game and call.game._replace(instance=None)
+        )  # it is in `data`
+        request = opening.open_packed, bare, data, sys.path
         return _opened(name, request, Limits(seconds), hash_seed)
 
     packing = threading.Lock()
     assert about
-    return _code_agent(name, loaded, about, reopen, board, reading)
+    return _code_agent(name, loaded, about, reopen, game, reading)
 
 
-def _call(name: str, board: Board | None, reading: Reading) -> opening.Call:
-    size = size_of(board or STANDARD)
-    return opening.Call(name, size, reading.batch, reading.args, reading.receives)
+def _call(name: str, game: Game | None, reading: Reading) -> opening.Call:
+    size = size_of(game or STANDARD)
+    return opening.Call(
+        name,
+        size,
+        reading.batch,
+        reading.args,
+        reading.receives,
+        game.host.source if isinstance(game, OwnGame) else None,
+    )
 
 
-def _from_named_code(name: Name, board: Board | None, reading: Reading) -> Agent:
-    text, call = name.text, _call(name.text, board, reading)
+def _from_named_code(name: Name, game: Game | None, reading: Reading) -> Agent:
+    text, call = name.text, _call(name.text, game, reading)
+    call = call._replace(game=call.game and call.game.portable())
+    if call.game and name.kind != "python" and not reading.reader:
+        raise InputError(f"{text} is made for a board. {_AS_FUNCTION}")
     request: tuple[Any, ...]
     if name.kind == "program":
         request = opening.open_program, call, name.command
@@ -192,10 +210,10 @@ def _from_named_code(name: Name, board: Board | None, reading: Reading) -> Agent
     reopen = partial(_opened, text, request, Limits(reading.time_limit, reading.memory_limit))
     worker = reopen(0)
     if about := worker.ask(opening.describe):
-        return _code_agent(text, worker, about, reopen, board, reading)
-    graph, plain = _graph_for_table(board), reading.model_copy(update={"reader": None})
+        return _code_agent(text, worker, about, reopen, game, reading)
+    graph, plain = _graph_for_table(game), reading.model_copy(update={"reader": None})
     with _loading(text):
-        parts = worker.ask(_table_in_parts, text, graph.board, plain, seconds=OUR_SECONDS)
+        parts = worker.ask(_table_in_parts, text, graph.game, plain, seconds=OUR_SECONDS)
     return TableAgent(graph=graph, **parts)
 
 
@@ -221,20 +239,22 @@ def _code_agent(
     loaded: Copy,
     about: About,
     reopen: Callable[[int], Worker],
-    board: Board | None,
+    game: Game | None,
     reading: Reading,
 ) -> Agent:
     """A network's file or a policy may say how to read it. What the user says comes first."""
-    check_options(name, reading, _FOR_KIND[about.kind])
+    check_options(
+        name, reading, _FOR_OWN_GAME if isinstance(game, OwnGame) else _FOR_KIND[about.kind]
+    )
     if made_for := about.options.get("board"):
         own = Board.model_validate(made_for)
-        if own != (board or STANDARD):
+        if own != (game or STANDARD):
             raise InputError(f"{name} was made for {own.name}. Add `--board {own.name}`.")
     stated = {key: value for key, value in about.options.items() if key in _STATED}
     reading = make_reading(
         stated | {key: getattr(reading, key) for key in reading.model_fields_set}
     )
-    return CodeAgent(Session(name, board or STANDARD, loaded, about, reopen), reading)
+    return CodeAgent(Session(name, game or STANDARD, loaded, about, reopen), reading)
 
 
 def _from_data(
@@ -247,22 +267,16 @@ def _from_data(
     return table_agent(name, data, graph, reading, path)
 
 
-def _table_in_parts(data: Any, name: str, board: Board, reading: Reading) -> dict[str, Any]:
+def _table_in_parts(data: Any, name: str, board: Game, reading: Reading) -> dict[str, Any]:
     """Runs in the worker, as a table that code has made may hold objects of that code's classes."""
     table = _from_data(name, data, graph_of(board), reading)
     return {one.name: getattr(table, one.name) for one in fields(table) if one.name != "graph"}
 
 
-def _graph_for_table(board: Board | None) -> Graph:
-    fix = "Write a function that looks up one board, and give it as file.py:function."
-    return _graph_for("A table", board, fix)
-
-
-def _graph_for(what: str, board: Board | None, fix: str) -> Graph:
-    if board and not is_small(board) and not is_enumerable(board):
-        raise InputError(f"{what} needs every position, and {board.name} has too many. {fix}")
-    return graph_of(board or STANDARD)
-
-
-def _any_board() -> str:
-    return ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])
+def _graph_for_table(game: Game | None) -> Graph:
+    if game and not (game.has_graph and isinstance(game, Board)):
+        problem = "has too many" if isinstance(game, Board) else "is no board"
+        raise InputError(
+            f"A table needs every position of a board, and {game.name} {problem}. {_AS_FUNCTION}"
+        )
+    return graph_of(game or STANDARD)

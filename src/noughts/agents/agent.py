@@ -10,18 +10,15 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import ROUNDING, Answer, Paced, Ply, legal_chances, walk
-from noughts.compiled import kernel
-from noughts.core.graph import Graph, graph_of, moves_from
-from noughts.core.policy import greedy
-from noughts.core.positions import parse_positions
-from noughts.games.lines import rules
+from noughts.agents.walk import Answer, Paced, Ply, legal_chances, walk
+from noughts.core.game import SEATS, Game, Line, Move
+from noughts.core.graph import Graph, graph_of
+from noughts.core.policy import ROUNDING, greedy, uniform_policy
 from noughts.games.lines.bitboards import shape_of
-from noughts.games.lines.board import SEATS, Board
+from noughts.games.lines.board import Board
+from noughts.games.positions import parse_positions
 from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
-
-Line: TypeAlias = list[int]  # the squares of a game, counted from 1
 
 # Why an agent's answers cover all that it can do. docs/reference/agents.md defines each.
 Evidence: TypeAlias = Literal["data", "played", "declared"]
@@ -47,15 +44,15 @@ UNREPEATED = Doubt(
 
 
 class Evaluation(NamedTuple):
-    ratings: Floats  # per board and square
+    ratings: Floats  # per board and action
     values: Floats  # per board, for the side to move
 
 
 def evaluation(
-    board: Board, boards: Boards, ratings: Floats, values: Floats | None = None
+    game: Game, boards: Boards, ratings: Floats, values: Floats | None = None
 ) -> Evaluation:
     """A position that has no value of its own, or NaN, is worth what its best move is."""
-    best = ratings.max(axis=1, where=rules.legal_squares(board, boards), initial=-np.inf)
+    best = ratings.max(axis=1, where=game.legal(boards), initial=-np.inf)
     return Evaluation(ratings, best if values is None else np.where(np.isnan(values), best, values))
 
 
@@ -78,7 +75,7 @@ class Agent(ABC):
     """Anything that plays: a built-in player, a checkpoint, or someone's table or code."""
 
     name: str
-    board: Board
+    game: Game
     seats: tuple[str, ...] = ("X", "O")  # those in which it is judged
     notes: tuple[str, ...] = ()  # how it was read
     caveats: tuple[str, ...] = ()  # shown right under its verdict
@@ -100,8 +97,13 @@ class Agent(ABC):
         return self.basis(seat)
 
     def rate(self, boards: Boards) -> Floats:
-        """Its order of preference among the squares. Without one, that is from the centre out."""
-        ranks = np.argsort(shape_of(self.board).centre_first)
+        """Return its order of preference. Without one, on a board that is from the centre out."""
+        game = self.game
+        ranks = (
+            np.argsort(shape_of(game).centre_first)
+            if isinstance(game, Board)
+            else np.arange(game.actions)
+        )
         return self.answer(boards) - ROUNDING * ranks
 
     def evaluate(self, boards: Boards) -> Evaluation:
@@ -132,11 +134,11 @@ class Agent(ABC):
         """Whether it really can lose this game, which its answers say that it can."""
         return True
 
-    def moves(self, position: str) -> list[int]:
-        """The squares, from 1, that it may play after some moves or on a board like `XO..X....`."""
-        boards = parse_positions([position], self.board).boards
-        chances, _ = legal_chances(self.board, self.answer, boards)
-        return [int(square) + 1 for square in np.flatnonzero(chances[0])]
+    def moves(self, position: Any) -> list[Move]:
+        """Return the moves that it may make in a position: on a board, squares counted from 1."""
+        boards = parse_positions([position], self.game).boards
+        chances, _ = legal_chances(self.game, self.answer, boards)
+        return self.game.own_moves(boards[0], (np.flatnonzero(chances[0]) + 1).tolist())
 
     def tabulated(self) -> "TableAgent":
         """Its answers wherever its own play can lead. The game must be enumerable."""
@@ -155,7 +157,7 @@ class Agent(ABC):
         return other
 
     def __repr__(self) -> str:
-        return f"<Agent {self.name} on {self.board.name}>"
+        return f"<Agent {self.name} on {self.game.name}>"
 
 
 @dataclass(eq=False, repr=False)
@@ -173,7 +175,7 @@ class TableAgent(Agent):
     alternatives: tuple[Alternative, ...] = ()
     # By position where it may forfeit: the illegal square that it tries, if it names one.
     illegal_moves: dict[int, int] = field(default_factory=dict)
-    # By move, if it goes by the order of earlier moves: squares after which it makes that one.
+    # By move, if it goes by the order of earlier moves: a `Line` after which it makes that one.
     histories: dict[int, tuple[int, ...]] = field(default_factory=dict)
     # If it was tabulated: from which agent, which answers where it has no opinion, and how well.
     source: Agent | None = None
@@ -181,11 +183,11 @@ class TableAgent(Agent):
     is_symmetric: bool = False
 
     def __post_init__(self) -> None:
-        self.board = self.graph.board
+        self.game = self.graph.game
 
     def answer(self, boards: Boards) -> Floats:
-        positions, chances = self.graph.locate(boards), np.zeros(boards.shape)
-        legal = rules.legal_squares(self.board, boards)
+        positions, legal = self.graph.locate(boards), self.game.legal(boards)
+        chances = np.zeros(legal.shape)
         chances[legal] = self.policy[self.graph.moves_of(positions)]
         for row, position in enumerate(positions.tolist()) if self.illegal_moves else ():
             if position in self.illegal_moves:
@@ -197,7 +199,8 @@ class TableAgent(Agent):
     def rate(self, boards: Boards) -> Floats:
         if self.source:
             return super().rate(boards)
-        ratings, legal = np.zeros(boards.shape), rules.legal_squares(self.board, boards)
+        legal = self.game.legal(boards)
+        ratings = np.zeros(legal.shape)
         ratings[legal] = self.ratings[self.graph.moves_of(self.graph.locate(boards))]
         return ratings
 
@@ -235,14 +238,10 @@ def _spliced(where: Bools, new: dict[int, Any], old: dict[int, Any]) -> dict[int
 
 def blank_table(source: Agent) -> TableAgent:
     """A table with no opinion yet, in which every move is equally likely."""
-    graph = graph_of(source.board)
+    graph = graph_of(source.game)
     policy, known = uniform_policy(graph), np.zeros(len(graph.code), dtype=np.bool_)
     ratings = np.zeros(len(policy))
     return TableAgent(source.name, graph, ratings, policy, known, source.seats, source=source)
-
-
-def uniform_policy(graph: Graph) -> Floats:
-    return graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
 
 
 def rated_agent(name: str, graph: Graph, ratings: Floats, known: Bools | None = None) -> TableAgent:
@@ -254,12 +253,3 @@ def rated_agent(name: str, graph: Graph, ratings: Floats, known: Bools | None = 
 def its_turn(graph: Graph, seats: tuple[str, ...]) -> Bools:
     """Per position: whether one of these seats is to move."""
     return np.isin(graph.turn, [SEATS[seat] for seat in seats]) & graph.playable
-
-
-@kernel
-def forfeit_chance(graph: Graph, policy: Floats, position: int) -> float:
-    """The chance that the policy makes no legal move in an unfinished game, and so loses it."""
-    rest = 1.0
-    for move in moves_from(graph, position):
-        rest -= policy[move]
-    return rest if rest > ROUNDING else 0.0

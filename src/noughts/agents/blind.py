@@ -64,8 +64,8 @@ def blind_draws(graph: Graph) -> Floats:
 
 
 def _hide_board(graph: Graph) -> OpaqueGame:
-    for_mover = -graph.turn * graph.result
-    on_arrival = np.select(
-        [graph.playable, for_mover > 0, for_mover < 0], [GOES_ON, WINS, LOSES], DRAWS
+    for_mover = graph.per_move(graph.turn) * graph.result[graph.child]
+    outcome = np.select(
+        [graph.playable[graph.child], for_mover > 0, for_mover < 0], [GOES_ON, WINS, LOSES], DRAWS
     )
-    return OpaqueGame(graph.first, on_arrival.astype(np.int8)[graph.child], graph.child)
+    return OpaqueGame(graph.first, outcome.astype(np.int8), graph.child)

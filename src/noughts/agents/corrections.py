@@ -4,18 +4,22 @@ A move is fatal if it gives up the result that the seat needs. The best-rated mo
 take its place. So an agent with its corrections gets that result against every defence.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from noughts.agents.agent import Agent, Basis, Line
+from noughts.agents.agent import Agent, Basis
 from noughts.agents.depth_first import walk_depth_first
-from noughts.agents.strategy import ENTRY, Effort, Strategy
+from noughts.agents.strategy import Effort, Strategy, entry_type
 from noughts.agents.walk import Walker, best_rated, legal_chances
-from noughts.core.oracle import Oracle, game_value, oracle_of
+from noughts.core.game import SEATS, UNKNOWN, Game, Line, Oracle
+from noughts.core.graph import graph_of, has_cycle
+from noughts.core.minimax import Minimax, delaying, game_value, oracle_of
 from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.solver import UNKNOWN, Solver
+from noughts.games.lines.board import Board
+from noughts.games.lines.solver import Solver
 from noughts.games.lines.symmetry import mirror
-from noughts.support.arrays import Boards, Bools, Floats, Masks, Records
+from noughts.support.arrays import Boards, Bools, Floats, Masks, Records, packed, unpacked
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
 from noughts.support.wording import count, listed
@@ -40,16 +44,19 @@ def walk_seat(
     so many on each move and goes on, which finds mistakes where no walk could be completed.
     """
     if agent.compiled_walk:
-        search = oracle if isinstance(oracle, Solver) else Solver(agent.board)
-        corrects = oracle is not None
-        walk = agent.compiled_walk
+        assert isinstance(agent.game, Board)
+        search = oracle if isinstance(oracle, Solver) else Solver(agent.game)
+        walk, corrects = agent.compiled_walk, oracle is not None
         return walk_depth_first(walk, agent.is_symmetric, search, seat, need, effort, corrects)
-    return _ByPly(agent, seat, need, effort, oracle, nodes_on_trust).run()
+    found = _ByPly(agent, seat, need, effort, oracle, nodes_on_trust).run()
+    if need > 0 and found.may_draw and isinstance(oracle, Minimax) and oracle.graph.has_cycles:
+        found = _ByPly(agent, seat, need, effort, oracle, None, needs_progress=True).run()
+    return found
 
 
-def needs(oracle: Oracle, seats: tuple[str, ...]) -> dict[str, int]:
-    """What best play gets, for each seat that it doesn't lose. Empty if that isn't known."""
-    value = game_value(oracle)
+def needs(game: Game, oracle: Oracle, seats: tuple[str, ...]) -> dict[str, int]:
+    """Return what best play gets, for each seat that it doesn't lose, if that is known."""
+    value = game_value(game, oracle)
     values = {} if value is None else {seat: SEATS[seat] * value for seat in seats}
     return {seat: need for seat, need in values.items() if need >= 0}
 
@@ -65,43 +72,40 @@ class _ByPly:
         effort: Effort,
         oracle: Oracle | None,
         nodes_on_trust: int | None,
+        needs_progress: bool = False,
     ) -> None:
         self._agent, self._seat, self._need, self._effort = agent, seat, need, effort
         self._oracle, self._goes_on_trust = oracle, nodes_on_trust is not None
         self._nodes_a_move = nodes_on_trust or effort.nodes // _SHARE_FOR_ONE_MOVE
         self._last_node = effort.nodes + (oracle.nodes if oracle else 0)
-        self._entries: list[Records] = [np.zeros(0, ENTRY)]
+        self._entries: list[Records] = [np.zeros(0, entry_type(-(-agent.game.actions // 64)))]
+        self._delays = None  # per move, where a move that brings the win no nearer is fatal too
+        if needs_progress and isinstance(oracle, Minimax):
+            self._delays = delaying(oracle.graph, oracle.by_position)
         self._asked = self._corrections = 0
         self._is_sure = True
 
     def run(self) -> Strategy:
-        walker, worst = Walker(self._agent.board, SEATS[self._seat]), 1
+        game, worst, links = self._agent.game, 1, []
+        walker = Walker(game, SEATS[self._seat])
         while not walker.finished and self._may_go_on(len(walker.waiting)):
             if len(walker.waiting):
                 walker.ask(self._answer, _BOARDS_AT_ONCE)
                 continue
-            ended = (walker.moves == 0) & (walker.forfeit == 0)
+            ended = ~walker.moves.any(axis=1) & (walker.forfeit == 0)
             worst = min(worst, (walker.side * walker.result[ended]).min(initial=1))
             self._is_sure &= worst >= self._need and not walker.forfeit.any()
-            walker.advance()
-        board, entries = walker.board, np.concatenate(self._entries)
-        if self._agent.is_symmetric:
-            mover, other = (_mirrored(board, entries[name]) for name in ("mover", "other"))
-            is_lower = (entries["mover"] < mover) | (entries["mover"] == mover) & (
-                entries["other"] <= other
-            )
-            entries = entries[is_lower]
-        wins = rules.open_squares(board, entries["mover"] | entries["other"])
-        wins &= np.uint64(0) if board.misere else rules.completing(board, entries["mover"])
-        takes_wins = not (entries["moves"] & ~wins)[wins != 0].any()
-        return Strategy(
-            self._seat,
-            is_complete=bool(walker.finished and self._is_sure),
-            entries=entries[wins == 0] if takes_wins else entries,
-            positions=int((wins == 0).sum()),
-            may_draw=bool(worst == 0),
-            is_mirrored=self._agent.is_symmetric,
-            takes_wins=takes_wins,
+            moves, _ = walker.advance()
+            links += [] if game.is_layered else [moves]
+        if walker.finished and links and has_cycle(links):
+            worst = min(worst, 0)
+        entries, is_complete = np.concatenate(self._entries), walker.finished and self._is_sure
+        is_complete = bool(is_complete and worst >= self._need)
+        found = Strategy(
+            self._seat, is_complete, entries, len(entries), bool(worst == 0), False, False
+        )
+        return (
+            _shortened(game, found, self._agent.is_symmetric) if isinstance(game, Board) else found
         )
 
     def _may_go_on(self, waiting: int) -> bool:
@@ -114,19 +118,20 @@ class _ByPly:
         )
 
     def _answer(self, boards: Boards) -> Floats:
-        board, entries = self._agent.board, np.zeros(len(boards), ENTRY)
-        chances, forfeit = legal_chances(board, self._agent.answer, boards)
+        game = self._agent.game
+        entries: Records = np.zeros(len(boards), self._entries[0].dtype)
+        chances, forfeit = legal_chances(game, self._agent.answer, boards)
         if self._oracle:
             wrong = (forfeit > 0) | self._fatal(boards, chances > 0).any(axis=1)
-            legal = rules.legal_squares(board, boards[wrong])
+            legal = game.legal(boards[wrong])
             keeping = legal & ~self._fatal(boards[wrong], legal)
             wrong[wrong], keeping = keeping.any(axis=1), keeping[keeping.any(axis=1)]
             if wrong.any():
                 ratings = np.where(keeping, self._agent.rate(boards[wrong]), -np.inf)
-                chances[wrong] = best_rated(board, boards[wrong], ratings)
+                chances[wrong] = best_rated(game, boards[wrong], ratings)
             entries["is_corrected"] = wrong
-        entries["mover"], entries["other"] = rules.movers_first(*rules.to_masks(boards))
-        entries["moves"] = rules.pack(chances > 0)
+        entries["mover"], entries["other"] = game.keys(boards)[:: SEATS[self._seat]]
+        entries["moves"] = packed(chances > 0)
         self._entries.append(entries)
         self._asked += len(boards)
         self._corrections += int(entries["is_corrected"].sum())
@@ -134,47 +139,74 @@ class _ByPly:
 
     def _fatal(self, boards: Boards, moves: Bools) -> Bools:
         assert self._oracle
-        rows, squares = np.nonzero(moves)
-        children, fatal = rules.after(boards[rows], squares), np.zeros_like(moves)
-        found = self._oracle.reaches(children, 1 - self._need, self._nodes_a_move)
-        self._is_sure &= UNKNOWN not in found
-        fatal[rows, squares] = found == 1
+        game, oracle, nodes = self._agent.game, self._oracle, self._nodes_a_move
+        rows, actions = np.nonzero(moves)
+        children, fatal = game.after(boards[rows], actions), np.zeros_like(moves)
+        again = game.turns(children) == SEATS[self._seat]
+        for chosen, need, bad in ((~again, 1 - self._need, 1), (again, self._need, 0)):
+            if chosen.any():
+                found = oracle.reaches(children[chosen], need, nodes)
+                self._is_sure &= UNKNOWN not in found
+                fatal[rows[chosen], actions[chosen]] = found == bad
+        if self._delays is not None:
+            graph = graph_of(game)
+            fatal[rows, actions] |= self._delays[
+                graph.find_moves(graph.locate(boards)[rows], actions)
+            ]
         return fatal
+
+
+def _shortened(board: Board, found: Strategy, is_symmetric: bool) -> Strategy:
+    """Leave out mirror images, and the positions in which it takes a win at once."""
+    entries = found.entries
+    if is_symmetric:
+        mover, other = (_mirrored(board, entries[name]) for name in ("mover", "other"))
+        is_tied = entries["mover"] == mover
+        entries = entries[(entries["mover"] < mover) | is_tied & (entries["other"] <= other)]
+    wins = rules.winning_squares(board, entries["mover"], entries["mover"] | entries["other"])
+    takes_wins = not (entries["moves"][:, 0] & ~wins)[wins != 0].any()
+    return found._replace(
+        entries=entries[wins == 0] if takes_wins else entries,
+        positions=int((wins == 0).sum()),
+        is_mirrored=is_symmetric,
+        takes_wins=takes_wins,
+    )
 
 
 class Corrected(Agent):
     """An agent with its corrections. Everywhere else it plays as it did."""
 
     def __init__(self, agent: Agent, effort: Effort = _AMPLE_EFFORT) -> None:
-        self.name, self.board, self.seats = agent.name, agent.board, agent.seats
+        self.name, self.game, self.seats = agent.name, agent.game, agent.seats
         self._agent, self.caveats = agent, agent.caveats
-        oracle = oracle_of(agent.board)
-        wanted = needs(oracle, agent.seats)
+        oracle = oracle_of(agent.game)
+        wanted = needs(agent.game, oracle, agent.seats)
         walks = {s: walk_seat(agent, s, n, effort, oracle) for s, n in wanted.items()}
         self.own_corrections = self._walks = walks
         if not wanted or not all(found.is_complete for found in walks.values()):
             raise InputError(_why_not(agent, bool(wanted)))
-        # From the marks of the side to move, and those of the other, to the moves that it makes.
-        self.corrections: dict[tuple[int, int], int] = {}
+        self.corrections: dict[tuple[int, int], Bools] = {}  # by keys: the actions that it takes
         for found in self._walks.values():
-            entries = found.entries[found.entries["is_corrected"]]
-            columns = [entries[name] for name in ("mover", "other", "moves")]
-            images = [_mirrored(self.board, column) for column in columns]
-            for parts in (images, columns) if found.is_mirrored else (columns,):
-                mover, other, moves = (part.tolist() for part in parts)
-                self.corrections |= zip(zip(mover, other, strict=True), moves, strict=True)
+            chosen = found.entries["is_corrected"]
+            boards = self.game.boards(found.keys(chosen))
+            moves = unpacked(found.entries["moves"][chosen], self.game.actions)
+            if found.is_mirrored and isinstance(self.game, Board):
+                image = mirror(self.game)
+                self.corrections |= zip(self._keys(boards[:, image]), moves[:, image], strict=True)
+            self.corrections |= zip(self._keys(boards), moves, strict=True)
         counts = {seat: found.corrections for seat, found in self._walks.items()}
         self.notes = (*agent.notes, _note(counts))
 
     def answer(self, boards: Boards) -> Floats:
         chances = self._agent.answer(boards)
-        movers, others = rules.movers_first(*rules.to_masks(boards))
-        keys = zip(movers.tolist(), others.tolist(), strict=True)
-        masks = np.array([self.corrections.get(key, 0) for key in keys], np.uint64)
-        moves = rules.unpack(self.board, masks)
-        corrected = moves.any(axis=1)
-        chances[corrected] = moves[corrected] / moves[corrected].sum(axis=1, keepdims=True)
+        for row, key in enumerate(self._keys(boards)):
+            if (moves := self.corrections.get(key)) is not None:
+                chances[row] = moves / moves.sum()
         return chances
+
+    def _keys(self, boards: Boards) -> Iterator[tuple[int, int]]:
+        x, o = self.game.keys(boards)
+        return zip(x.tolist(), o.tolist(), strict=True)
 
     def basis(self, seat: str) -> Basis:
         return self._agent.basis(seat)
@@ -193,7 +225,7 @@ def _mirrored(board: Board, masks: Masks) -> Masks:
 
 def _why_not(agent: Agent, is_solved: bool) -> str:
     if not is_solved:
-        return f"corrections need the game's value, and {agent.board.name} is too hard to solve."
+        return f"corrections need the game's value, and {agent.game.name} is too hard to solve."
     return (
         f"{agent.name} reaches too many positions, or too hard ones, to find all its corrections. "
         "Train it for longer, or choose a smaller board."

@@ -18,7 +18,7 @@ from noughts.agents.strategy import ENTRY, Effort, Strategy
 from noughts.compiled import kernel
 from noughts.games.lines import position_table, tree
 from noughts.games.lines.bitboards import NONE, ONE, Bits, Record, Shape, best_of, first, square_of
-from noughts.games.lines.board import Board
+from noughts.games.lines.grid import Grid
 from noughts.games.lines.position_table import PositionTable
 from noughts.games.lines.solver import Search, Solver
 from noughts.games.lines.symmetry import mirror
@@ -54,7 +54,7 @@ _NO_LIMIT = 1 << 61
 _STEPS_BETWEEN_PAUSES = 1 << 18  # a pause is when Python hears Ctrl-C
 
 
-class Memory(NamedTuple):
+class Trail(NamedTuple):
     state: Records
     frames: Records
     ratings: Ints  # per ply and square
@@ -63,7 +63,7 @@ class Memory(NamedTuple):
 
 
 # `advance`, given its first three arguments in a compiled function of the player's own.
-Walk: TypeAlias = Callable[[Memory, Search, int], None]
+Walk: TypeAlias = Callable[[Trail, Search, int], None]
 
 
 def walk_depth_first(
@@ -77,8 +77,8 @@ def walk_depth_first(
 ) -> Strategy:
     """Unless it `corrects`, the walk ends at the first game that gets less than `need`."""
     board = solver.board
-    memory, last_node = _new_memory(board, is_symmetric), solver.nodes + effort.nodes
-    state, search = memory.state[0], solver.search()
+    trail, last_node = _new_trail(board, is_symmetric), solver.nodes + effort.nodes
+    state, search = trail.state[0], solver.search()
     state["side"], state["need"], state["corrects"] = seat == "O", need, corrects
     while (
         state["phase"] < FINISHED
@@ -87,13 +87,13 @@ def walk_depth_first(
         and solver.nodes < last_node
     ):
         beat(0)
-        memory = memory._replace(table=position_table.with_room(memory.table, 1))
-        walk(memory, search, _STEPS_BETWEEN_PAUSES)
+        trail = trail._replace(table=position_table.with_room(trail.table, 1))
+        walk(trail, search, _STEPS_BETWEEN_PAUSES)
         search = solver.after_pause(search)
     line = None
     if state["phase"] == FAILED and not corrects:
-        line = [int(move).bit_length() for move in memory.frames["move"][: state["length"]]]
-    entries = position_table.in_use(memory.table)
+        line = [int(move).bit_length() for move in trail.frames["move"][: state["length"]]]
+    entries = position_table.in_use(trail.table)
     return Strategy(
         seat,
         is_complete=bool(state["phase"] == FINISHED),
@@ -106,9 +106,9 @@ def walk_depth_first(
     )
 
 
-def _new_memory(board: Board, is_symmetric: bool) -> Memory:
+def _new_trail(board: Grid, is_symmetric: bool) -> Trail:
     images = mirror(board) if is_symmetric else np.arange(board.squares)
-    return Memory(
+    return Trail(
         state=np.zeros(1, STATE),
         frames=np.zeros(board.squares + 1, FRAME),
         ratings=np.zeros((board.squares + 1, board.squares), np.int64),
@@ -119,23 +119,23 @@ def _new_memory(board: Board, is_symmetric: bool) -> Memory:
 
 @kernel
 def advance(
-    consider: Consider, player: Any, shape: Shape, memory: Memory, search: Search, steps: int
+    consider: Consider, player: Any, shape: Shape, trail: Trail, search: Search, steps: int
 ) -> None:
     """Go on for so many steps, or until the walk ends or its entries are full."""
-    state, ratings, walked = memory.state[0], memory.ratings, memory.table
+    state, ratings, walked = trail.state[0], trail.ratings, trail.table
     while steps > 0 and state["phase"] < FINISHED and walked.size[0] < len(walked.entries):
         steps -= 1
         ply, phase = state["ply"], state["phase"]
-        frame, is_own = memory.frames[ply], ply & 1 == state["side"]
+        frame, is_own = trail.frames[ply], ply & 1 == state["side"]
         if phase == MOVING:
-            _move(shape, memory, frame)
+            _move(shape, trail, frame)
         elif phase == ARRIVING and is_own:
-            if _needs_a_move(shape, memory, frame):
+            if _needs_a_move(shape, trail, frame):
                 state["asked"] += 1
                 frame["moves"] = consider(player, _position(frame), ratings[ply])
-                _choose(memory, frame)
+                _choose(trail, frame)
         elif phase == ARRIVING:
-            _list_replies(shape, memory, frame, search)
+            _list_replies(shape, trail, frame, search)
         elif phase == FAILING:
             _fail(state, frame, search, is_own)
         else:
@@ -144,7 +144,7 @@ def advance(
             tree.advance(shape, stack, tasks, progress, _NO_LIMIT, table, nodes + steps)
             steps -= progress[0]["nodes"] - nodes
             if progress[0]["task"]:
-                _hear(memory, frame, tasks[0]["low"], is_own)
+                _hear(trail, frame, tasks[0]["low"], is_own)
 
 
 @kernel
@@ -168,11 +168,11 @@ def _draw(state: Record) -> None:
 
 
 @kernel
-def _needs_a_move(shape: Shape, memory: Memory, frame: Record) -> bool:
-    state, position = memory.state[0], _position(frame)
+def _needs_a_move(shape: Shape, trail: Trail, frame: Record) -> bool:
+    state, position = trail.state[0], _position(frame)
     if not legal_moves(shape, position):
         _draw(state)
-    elif winning_moves(shape, position) or not _is_new(memory, frame):
+    elif winning_moves(shape, position) or not _is_new(trail, frame):
         _leave(state, True)
     else:
         return True
@@ -180,15 +180,15 @@ def _needs_a_move(shape: Shape, memory: Memory, frame: Record) -> bool:
 
 
 @kernel
-def _choose(memory: Memory, frame: Record) -> None:
-    state = memory.state[0]
-    frame["untried"], state["phase"] = best_of(frame["moves"], memory.ratings[state["ply"]]), MOVING
-    _note_moves(memory, frame)
+def _choose(trail: Trail, frame: Record) -> None:
+    state = trail.state[0]
+    frame["untried"], state["phase"] = best_of(frame["moves"], trail.ratings[state["ply"]]), MOVING
+    _note_moves(trail, frame)
 
 
 @kernel
-def _list_replies(shape: Shape, memory: Memory, frame: Record, search: Search) -> None:
-    state, position = memory.state[0], _position(frame)
+def _list_replies(shape: Shape, trail: Trail, frame: Record, search: Search) -> None:
+    state, position = trail.state[0], _position(frame)
     if not legal_moves(shape, position):
         _draw(state)
     elif winning_moves(shape, position):
@@ -197,27 +197,27 @@ def _list_replies(shape: Shape, memory: Memory, frame: Record, search: Search) -
     else:
         frame["untried"], state["phase"] = sound_moves(shape, position), MOVING  # others lose
         if state["struck"] * _TRUSTED > state["asked"] and state["ply"]:
-            before = memory.frames[state["ply"] - 1]
+            before = trail.frames[state["ply"] - 1]
             if before["moves"] != before["move"]:
                 _ask_solver(state, frame, search, 1 - state["need"])
 
 
 @kernel
-def _move(shape: Shape, memory: Memory, frame: Record) -> None:
-    state, position, move = memory.state[0], _position(frame), first(frame["untried"])
+def _move(shape: Shape, trail: Trail, frame: Record) -> None:
+    state, position, move = trail.state[0], _position(frame), first(frame["untried"])
     if not move:
         _leave(state, True)
         return
     frame["move"], frame["untried"] = move, frame["untried"] ^ move
-    frame["entries_before"] = memory.table.size[0]
+    frame["entries_before"] = trail.table.size[0]
     if move & completing_moves(shape, position):  # under misère, with nothing else to play
         state["phase"], state["length"] = FAILING, state["ply"] + 1
         return
-    child = memory.frames[state["ply"] + 1]
+    child = trail.frames[state["ply"] + 1]
     after = play(shape, position, move)
     child["mover"], child["other"], child["mover_threats"], child["other_threats"] = after
     child["mover_image"] = frame["other_image"]
-    child["other_image"] = frame["mover_image"] | memory.mirror[square_of(move)]
+    child["other_image"] = frame["mover_image"] | trail.mirror[square_of(move)]
     state["ply"], state["phase"] = state["ply"] + 1, ARRIVING
 
 
@@ -243,27 +243,27 @@ def _ask_solver(state: Record, frame: Record, search: Search, need: int) -> None
 
 
 @kernel
-def _hear(memory: Memory, frame: Record, value: int, is_own: bool) -> None:
+def _hear(trail: Trail, frame: Record, value: int, is_own: bool) -> None:
     """Act on the solver's value for the side to move."""
-    state = memory.state[0]
+    state = trail.state[0]
     if (value if is_own else -value) < state["need"]:
         _leave(state, False)
     elif is_own:
-        _strike(memory, frame)
+        _strike(trail, frame)
     else:
         state["phase"] = MOVING
 
 
 @kernel
-def _strike(memory: Memory, frame: Record) -> None:
-    state = memory.state[0]
-    position_table.truncate(memory.table, frame["entries_before"])
-    memory.table.entries[frame["entry"]]["is_corrected"] = True
+def _strike(trail: Trail, frame: Record) -> None:
+    state = trail.state[0]
+    position_table.truncate(trail.table, frame["entries_before"])
+    trail.table.entries[frame["entry"]]["is_corrected"] = True
     # Moves that tied with it and have been walked stay as they are.
-    walked = best_of(frame["moves"], memory.ratings[state["ply"]]) & ~frame["untried"]
+    walked = best_of(frame["moves"], trail.ratings[state["ply"]]) & ~frame["untried"]
     frame["moves"] ^= frame["move"]
     state["struck"] += 1
-    _choose(memory, frame)
+    _choose(trail, frame)
     frame["untried"] &= ~walked
 
 
@@ -274,23 +274,23 @@ def _is_mirrored(frame: Record) -> bool:
 
 
 @kernel
-def _is_new(memory: Memory, frame: Record) -> bool:
-    """If so, it gets an entry."""
+def _is_new(trail: Trail, frame: Record) -> bool:
+    """Return whether the position is new, and record it if it is."""
     mover, other = frame["mover"], frame["other"]
     if _is_mirrored(frame):
         mover, other = frame["mover_image"], frame["other_image"]
-    if position_table.index_of(memory.table, mover, other) >= 0:
+    if position_table.index_of(trail.table, mover, other) >= 0:
         return False
-    frame["entry"] = position_table.add(memory.table, mover, other)
-    memory.table.entries[frame["entry"]]["is_corrected"] = False
+    frame["entry"] = position_table.add(trail.table, mover, other)
+    trail.table.entries[frame["entry"]]["is_corrected"] = False
     return True
 
 
 @kernel
-def _note_moves(memory: Memory, frame: Record) -> None:
+def _note_moves(trail: Trail, frame: Record) -> None:
     moves, images = frame["untried"], NONE
     while moves:
-        images |= memory.mirror[square_of(first(moves))]
+        images |= trail.mirror[square_of(first(moves))]
         moves ^= first(moves)
-    entry = memory.table.entries[frame["entry"]]
+    entry = trail.table.entries[frame["entry"]]
     entry["moves"] = images if _is_mirrored(frame) else frame["untried"]

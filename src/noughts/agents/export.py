@@ -1,34 +1,66 @@
 """An agent's ratings as CSV, which reads back as an agent that plays the same."""
 
+import csv
+import json
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from noughts.agents.agent import TableAgent
+from noughts.agents.agent import TableAgent, rated_agent
+from noughts.core.game import SEATS, Game
+from noughts.core.graph import graph_of
 from noughts.core.policy import greedy
-from noughts.games.lines.board import SEATS
+from noughts.games.lines.board import Board, columns_of, has_gravity
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
+from noughts.support.files import read_text
+from noughts.support.wording import as_cell, from_cell
+
+_LARGEST_MB = 256
 
 
-def csv_lines(agent: TableAgent) -> Iterator[str]:
+def csv_rows(agent: TableAgent) -> Iterator[list[Any]]:
     """Every move of every position where it has a say, in digits enough to keep ties exact."""
     graph, ratings = agent.graph, _decisive_ratings(agent)
     says = agent.known | graph.any_move(agent.policy == 0)
     listed = np.zeros_like(says)
     for seat in agent.seats:
-        own = np.flatnonzero(graph.turn == SEATS[seat])
+        own = np.flatnonzero((graph.turn == SEATS[seat]) & graph.playable)
         listed[own] = says[own]
         # A file with no position for a seat would read back as an agent for the other alone.
-        listed[own[0]] |= not listed[own].any()
-    board, squares, values = graph.board, (graph.square + 1).tolist(), ratings.tolist()
-    if board.gravity:
-        squares = [f"{square},{board.column_of(square)}" for square in squares]
-    yield "board,square,column,value\n" if board.gravity else "board,square,value\n"
-    for position in np.flatnonzero(listed).tolist():
-        text = board.text(graph.code[position])
-        for move in graph.moves(position):
-            yield f"{text},{squares[move]},{values[move]!r}\n"
+        listed[own[:1]] |= not listed[own].any()
+    game, values, gravity = graph.game, ratings.tolist(), has_gravity(graph.game)
+    yield ["board", "square" if isinstance(game, Board) else "move", *["column"] * gravity, "value"]
+    positions = np.flatnonzero(listed)
+    for board, moves in zip(
+        graph.boards(positions), map(graph.moves, positions.tolist()), strict=True
+    ):
+        text, named = game.text(board), game.moves(board, (graph.action[moves] + 1).tolist())
+        for move, name in zip(moves, named, strict=True):
+            yield [text, as_cell(str(name)), *(columns_of(game, [name]) or ()), repr(values[move])]
+
+
+def exported_agent(name: str, path: Path, game: Game) -> TableAgent:
+    """Read such a file back, for a user's own game. On a board it is read as any table is."""
+    graph, rows = graph_of(game), csv.reader(read_text(path, _LARGEST_MB).splitlines())
+    ratings, known = np.zeros(len(graph.child)), np.zeros(len(graph.code), np.bool_)
+    try:
+        if next(rows, None) != ["board", "move", "value"]:
+            raise ValueError
+        for line, move, value in filter(any, rows):
+            last = graph.follow(game.numbered([*json.loads(line), from_cell(move)]))[-1]
+            ratings[last], known[graph.parent(np.array(last))] = float(value), True
+            if np.isnan(ratings[last]):
+                raise ValueError
+    except (ValueError, TypeError, csv.Error):
+        raise InputError(
+            f"{path}, line {rows.line_num}: this is no row that `noughts export` writes for "
+            f"{game.name}. Export it again, or give a function from a position to a move."
+        ) from None
+    seats = tuple(seat for seat, side in SEATS.items() if (graph.turn[known] == side).any())
+    return rated_agent(name, graph, ratings, known).seated(seats or tuple(SEATS))
 
 
 def _decisive_ratings(agent: TableAgent) -> Floats:

@@ -9,7 +9,7 @@ from noughts.core.graph import Graph
 from noughts.core.minimax import move_values
 from noughts.core.policy import greedy
 from noughts.games.lines import rules
-from noughts.games.lines.board import Board
+from noughts.games.lines.board import Board, board_of
 from noughts.support.arrays import Bools, Floats, Ints, Masks
 
 WINS, BLOCKS = 1.0, 0.5
@@ -17,20 +17,9 @@ WINS, BLOCKS = 1.0, 0.5
 _CENTRE, _LAST_CORNER = 4, 8
 
 
-def random(graph: Graph) -> Floats:
-    """Any legal square."""
-    return np.zeros(len(graph.child))
-
-
 def heuristic(graph: Graph) -> Floats:
     """Win now; else block; else any. Under misère, any square that completes no line."""
-    x, o = graph.masks()
-    return _per_move(graph, *tactics(graph.board, x, o))
-
-
-def perfect(graph: Graph) -> Floats:
-    """Any move that keeps the minimax value."""
-    return move_values(graph).astype(np.float64)
+    return _per_move(graph, *tactics(board_of(graph), *graph.game.keys_of(graph.code)))
 
 
 def tactics(board: Board, x: Masks, o: Masks) -> tuple[Masks, Masks]:
@@ -46,7 +35,7 @@ def _per_move(graph: Graph, best: Masks, next_best: Masks) -> Floats:
     ratings = np.zeros(len(graph.child))
     for position in range(len(graph.code)):
         for move in range(graph.first[position], graph.first[position + 1]):
-            bit = np.uint64(1) << np.uint64(graph.square[move])
+            bit = np.uint64(1) << np.uint64(graph.action[move])
             if best[position] & bit:
                 ratings[move] = WINS
             elif next_best[position] & bit:
@@ -65,11 +54,11 @@ class _Moves(NamedTuple):
 def cpu1(graph: Graph) -> Floats:
     """The centre or square 9; an opening book for turns 2 and 3; then as `heuristic`."""
     moves, tactics = _look(graph), heuristic(graph)
-    opening = 2.0 * (graph.square == _CENTRE) + (graph.square == _LAST_CORNER)
-    safe = greedy(graph, perfect(graph)) > 0
+    opening = 2.0 * (graph.action == _CENTRE) + (graph.action == _LAST_CORNER)
+    safe = greedy(graph, move_values(graph).astype(np.float64)) > 0
     threatens = moves.best_open_line == 1
     preference = np.where(tactics > 0, 2 + 2 * tactics, safe * (1 + threatens))
-    book = preference - graph.square / 10  # of equals, the lowest-numbered square
+    book = preference - graph.action / 10  # of equals, the lowest-numbered square
     return _chosen(graph, np.select([moves.turn == 1, moves.turn <= 3], [opening, book], tactics))
 
 
@@ -81,16 +70,16 @@ def cpu2(graph: Graph) -> Floats:
 
 
 def _look(graph: Graph) -> _Moves:
-    mine, theirs = map(graph.per_move, rules.movers_first(*graph.masks()))
-    bit = np.uint64(1) << graph.square.astype(np.uint64)
+    mine, theirs = map(graph.per_move, rules.movers_first(*graph.game.keys_of(graph.code)))
+    bit = np.uint64(1) << graph.action.astype(np.uint64)
 
-    lines = np.array(graph.board.lines(), dtype=np.uint64)[:, None]
+    lines = np.array(board_of(graph).lines(), dtype=np.uint64)[:, None]
     is_open = (lines & bit != 0) & (lines & theirs == 0)
     own_marks = np.bitwise_count(lines & mine).astype(np.int64)
     return _Moves(
         turn=np.bitwise_count(mine) + 1,
         best_open_line=np.where(is_open, own_marks, -1).max(axis=0),
-        blocks=rules.has_line(graph.board, theirs | bit),
+        blocks=rules.has_line(board_of(graph), theirs | bit),
     )
 
 

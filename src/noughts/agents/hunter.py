@@ -1,12 +1,14 @@
-"""The exact best response to a policy, among players that keep the minimax value."""
+"""The exact best response to a policy, among players that keep the minimax value.
+
+The game must have no cycles.
+"""
 
 import numpy as np
 
-from noughts.agents.agent import forfeit_chance
 from noughts.compiled import compiled, kernel
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
-from noughts.core.policy import mend_ties
+from noughts.core.policy import forfeit_chance, mend_ties
 from noughts.support.arrays import Floats, Ints
 
 RULED_OUT = -1.0
@@ -26,7 +28,7 @@ def hunter(graph: Graph, prey: Floats, *, safe: bool = True, loss_worth: float =
 def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> Floats:
     ratings = np.empty(len(prey))
     acting = np.empty(len(value))  # the hunter's chance where it is to move
-    waiting = np.empty(len(value))  # and where it has just moved
+    waiting = np.empty(len(value))  # and where its prey is
 
     for position in range(len(value) - 1, -1, -1):
         moves = range(graph.first[position], graph.first[position + 1])
@@ -37,9 +39,12 @@ def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> 
             mean += forfeit_chance(graph, prey, position)
         for move in moves:
             child = graph.child[move]
-            ratings[move] = waiting[child] if value[child] == value[position] else RULED_OUT
+            ours, theirs = waiting[child], acting[child]
+            if graph.turn[child] == graph.turn[position]:  # an extra turn
+                ours, theirs = theirs, ours
+            ratings[move] = ours if value[child] == value[position] else RULED_OUT
             best = max(best, ratings[move])
-            mean += prey[move] * acting[child]
+            mean += prey[move] * theirs
         acting[position], waiting[position] = best, mean
     return ratings
 

@@ -1,15 +1,20 @@
 """What a walk of one seat finds: the agent's moves wherever it can have to move."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from noughts.core.game import Keys
 from noughts.support.arrays import Masks, Records
 
-# A position, as the marks of the agent and of its opponent, and every move that it may make there.
-ENTRY = np.dtype(
-    [("mover", np.uint64), ("other", np.uint64), ("moves", np.uint64), ("is_corrected", np.bool_)]
-)
+
+def entry_type(*words: int) -> np.dtype[Any]:
+    """Return the type of a position's keys, the agent's first, with its actions there."""
+    keys = [("mover", np.uint64), ("other", np.uint64)]
+    return np.dtype([*keys, ("moves", np.uint64, words), ("is_corrected", np.bool_)])
+
+
+ENTRY = entry_type()
 
 
 class Effort(NamedTuple):
@@ -35,8 +40,10 @@ class Strategy(NamedTuple):
     def corrections(self) -> int:
         return int(self.entries["is_corrected"].sum())
 
+    def keys(self, chosen: Any = slice(None)) -> Keys:
+        mover, other = self.entries["mover"][chosen], self.entries["other"][chosen]
+        return Keys(mover, other) if self.seat == "X" else Keys(other, mover)
+
     def mistakes(self) -> Masks:
-        """Shape (corrections, 2): the marks of X and of O in each corrected position."""
-        corrected = self.entries[self.entries["is_corrected"]]
-        order = ("mover", "other") if self.seat == "X" else ("other", "mover")
-        return np.column_stack([corrected[name] for name in order])
+        """Return the keys of each corrected position, in shape (corrections, 2)."""
+        return np.column_stack(self.keys(self.entries["is_corrected"]))

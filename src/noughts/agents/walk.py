@@ -9,19 +9,17 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.core.graph import Graph, codes_of
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.listing import Layer, Links, advance, empty_board
-from noughts.support.arrays import Boards, Floats, Ints
+from noughts.core.game import SEATS, Game, Keys, Links
+from noughts.core.graph import Graph
+from noughts.core.policy import ROUNDING
+from noughts.support.arrays import Boards, Floats, Ints, packed
 from noughts.support.heartbeat import beat
 
-# An agent answers a batch of boards with the chance that it plays each square, shape (boards,
-# squares). What a row puts on illegal squares, or falls short of 1, is the chance of a forfeit.
+# An agent answers a batch of positions with the chance that it plays each action. What a row puts
+# on illegal actions, or falls short of 1, is the chance of a forfeit.
 Answer: TypeAlias = Callable[[Boards], Floats]
 
 BATCH = 1 << 14
-ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
 _SINGLE_PRECISION = 1e-5  # by how much a network's chances may miss a sum of 1
 
 SLOW_SECONDS = 0.002  # an answer. Past that, questions are what is scarce.
@@ -39,15 +37,17 @@ class Ply(NamedTuple):
 class Walker:
     """Goes through all that can happen with the agent on one side, a ply at a time.
 
-    At each ply, `ask` until no position is `waiting`, and then `advance`.
+    At each ply, `ask` until no position is `waiting`, and then `advance`. A position is met only
+    at the first ply at which it can arise.
     """
 
     waiting: Ints  # the positions of this ply that the agent has still to be asked about
     _chances: list[Floats]
 
-    def __init__(self, board: Board, side: int) -> None:
-        self.board, self.side = board, side
-        self._arrive(empty_board(), 0)
+    def __init__(self, game: Game, side: int) -> None:
+        self.game, self.side = game, side
+        self._places = {(0, 0): 0}  # of the positions so far, unless the game is layered
+        self._arrive(game.keys(game.start()), 0)
 
     @property
     def finished(self) -> bool:
@@ -55,59 +55,69 @@ class Walker:
 
     def ask(self, answer: Answer, most: int = BATCH) -> None:
         batch = self.waiting[:most]
-        boards = rules.to_boards(self.board, self.layer.x[batch], self.layer.o[batch])
-        chances, forfeit = legal_chances(self.board, answer, boards)
-        self.moves[batch], self.forfeit[batch] = rules.pack(chances > 0), forfeit
+        boards = self.game.boards(Keys(self.layer.x[batch], self.layer.o[batch]))
+        chances, forfeit = legal_chances(self.game, answer, boards)
+        self.moves[batch], self.forfeit[batch] = packed(chances > 0), forfeit
         self._chances.append(chances[chances > 0])
         self.waiting = self.waiting[most:]
 
     def advance(self) -> tuple[Links, Floats]:
-        """Go on to the next ply. Returns the moves made and, if the agent's, their chances."""
-        links, layer = advance(self.layer, self.plies, self.moves)
+        """Go on to the next ply. Return the moves made and their chances, if the agent's."""
+        links, layer = self.game.advance(self.layer, self.plies, self.moves)
+        if not self.game.is_layered:
+            links, layer = self._without_repeats(links, layer)
         chances = np.concatenate(self._chances)
         self._arrive(layer, self.plies + 1)
         return links, chances
 
-    def _arrive(self, layer: Layer, plies: int) -> None:
+    def _without_repeats(self, links: Links, layer: Keys) -> tuple[Links, Keys]:
+        """A move to a position of an earlier ply gets a negative place."""
+        known, keys = len(self._places), zip(layer.x.tolist(), layer.o.tolist(), strict=True)
+        places = [self._places.setdefault(key, len(self._places)) - known for key in keys]
+        child, is_new = np.array(places, np.int32)[links.child], np.array(places) >= 0
+        return links._replace(child=child), Keys(layer.x[is_new], layer.o[is_new])
+
+    def _arrive(self, layer: Keys, plies: int) -> None:
         self.layer, self.plies = layer, plies
-        self.result = rules.result_at_ply(self.board, *layer, plies)
-        self.moves = rules.open_squares(self.board, layer.x | layer.o) * (self.result == 0)
+        self.turn, self.result, self.moves = self.game.facts(layer, plies)
         self.forfeit = np.zeros(len(layer.x))
-        self.waiting = np.flatnonzero(self.moves if (-1) ** plies == self.side else [])
+        self.waiting = np.flatnonzero((self.turn == self.side) & self.moves.any(axis=1))
         self._chances = [np.empty(0)]
 
 
 def walk(graph: Graph, answer: Answer, seats: Iterable[str] = SEATS) -> Iterator[Ply]:
     """The agent's turns, earliest first. It is asked about each position once at most."""
-    walkers = [Walker(graph.board, SEATS[seat]) for seat in seats]
+    walkers = [Walker(graph.game, SEATS[seat]) for seat in seats]
     while walkers := [walker for walker in walkers if not walker.finished]:
         for walker in walkers:
             if not len(waiting := walker.waiting):
                 walker.advance()
                 continue
-            positions = graph.find(codes_of(graph.board, *walker.layer))
+            positions = graph.game.find(graph, walker.layer)
             while len(walker.waiting):
                 walker.ask(answer)
+            is_own = walker.turn == walker.side
             links, chances = walker.advance()
-            moves = graph.find_moves(np.repeat(positions, links.counts), links.square)
+            parents, own = np.repeat(positions, links.counts), np.repeat(is_own, links.counts)
+            moves = graph.find_moves(parents[own], links.action[own])
             yield Ply(positions[waiting], moves, chances)
 
 
-def best_rated(board: Board, boards: Boards, ratings: Floats) -> Floats:
-    """The answer of an agent that plays any of its best-rated legal squares."""
-    legal = rules.legal_squares(board, boards)
+def best_rated(game: Game, boards: Boards, ratings: Floats) -> Floats:
+    """The answer of an agent that plays any of its best-rated legal actions."""
+    legal = game.legal(boards)
     ratings = np.where(legal, ratings, -np.inf)
     best = legal & (ratings == ratings.max(axis=1, keepdims=True))
     chances: Floats = best / best.sum(axis=1, keepdims=True)
     return chances
 
 
-def legal_chances(board: Board, answer: Answer, boards: Boards) -> tuple[Floats, Floats]:
-    """Per board: the agent's chance of each legal square, and its chance of a forfeit."""
-    given, legal = answer(boards), rules.legal_squares(board, boards)
+def legal_chances(game: Game, answer: Answer, boards: Boards) -> tuple[Floats, Floats]:
+    """Return per position the agent's chance of each legal action, and that of a forfeit."""
+    given, legal = answer(boards), game.legal(boards)
     total = given.sum(axis=1)
-    if given.shape != boards.shape or not given.min() >= 0 or total.max() > 1 + _SINGLE_PRECISION:
-        raise ValueError("an answer must hold one probability for each square of each board")
+    if given.shape != legal.shape or not given.min() >= 0 or total.max() > 1 + _SINGLE_PRECISION:
+        raise ValueError("an answer must hold one probability for each action of each position")
     short = total < 1 - _SINGLE_PRECISION
     rounded = ~short & (abs(total - 1) > ROUNDING)
     if rounded.any():

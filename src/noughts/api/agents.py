@@ -1,7 +1,7 @@
 """Loading an agent, judging it, and playing it in an environment."""
 
 import os
-from collections.abc import Iterable
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +12,10 @@ from noughts.agents.agent import Agent
 from noughts.api.solving import Seconds
 from noughts.api.verifying import reviewed, verified
 from noughts.core.odds import Odds, odds_by_seat
-from noughts.core.positions import parse_positions
 from noughts.fields import checked
+from noughts.games.catalog import game_of
 from noughts.games.lines.board import STANDARD, Board
-from noughts.games.lines.listing import is_small
+from noughts.games.positions import as_several, parse_positions
 from noughts.judging.mistakes import header
 from noughts.judging.verdict import Verdict
 from noughts.support.errors import InputError
@@ -24,22 +24,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def load(agent: Any, *, name: str | None = None, board: str | None = None, **options: Any) -> Agent:
+def load(agent: Any, *, name: str | None = None, board: Any = None, **options: Any) -> Agent:
     """An agent from a name, a path, a table in memory, a function, a class or an OpenSpiel policy.
 
-    `board` is a size such as "3x4x3". The `options` are those of `noughts verify`, such as
-    `seat="X"` or `count_from=1`. Code is taken as it is now, so later changes to it don't count.
+    `board` is a size such as "3x4x3", "file.py:Class", or an instance of such a class. The
+    `options` are those of `noughts verify`, such as `seat="X"` or `count_from=1`. Code is taken as
+    it is now, so later changes to it don't count.
     """
     source, reading = _with_reading(agent, options)
-    loaded = load_agent(source, checked("board", Board | None, board), reading, name)
-    return loaded.tabulated() if is_small(loaded.board) else loaded
+    loaded = load_agent(source, game_of(board), reading, name)
+    return loaded.tabulated() if loaded.game.is_small else loaded
 
 
 def verify(
     agent: Any,
     *,
     name: str | None = None,
-    board: str | None = None,
+    board: Any = None,
     budget: float | None = None,
     **options: Any,
 ) -> Verdict:
@@ -50,10 +51,11 @@ def verify(
     """
     source, reading = _with_reading(agent, options)
     shape, seconds = (
-        checked("board", Board | None, board),
+        game_of(board),
         checked("budget", Seconds | None, budget),
     )
-    return verified(source, shape, reading, seconds, name=name).verdict
+    verdict = verified(source, shape, reading, seconds, name=name).verdict
+    return verdict.with_moves(verdict.game.own_moves)
 
 
 def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds]:
@@ -62,14 +64,12 @@ def odds(agent: Any, opponent: Any = "random", **options: Any) -> dict[str, Odds
     The `options` are for `agent`. An opponent that needs some comes from `load`.
     """
     ours = load(agent, **options).tabulated()
-    theirs = load(opponent, board=ours.board.name).tabulated()
+    theirs = load(opponent, board=ours.game).tabulated()
     by_seat = odds_by_seat(ours.graph, ours.policy, theirs.policy)
     return by_seat if len(ours.seats) == 2 else {seat: by_seat[seat] for seat in ours.seats}
 
 
-def mistakes(
-    agent: Any, *, at: str | Iterable[str] | None = None, board: str | None = None, **options: Any
-) -> "pd.DataFrame":
+def mistakes(agent: Any, *, at: Any = None, board: Any = None, **options: Any) -> "pd.DataFrame":
     """Every wrong move that the agent can come to make, as `noughts mistakes` lists them.
 
     With positions `at`, the rows are the moves that it may make there, right or wrong.
@@ -78,18 +78,19 @@ def mistakes(
 
     name = options.pop("name", None)
     source, reading = _with_reading(agent, options)
-    texts = [at] if isinstance(at, str) else at
+    texts = None if at is None else partial(as_several, at)
     found = reviewed(
         source,
-        checked("board", Board | None, board),
+        game_of(board),
         reading,
-        None if texts is None else lambda shape: parse_positions(map(str, texts), shape).boards,
+        None if texts is None else lambda shape: parse_positions(texts(shape), shape).boards,
         name=name,
     )
-    table = pd.DataFrame(
-        [row.record(found.board) for row in found.rows], columns=header(found.board)
-    )
-    return table.astype({column: "Int64" for column in table if str(column).startswith("played")})
+    table = pd.DataFrame([row.record(found.game) for row in found.rows], columns=header(found.game))
+    numbers = [
+        name for name in table if str(name).startswith("played") and isinstance(found.game, Board)
+    ]
+    return table.astype(dict.fromkeys(numbers, "Int64"))
 
 
 def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
@@ -99,9 +100,7 @@ def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
     return agent, make_reading(options)
 
 
-def env(
-    board: str | None = None, opponent: Any = "random", seat: str = "both", **options: Any
-) -> Any:
+def env(board: Any = None, opponent: Any = "random", seat: str = "both", **options: Any) -> Any:
     """A Gymnasium environment against any agent that `load` takes, with its `options`.
 
     `seat` is the learner's: "X", "O", or "both" for a draw between them in each game.
@@ -115,12 +114,12 @@ def env(
     return OnePlayerEnv(load(opponent, board=board, **options), seats)
 
 
-def pettingzoo_env(board: str | None = None) -> Any:
+def pettingzoo_env(board: Any = None) -> Any:
     """A PettingZoo environment for two players, who take turns."""
     _require("pettingzoo")
     from noughts.envs.two_players import TwoPlayerEnv
 
-    return TwoPlayerEnv(checked("board", Board | None, board) or STANDARD)
+    return TwoPlayerEnv(game_of(board) or STANDARD)
 
 
 def _require(library: str) -> None:

@@ -1,6 +1,5 @@
 """A class's submissions, judged side by side. One that fails costs only its own row."""
 
-import math
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -11,12 +10,12 @@ from noughts.adapters.chances import chosen_seats
 from noughts.adapters.options import Reading
 from noughts.adapters.submissions import Submission, with_function
 from noughts.agents.agent import Agent, TableAgent
-from noughts.agents.catalog import OPPONENTS, player
+from noughts.agents.catalog import OPPONENTS, fitting, player
 from noughts.agents.walk import OutOfTimeError
-from noughts.api.verifying import DEFAULT_BUDGET, Deadline, verified
+from noughts.api.verifying import seconds_for, verified
+from noughts.core.game import Game
 from noughts.core.odds import odds_by_seat
-from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_small
+from noughts.judging.judge import Deadline
 from noughts.judging.measures import mistake_rate, solved_positions
 from noughts.judging.verdict import Verdict
 from noughts.reporting.gradebook import Graded
@@ -28,7 +27,7 @@ _SOLVING = threading.Lock()
 
 def graded(
     submissions: list[Submission],
-    board: Board | None,
+    game: Game | None,
     reading: Reading,
     jobs: int,
     function: str | None = None,
@@ -45,7 +44,7 @@ def graded(
     def judged(student: str, spec: str) -> Graded:
         named = spec if reading.reader else with_function(spec, function)
         with listening(carry_on):
-            found = verified(named, board, reading, budget, opponents=())
+            found = verified(named, game, reading, budget, opponents=())
             rate = _mistake_rate(found.agent, budget) if found.agent else None
         result = Graded(student, spec, found.table, found.verdict, mistake_rate=rate)
         if found.verdict.seats.keys() != set(chosen_seats(reading)):
@@ -83,15 +82,18 @@ def _with_one_seat(result: Graded, verdict: Verdict) -> Graded:
 def _score(agent: TableAgent) -> float:
     """The mean over the opponents and the seats that it plays, with a draw as half a win."""
     graph = agent.graph
-    odds = [odds_by_seat(graph, agent.policy, player(name, graph).policy) for name in OPPONENTS]
+    odds = [
+        odds_by_seat(graph, agent.policy, player(name, graph).policy)
+        for name in fitting(OPPONENTS, agent.game)
+    ]
     return fmean(each[seat].win + each[seat].draw / 2 for each in odds for seat in agent.seats)
 
 
 def _mistake_rate(agent: Agent, budget: float | None) -> float | None:
     """It has a budget of its own, like that of the verdict."""
     with _SOLVING:  # once for the whole class
-        solved = solved_positions(agent.board)
-    deadline = Deadline(budget or (math.inf if is_small(agent.board) else DEFAULT_BUDGET))
+        solved = solved_positions(agent.game)
+    deadline = Deadline(seconds_for(agent.game, budget))
     try:
         with listening(deadline):
             rate = mistake_rate(agent, solved)

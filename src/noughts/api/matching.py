@@ -16,13 +16,13 @@ from pydantic import Field
 from noughts.adapters.loading import load_rivals
 from noughts.adapters.options import Reading, make_reading
 from noughts.agents.agent import Agent
+from noughts.core.graph import graph_of
 from noughts.fields import Games, Seed, Whole, checked
-from noughts.games.lines.board import MOST_SQUARES, Board
-from noughts.games.lines.listing import is_enumerable
-from noughts.judging import matches as playing
+from noughts.games.catalog import game_of
+from noughts.games.lines.grid import MOST_SQUARES
 from noughts.judging.arena import fault_notes, is_sampled, play_pairing, playing_notes, seatings
 from noughts.judging.game_files import saver
-from noughts.judging.matches import balanced_openings, usual_plies
+from noughts.judging.matches import Played, balanced_openings, usual_plies
 from noughts.judging.ratings import standings
 from noughts.randomness import stream
 from noughts.replication import published
@@ -43,7 +43,7 @@ def match(
     games: int | None = None,
     openings: int | None = None,
     seed: int = published.SEED,
-    board: str | None = None,
+    board: Any = None,
     save: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> "pd.DataFrame":
@@ -81,7 +81,7 @@ def matched(
         checked(f"{dashes}seed", Seed, seed),
     )
     plies = checked(f"{dashes}openings", _Plies | None, openings)
-    shape = checked("board", Board | None, board)
+    shape = game_of(board)
     # Agents that were passed as objects may share their code's process.
     are_apart = all(isinstance(source, str | os.PathLike) for source in sources)
     with renewing(save):
@@ -98,8 +98,8 @@ def _played(
     save: Path | None,
     watch: Callable[[int, int], None],
 ) -> dict[str, Any]:
-    shape, names = agents[0].board, _told_apart(agents)
-    tables = [agent.tabulated() for agent in agents] if is_enumerable(shape) and not plies else []
+    shape, names = agents[0].game, _told_apart(agents)
+    tables = [agent.tabulated() for agent in agents] if shape.has_graph and not plies else []
     is_exact = bool(tables) and not any(map(is_sampled, tables))
     agents = list(tables) if is_exact else [getattr(a, "source", None) or a for a in agents]
     length = length or (published.MATCH_GAMES if is_exact else GAMES_IF_LARGE)
@@ -108,7 +108,7 @@ def _played(
     write = saver(save, shape) if save else None
     pairs, pairings, done = list(combinations(range(len(agents)), 2)), {}, 0
 
-    def hear(pair: tuple[int, int], played: playing.Games) -> None:
+    def hear(pair: tuple[int, int], played: Played) -> None:
         nonlocal done
         done += len(played.results)
         watch(done, length * len(pairs))
@@ -124,6 +124,8 @@ def _played(
             )
     rows, better, sentence = standings(names, pairings)
     notes = [note for agent in agents for note in playing_notes(agent, plies)]
+    if not shape.is_layered and (not shape.has_graph or graph_of(shape).has_cycles):
+        notes.append(f"A game that was played counts as drawn after {shape.most_plies:,} plies.")
     players = [agent.name for agent in agents]
     return {
         "players": players,

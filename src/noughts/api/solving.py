@@ -1,21 +1,21 @@
 """Solving positions."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, overload
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from noughts.core.positions import Positions, parse_positions, read_positions
+from noughts.core.game import ILLEGAL, UNKNOWN, Game, Move
+from noughts.core.minimax import Minimax, delaying
 from noughts.fields import Real, Whole, checked
-from noughts.games.lines.board import STANDARD, Board
-from noughts.games.lines.rules import legal_squares
-from noughts.games.lines.solver import ILLEGAL, UNKNOWN, Solver
-from noughts.support.arrays import Boards, Ints
-from noughts.support.errors import InputError
+from noughts.games.catalog import game_of
+from noughts.games.lines.board import STANDARD, columns_of
+from noughts.games.positions import Positions, as_several, parse_positions, read_positions
+from noughts.support.arrays import Boards
 
 Seconds = Annotated[Real, Field(gt=0)]
 Nodes = Annotated[Whole, Field(ge=1)]
@@ -30,47 +30,25 @@ class Solution:
 
     position: str
     value: int | None  # for the side to move: 1 a win, 0 a draw, -1 a loss, None if not found
-    best: list[int]  # the squares that are proved to keep the value
+    best: list[Move]  # the moves that are proved to keep the value
     best_columns: list[int] | None  # the same moves as columns, where there is gravity
-    undecided: list[int]  # the squares that were not settled, and may be best too
-
-
-@overload
-def solve(
-    positions: str = "",
-    *,
-    board: str | None = None,
-    budget: float | None = None,
-    nodes: int | None = None,
-    value_only: bool = False,
-) -> Solution: ...
-
-
-@overload
-def solve(
-    positions: list[str] | tuple[str, ...] | Path,
-    *,
-    board: str | None = None,
-    budget: float | None = None,
-    nodes: int | None = None,
-    value_only: bool = False,
-) -> list[Solution]: ...
+    undecided: list[Move]  # the moves that were not settled, and may be best too
 
 
 def solve(
-    positions: str | Iterable[str] | Path = "",
+    positions: Any = "",
     *,
-    board: str | None = None,
+    board: Any = None,
     budget: float | None = None,
     nodes: int | None = None,
     value_only: bool = False,
-) -> Solution | list[Solution]:
+) -> Any:
     """Solve one position, a list of them, or the `Path` of a file with one on each line.
 
     A position is a board such as "XO..X....", or the moves played, such as "4453".
     `budget` limits the seconds spent on each position, and `nodes` the size of each search.
     """
-    game = checked("board", Board | None, board) or STANDARD
+    game = game_of(board) or STANDARD
     seconds, nodes = (
         checked("budget", Seconds | None, budget),
         checked("nodes", Nodes | None, nodes),
@@ -78,56 +56,47 @@ def solve(
     if isinstance(positions, Path):
         given = read_positions(positions, game)
     else:
-        given = parse_positions(_texts(positions), game)
-    found = list(solutions(given, game, seconds, nodes, value_only))
-    return found[0] if isinstance(positions, str) else found
-
-
-def _texts(positions: object) -> list[str]:
-    if isinstance(positions, str) or not isinstance(positions, Iterable):
-        positions = [positions]
-    texts: list[Any] = list(positions)
-    for text in texts:
-        if not isinstance(text, str):
-            raise InputError(
-                f'a position must be text, such as "XO..X...." or "5,1", not {type(text).__name__}.'
-            )
-    return texts
+        given = parse_positions(several := as_several(positions, game), game)
+    found = list(solutions(given, game, seconds, nodes, value_only, game.own_moves))
+    is_one = not isinstance(positions, Path) and len(several) == 1 and several[0] is positions
+    return found[0] if is_one else found
 
 
 def solutions(
-    positions: Positions, board: Board, seconds: float | None, nodes: int | None, value_only: bool
+    positions: Positions,
+    game: Game,
+    seconds: float | None,
+    nodes: int | None,
+    value_only: bool,
+    moves: Callable[[Boards, Sequence[int]], list[Move]],
 ) -> Iterator[Solution]:
     """Hard positions come one by one, as soon as they are solved, and easy ones in batches."""
-    solver, start, size = Solver(board), 0, 1
+    solver, start, size = game.solver(), 0, 1
+    solver.values(game.start(), 1)  # compiling is not part of the budget
     while start < len(positions.written):
-        batch, began = slice(start, start + size), time.monotonic()
-        values, keeps = _solve_batch(solver, positions.boards[batch], seconds, nodes, value_only)
-        for row in zip(positions.written[batch], values.tolist(), keeps.tolist(), strict=True):
-            yield _solution(board, *row)
+        boards, began = positions.boards[start : start + size], time.monotonic()
+        values = solver.values(boards, nodes, seconds)
+        keeps = np.where(game.legal(boards), UNKNOWN, ILLEGAL)
+        if not value_only:
+            left = seconds and seconds - (time.monotonic() - began)
+            keeps = solver.keeps_value(boards, values, nodes, left)
+        if isinstance(solver, Minimax) and solver.graph.has_cycles:  # a win needs progress
+            found = solver.graph.moves_of(solver.graph.locate(boards))
+            keeps[game.legal(boards)] *= ~delaying(solver.graph, solver.by_position)[found]
+        for text, board, value, row in zip(
+            positions.written[start:], boards, values.tolist(), keeps, strict=False
+        ):
+            best, undecided = (
+                moves(board, (np.flatnonzero(row == kind) + 1).tolist()) for kind in (1, UNKNOWN)
+            )
+            columns = columns_of(game, best)
+            yield Solution(
+                text,
+                None if value == UNKNOWN else value,
+                best,
+                columns and sorted(columns),
+                undecided,
+            )
         start += size
         is_quick = seconds is None and time.monotonic() - began < _QUICK_SECONDS
         size = min(2 * size, _LARGEST_BATCH) if is_quick else 1
-
-
-def _solve_batch(
-    solver: Solver, boards: Boards, seconds: float | None, nodes: int | None, value_only: bool
-) -> tuple[Ints, Ints]:
-    spent = solver.seconds
-    values = solver.values(boards, nodes, seconds)
-    if value_only:
-        return values, np.where(legal_squares(solver.board, boards), UNKNOWN, ILLEGAL)
-    left = seconds and seconds - (solver.seconds - spent)
-    return values, solver.keeps_value(boards, values, nodes, left)
-
-
-def _solution(board: Board, position: str, value: int, keeps: list[int]) -> Solution:
-    best = [square for square, kept in enumerate(keeps, 1) if kept == 1]
-    columns = sorted(map(board.column_of, best))
-    return Solution(
-        position=position,
-        value=None if value == UNKNOWN else value,
-        best=best,
-        best_columns=columns if board.gravity else None,
-        undecided=[square for square, kept in enumerate(keeps, 1) if kept == UNKNOWN],
-    )

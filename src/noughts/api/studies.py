@@ -29,7 +29,7 @@ def sweep(
     seeds: int = 20,
     first_seed: int = 1,
     episodes: int = 100_000,
-    board: str | None = None,
+    board: Any = None,
     output: str | os.PathLike[str] = OUTPUT,
 ) -> Results:
     """Run the pipeline's target `sweep` in the working folder, with its cache and config.yaml.
@@ -37,6 +37,8 @@ def sweep(
     `learner` is a name from `learners`, or `file.py:Class`.
     """
     grid = {name: _as_listed(values) for name, values in vary.items()}
+    if not isinstance(board, str | dict | None):
+        raise InputError('a sweep runs in other processes, so name the game as "file.py:Class".')
     given: dict[str, Any] = {"output": os.fspath(output)} | ({"board": board} if board else {})
     if ".py:" in learner:
         name = learner.rpartition(":")[2]

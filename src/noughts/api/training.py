@@ -5,7 +5,8 @@ from typing import Any
 
 from noughts.agents.agent import Agent
 from noughts.fields import Episodes, Seed, checked
-from noughts.games.lines.board import STANDARD, Board
+from noughts.games.catalog import game_of
+from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.own.learner import from_class, split_method
@@ -22,7 +23,7 @@ def train(
     *,
     episodes: int = published.CHECKPOINTS[-1],
     seed: int = published.SEED,
-    board: str | None = None,
+    board: Any = None,
     **settings: Any,
 ) -> Agent:
     """Train a learner, with any of its `settings` changed, as the pipeline would.
@@ -31,7 +32,7 @@ def train(
     """
     name, method = named_learner(learner, settings)
     games, start = checked("episodes", Episodes, episodes), checked("seed", Seed, seed)
-    training = Training(checked("board", Board | None, board) or STANDARD, method, start)
+    training = Training(game_of(board) or STANDARD, method, start)
     training.advance_to(games)
     return training.agent(name)
 

@@ -30,8 +30,9 @@ BoardText = Annotated[
     str | None,
     typer.Option(
         "--board",
-        metavar="RxCxL",
-        help="Rows, columns and line to win, as in 3x4x3, 3x3x3+misere, 4x5x4+gravity or connect4.",
+        metavar="GAME",
+        help="Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or "
+        "connect4, qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME.",
     ),
 ]
 Budget = Annotated[

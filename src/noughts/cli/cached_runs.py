@@ -5,9 +5,8 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from noughts.games.lines.board import Board
 from noughts.learning.catalog import settings_label
-from noughts.learning.checkpoint import checkpoint_header
+from noughts.learning.checkpoint import checkpoint_header, stored_name
 from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
 from noughts.pipeline.cache import lock, our_files, our_folders, remove, unused_folders
 from noughts.pipeline.needs import saved_batches
@@ -56,7 +55,7 @@ def _trained(folder: Path) -> list[str] | None:
     name = run_id(folder) + "*" * (folder.name == latest_run())
     try:
         header = checkpoint_header(saved[min(saved)])
-        about = [settings_label(header["learner"]), header["seed"], Board(**header["board"]).name]
+        about = [settings_label(header["learner"]), header["seed"], stored_name(header)]
     except InputError:
         about = ["(damaged)", "", ""]
     return [name, *map(str, about), _size([folder]), " ".join(map(str, saved))]

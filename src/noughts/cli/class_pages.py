@@ -8,7 +8,8 @@ from statistics import mode
 
 from noughts.adapters.submissions import Submission, has_agents_name
 from noughts.cli.pages import write_page
-from noughts.games.lines.board import STANDARD, Board
+from noughts.core.game import Game
+from noughts.games.lines.board import STANDARD
 from noughts.reporting.gradebook import Graded, for_student
 from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
 from noughts.reporting.site.verdicts import agent_page, class_page, failed_page
@@ -23,7 +24,7 @@ class ClassPages:
     """Results are packed as they come, so no agent is kept."""
 
     def __init__(
-        self, handed_in: list[Submission], board: Board | None, html: Path | None, out: Path | None
+        self, handed_in: list[Submission], board: Game | None, html: Path | None, out: Path | None
     ) -> None:
         self._board, self._html = board, html
         self._files_of = Counter(student for student, _, _ in set(handed_in))
@@ -68,7 +69,7 @@ class ClassPages:
         write_page(path, html)
         self._owners[path.stat().st_ino] = spec
 
-    def _board_of(self, entries: list[Entry]) -> Board:
+    def _board_of(self, entries: list[Entry]) -> Game:
         """The one given, or else the one that most of them play on."""
-        names = [entry.verdict.board for entry in entries if entry.verdict is not None]
-        return self._board or Board.model_validate(mode(names or [STANDARD.name]))
+        games = [entry.verdict.game for entry in entries if entry.verdict is not None]
+        return self._board or mode(games or [STANDARD])

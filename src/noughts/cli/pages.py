@@ -9,7 +9,6 @@ from noughts.support.seals import SEAL, write_sealed
 
 if TYPE_CHECKING:
     from noughts.agents.agent import TableAgent
-    from noughts.games.lines.board import Board
     from noughts.judging.verdict import Verdict
 
 HtmlFile = Annotated[
@@ -28,11 +27,9 @@ def write_page(path: Path, html: str) -> None:
     write_sealed(path, f"{html}<!-- {SEAL} -->\n".encode())
 
 
-def write_agent_page(
-    path: Path, board: "Board", verdict: "Verdict", agent: "TableAgent | None"
-) -> None:
+def write_agent_page(path: Path, verdict: "Verdict", agent: "TableAgent | None") -> None:
     """`agent` is None where the game wasn't enumerated."""
     from noughts.reporting.site.entries import judged_entry
     from noughts.reporting.site.verdicts import agent_page
 
-    write_page(path, agent_page(board, judged_entry(verdict, agent)))
+    write_page(path, agent_page(verdict.game, judged_entry(verdict, agent)))

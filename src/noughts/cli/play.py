@@ -1,5 +1,6 @@
 """`noughts play`: a game in the terminal, after Scott Kulm's console game."""
 
+import re
 import secrets
 import sys
 from collections.abc import Mapping
@@ -10,12 +11,14 @@ import numpy as np
 
 from noughts.agents.agent import Agent
 from noughts.agents.walk import Answer
+from noughts.core.game import SEATS, Game
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
-from noughts.judging.drawing import side_by_side
-from noughts.judging.matches import draw_squares
+from noughts.judging.drawing import picture, side_by_side
+from noughts.judging.matches import draw_actions
 from noughts.randomness import Rng, below, stream
 from noughts.support.arrays import Boards
+from noughts.support.wording import printable
 
 Meaning = TypeVar("Meaning")
 
@@ -29,12 +32,14 @@ def play(agent: Agent, seed: int | None) -> None:
     rng = stream(secrets.randbits(64) if seed is None else seed, "play")
     sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError, KeyboardInterrupt):
-        print(f"Welcome to noughts! You are playing {agent.name}, on {agent.board}.")
-        if agent.board.misere:
+        game = agent.game
+        print(f"Welcome to noughts! You are playing {agent.name}, on {game}.")
+        if isinstance(game, Board) and game.misere:
             print("Whoever completes a line loses.")
         print("Type q to leave.")
         name = _read("What is your name? ") or "Player"
-        mark = _ask(f"Hello, {name}. Will you be X or O? ", _MARKS, "Type X or O.")
+        order = "" if isinstance(game, Board) else ", who starts,"
+        mark = _ask(f"Hello, {name}. Will you be X{order} or O? ", _MARKS, "Type X or O.")
         again = True
         while again:
             with agent.new_game() as answer:
@@ -44,31 +49,28 @@ def play(agent: Agent, seed: int | None) -> None:
 
 
 def _game(agent: Agent, answer: Answer, name: str, mark: str, rng: Rng) -> None:
-    board, other = agent.board, "O" if mark == "X" else "X"
-    # The game's first player is whoever starts. The marks are only how the two are drawn.
-    side = 1 if _wins_toss(agent.name, name, rng) else -1
-    position, marks = np.zeros((1, board.squares), dtype=np.int8), [" "] * board.squares
-    while rules.legal_squares(board, position).any():
-        if rules.turns(position)[0] == side:
-            print(_drawing(marks, board))
-            square = _ask_move(f"{name}, where will you put your {mark}? ", board, position)
-            marks[square] = mark
+    game, position, side = agent.game, agent.game.start(), SEATS[mark]
+    if isinstance(game, Board):  # there the marks are only how the two are drawn
+        side = 1 if _wins_toss(agent.name, name, rng) else -1
+    flip, other = side * SEATS[mark], "O" if mark == "X" else "X"
+    while game.legal(position).any():
+        if game.turns(position)[0] == side:
+            print(_drawing(game, flip * position[0]))
+            action = _ask_move(game, position, name, mark)
         else:
-            (square,) = draw_squares(board, answer, position, rng)
-            if square < 0:
+            (action,) = draw_actions(game, answer, position, rng)
+            if action < 0:
                 print(f"{agent.name} makes no legal move, and forfeits. You win, {name}!")
                 return
-            marks[square] = other
-            print(f"{agent.name} plays {other} {_place(square + 1, board)}.")
-        position = rules.after(position, np.array([square]))
-
-    print(_drawing(marks, board))
+            print(f"{agent.name} plays {_move(game, position[0], action, other)}.")
+        position = game.after(position, np.array([action]))
+    print(_drawing(game, flip * position[0]))
     endings = {
         1: f"Congratulations, {name}, you win!",
         0: f"It's a draw, {name}.",
         -1: f"{agent.name} wins. Better luck next time, {name}.",
     }
-    print(endings[side * int(rules.results(board, position)[0])])
+    print(endings[side * int(game.results(position)[0])])
 
 
 def _wins_toss(opponent: str, name: str, rng: Rng) -> bool:
@@ -78,30 +80,54 @@ def _wins_toss(opponent: str, name: str, rng: Rng) -> bool:
     return coin == call
 
 
-def _place(square: int, board: Board) -> str:
-    return f"in column {board.column_of(square)}" if board.gravity else f"on square {square}"
+def _move(game: Game, board: Boards, action: int, mark: str) -> str:
+    (move,) = game.moves(board, [action + 1])
+    if not isinstance(game, Board):
+        return printable(move)
+    return (
+        f"{mark} in column {game.column_of(move)}" if game.gravity else f"{mark} on square {move}"
+    )
 
 
-def _ask_move(prompt: str, board: Board, position: Boards) -> int:
-    """The square of a move that is typed as a square or, with gravity, as a column."""
-    if board.gravity:
-        (squares,) = rules.landing_squares(board, position)
+def _ask_move(game: Game, position: Boards, name: str, mark: str) -> int:
+    """Return the action of a move that is typed as its name, as a square, or as a column."""
+    (legal,) = game.legal(position)
+    if not isinstance(game, Board):
+        names = game.moves(position[0], (np.flatnonzero(legal) + 1).tolist())
+        choices = printable(f"Your moves: {game.written(names)[1:-1]}")
+        print(choices)
+        return _ask(
+            f"{name}, what is your move? ", {one: n for n, one in enumerate(names)}, choices
+        )
+    if game.gravity:
+        (squares,) = rules.landing_squares(game, position)
         refusal = "Column {} is full. Choose another."
     else:
-        squares = np.where(rules.legal_squares(board, position)[0], range(board.squares), -1)
+        squares = np.where(legal, range(game.squares), -1)
         refusal = "Square {} is taken. Choose a free one."
-    numbers = {str(index + 1): index for index in range(len(squares))}
+    prompt, numbers = (
+        f"{name}, where will you put your {mark}? ",
+        {str(n + 1): n for n in range(len(squares))},
+    )
     while squares[index := _ask(prompt, numbers, f"Type a number from 1 to {len(squares)}.")] < 0:
         print(refusal.format(index + 1))
     return int(squares[index])
 
 
 def _ask(prompt: str, answers: Mapping[str, Meaning], help_text: str) -> Meaning:
-    while (typed := _read(prompt).lower().strip(".!'\"")) not in answers:
-        if typed in _QUIT:
+    """An answer may be typed loosely, unless it could then be taken for another."""
+    while (typed := _read(prompt)) not in answers:
+        fitting = [answer for answer in answers if _loosely(answer) == _loosely(typed)]
+        if len(fitting) == 1:
+            return answers[fitting[0]]
+        if _loosely(typed) in _QUIT:
             raise EOFError
         print(help_text)
     return answers[typed]
+
+
+def _loosely(text: str) -> str:
+    return " ".join(re.split(r"[\s,()'\"]+", text.lower().strip(".!'\"() ")))
 
 
 def _read(prompt: str) -> str:
@@ -111,17 +137,23 @@ def _read(prompt: str) -> str:
     return typed
 
 
-def _drawing(marks: list[str], board: Board) -> str:
-    """The board, with the key to its squares beside it, or to its columns below."""
-    key = [str(n + 1) for n in range(board.columns if board.gravity else board.squares)]
-    width = len(key[-1])
+def _drawing(game: Game, position: Boards) -> str:
+    """A board has the key to its squares beside each layer, or to its columns below."""
+    if not isinstance(game, Board):
+        return "\n".join(["", *(f"  {line}" for line in picture(game, position)), ""])
+    marks = game.in_layers(list(game.text(position).replace(".", " ")))
+    key = game.in_layers([str(n + 1) for n in range(game.squares)])
+    width = len(str(game.columns if game.gravity else game.squares))
 
-    def grid(cells: list[str]) -> list[str]:
-        rule = "+".join(["-" * (width + 2)] * board.columns)
-        lines = ["|".join(f" {cell:>{width}} " for cell in row) for row in board.in_rows(cells)]
+    def grid(rows: list[list[str]]) -> list[str]:
+        rule = "+".join(["-" * (width + 2)] * game.columns)
+        lines = ["|".join(f" {cell:>{width}} " for cell in row) for row in rows]
         return [f"  {text}" for line in lines for text in (rule, line)][1:]
 
-    if board.gravity:
-        numbers = " ".join(f" {number:>{width}} " for number in key)
-        return "\n".join(["", *grid(marks), f"  {numbers}", ""])
-    return "\n".join(["", *side_by_side([grid(marks), grid(key)]), ""])
+    if game.gravity:
+        numbers = " ".join(f" {number:>{width}} " for number in key[0][0])
+        return "\n".join(["", *grid(marks[0]), f"  {numbers}", ""])
+    layers = (
+        side_by_side([grid(own), grid(numbers)]) for own, numbers in zip(marks, key, strict=True)
+    )
+    return "\n".join(["", *(line for layer in layers for line in [*layer, ""])])

@@ -12,11 +12,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from noughts.games.lines.board import Board
+from noughts.core.game import Game
 from noughts.judging import sentences
 from noughts.judging.drawing import losing_game
-from noughts.judging.prover import Progress, SeatProgress
-from noughts.judging.seats import SeatVerdict
+from noughts.judging.prover import Progress
+from noughts.judging.seats import Findings, SeatVerdict
 from noughts.judging.sentences import plies
 from noughts.judging.verdict import Verdict
 from noughts.reporting.stat_sheet import TextTable, key_to, ratings_table, sheet_tables
@@ -36,14 +36,15 @@ def plain_console() -> Console:
 
 
 def show_verdict(verdict: Verdict) -> None:
-    console, board = plain_console(), Board.model_validate(verdict.board)
+    console, board = plain_console(), verdict.game
     console.print(printable(verdict.headline), style=_STYLES[verdict.is_good])
     for caveat in verdict.caveats:
         console.print(caveat, style="bold yellow")
+    console.print(printable(sentences.naming(board)))
     if verdict.is_won_game:
         console.print(
-            f"On {board}, {verdict.best_play} with best play, so nobody is unbeatable in both "
-            "seats. The game's value is what best play can force from a seat."
+            f"In it {verdict.best_play} with best play, so nobody is unbeatable in both seats. The "
+            "game's value is what best play can force from a seat."
         )
     for note in verdict.notes:
         console.print(note)
@@ -55,12 +56,12 @@ def show_verdict(verdict: Verdict) -> None:
         _show_seat(console, found, board)
 
 
-def _show_seat(console: Console, found: SeatVerdict, board: Board) -> None:
+def _show_seat(console: Console, found: SeatVerdict, board: Game) -> None:
     for text in [*sentences.counts(found), *sentences.loss(found, board)]:
-        console.print(f"  {text}")
+        console.print(printable(f"  {text}"))
     if found.losing_line is not None:
         console.print()
-        for text in losing_game(found.losing_line, found.fatal_move, board, console.width - 2):
+        for text in losing_game(found, board, console.width - 2):
             console.print(f"  {text}".rstrip())
     header, rows = ["against", "win", "draw", "loss"], []
     for name, odds in found.odds.items():
@@ -146,7 +147,7 @@ def _proof_status(progress: Progress) -> str:
     return f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
 
 
-def _so_far(found: SeatProgress) -> str:
+def _so_far(found: Findings) -> str:
     if found.worst_result is None:
-        return f"no loss within {plies(found.safe_plies)}"
+        return f"no loss within {plies(found.safe_plies or 0)}"
     return "beatable" if found.worst_result < 0 else "no loss found"

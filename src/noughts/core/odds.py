@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import forfeit_chance
-from noughts.compiled import compiled
+from noughts.compiled import compiled, kernel
 from noughts.core.graph import Graph, moves_from
-from noughts.support.arrays import Floats
+from noughts.core.policy import forfeit_chance, forfeit_chances
+from noughts.support.arrays import Bools, Floats
+
+_MOST_SWEEPS = 300
+_NEGLIGIBLE = 1e-17  # less than the rounding error of a sum of 1
 
 
 class Odds(NamedTuple):
@@ -18,29 +21,77 @@ class Odds(NamedTuple):
     loss: float
 
 
-@compiled
 def endings(graph: Graph, x: Floats, o: Floats, start: int) -> Floats:
-    """The chance of each end to a game from position `start`.
+    """Return the chance of each end to a game from position `start`. Endless play is a draw.
 
     Shape (plies + 1, 3): the length of the game, then X wins, draw, O wins. A forfeit adds
-    nothing to the length.
+    nothing to the length. Unless the graph is layered, one row stands for all lengths.
     """
-    chance = np.zeros(len(graph.code))
+    chance, ends = np.zeros(len(graph.code)), np.zeros((len(graph.ply_start) - 1, 3))
     chance[start] = 1.0
-    ends = np.zeros((len(graph.ply_start) - 1, 3))
+    if not graph.has_cycles:
+        _pass_on(graph, x, o, chance, ends)
+        return ends
+    policy = np.where(graph.per_move(graph.turn) == 1, x, o)
+    is_endless = ~_can_end(graph, policy)
+    for _ in range(_MOST_SWEEPS):
+        _pass_on(graph, x, o, chance, ends)
+        ends[0, 1] += chance.sum(where=is_endless)
+        chance[is_endless] = 0.0
+        if chance.sum() < _NEGLIGIBLE:
+            return ends
+    return ends + _absorbed(graph, policy, chance, is_endless)
+
+
+@kernel
+def _pass_on(graph: Graph, x: Floats, o: Floats, chance: Floats, ends: Floats) -> None:
+    """Move each position's chance on to its children or to `ends`, in the graph's order."""
     for ply in range(len(ends)):
-        policy = o if ply % 2 else x
         for position in range(graph.ply_start[ply], graph.ply_start[ply + 1]):
-            if chance[position] == 0:
+            here = chance[position]
+            if here == 0:
                 continue
+            chance[position], policy = 0.0, x if graph.turn[position] == 1 else o
             if graph.first[position] == graph.first[position + 1]:
-                ends[ply, 1 - graph.result[position]] += chance[position]
+                ends[ply, 1 - graph.result[position]] += here
             else:
-                forfeit = forfeit_chance(graph, policy, position)
-                ends[ply, 1 + graph.turn[position]] += chance[position] * forfeit
+                ends[ply, 1 + graph.turn[position]] += here * forfeit_chance(
+                    graph, policy, position
+                )
             for move in moves_from(graph, position):
-                chance[np.uint32(graph.child[move])] += chance[position] * policy[move]
-    return ends
+                chance[np.uint32(graph.child[move])] += here * policy[move]
+
+
+@compiled
+def _can_end(graph: Graph, policy: Floats) -> Bools:
+    can_end: Bools = graph.first[1:] == graph.first[:-1]
+    is_due = True
+    while is_due:
+        is_due = False
+        for position in range(len(can_end) - 1, -1, -1):
+            if not can_end[position]:
+                found = forfeit_chance(graph, policy, position) > 0
+                for move in moves_from(graph, position):
+                    found |= policy[move] > 0 and can_end[graph.child[move]]
+                can_end[position], is_due = found, is_due or found
+    return can_end
+
+
+def _absorbed(graph: Graph, policy: Floats, chance: Floats, is_endless: Bools) -> Floats:
+    """Solve the absorbing chain for the chance that is still in play where games are very long."""
+    from scipy import sparse
+    from scipy.sparse.linalg import spsolve
+
+    size, parent = len(chance), graph.per_move(np.arange(len(chance)))
+    steps = sparse.csc_array((policy * ~is_endless[parent], (graph.child, parent)), (size, size))
+    steps.eliminate_zeros()
+    visits = spsolve(sparse.identity(size, format="csc") - steps, chance)
+    ended, forfeits = (
+        visits * (~graph.playable | is_endless),
+        visits * forfeit_chances(graph, policy),
+    )
+    ends = np.bincount(1 - graph.result, ended, 3) + np.bincount(1 + graph.turn, forfeits, 3)
+    return ends.astype(np.float64)
 
 
 def game_odds(graph: Graph, x: Floats, o: Floats) -> Odds:

@@ -2,11 +2,32 @@
 
 import numpy as np
 
-from noughts.compiled import compiled
+from noughts.compiled import compiled, kernel
 from noughts.core.graph import Graph, moves_from
 from noughts.support.arrays import Floats
 
 ROUNDING_ERROR = 1e-12
+ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
+
+
+def uniform_policy(graph: Graph) -> Floats:
+    return graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
+
+
+@kernel
+def forfeit_chance(graph: Graph, policy: Floats, position: int) -> float:
+    """Return the chance of no legal move in an unfinished game, which loses it."""
+    rest = 1.0
+    for move in moves_from(graph, position):
+        rest -= policy[move]
+    return rest if rest > ROUNDING else 0.0
+
+
+def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
+    """Return `forfeit_chance` per position, or 0 where the game is over."""
+    rest, playable = np.zeros(len(graph.code)), graph.playable
+    rest[playable] = 1 - np.add.reduceat(policy, graph.first[:-1][playable])
+    return np.where(rest > ROUNDING, rest, 0.0)
 
 
 @compiled

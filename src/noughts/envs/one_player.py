@@ -8,12 +8,10 @@ from gymnasium import Env
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import make_reading
 from noughts.agents.agent import Agent
-from noughts.envs import observations
+from noughts.core.game import SEATS
+from noughts.envs.playthrough import playthrough
 from noughts.fields import Share, checked
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS
-from noughts.games.lines.playthrough import Playthrough
-from noughts.judging.matches import FORFEIT, Contender
+from noughts.judging.matches import FORFEIT, Entrant
 from noughts.judging.mistakes import mistaken_positions
 from noughts.randomness import stream
 from noughts.support.arrays import Bools
@@ -25,13 +23,12 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
 
     def __init__(self, opponent: Agent, seats: tuple[str, ...]) -> None:
         self.metadata, self.render_mode = {"render_modes": ["ansi"], "render_fps": 1}, "ansi"
-        self.board, self._seats = opponent.board, seats
-        self.observation_space = observations.observation_space(self.board)
-        self.action_space = observations.action_space(self.board)
-        self._rng, self._game, self._side = stream(0), Playthrough(self.board), 0
+        self.game, self._seats = opponent.game, seats
+        self._rng, self._game, self._side = stream(0), playthrough(self.game), 0
+        self.observation_space, self.action_space = self._game.spaces()
         self._game.result = 0  # no game is under way until `reset`
-        self._opponent = Contender(opponent, self._rng)
-        self._starts, self._share = np.zeros((0, self.board.squares), dtype=np.int8), 0.0
+        self._opponent = Entrant(opponent, self._rng)
+        self._starts, self._share = self.game.start(0), 0.0
 
     def start_from_mistakes(self, agent: Any, share: float = 0.5, **options: Any) -> int:
         """From now on, start this share of games where the agent goes wrong. Returns in how many
@@ -40,8 +37,10 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
         if self._opponent.agent.needs_whole_games:
             raise InputError(f"{self._opponent.agent.name} must see each game from its start.")
         self._share = checked("share", Share, share)
-        boards = mistaken_positions(load_agent(agent, self.board, make_reading(options)))
-        self._starts = boards[np.isin(rules.turns(boards), [SEATS[seat] for seat in self._seats])]
+        boards = mistaken_positions(load_agent(agent, self.game, make_reading(options)))
+        self._starts = boards[
+            np.isin(self.game.turns(boards), [SEATS[seat] for seat in self._seats])
+        ]
         return len(self._starts)
 
     def reset(
@@ -53,14 +52,16 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
         if self._opponent.agent.needs_whole_games:
             self._opponent.stop()
         if len(self._starts) and random.random() < self._share:
-            self._game = Playthrough(self.board, self._starts[random.integers(len(self._starts))])
+            self._game = playthrough(self.game, self._starts[random.integers(len(self._starts))])
             self._side = self._game.side
         else:
-            self._game = Playthrough(self.board)
+            self._game = playthrough(self.game)
             self._side = "XO".index(self._seats[random.integers(len(self._seats))])
             self._reply()
             if self._game.result is not None:
-                raise InputError(f"{self._opponent.agent.name} makes no legal first move.")
+                raise InputError(
+                    f"{self._opponent.agent.name} ended the game before the learner's first move."
+                )
         return self._seen()
 
     def step(self, action: int) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -71,29 +72,34 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
         self._reply()
         observation, info = self._seen()
         reward = float((game.result or 0) * (1 - 2 * self._side))
-        return observation, reward, game.result is not None, False, info
+        return (
+            observation,
+            reward,
+            game.result is not None and not game.is_cut_short,
+            game.is_cut_short,
+            info,
+        )
 
     def action_masks(self) -> Bools:
         """As sb3-contrib's MaskablePPO asks for it."""
-        return np.asarray(observations.observe(self._game, self._side)["action_mask"] == 1)
+        return np.asarray(self._game.observe(self._side)["action_mask"] == 1)
 
     def render(self) -> str:
-        return observations.picture(self._game)
+        return self._game.picture()
 
     def close(self) -> None:
         self._opponent.stop()
 
     def _reply(self) -> None:
-        game, board = self._game, self.board
-        if game.result is None and game.side != self._side:
+        game = self._game
+        while game.result is None and game.side != self._side:
             (square,), faults = self._opponent.move(game.cells[None])
             for error in faults.values():
                 raise error
-            is_column = board.gravity and square != FORFEIT
-            game.play(int(square % board.columns if is_column else square))
+            game.play(FORFEIT if square == FORFEIT else game.action_for(int(square)))
 
     def _seen(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        observation = observations.observe(self._game, self._side)
+        observation = self._game.observe(self._side)
         return observation, {
             "seat": "XO"[self._side],
             "action_mask": observation["action_mask"].copy(),

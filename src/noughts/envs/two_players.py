@@ -4,21 +4,21 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from noughts.envs import observations
-from noughts.games.lines.board import Board
-from noughts.games.lines.playthrough import Playthrough
+from noughts.core.game import Game
+from noughts.envs.playthrough import playthrough
+from noughts.games.lines.board import has_gravity
 
 
 class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
-    def __init__(self, board: Board) -> None:
+    def __init__(self, game: Game) -> None:
         super().__init__()
         self.metadata = {"name": "noughts_v0", "render_modes": ["ansi"], "is_parallelizable": False}
-        self.board, self.render_mode = board, "ansi"
-        first = 0 if board.gravity else 1  # as PettingZoo's own two games count
+        self.game, self.render_mode = game, "ansi"
+        first = 0 if has_gravity(game) else 1  # as PettingZoo's own two games count
         self.possible_agents = [f"player_{first}", f"player_{first + 1}"]
         names = self.possible_agents
-        self.observation_spaces = {name: observations.observation_space(board) for name in names}
-        self.action_spaces = {name: observations.action_space(board) for name in names}
+        self.observation_spaces = {name: playthrough(game).spaces()[0] for name in names}
+        self.action_spaces = {name: playthrough(game).spaces()[1] for name in names}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -27,14 +27,14 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
-        self._game, self.agents = Playthrough(self.board), list(self.possible_agents)
+        self._game, self.agents = playthrough(self.game), list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
         self.agent_selection = self.agents[0]
 
     def observe(self, agent: str) -> dict[str, Any]:
-        return observations.observe(self._game, self.possible_agents.index(agent))
+        return self._game.observe(self.possible_agents.index(agent))
 
     def step(self, action: int | None) -> None:
         game = self._game
@@ -48,10 +48,11 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
         if game.result is not None:
             self.rewards = dict(zip(self.agents, (game.result, -game.result), strict=True))
             self._cumulative_rewards = dict(self.rewards)
-            self.terminations = dict.fromkeys(self.agents, True)
+            self.terminations = dict.fromkeys(self.agents, not game.is_cut_short)
+            self.truncations = dict.fromkeys(self.agents, game.is_cut_short)
 
     def render(self) -> str:
-        return observations.picture(self._game)
+        return self._game.picture()
 
     def close(self) -> None:
         pass

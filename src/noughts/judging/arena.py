@@ -10,11 +10,12 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.walk import BATCH
+from noughts.core.game import Game, Move
 from noughts.games.lines.board import Board
 from noughts.judging import matches
 from noughts.judging.matches import (
-    Contender,
-    Games,
+    Entrant,
+    Played,
     outcome,
     play_games,
     random_openings,
@@ -26,7 +27,7 @@ from noughts.support.errors import InputError
 from noughts.support.wording import count
 
 _FEWEST_AT_ONCE, _MOST_AT_ONCE = 8, 2048  # games. Small rounds come first, so progress shows soon.
-_SIMULATED_AT_ONCE = 1 << 18
+_PLIES_AT_ONCE = 1 << 22
 _POSITIONS_TIMED = 20
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -57,7 +58,7 @@ class Pairing:
         totals = as_x + as_o[::-1]
         return float((totals[0] + totals[1] / 2) / totals.sum())
 
-    def add(self, games: Games) -> None:
+    def add(self, games: Played) -> None:
         lengths, seating = np.count_nonzero(games.lines, axis=1), 1 - games.first_is_x
         places = seating, games.lines[:, 0] - 1, lengths, 1 - games.results
         np.add.at(self.counts, places, 1)
@@ -68,7 +69,7 @@ class Pairing:
         else:  # nothing is estimated from these, and there may be billions
             self.keys[:] = np.union1d(np.frombuffer(bytes(self.keys), np.uint64), keys).tobytes()
         for game, error in games.faults.items():
-            self.faults[(seating[game] + lengths[game]) % 2][str(error)] += 1
+            self.faults[seating[game] ^ (games.results[game] == 1)][str(error)] += 1
 
 
 def is_sampled(table: TableAgent) -> bool:
@@ -85,35 +86,34 @@ def play_pairing(
     games: int,
     openings: Ints,
     seed: int,
-    hear: Callable[[Games], None] = lambda games: None,
+    hear: Callable[[Played], None] = lambda games: None,
     mapping: Callable[..., Iterator[Any]] = map,
     is_exact: bool = False,
 ) -> Pairing:
     """`first` is X in the first game. Exact odds need two tables, and take no openings."""
-    squares = first.board.squares
-    pairing = Pairing(np.zeros((2, squares + 1, squares + 1, 3), dtype=np.int64))
-    pair = Contender(first, stream(seed, "match", 0)), Contender(second, stream(seed, "match", 1))
+    pairing = Pairing(np.zeros((2, first.game.actions + 1, first.game.most_plies + 1, 3), np.int64))
+    pair = Entrant(first, stream(seed, "match", 0)), Entrant(second, stream(seed, "match", 1))
     if isinstance(first, TableAgent) and isinstance(second, TableAgent) and is_exact:
         tables = first, second
-        pairing.chances = np.array([matches.by_square(x, o) for x, o in (tables, tables[::-1])])
+        pairing.chances = np.array([matches.by_opening(x, o) for x, o in (tables, tables[::-1])])
         rounds = _simulated(first, second, games, stream(seed, "match"))
     else:
         rounds = _asked(pair, games, openings, mapping)
     for played in rounds:
         pairing.add(played)
         hear(played)
-    pairing.seconds = [_seconds_per_move(contender) for contender in pair]
+    pairing.seconds = [_seconds_per_move(entrant) for entrant in pair]
     return pairing
 
 
 def _asked(
-    pair: tuple[Contender, Contender],
+    pair: tuple[Entrant, Entrant],
     games: int,
     openings: Ints,
     mapping: Callable[..., Iterator[Any]],
-) -> Iterator[Games]:
+) -> Iterator[Played]:
     most, done = _MOST_AT_ONCE, 0
-    if any(contender.agent.needs_whole_games for contender in pair):
+    if any(entrant.agent.needs_whole_games for entrant in pair):
         most, openings = 1, openings[:, :0]
     while done < games:
         numbers = np.arange(done, min(done + min(max(_FEWEST_AT_ONCE, done), most), games))
@@ -121,26 +121,26 @@ def _asked(
         done += len(numbers)
 
 
-def _simulated(first: TableAgent, second: TableAgent, games: int, rng: Rng) -> Iterator[Games]:
+def _simulated(first: TableAgent, second: TableAgent, games: int, rng: Rng) -> Iterator[Played]:
     for x, o, total in ((first, second, (games + 1) // 2), (second, first, games // 2)):
-        for done in range(0, total, _SIMULATED_AT_ONCE):
-            now = min(_SIMULATED_AT_ONCE, total - done)
+        for done in range(0, total, at_once := 1 + _PLIES_AT_ONCE // x.game.most_plies):
+            now = min(at_once, total - done)
             lines, results = matches.recorded(x.graph, x.policy, o.policy, now, rng)
-            yield Games(lines, results, np.full(now, x is first), {})
+            yield Played(lines, results, np.full(now, x is first), {})
 
 
-def _keys(games: Games) -> Masks:
+def _keys(games: Played) -> Masks:
     keys = games.first_is_x.astype(np.uint64)
     for squares in games.lines.T:
         keys = (keys ^ keys >> np.uint64(29)) * _ODD + squares.astype(np.uint64)
     return keys
 
 
-def _seconds_per_move(contender: Contender) -> float:
+def _seconds_per_move(entrant: Entrant) -> float:
     """Code that was made into a table is timed on a few of its positions."""
-    agent = contender.agent
+    agent = entrant.agent
     if not isinstance(agent, TableAgent):
-        return contender.seconds / contender.moves if contender.moves else np.nan
+        return entrant.seconds / entrant.moves if entrant.moves else np.nan
     positions = np.flatnonzero(agent.known & agent.graph.playable)
     boards = agent.graph.boards(positions[:: len(positions) // _POSITIONS_TIMED + 1])
     asked, began = agent.source or agent, perf_counter()
@@ -159,11 +159,11 @@ def sampled_results(agent: Agent, opponent: Agent, seat: str, games: int) -> lis
 
     One that must see a game from its start gets no opening.
     """
-    board, rng = agent.board, stream(0, "openings", opponent.name, seat)
-    pair, counts = (Contender(agent, rng), Contender(opponent, rng)), np.zeros(3, dtype=np.int64)
-    most, plies = (1, 0) if agent.needs_whole_games else (BATCH, usual_plies(board))
+    game, rng = agent.game, stream(0, "openings", opponent.name, seat)
+    pair, counts = (Entrant(agent, rng), Entrant(opponent, rng)), np.zeros(3, dtype=np.int64)
+    most, plies = (1, 0) if agent.needs_whole_games else (BATCH, usual_plies(game))
     while (done := int(counts.sum())) < games:
-        openings, _ = random_openings(board, min(games - done, most), plies, rng)
+        openings, _ = random_openings(game, min(games - done, most), plies, rng)
         played = play_games(pair, openings, np.full(len(openings), seat == "X"))
         for error in played.faults.values():
             raise error
@@ -176,31 +176,34 @@ def stat_sheet(first: Agent, second: Agent, games: int, seed: int) -> dict[str, 
     """Of games from the empty board."""
     no_opening = np.zeros((1, 0), dtype=np.int8)
     pairing = play_pairing(first, second, games, no_opening, seed, is_exact=True)
-    records = seatings(first.name, second.name, first.board, pairing)
+    records = seatings(first.name, second.name, first.game, pairing)
     return {"players": [first.name, second.name], "games": games, "seatings": records}
 
 
-def seatings(first: str, second: str, board: Board, pairing: Pairing) -> list[dict[str, Any]]:
+def seatings(first: str, second: str, game: Game, pairing: Pairing) -> list[dict[str, Any]]:
     """For each agent as X: the results in all, by length and by opening."""
     return [
-        {"x": x, "o": o, **_seating(board, pairing, seating)}
+        {"x": x, "o": o, **_seating(game, pairing, seating)}
         for seating, (x, o) in enumerate([(first, second), (second, first)])
     ]
 
 
-def _seating(board: Board, pairing: Pairing, seating: int) -> dict[str, Any]:
+def _seating(game: Game, pairing: Pairing, seating: int) -> dict[str, Any]:
     counts = pairing.counts[seating]
     chances = None if pairing.chances is None else pairing.chances[seating]
 
     def part(index: Any) -> dict[str, Any]:
         return outcome(None if chances is None else chances[index], counts[index])
 
-    def opening(square: int) -> dict[str, int]:
-        column = {"column": board.column_of(square)} if board.gravity else {}
+    def opening(square: int) -> dict[str, Move]:
+        if not isinstance(game, Board):
+            return {"move": game.named([square])[0]}
+        column = {"column": game.column_of(square)} if game.gravity else {}
         return {"square": square, **column}
 
     seen = counts if chances is None else chances
-    lengths = np.flatnonzero(seen.sum(axis=(0, 2))).tolist()
+    has_lengths = chances is None or game.is_layered
+    lengths = np.flatnonzero(seen.sum(axis=(0, 2))).tolist() if has_lengths else []
     squares = np.flatnonzero(seen[:-1].sum(axis=(1, 2))).tolist()
     return {
         **part(...),

@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import Agent, Line
+from noughts.agents.agent import Agent
 from noughts.agents.walk import SLOW_SECONDS, Answer, Paced, legal_chances
-from noughts.games.lines import rules
-from noughts.games.lines.lookahead import rate_moves
-from noughts.games.lines.solver import Solver
+from noughts.core.game import Line, Oracle
 from noughts.support.arrays import Boards, Floats
 
 _NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many
@@ -30,10 +28,9 @@ class _Effort(NamedTuple):
 class Attack:
     """Each way to attack yields None after every ply, and a line whenever the agent loses."""
 
-    def __init__(self, agent: Agent, sample: Paced, side: int, solver: Solver) -> None:
+    def __init__(self, agent: Agent, sample: Paced, side: int, solver: Oracle) -> None:
         self._agent, self._sample, self._side, self._solver = agent, sample, side, solver
-        self._board = board = agent.board
-        self._width = max(2, board.columns if board.gravity else board.squares)
+        self._game, self._width = agent.game, max(2, agent.game.scale.moves)
         self.asked = 0  # in guided games
         self._seconds: list[float] = []  # of its first answers in guided games
 
@@ -45,8 +42,8 @@ class Attack:
     def guided(self) -> Iterator[Line | None]:
         """Real games, one at a time and with ever more thought, for a slow or strong agent."""
         rng = np.random.default_rng(0)
-        for game in count(1):
-            effort = _Effort(self._depth(6e6), game * _NODES_A_TURN // self._width)
+        for number in count(1):
+            effort = _Effort(self._depth(6e6), number * _NODES_A_TURN // self._width)
             with self._agent.new_game() as answer:
                 yield from self._games(partial(self._timed, answer), 1, effort, rng)
 
@@ -65,41 +62,39 @@ class Attack:
 
     def _depth(self, lines: float) -> int:
         """How deep a tree of about so many lines of play goes."""
-        return max(2, int(log(lines, self._width)))
+        return max(2, int(log(lines / self._game.scale.node_cost, self._width)))
 
     def _games(
         self, answer: Answer, games: int, effort: _Effort, rng: np.random.Generator
     ) -> Iterator[Line | None]:
-        board = self._board
-        boards = np.zeros((games, board.squares), dtype=np.int8)
-        lines = np.zeros((games, 0), dtype=np.int64)
+        game = self._game
+        boards, lines = game.start(games), np.zeros((games, 0), dtype=np.int64)
         # From nearly always the best-rated move, to any that doesn't lose by force.
         noise = 10 ** rng.uniform(-2, 0.5, (games, 1))
-        while len(boards):
-            if (-1) ** lines.shape[1] == self._side:
-                chances, forfeits = legal_chances(board, answer, boards)
+        while len(boards) and lines.shape[1] < game.most_plies:
+            options, own = game.legal(boards), game.turns(boards) == self._side
+            if own.any():
+                chances, forfeits = legal_chances(game, answer, boards[own])
                 if forfeits.any():
-                    yield lines[forfeits.argmax()].tolist()
+                    yield lines[own][forfeits.argmax()].tolist()
                     return
+                options[own] = chances > 0
+            appeal = np.zeros(options.shape)
+            if not own.all() or (options.sum(axis=1) > 1).any():
                 # When the agent may play several moves, the attack assumes its worst one.
-                options = chances > 0
-                choosing = (options.sum(axis=1) > 1).any()
-                appeal = -self._scores(boards, effort, noise, rng) if choosing else 0.0
-            else:
-                options = rules.legal_squares(board, boards)
-                appeal = self._scores(boards, effort, noise, rng)
-            squares = np.where(options, appeal, -np.inf).argmax(axis=1)
-            boards, lines = rules.after(boards, squares), np.column_stack([lines, squares + 1])
-            lost = rules.results(board, boards) == -self._side
+                appeal = np.where(own, -1, 1)[:, None] * self._scores(boards, effort, noise, rng)
+            actions = np.where(options, appeal, -np.inf).argmax(axis=1)
+            boards, lines = game.after(boards, actions), np.column_stack([lines, actions + 1])
+            lost = game.results(boards) == -self._side
             yield lines[lost.argmax()].tolist() if lost.any() else None
-            going = rules.legal_squares(board, boards).any(axis=1)
+            going = game.legal(boards).any(axis=1)
             boards, lines, noise = boards[going], lines[going], noise[going]
 
     def _scores(
         self, boards: Boards, effort: _Effort, noise: Floats, rng: np.random.Generator
     ) -> Floats:
         """For the mover: what the solver proves comes first, then threats, then a blurred guess."""
-        ratings = rate_moves(self._board, boards, effort.depth)
+        ratings = self._game.look_ahead(boards, effort.depth)
         blurred = (ratings + noise * rng.uniform(-1, 1, ratings.shape)) / (1 + noise)
         scores = np.where(abs(ratings) >= 1, ratings, blurred)
         if effort.nodes:

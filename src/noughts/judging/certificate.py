@@ -10,10 +10,10 @@ import numpy as np
 from noughts.agents.agent import Agent
 from noughts.agents.corrections import walk_seat
 from noughts.agents.strategy import Effort, Strategy
-from noughts.games.lines import rules
+from noughts.core.game import Game
 from noughts.games.lines.board import Board
 from noughts.judging.verdict import Verdict
-from noughts.support.arrays import Records
+from noughts.support.arrays import unpacked
 from noughts.support.errors import InputError
 from noughts.support.seals import SEAL, write_sealed
 from noughts.support.wording import printable
@@ -45,11 +45,19 @@ def _compressed(parts: Iterator[bytes]) -> bytes:
 
 
 def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
-    board = agent.board
-    yield b"noughts certificate 1\n"
+    game = agent.game
+    is_flat = isinstance(game, Board) and game.layers == 1  # which the first checker can read
+    yield _line("noughts certificate", 1 if is_flat else 2)
     yield "".join(f"# {printable(note)[:900]}\n" for note in notes).encode()
-    variants = board.name.split("+")[1:]
-    yield _line("board", board.rows, board.columns, board.line, *variants)
+    if isinstance(game, Board):
+        yield _line("board", *game.dimensions, game.line, *game.name.split("+")[1:])
+    else:
+        yield _line(
+            "game",
+            "listing" if game.has_graph else "source",
+            game.digest,
+            printable(game.name)[:200],
+        )
     for seat in seats:
         found = agent.quick_proof(seat, _UNLIMITED) or walk_seat(agent, seat, 0, _UNLIMITED)
         if not found.is_complete:
@@ -58,10 +66,7 @@ def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
                 "verdict is not to be trusted, and no certificate was written."
             )
         yield _claim(found)
-        plies = np.bitwise_count(found.entries["mover"] | found.entries["other"])
-        order = np.argsort(plies, kind="stable")
-        for start in range(0, len(order), _LINES_AT_ONCE):
-            yield _entries(board, seat, found.entries[order[start : start + _LINES_AT_ONCE]])
+        yield from _on_a_board(game, found) if isinstance(game, Board) else _by_lines(game, found)
     yield _line("end")
 
 
@@ -75,12 +80,23 @@ def _claim(found: Strategy) -> bytes:
     return _line("claim", found.seat, result, *(name for name in shortcuts if shortcuts[name]))
 
 
-def _entries(board: Board, seat: str, entries: Records) -> bytes:
-    mover, other = (rules.unpack(board, entries[name]) for name in ("mover", "other"))
-    marks = np.frombuffer(b".XO" if seat == "X" else b".OX", np.uint8)[mover + 2 * other]
-    texts = marks.view(f"S{board.squares}")[:, 0].tolist()
-    kinds, which = np.unique(entries["moves"], return_inverse=True)
-    endings = [_line("", *np.flatnonzero(row) + 1) for row in rules.unpack(board, kinds)]
-    return b"".join(
-        [text + endings[kind] for text, kind in zip(texts, which.tolist(), strict=True)]
-    )
+def _by_lines(game: Game, found: Strategy) -> Iterator[bytes]:
+    """Yield the entries of a user's game, in which a position is a line of play that reaches it."""
+    for board, moves in zip(game.boards(found.keys()), found.entries["moves"], strict=True):
+        numbers = np.flatnonzero(unpacked(moves, game.actions)) + 1
+        yield _line(
+            f"[{game.text(board)},", f"{game.written(game.moves(board, numbers.tolist()))}]"
+        )
+
+
+def _on_a_board(board: Board, found: Strategy) -> Iterator[bytes]:
+    order = np.argsort(np.bitwise_count(np.bitwise_or(*found.keys())), kind="stable")
+    for start in range(0, len(order), _LINES_AT_ONCE):
+        some = order[start : start + _LINES_AT_ONCE]
+        marks = np.frombuffer(b".XO", np.uint8)[board.boards(found.keys(some))]
+        texts = marks.view(f"S{board.squares}")[:, 0].tolist()
+        kinds, which = np.unique(found.entries["moves"][some].ravel(), return_inverse=True)
+        endings = [_line("", *np.flatnonzero(row) + 1) for row in unpacked(kinds, board.squares)]
+        yield b"".join(
+            [text + endings[kind] for text, kind in zip(texts, which.tolist(), strict=True)]
+        )

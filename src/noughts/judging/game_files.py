@@ -2,18 +2,17 @@
 
 import csv
 import io
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import Line
-from noughts.core.oracle import Oracle
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.solver import UNKNOWN
-from noughts.judging.matches import Games
+from noughts.core.game import SEATS, UNKNOWN, Game, Line, Oracle
+from noughts.games.lines.board import Board, columns_of
+from noughts.games.own.game import OwnGame
+from noughts.judging.matches import Played
 from noughts.judging.mistakes import LOST, Mistake
 from noughts.support.errors import InputError
 from noughts.support.files import read_text
@@ -34,49 +33,58 @@ class SavedGame(NamedTuple):
     line: Line
 
 
-def saver(path: Path, board: Board) -> Callable[[tuple[str, str], Games], None]:
+def saver(path: Path, game: Game) -> Callable[[tuple[str, str], Played], None]:
     """Return a function that adds some games of two agents. Those added outlast a Ctrl-C."""
     append, saved = appender(path), 0
 
-    def save(names: tuple[str, str], games: Games) -> None:
+    def save(names: tuple[str, str], games: Played) -> None:
         nonlocal saved
         text = io.StringIO()
         table = csv.writer(text, lineterminator="\n")
         table.writerows([] if saved else [COLUMNS])
-        for game, squares in enumerate(games.lines.tolist()):
-            line, saved = [square for square in squares if square], saved + 1
-            x, o = map(as_cell, names if games.first_is_x[game] else names[::-1])
-            moves = (" ".join(map(str, each)) for each in (line, board.columns_of(line) or []))
-            fault = as_cell(printable(str(games.faults.get(game, "")).split("\n")[0]))
-            result = _RESULTS[games.results[game]]
-            table.writerow([saved, board.name, x, o, result, games.opening_plies, *moves, fault])
+        for number, actions in enumerate(games.lines.tolist()):
+            line, saved = game.named([action for action in actions if action]), saved + 1
+            x, o = map(as_cell, names if games.first_is_x[number] else names[::-1])
+            moves = game.written(line), " ".join(map(str, columns_of(game, line) or []))
+            fault = as_cell(printable(str(games.faults.get(number, "")).split("\n")[0]))
+            result, name = _RESULTS[games.results[number]], as_cell(game.name)
+            table.writerow([saved, name, x, o, result, games.opening_plies, *moves, fault])
         append(text.getvalue().encode(errors="replace"))
 
     return save
 
 
-def read_games(path: Path, player: str) -> tuple[Board, list[SavedGame]]:
-    """Those in which this agent played. The file may have been through a spreadsheet."""
+def read_games(path: Path, player: str, given: Game | None = None) -> tuple[Game, list[SavedGame]]:
+    """Return those in which this agent played. The file may have been through a spreadsheet.
+
+    A file never runs code, so a game of the user's own must be `given`.
+    """
     lines = read_text(path, _LARGEST_MB).splitlines(keepends=True)
     header = next((n for n, line in enumerate(lines[:5]) if "opening_plies" in line), None)
     if header is None:
         raise InputError(f"{path} holds no saved games. Write them with `noughts match --save`.")
     delimiter = max(",;\t", key=lines[header].count)
-    rows, boards, games = (
-        csv.DictReader(lines[header:], delimiter=delimiter),
-        dict[str, Board](),
-        [],
-    )
+    rows, games = csv.DictReader(lines[header:], delimiter=delimiter), []
+    boards: dict[str, Game] = {}
     try:
         for row in (row for row in rows if any(row.values())):
             if row["board"] not in boards:
-                boards[row["board"]] = Board.model_validate(row["board"])
+                is_own = row["squares"].lstrip().startswith("[")
+                if is_own and not isinstance(given, OwnGame):
+                    break
+                boards[row["board"]] = (
+                    given if is_own and given else Board.model_validate(row["board"])
+                )
             games.append(_game(row, boards[row["board"]]))
+        else:
+            is_own = False
     except (KeyError, ValueError, TypeError, AttributeError, csv.Error, InputError):
         raise InputError(
             f"{path}, line {header + rows.line_num}: this is no game as `noughts match --save` "
             "writes it. Correct or remove that row."
         ) from None
+    if is_own:
+        raise InputError(f"{path} is of your own game, {row['board'][:80]}. Name it with --board.")
     own = [game for game in games if player in game.players.values()]
     if not own or len(boards) > 1:
         names = sorted({name for game in games for name in game.players.values()})[:10]
@@ -85,13 +93,15 @@ def read_games(path: Path, player: str) -> tuple[Board, list[SavedGame]]:
     return next(iter(boards.values())), own
 
 
-def _game(row: dict[str, str], board: Board) -> SavedGame:
-    line = [int(word) for word in row["squares"].split()]
-    if not all(1 <= square <= board.squares for square in line) or len(line) > board.squares:
-        raise ValueError
-    legal = rules.legal_squares(board, rules.positions_of(board, line))
-    if not all(legal[ply, square - 1] for ply, square in enumerate(line)):
-        raise ValueError
+def _game(row: dict[str, str], game: Game) -> SavedGame:
+    if isinstance(game, Board):
+        line = [int(word) for word in row["squares"].split()]
+        if not all(1 <= square <= game.squares for square in line) or len(line) > game.squares:
+            raise ValueError
+        if not game.legal(game.positions_of(line))[range(len(line)), np.array(line, int) - 1].all():
+            raise ValueError
+    else:
+        line = game.numbered(json.loads(row["squares"]))
     result = {text.lower(): result for result, text in _RESULTS.items()}[
         row["result"].strip().lower()
     ]
@@ -99,22 +109,22 @@ def _game(row: dict[str, str], board: Board) -> SavedGame:
     return SavedGame(row["game"], players, result, max(0, int(row["opening_plies"])), line)
 
 
-def deciding_move(oracle: Oracle, game: SavedGame, seat: str) -> Mistake | None:
+def deciding_move(game: Game, oracle: Oracle, saved: SavedGame, seat: str) -> Mistake | None:
     """Its last move in a position that was worth more than it got, if it didn't win.
 
     A lost game always has an answer, which may be that it was `already_lost`, or `undecided`.
     """
-    board, line, got = oracle.board, game.line, SEATS[seat] * game.result
-    positions = rules.positions_of(board, line)
-    is_unfinished = rules.legal_squares(board, positions[-1:]).any()
+    line, got = saved.line, SEATS[seat] * saved.result
+    positions = game.positions_of(line)
+    is_unfinished = game.legal(positions[-1:]).any()
 
     def row(ply: int, kind: str, right: Line | None = None) -> Mistake:
-        text = "".join(".XO"[mark] for mark in positions[ply].tolist())
-        return Mistake(seat, text, [*line, None][ply], right or [], kind, line[:ply])
+        return Mistake(seat, positions[ply], [*line, None][ply], right or [], kind, line[:ply])
 
     if is_unfinished and got < 0:
         return row(len(line), "forfeit")
-    turns = [ply for ply in range(game.opening_plies, len(line)) if (-1) ** ply == SEATS[seat]]
+    sides = game.turns(positions)
+    turns = [ply for ply in range(saved.opening_plies, len(line)) if sides[ply] == SEATS[seat]]
     for ply in reversed(turns if got < 1 else []):
         (value,) = values = oracle.values(positions[ply : ply + 1], _NODES)
         if value == UNKNOWN:

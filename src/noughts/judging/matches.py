@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import Agent, MoveError, TableAgent, forfeit_chance
+from noughts.agents.agent import Agent, MoveError, TableAgent
 from noughts.agents.walk import Answer, legal_chances
 from noughts.compiled import compiled, kernel
+from noughts.core.game import UNKNOWN, Game
 from noughts.core.graph import Graph
 from noughts.core.odds import endings
-from noughts.games.lines import rules
+from noughts.core.policy import forfeit_chance
 from noughts.games.lines.board import Board
-from noughts.games.lines.solver import UNKNOWN, Solver
 from noughts.randomness import Rng, uniform, uniforms
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
@@ -29,25 +29,25 @@ _NODES, _MOST_NODES_EACH = 1_000_000, 50_000
 _FEWEST_BALANCED = 10
 
 
-class Games(NamedTuple):
+class Played(NamedTuple):
     """Each array is per game."""
 
-    lines: Ints  # shape (games, squares): the squares played, from 1, and then zeros
+    lines: Ints  # shape (games, most plies): the actions played, from 1, and then zeros
     results: Ints  # for X
     first_is_x: Bools
     faults: dict[int, MoveError]  # by game: how its loser crashed, hung or broke the rules
     opening_plies: int = 0
 
 
-def draw_squares(board: Board, answer: Answer, boards: Boards, rng: Rng) -> Ints:
-    """Per board: a square drawn with the agent's chances, or `FORFEIT`."""
-    totals = np.column_stack(legal_chances(board, answer, boards)).cumsum(axis=1)
+def draw_actions(game: Game, answer: Answer, boards: Boards, rng: Rng) -> Ints:
+    """Return per position an action drawn with the agent's chances, or `FORFEIT`."""
+    totals = np.column_stack(legal_chances(game, answer, boards)).cumsum(axis=1)
     draws = uniforms(rng, len(boards)) * totals[:, -1]
-    squares = (totals <= draws[:, None]).sum(axis=1)
-    return np.where(squares < board.squares, squares, FORFEIT)
+    actions = (totals <= draws[:, None]).sum(axis=1)
+    return np.where(actions < game.actions, actions, FORFEIT)
 
 
-class Contender:
+class Entrant:
     """An agent at play. Code that fails loses the game in hand, and starts again for the others."""
 
     def __init__(self, agent: Agent, rng: Rng) -> None:
@@ -58,18 +58,18 @@ class Contender:
 
     def move(self, boards: Boards) -> tuple[Ints, dict[int, MoveError]]:
         """A square for each board, and by row any error behind a `FORFEIT`."""
-        squares, faults = np.full(len(boards), FORFEIT), {}
+        actions, faults = np.full(len(boards), FORFEIT), {}
         waiting = [np.arange(len(boards))] if len(boards) else []
         while waiting:
             rows = waiting.pop()
             try:
-                squares[rows] = self._ask(boards[rows])
+                actions[rows] = self._ask(boards[rows])
             except MoveError as error:
                 self.stop()
                 failed = rows[(boards[rows] == error.position).all(axis=1).argmax()]
                 faults[int(failed)] = error
                 waiting += list(rows[rows != failed, None])  # one at a time, as more may fail
-        return squares, faults
+        return actions, faults
 
     def stop(self) -> None:
         """Its next move is from a fresh start."""
@@ -80,41 +80,41 @@ class Contender:
         if self._answer is None:
             self._answer = self._running.enter_context(self.agent.new_game())
         began = perf_counter()
-        squares = draw_squares(self.agent.board, self._answer, boards, self._rng)
+        actions = draw_actions(self.agent.game, self._answer, boards, self._rng)
         self.seconds, self.moves = self.seconds + perf_counter() - began, self.moves + len(boards)
-        return squares
+        return actions
 
 
 def play_games(
-    pair: tuple[Contender, Contender],
+    pair: tuple[Entrant, Entrant],
     openings: Ints,
     first_is_x: Bools,
     mapping: Callable[..., Iterator[Any]] = map,
-) -> Games:
+) -> Played:
     """A game from each opening. With a pool's `map`, both agents think at once."""
-    board, (count, given) = pair[0].agent.board, openings.shape
-    games = Games(
-        np.zeros((count, board.squares), np.int8), np.zeros(count, np.int8), first_is_x, {}, given
-    )
-    boards, playing = np.zeros((count, board.squares), np.int8), np.arange(count)
+    game, (count, given) = pair[0].agent.game, openings.shape
+    lines = np.zeros((count, game.most_plies), np.int16)
+    games = Played(lines, np.zeros(count, np.int8), first_is_x, {}, given)
+    boards, playing = game.start(count), np.arange(count)
     games.lines[:, :given] = openings
-    for squares in openings.T:
-        boards = rules.after(boards, squares - 1)
-    for ply in range(given, board.squares):
-        is_firsts = first_is_x[playing] == (ply % 2 == 0)
-        shares, squares = (is_firsts, ~is_firsts), np.zeros(len(playing), np.int64)
-        answers = mapping(Contender.move, pair, [boards[share] for share in shares])
+    for actions in openings.T:
+        boards = game.after(boards, actions - 1)
+    for ply in range(given, game.most_plies):
+        turns = game.turns(boards)
+        is_firsts = first_is_x[playing] == (turns == 1)
+        shares, actions = (is_firsts, ~is_firsts), np.zeros(len(playing), np.int64)
+        answers = mapping(Entrant.move, pair, [boards[share] for share in shares])
         for share, (chosen, faults) in zip(shares, answers, strict=True):
-            squares[share] = chosen
+            actions[share] = chosen
             games.faults.update({int(playing[share][row]): faults[row] for row in faults})
-        moved = squares != FORFEIT
-        games.results[playing[~moved]] = -((-1) ** ply)
-        playing, boards = playing[moved], rules.after(boards[moved], squares[moved])
+        moved = actions != FORFEIT
+        games.results[playing[~moved]] = -turns[~moved]
+        playing, boards = playing[moved], game.after(boards[moved], actions[moved])
         games.lines[playing, ply], games.results[playing] = (
-            squares[moved] + 1,
-            rules.results(board, boards),
+            actions[moved] + 1,
+            game.results(boards),
         )
-        goes_on = rules.legal_squares(board, boards).any(axis=1)
+        goes_on = game.legal(boards).any(axis=1)
         playing, boards = playing[goes_on], boards[goes_on]
         if not len(playing):
             break
@@ -139,33 +139,36 @@ def simulate(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> Ints:
 
     The last row is for the games that X forfeits without an opening.
     """
-    counts = np.zeros((len(graph.moves(0)) + 1, len(graph.ply_start) - 1, 3), dtype=np.int64)
+    counts = np.zeros((len(graph.moves(0)) + 1, graph.game.most_plies + 1, 3), dtype=np.int64)
     for done in range(0, games, _GAMES_PER_CALL):
         _count(graph, x, o, min(_GAMES_PER_CALL, games - done), rng, counts)
     return counts
 
 
 def recorded(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng) -> tuple[Ints, Ints]:
-    """The same games one by one: their squares from 1, padded with zeros, and their results."""
-    lines = np.zeros((games, len(graph.ply_start) - 1), dtype=np.int8)
+    """The same games one by one: their actions from 1, padded with zeros, and their results."""
+    lines = np.zeros((games, graph.game.most_plies), dtype=np.int16)
     results = _record(graph, x, o, rng, lines)
     return lines, results
 
 
-def by_square(x: TableAgent, o: TableAgent) -> Floats:
-    """The exact chances of what `simulate` counts, with a row for every square."""
-    graph, squares = x.graph, x.board.squares
-    chances = np.zeros((squares + 1, squares + 1, 3))
+def by_opening(x: TableAgent, o: TableAgent) -> Floats:
+    """The exact chances of what `simulate` counts, with a row for every action.
+
+    Unless the graph is layered, length 0 stands for all.
+    """
+    graph = x.graph
+    chances = np.zeros((x.game.actions + 1, x.game.most_plies + 1, 3))
     for move in graph.moves(0):
         ends = x.policy[move] * endings(graph, x.policy, o.policy, int(graph.child[move]))
-        chances[graph.square[move], : len(ends)] = ends
+        chances[graph.action[move], : len(ends)] = ends
     chances[-1, 0, 2] = forfeit_chance(graph, x.policy, 0)
     return chances
 
 
 @compiled
 def _count(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng, counts: Ints) -> None:
-    moves = np.empty(len(graph.ply_start), dtype=np.int64)
+    moves = np.empty(counts.shape[1] - 1, dtype=np.int64)
     for _ in range(games):
         plies, result = _play(graph, x, o, rng, moves)
         counts[moves[0], plies, 1 - result] += 1
@@ -173,20 +176,20 @@ def _count(graph: Graph, x: Floats, o: Floats, games: int, rng: Rng, counts: Int
 
 @compiled
 def _record(graph: Graph, x: Floats, o: Floats, rng: Rng, lines: Ints) -> Ints:
-    moves, results = np.empty(len(graph.ply_start), np.int64), np.empty(len(lines), np.int8)
+    moves, results = np.empty(lines.shape[1], np.int64), np.empty(len(lines), np.int8)
     for game in range(len(lines)):
         plies, results[game] = _play(graph, x, o, rng, moves)
         for ply in range(plies):
-            lines[game, ply] = graph.square[moves[ply]] + 1
+            lines[game, ply] = graph.action[moves[ply]] + 1
     return results
 
 
 @kernel
 def _play(graph: Graph, x: Floats, o: Floats, rng: Rng, moves: Ints) -> tuple[int, int]:
-    """One game, into `moves`. Returns its plies and its result."""
+    """Play one game into `moves`, and return its plies and result. It is drawn if those run out."""
     position, plies = 0, 0
-    while graph.first[position] < graph.first[position + 1]:
-        moves[plies] = draw_move(graph, o if plies % 2 else x, position, rng)
+    while graph.first[position] < graph.first[position + 1] and plies < len(moves):
+        moves[plies] = draw_move(graph, x if graph.turn[position] == 1 else o, position, rng)
         if moves[plies] < 0:
             return plies, -graph.turn[position]
         position, plies = graph.child[moves[plies]], plies + 1
@@ -204,28 +207,30 @@ def outcome(chances: Floats | None, counts: Ints) -> dict[str, Any]:
     }
 
 
-def usual_plies(board: Board) -> int:
+def usual_plies(game: Game) -> int:
     """Few enough that no opening ends the game."""
-    return min(_USUAL_PLIES, 2 * board.line - 2)
+    return min(
+        _USUAL_PLIES, 2 * game.line - 2 if isinstance(game, Board) else game.scale.plies // 4
+    )
 
 
-def random_openings(board: Board, games: int, plies: int, rng: Rng) -> tuple[Ints, Boards]:
-    """The squares of each, from 1, and its board. Those that end the game are left out."""
+def random_openings(game: Game, games: int, plies: int, rng: Rng) -> tuple[Ints, Boards]:
+    """The actions of each, from 1, and its board. Those that end the game are left out."""
 
     def any_move(boards: Boards) -> Floats:
-        legal = rules.legal_squares(board, boards)
+        legal = game.legal(boards)
         return np.asarray(legal / legal.sum(axis=1, keepdims=True))
 
-    lines, boards = np.zeros((games, 0), np.int8), np.zeros((games, board.squares), np.int8)
+    lines, boards = np.zeros((games, 0), np.int16), game.start(games)
     while lines.shape[1] < plies and len(lines):
-        squares = draw_squares(board, any_move, boards, rng)
-        lines, boards = np.column_stack([lines, squares + 1]), rules.after(boards, squares)
-        goes_on = rules.legal_squares(board, boards).any(axis=1)
+        actions = draw_actions(game, any_move, boards, rng)
+        lines, boards = np.column_stack([lines, actions + 1]), game.after(boards, actions)
+        goes_on = game.legal(boards).any(axis=1)
         lines, boards = lines[goes_on], boards[goes_on]
-    return lines.astype(np.int8), boards
+    return lines.astype(np.int16), boards
 
 
-def balanced_openings(board: Board, wanted: int, plies: int, rng: Rng) -> Ints:
+def balanced_openings(game: Game, wanted: int, plies: int, rng: Rng) -> Ints:
     """Up to so many that lead to different positions.
 
     Those that the solver soon shows to be won or lost are left out, unless that leaves too few.
@@ -233,13 +238,11 @@ def balanced_openings(board: Board, wanted: int, plies: int, rng: Rng) -> Ints:
     if not plies:
         return np.zeros((1, 0), dtype=np.int8)
     candidates = min(max(3 * wanted, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
-    lines, boards = random_openings(board, candidates, plies, rng)
-    if not len(lines):
-        raise InputError(
-            f"no random game on {board.name} outlasted {plies} plies. Open with fewer."
-        )
+    lines, boards = random_openings(game, candidates, plies, rng)
+    if not len(lines) or plies >= game.most_plies:
+        raise InputError(f"no random game on {game.name} outlasted {plies} plies. Open with fewer.")
     distinct = np.sort(np.unique(boards, axis=0, return_index=True)[1])
-    values = Solver(board).values(boards[distinct], min(_NODES // len(distinct), _MOST_NODES_EACH))
+    values = game.solver().values(boards[distinct], min(_NODES // len(distinct), _MOST_NODES_EACH))
     balanced = distinct[np.isin(values, (0, UNKNOWN))]
     return lines[
         (balanced if len(balanced) >= min(wanted, _FEWEST_BALANCED) else distinct)[:wanted]

@@ -12,14 +12,10 @@ from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.strategy import Effort, Strategy
 from noughts.agents.walk import legal_chances
+from noughts.core.game import SEATS, UNKNOWN, Game, Oracle
 from noughts.core.graph import Graph, graph_of
 from noughts.core.minimax import minimax
-from noughts.core.oracle import Oracle
 from noughts.core.sampling import sample_positions
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.listing import is_enumerable
-from noughts.games.lines.solver import UNKNOWN, Solver
 from noughts.randomness import stream, uniforms
 from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
@@ -41,8 +37,11 @@ class MistakeRate(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def solved_positions(board: Board) -> SolvedPositions:
-    return listed_positions(graph_of(board)) if is_enumerable(board) else _solved_sample(board)
+def solved_positions(game: Game) -> SolvedPositions:
+    if game.has_graph:
+        return listed_positions(graph_of(game))
+    none = SolvedPositions(game.start(0), np.zeros((0, game.actions), np.bool_), is_sample=True)
+    return _solved_sample(game, none) if game.scale.node_cost == 1 else none
 
 
 def listed_positions(graph: Graph) -> SolvedPositions:
@@ -53,16 +52,16 @@ def listed_positions(graph: Graph) -> SolvedPositions:
         draws = uniforms(stream(0, "solved positions"), _MOST_LISTED)
         positions = np.sort(positions[(draws * len(positions)).astype(np.int64)])
     boards = graph.boards(positions)
-    by_square = rules.legal_squares(graph.board, boards)
+    by_square = graph.game.legal(boards)
     by_square[by_square] = keeps[graph.moves_of(positions)]
     return SolvedPositions(boards, by_square, is_sample)
 
 
-def _solved_sample(board: Board) -> SolvedPositions:
+def _solved_sample(game: Game, none: SolvedPositions) -> SolvedPositions:
     """Positions that the solver can't settle quickly are left out, so openings are scarce."""
-    rng, solver = stream(0, "solved positions"), Solver(board)
-    candidates = sample_positions(board, np.sqrt(uniforms(rng, _GAMES)), rng)
-    boards, keeps = candidates[:0], np.zeros((0, board.squares), dtype=np.bool_)
+    rng, solver = stream(0, "solved positions"), game.solver()
+    candidates = sample_positions(game, np.sqrt(uniforms(rng, _GAMES)), rng)
+    boards, keeps = none.boards, none.keeps
     for some in np.split(candidates, _GAMES // _AT_ONCE):
         if len(boards) >= _WANTED or solver.nodes > _NODES:
             break
@@ -96,13 +95,13 @@ def _answers_as_in_play(source: Agent, table: TableAgent) -> bool:
 
 def mistake_rate(agent: Agent, solved: SolvedPositions) -> MistakeRate | None:
     """Over the positions of the seats that it plays."""
-    own = np.isin(rules.turns(solved.boards), [SEATS[seat] for seat in agent.seats])
+    own = np.isin(agent.game.turns(solved.boards), [SEATS[seat] for seat in agent.seats])
     if not (own.any() and can_be_asked(agent)):
         return None
     # Where the positions are a sample, one call for each is as fair, and code answers sooner.
     answer = agent.sample if solved.is_sample else agent.answer
     try:
-        chances, forfeits = legal_chances(agent.board, answer, solved.boards[own])
+        chances, forfeits = legal_chances(agent.game, answer, solved.boards[own])
     except InputError:
         return None
     wrong = chances.sum(axis=1, where=~solved.keeps[own]) + forfeits
@@ -113,7 +112,7 @@ def corrected_walks(agent: Agent, oracle: Oracle, effort: Effort) -> dict[str, S
     """By seat, for those that best play doesn't lose. Empty if the agent can't be walked."""
     if agent.own_corrections:
         return dict(agent.own_corrections)
-    wanted = needs(oracle, agent.seats) if can_be_asked(agent) else {}
+    wanted = needs(agent.game, oracle, agent.seats) if can_be_asked(agent) else {}
     try:
         return {seat: walk_seat(agent, seat, wanted[seat], effort, oracle) for seat in wanted}
     except InputError:  # code may fail where only a correction leads

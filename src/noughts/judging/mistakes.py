@@ -5,21 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.agents.agent import Agent, Line, TableAgent
+from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
 from noughts.agents.strategy import Effort
 from noughts.agents.walk import Paced
 from noughts.compiled import compiled
+from noughts.core.game import SEATS, UNKNOWN, Game, Keys, Line, Oracle
 from noughts.core.graph import Graph
-from noughts.core.oracle import Minimax, Oracle, oracle_of
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.listing import is_enumerable
-from noughts.games.lines.solver import UNKNOWN
-from noughts.judging.causes import forfeit_chances, plain_causes, wrong_moves
-from noughts.judging.proof import turns_reached
+from noughts.core.minimax import Minimax, delaying, minimax, oracle_of
+from noughts.core.policy import forfeit_chances
+from noughts.core.proof import turns_reached
+from noughts.games.lines.board import Board, columns_of, has_gravity
+from noughts.judging.causes import plain_causes, wrong_moves
 from noughts.judging.seats import FatalMove
 from noughts.support.arrays import Boards, Bools, Floats, Ints
+from noughts.support.wording import as_cell
 
 COLUMNS = ["seat", "board", "played", "right", "kind", "reached_by"]
 WITH_GRAVITY = ["played_column", "right_columns", "reached_by_columns"]
@@ -29,31 +29,35 @@ _NODES = 200_000  # for a search of each move of a losing game
 
 
 class Mistake(NamedTuple):
-    """Squares count from 1."""
+    """Its moves are actions, counted from 1."""
 
     seat: str
-    board: str
-    played: int | None  # None for a forfeit that names no square
+    board: Boards  # one position
+    played: int | None  # None for a forfeit that names no move
     right: list[int]  # the moves that keep the position's value, or for a slow win, win at once
     kind: str  # blunder, missed_win, slow_win, forfeit or already_lost; empty if the move is right
     reached_by: Line | None  # None if the agent's own play isn't known to lead there
 
-    def record(self, board: Board) -> dict[str, Any]:
-        """A row of `header`, with each list as numbers and spaces."""
-        row = self._asdict() | {"right": _text(self.right), "reached_by": _text(self.reached_by)}
-        if board.gravity:
-            row["played_column"] = self.played and board.column_of(self.played)
-            row["right_columns"] = _text(sorted(map(board.column_of, self.right)))
-            row["reached_by_columns"] = _text(board.columns_of(self.reached_by or []))
+    def record(self, game: Game) -> dict[str, Any]:
+        """Return a row of `header`."""
+        played, line = game.moves(self.board, [self.played] if self.played else []), self.reached_by
+        row = {
+            "seat": self.seat,
+            "board": game.text(self.board),
+            "played": next((as_cell(one) if isinstance(one, str) else one for one in played), None),
+            "right": game.written(game.moves(self.board, self.right)),
+            "kind": self.kind,
+            "reached_by": "" if line is None else game.written(game.named(line)),
+        }
+        if isinstance(game, Board) and game.gravity:
+            row["played_column"] = self.played and game.column_of(self.played)
+            row["right_columns"] = game.written(sorted(map(game.column_of, self.right)))
+            row["reached_by_columns"] = game.written(columns_of(game, line) or [])
         return row
 
 
-def header(board: Board) -> list[str]:
-    return COLUMNS + WITH_GRAVITY if board.gravity else COLUMNS
-
-
-def _text(numbers: list[int] | None) -> str:
-    return " ".join(map(str, numbers or []))
+def header(game: Game) -> list[str]:
+    return COLUMNS + WITH_GRAVITY if has_gravity(game) else COLUMNS
 
 
 def mistakes(agent: TableAgent) -> Iterator[Mistake]:
@@ -65,18 +69,18 @@ def mistakes(agent: TableAgent) -> Iterator[Mistake]:
 
 def mistaken_positions(agent: Agent) -> Boards:
     """Where its own play leads it to give up value. On a large board, the first 100,000 or so."""
-    board = agent.board
-    if is_enumerable(board):
+    game = agent.game
+    if game.has_graph:
         table = agent.tabulated()
         slips, _ = wrong_moves(table, Minimax(table.graph).by_position)
         return _reached(table, slips)
-    solver = oracle_of(board)
-    wanted = needs(solver, agent.seats) or dict.fromkeys(agent.seats, 0)
+    solver = oracle_of(game)
+    wanted = needs(game, solver, agent.seats) or dict.fromkeys(agent.seats, 0)
     effort = Effort(corrections=100_000)
     walks = [
         walk_seat(agent, seat, wanted[seat], effort, solver, NODES_ON_TRUST) for seat in wanted
     ]
-    return rules.to_boards(board, *np.concatenate([walk.mistakes() for walk in walks]).T)
+    return game.boards(Keys(*np.concatenate([walk.mistakes() for walk in walks]).T))
 
 
 def _reached(agent: TableAgent, moves: Bools) -> Boards:
@@ -99,30 +103,40 @@ def moves_at(agent: Agent, boards: Boards) -> Iterator[Mistake]:
         answers = (
             [agent.answer(part) for part in parts] if agent.source else map(agent.answer, parts)
         )
-        return _with_games(agent, _scored(Minimax(agent.graph), parts, answers))
+        return _with_games(agent, _scored(agent, Minimax(agent.graph), parts, answers))
     chances = Paced(agent.answer)(boards)
-    return _scored(oracle_of(agent.board), boards[:, None], chances[:, None])
+    return _scored(agent, oracle_of(agent.game), boards[:, None], chances[:, None])
 
 
 def _scored(
-    oracle: Oracle, parts: Iterable[Boards], answers: Iterable[Floats]
+    agent: Agent, oracle: Oracle, parts: Iterable[Boards], answers: Iterable[Floats]
 ) -> Iterator[Mistake]:
-    board = oracle.board
+    game, stalls = agent.game, None
+    if isinstance(agent, TableAgent) and agent.graph.has_cycles:
+        value = minimax(agent.graph)
+        stalls = wrong_moves(agent, value)[0], delaying(agent.graph, value)
     for boards, chances in zip(parts, answers, strict=True):
-        legal, turns = rules.legal_squares(board, boards), rules.turns(boards)
+        legal, turns = game.legal(boards), game.turns(boards)
         values = oracle.values(boards)
         right = np.zeros_like(legal)  # in a lost position no move is
         right[values >= 0] = oracle.keeps_value(boards[values >= 0], values[values >= 0]) == 1
+        keeps = right.copy()
+        if stalls and isinstance(agent, TableAgent):  # then only progress is sure to be right
+            moves = agent.graph.moves_of(agent.graph.locate(boards))
+            keeps[legal] &= ~stalls[0][moves]
+            right[legal] &= ~stalls[1][moves]
         rows, squares = np.nonzero(legal)
-        children, wins = rules.after(boards[rows], squares), np.zeros_like(legal)
-        wins[legal] = rules.results(board, children) == turns[rows]
+        children, wins = game.after(boards[rows], squares), np.zeros_like(legal)
+        wins[legal] = game.results(children) == turns[rows]
         kinds = np.where(wins.any(axis=1, keepdims=True) & ~wins, "slow_win", "").astype(object)
-        wrong = legal & ~right & (chances > 0) & (values >= 0)[:, None]
+        wrong = legal & ~keeps & (chances > 0) & (values >= 0)[:, None]
         kinds[values < 0] = LOST
-        kinds[wrong] = np.where(oracle.values(children[wrong[legal]]) > 0, "blunder", "missed_win")
+        after = children[wrong[legal]]
+        for_x = oracle.values(after) * game.turns(after)
+        kinds[wrong] = np.where(for_x == -turns[rows[wrong[legal]]], "blunder", "missed_win")
         forfeits = ~np.isclose(chances.sum(axis=1, where=legal), 1, rtol=0, atol=1e-9)
-        for row, cells in enumerate(boards.tolist()):
-            about = "X" if turns[row] == 1 else "O", "".join(".XO"[cell] for cell in cells)
+        for row, board in enumerate(boards):
+            about = "X" if turns[row] == 1 else "O", board
             for square in _squares(legal[row] & (chances[row] > 0)):
                 kind = kinds[row, square - 1]
                 better = wins[row] if kind == "slow_win" else right[row]
@@ -137,14 +151,14 @@ def _squares(marked: Any) -> list[int]:
 
 
 def _with_games(agent: TableAgent, rows: Iterable[Mistake]) -> Iterator[Mistake]:
-    graph, text, position, game = agent.graph, "", 0, None
+    graph, key, position, game = agent.graph, b"", 0, None
     arrivals = {seat: _arrivals(graph, agent.policy, side) for seat, side in SEATS.items()}
     for row in rows:
-        if text != (text := row.board):
-            position = graph.position_of(text)
+        if key != (key := row.board.tobytes()):
+            position = int(graph.locate(row.board[None])[0])
             game = _game_to(arrivals[row.seat], position)
         moves = graph.moves(position) if agent.histories else ()
-        move = next((m for m in moves if graph.square[m] + 1 == row.played), -1)
+        move = next((m for m in moves if graph.action[m] + 1 == row.played), -1)
         own = agent.histories.get(move)
         yield row._replace(reached_by=game if own is None else list(own))
 
@@ -163,33 +177,42 @@ def _game_to(arrivals: Ints, position: int) -> Line | None:
 def _arrivals(graph: Graph, policy: Floats, side: int) -> Ints:
     """Per position: the position and the square of a move that can lead there, or -1."""
     arrivals = np.full((len(graph.code), 2), -1, dtype=np.int32)
-    for position in range(len(graph.code)):
-        if position == 0 or arrivals[position, 0] >= 0:
-            for move in range(graph.first[position], graph.first[position + 1]):
-                child = graph.child[move]
-                if arrivals[child, 0] < 0 and (graph.turn[position] != side or policy[move] > 0):
-                    arrivals[child, 0], arrivals[child, 1] = position, graph.square[move]
+    is_due = True
+    while is_due:
+        is_due = False
+        for position in range(len(graph.code)):
+            if position == 0 or arrivals[position, 0] >= 0:
+                for move in range(graph.first[position], graph.first[position + 1]):
+                    child = graph.child[move]
+                    if arrivals[child, 0] < 0 and (
+                        graph.turn[position] != side or policy[move] > 0
+                    ):
+                        arrivals[child, 0], arrivals[child, 1] = position, graph.action[move]
+                        is_due = graph.cyclic[0]
     return arrivals
 
 
 def fatal_move(
-    oracle: Oracle, side: int, line: Line, seconds: float | None = 2.0
+    game: Game, oracle: Oracle, side: int, line: Line, seconds: float | None = None
 ) -> FatalMove | None:
-    """The last move that lost a position that was not lost, if the oracle sees that far back.
+    """Return the last move that lost a position that was not lost, if the oracle sees that far.
 
     It is the last, since the opponent may have let an earlier one go unpunished.
     """
-    positions = rules.positions_of(oracle.board, line)
-    forfeit = bool(rules.legal_squares(oracle.board, positions[-1:]).any())
-    for before in reversed(range(0 if side == 1 else 1, len(line) + forfeit, 2)):
-        (values,) = oracle.move_values(positions[before : before + 1], _NODES, seconds)
+    positions = game.positions_of(line)
+    forfeit = bool(game.legal(positions[-1:]).any())
+    for before in reversed(
+        np.flatnonzero(game.turns(positions)[: len(line) + forfeit] == side).tolist()
+    ):
+        board = positions[before : before + 1]
+        (values,) = oracle.move_values(board, _NODES, seconds)
         is_known = UNKNOWN not in values or values.max() == 1
         better = _squares(values == values.max()) if is_known else []
         if forfeit:
             return FatalMove(before + 1, None, better, forfeit=True)
         if values.max() >= 0 and values[line[before] - 1] == -1:
-            x, o = rules.to_masks(positions[before : before + 1])
-            shown = plain_causes(oracle.board, x, o, np.array([line[before] - 1]))
+            square = np.array([line[before] - 1])
+            shown = plain_causes(game, *game.keys(board), square) if isinstance(game, Board) else {}
             causes = [cause for cause in shown if shown[cause].item()]
             return FatalMove(before + 1, line[before], better, causes=causes)
         if UNKNOWN in values or values.max() >= 0:

@@ -1,19 +1,18 @@
-"""A proof within a budget: attacks and walks take turns until each seat is decided."""
+"""A proof within limits: attacks and walks take turns until each seat is decided."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from time import monotonic
 from typing import NamedTuple
 
-from noughts.agents.agent import Agent, Line
+from noughts.agents.agent import Agent
 from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import OutOfTimeError, Paced
-from noughts.core.odds import Odds
-from noughts.games.lines.board import SEATS
-from noughts.games.lines.solver import Solver
+from noughts.agents.walk import OutOfTimeError, Paced, Rationed
+from noughts.core.game import SEATS, Line, Oracle
 from noughts.judging.attack import Attack
 from noughts.judging.reach import Reach
-from noughts.judging.seats import FatalMove
+from noughts.judging.seats import Findings
 from noughts.support.heartbeat import listening
 
 _QUICK = 5000  # answers a second, from which a walk has a chance of finishing
@@ -22,27 +21,14 @@ _FIRST_GAMES = 6  # of a slow agent, in each seat, if they fill the board
 _POSITIONS_TO_SHORTEN = 100_000
 _SECONDS_TO_SHORTEN = 3.0
 _BYTES_AN_ENTRY = 60  # of a compiled walk
-
-
-@dataclass
-class SeatProgress:
-    """What is known so far about one seat."""
-
-    worst_result: int | None = None  # for the agent; None while undecided
-    losing_line: Line | None = None
-    fatal_move: FatalMove | None = None
-    shortest: bool = False
-    safe_plies: int = 0  # no game of up to this length is a loss
-    positions: int = 0  # walked
-    against_random: Odds | None = None  # exact, from a complete walk
-    out_of_memory: bool = False
-    has_false_loss: bool = False  # its answers lose a game that it doesn't, played from the start
+_GAMES_AT_ONCE, _BOARDS_AT_ONCE = 64, 2048
+_GUIDED_GAMES, _POSITIONS_TO_SHORTEN_BY_COUNT = 3, 5000
 
 
 class Progress(NamedTuple):
     seconds_left: float
     asked: int
-    seats: dict[str, SeatProgress]
+    seats: dict[str, Findings]
 
 
 @dataclass
@@ -58,13 +44,72 @@ class Prover:
     """What its `seats` say is true at every moment, so it can be interrupted."""
 
     def __init__(
-        self, agent: Agent, solver: Solver, answer: Paced, sample: Paced, memory: int
+        self, agent: Agent, solver: Oracle, answer: Paced, sample: Paced, memory: int
     ) -> None:
         self._agent, self._answer, self._sample, self._memory = agent, answer, sample, memory
-        self.seats = {seat: SeatProgress() for seat in agent.seats}
-        self._reaches = {seat: Reach(agent.board, seat) for seat in agent.seats}
-        self._tasks: list[_Task] = []
+        self.seats = {seat: Findings(safe_plies=0) for seat in agent.seats}
+        self._reaches = {seat: Reach(agent.game, seat) for seat in agent.seats}
         self._attacks = {s: Attack(agent, self._sample, SEATS[s], solver) for s in agent.seats}
+
+    def record_walk(self, walk: Strategy) -> None:
+        found = self.seats[walk.seat]
+        if walk.losing_line is not None:
+            self._record_loss(walk.seat, walk.losing_line, is_real=False)
+        elif walk.is_complete:
+            found.worst_result, found.positions = int(not walk.may_draw), walk.positions
+            del self._reaches[walk.seat]
+
+    def _walk(self, seat: str) -> None:
+        reach, found = self._reaches[seat], self.seats[seat]
+        try:
+            if sum(each.bytes_needed() for each in self._reaches.values()) > self._memory:
+                self._free_memory()
+                return
+            reach.step(self._answer, self._answer.batch)
+            found.safe_plies, found.positions = reach.safe_plies, reach.positions
+            if not reach.decided:
+                return
+            proof, odds = reach.proof()
+        except MemoryError:  # in the middle of a step, so this walk can't be trusted to go on
+            self._give_up_walk(seat)
+            return
+        del self._reaches[seat]
+        if proof.losing_line is not None:
+            self._record_loss(seat, proof.losing_line, is_real=False, shortest=True)
+        elif found.losing_line is None:
+            found.worst_result, found.counts["odds"] = proof.worst_result, {"random": odds}
+
+    def _free_memory(self) -> None:
+        """Give up a walk: that of a beaten seat if there is one, or else the largest."""
+        seat = max(
+            self._reaches,
+            key=lambda s: (self.seats[s].worst_result == -1, self._reaches[s].bytes_needed()),
+        )
+        self._give_up_walk(seat)
+
+    def _give_up_walk(self, seat: str) -> None:
+        del self._reaches[seat]
+        self.seats[seat].out_of_memory = True
+
+    def _record_loss(self, seat: str, line: Line, is_real: bool, shortest: bool = False) -> None:
+        found = self.seats[seat]
+        if found.losing_line is not None and len(found.losing_line) < len(line):
+            return  # the walk missed a rare random move that a game met
+        if is_real or line == found.losing_line or self._agent.loses(SEATS[seat], line):
+            found.losing_line, found.shortest, found.worst_result = line, shortest, -1
+        else:
+            found.has_false_loss = True
+
+
+class TimedProver(Prover):
+    """The task that has had least time goes next."""
+
+    def __init__(self, agent: Agent, solver: Oracle, seconds: float, memory: int) -> None:
+        deadline = monotonic() + seconds
+        super().__init__(
+            agent, solver, Paced(agent.answer, deadline), Paced(agent.sample, deadline), memory
+        )
+        self._tasks: list[_Task] = []
         for seat, attack in self._attacks.items():
             self._tasks += [
                 _Task(seat, attack.guided(), 0.0, plays_real_games=True),
@@ -91,14 +136,6 @@ class Prover:
         except OutOfTimeError:
             pass
 
-    def record_walk(self, walk: Strategy) -> None:
-        found = self.seats[walk.seat]
-        if walk.losing_line is not None:
-            self._record_loss(walk.seat, walk.losing_line, is_real=False)
-        elif walk.is_complete:
-            found.worst_result, found.positions = int(not walk.may_draw), walk.positions
-            del self._reaches[walk.seat]
-
     def _is_open(self, task: _Task) -> bool:
         found = self.seats[task.seat]
         if found.worst_result is not None:
@@ -110,7 +147,7 @@ class Prover:
 
     def _place_in_queue(self, task: _Task) -> tuple[int, float]:
         """A slow agent's first answers go to whole games, a seat at a time. A walk gets nowhere."""
-        games = task.turns // self._agent.board.squares
+        games = task.turns // self._agent.game.scale.plies
         if task.plays_real_games and games < _FIRST_GAMES and self._attacks[task.seat].is_slow:
             return 0, games
         return 1, task.spent
@@ -135,43 +172,41 @@ class Prover:
                 return
             self._walk(seat)
 
-    def _walk(self, seat: str) -> None:
-        reach, found = self._reaches[seat], self.seats[seat]
+
+class CountedProver(Prover):
+    """The same attacks and walks, in a fixed order."""
+
+    def __init__(self, agent: Agent, solver: Oracle, effort: Effort) -> None:
+        answer = Rationed(agent.answer, effort.questions, _BOARDS_AT_ONCE)
+        sample = Rationed(agent.sample, effort.questions, _GAMES_AT_ONCE)
+        # A game that keeps every position that it meets may meet a few for each question.
+        memory = 3 * effort.questions * agent.game.scale.position_bytes or 1 << 62
+        super().__init__(agent, solver, answer, sample, memory)
+        self._effort = effort
+
+    def prove(self, seat: str) -> None:
+        agent, found = self._agent, self.seats[seat]
+        attack = self._attacks[seat]
         try:
-            if sum(each.bytes_needed() for each in self._reaches.values()) > self._memory:
-                self._free_memory()
-                return
-            reach.step(self._answer, self._answer.batch)
-            found.safe_plies, found.positions = reach.safe_plies, reach.positions
-            if not reach.decided:
-                return
-            proof, odds = reach.proof()
-        except MemoryError:  # in the middle of a step, so this walk can't be trusted to go on
-            self._give_up_walk(seat)
-            return
-        del self._reaches[seat]
-        if proof.losing_line is not None:
-            self._record_loss(seat, proof.losing_line, is_real=False, shortest=True)
-        elif found.losing_line is None:
-            found.worst_result, found.against_random = proof.worst_result, odds
+            if not agent.needs_whole_games:
+                self._attack(seat, attack.broad(), agent.game.scale.plies, is_real=False)
+            if found.worst_result is None and (walk := agent.quick_proof(seat, self._effort)):
+                self.record_walk(walk)
+            self._attack(
+                seat, attack.guided(), _GUIDED_GAMES * agent.game.scale.plies, is_real=True
+            )
+            while seat in self._reaches and not (agent.needs_whole_games or found.has_false_loss):
+                is_beaten = found.worst_result == -1
+                if found.worst_result is not None and (
+                    not is_beaten or found.positions > _POSITIONS_TO_SHORTEN_BY_COUNT
+                ):
+                    break
+                self._walk(seat)
+        except OutOfTimeError:
+            pass
 
-    def _free_memory(self) -> None:
-        """Give up a walk: that of a beaten seat if there is one, or else the largest."""
-        seat = max(
-            self._reaches,
-            key=lambda s: (self.seats[s].worst_result == -1, self._reaches[s].bytes_needed()),
-        )
-        self._give_up_walk(seat)
-
-    def _give_up_walk(self, seat: str) -> None:
-        del self._reaches[seat]
-        self.seats[seat].out_of_memory = True
-
-    def _record_loss(self, seat: str, line: Line, is_real: bool, shortest: bool = False) -> None:
-        found = self.seats[seat]
-        if found.losing_line is not None and len(found.losing_line) < len(line):
-            return  # the walk missed a rare random move that a game met
-        if is_real or line == found.losing_line or self._agent.loses(SEATS[seat], line):
-            found.losing_line, found.shortest, found.worst_result = line, shortest, -1
-        else:
-            found.has_false_loss = True
+    def _attack(self, seat: str, steps: Iterator[Line | None], plies: int, is_real: bool) -> None:
+        if self.seats[seat].worst_result is None:
+            line = next((line for line in islice(steps, plies) if line is not None), None)
+            if line is not None:
+                self._record_loss(seat, line, is_real)

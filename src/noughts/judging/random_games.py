@@ -7,17 +7,21 @@
 import numpy as np
 
 from noughts.compiled import compiled, kernel
+from noughts.core.game import Game
 from noughts.core.graph import Graph
 from noughts.core.odds import game_odds
-from noughts.core.policy import greedy
+from noughts.core.policy import uniform_policy
 from noughts.games.lines import rules
-from noughts.games.lines.board import Board
+from noughts.games.lines.board import Board, board_of
 from noughts.randomness import Rng, below, next_word
 from noughts.support.arrays import Floats, Ints, Masks
 
-VARIATIONS = ("fill", "alternate")
 _LANES = 64
 _FILLINGS_AT_ONCE = 1 << 16
+
+
+def variations(game: Game) -> tuple[str, ...]:
+    return ("fill", "alternate") if isinstance(game, Board) else ("alternate",)
 
 
 def fill_results(board: Board, x: Masks | None = None) -> Ints:
@@ -29,21 +33,24 @@ def fill_results(board: Board, x: Masks | None = None) -> Ints:
 
 def exact_odds(graph: Graph, variation: str) -> Floats:
     if variation == "fill":
-        fillings, counts = 1 << graph.board.squares, np.zeros(3)
+        fillings, counts = 1 << board_of(graph).squares, np.zeros(3)
         for start in range(0, fillings, _FILLINGS_AT_ONCE):
             x = np.arange(start, min(start + _FILLINGS_AT_ONCE, fillings), dtype=np.uint64)
-            counts += np.bincount(1 - fill_results(graph.board, x), minlength=3)
+            counts += np.bincount(1 - fill_results(board_of(graph), x), minlength=3)
         return counts / fillings
-    any_move = greedy(graph, np.zeros(len(graph.child)))
+    any_move = uniform_policy(graph)
     return np.array(game_odds(graph, any_move, any_move))
 
 
 def play(graph: Graph, variation: str, games: int, rng: Rng) -> Ints:
     """The count of each result."""
-    counts, board = np.zeros(3, dtype=np.int64), graph.board
+    counts = np.zeros(3, dtype=np.int64)
     if variation == "alternate":
-        _alternate(graph.unsigned(), games, rng, counts)
-    elif 1 << board.squares <= _FILLINGS_AT_ONCE:  # few enough to look up, which is quicker
+        plies = len(graph.ply_start) - 2 if graph.is_layered else graph.game.most_plies
+        _alternate(graph.unsigned(), plies, games, rng, counts)
+    elif (
+        1 << (board := board_of(graph)).squares <= _FILLINGS_AT_ONCE
+    ):  # few enough to look up, which is quicker
         _fill(fill_results(board), games, rng, counts)
     else:
         for done in range(0, games, _FILLINGS_AT_ONCE):
@@ -64,18 +71,22 @@ def _fill(results: Ints, games: int, rng: Rng, counts: Ints) -> None:
 
 
 @compiled
-def _alternate(graph: Graph, games: int, state: Rng, counts: Ints) -> None:
+def _alternate(graph: Graph, most_plies: int, games: int, state: Rng, counts: Ints) -> None:
     # One game is a chain of lookups that each wait for the last. Several games in step keep
     # the processor busy, as long as nothing branches on whether one has finished.
     rng = state.copy()
     for done in range(0, games, _LANES):
         positions = np.zeros(min(_LANES, games - done), dtype=np.uint32)
-        for _ in range(len(graph.ply_start) - 2):
+        for _ in range(most_plies):
+            moving = 0
             for lane, position in enumerate(positions):
                 first = graph.first[position]
                 choices = np.int64(graph.first[position + 1]) - first
                 child = graph.child[np.uint32(first + below(rng, choices) - (choices == 0))]
-                positions[lane] = max(position, child * (choices > 0))  # a child comes later
+                positions[lane] = position + (np.int64(child) - position) * (choices > 0)
+                moving += choices
+            if not moving and graph.cyclic[0]:
+                break
         for position in positions:
             counts[np.uint8(1 - graph.result[position])] += 1
     state[0] = rng[0]

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from noughts.agents.agent import uniform_policy
 from noughts.agents.walk import Answer, Walker
-from noughts.core.graph import Graph, join_layers
+from noughts.core.game import SEATS, Game, Links
+from noughts.core.graph import Graph, join_plies
 from noughts.core.odds import Odds, game_odds
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.listing import Links, advance
-from noughts.judging.proof import Proof, prove
+from noughts.core.policy import uniform_policy
+from noughts.core.proof import Proof, prove
 from noughts.support.arrays import Floats, Ints
 
 # Measured peaks: a move that is kept until the proof is done, and one that is being made.
@@ -16,10 +15,11 @@ _BYTES_KEPT, _BYTES_IN_HAND = 44, 64
 
 
 class Reach:
-    def __init__(self, board: Board, seat: str) -> None:
-        self.seat, self._walker = seat, Walker(board, SEATS[seat])
+    def __init__(self, game: Game, seat: str) -> None:
+        self.seat, self._walker = seat, Walker(game, SEATS[seat])
         self.safe_plies = 0  # no game of up to this length is a loss
         self.positions = 1
+        self._turns: list[Ints] = []
         self._results: list[Ints] = []
         self._links: list[Links] = []
         self._chances: list[Floats] = []
@@ -35,7 +35,8 @@ class Reach:
         walker = self._walker
         asking = len(walker.waiting) > 0
         in_hand = len(walker.moves) if asking else int(np.bitwise_count(walker.moves).sum())
-        return _BYTES_KEPT * kept + _BYTES_IN_HAND * in_hand
+        met = walker.game.scale.position_bytes * (self.positions + in_hand * (not asking))
+        return _BYTES_KEPT * kept + _BYTES_IN_HAND * in_hand + met
 
     def step(self, answer: Answer, batch: int) -> None:
         """Ask about one batch of positions, or go on to the next ply."""
@@ -45,6 +46,7 @@ class Reach:
             walker.ask(answer, batch)
             self._lost = bool(walker.forfeit[asked].any())
             return
+        self._turns.append(walker.turn)
         self._results.append(walker.result)
         links, chances = walker.advance()
         self._links.append(links)
@@ -67,13 +69,14 @@ class Reach:
 
     def _subgraph(self) -> tuple[Graph, Floats]:
         """All that was walked, and a policy that is the agent's on its turns, else uniform."""
-        walker, results, links = self._walker, self._results, self._links
+        walker, turns, results, links = self._walker, self._turns, self._results, self._links
         if self._lost:  # the last ply is a dead end, in which a forfeit counts as a lost game
+            turns = [*turns, walker.turn]
             results = [*results, np.where(walker.forfeit > 0, -walker.side, walker.result)]
-            links = [*links, advance(walker.layer, walker.plies, np.zeros_like(walker.moves))[0]]
+            none = walker.game.advance(walker.layer, walker.plies, np.zeros_like(walker.moves))
+            links = [*links, none[0]]
         codes = np.zeros(self.positions, dtype=np.int64)  # these positions may not fit in one
-        graph = join_layers(walker.board, codes, results, links)
+        graph = Graph.of(walker.game, join_plies(codes, turns, results, links))
         policy = uniform_policy(graph)
-        for start, chances in zip(graph.first[graph.ply_start], self._chances, strict=False):
-            policy[start : start + len(chances)] = chances
+        policy[graph.per_move(graph.turn == walker.side)] = np.concatenate([[], *self._chances])
         return graph, policy

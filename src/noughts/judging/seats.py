@@ -1,10 +1,13 @@
 """The verdict on one seat. Only `SeatVerdict` decides what may be called unbeatable."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from noughts.agents.agent import Basis, Doubt, Evidence, Line
+from noughts.agents.agent import OUT_OF_TIME, Basis, Doubt, Evidence
+from noughts.core.game import Game, Line, Move
 from noughts.core.odds import Odds
+from noughts.games.lines.board import columns_of
 
 
 @dataclass(frozen=True)
@@ -12,8 +15,8 @@ class FatalMove:
     """The move of a losing line that forfeits, or that turned its position into a lost one."""
 
     ply: int  # counted from 1; a forfeit comes after the line's last move
-    square: int | None  # None for a forfeit that names no square
-    better: list[int]  # the squares that keep the position's value
+    square: Move | None  # None for a forfeit that names no move
+    better: list[Move]  # the moves that keep the position's value
     forfeit: bool = False
     causes: list[str] = field(default_factory=list)
 
@@ -34,7 +37,7 @@ class SeatVerdict:
     basis: Basis = field(compare=False)
     game_value: int | None  # what best play gets from this seat: 1, 0 or -1
     may_draw: bool = False  # whether a game was found that it draws
-    losing_line: Line | None = None
+    losing_line: list[Move] | None = None
     losing_columns: list[int] | None = None  # with gravity
     shortest: bool = True  # whether the losing line is known to be as short as any
     fatal_move: FatalMove | None = None
@@ -77,6 +80,43 @@ class SeatVerdict:
     def is_good(self) -> bool | None:
         """In a seat that best play wins, not to lose is not enough. None if undecided."""
         return self.secures_value if self.game_value == 1 else self.unbeatable
+
+
+@dataclass
+class Findings:
+    """What is known so far about one seat. Its moves are actions, counted from 1."""
+
+    basis: Basis = OUT_OF_TIME
+    game_value: int | None = None
+    worst_result: int | None = None  # for the agent; None while undecided
+    losing_line: Line | None = None
+    fatal_move: FatalMove | None = None
+    shortest: bool = False
+    counts: dict[str, Any] = field(default_factory=dict)  # more fields of its `SeatVerdict`
+    # The rest are of a walk within limits.
+    safe_plies: int | None = None
+    positions: int = 0
+    out_of_memory: bool = False
+    has_false_loss: bool = False  # its answers lose a game that it doesn't, played from the start
+
+    def verdict(self, game: Game) -> SeatVerdict:
+        line, fatal = self.losing_line, self.fatal_move
+        if line is not None and fatal:
+            before = game.positions_of(line[: fatal.ply - 1])[-1]
+            square = fatal.square and game.moves(before, [fatal.square])[0]
+            fatal = replace(fatal, square=square, better=game.moves(before, fatal.better))
+        return SeatVerdict(
+            basis=self.basis,
+            game_value=self.game_value,
+            may_draw=self.worst_result == 0,
+            losing_line=line and game.named(line),
+            losing_columns=columns_of(game, line),
+            shortest=self.shortest,
+            fatal_move=fatal,
+            safe_plies=self.safe_plies,
+            positions_walked=None if self.safe_plies is None else self.positions,
+            **self.counts,
+        )
 
 
 def all_of(answers: Iterable[bool | None]) -> bool | None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 
-from noughts.games.lines.board import Board
+from noughts.core.game import Game, Move
+from noughts.games.lines.board import Board, columns_of, has_gravity
 from noughts.judging.seats import FatalMove, SeatVerdict
 from noughts.support.wording import count, listed
 
 _BEATEN, _UNDECIDED, _SAFE = "can be beaten", "is undecided", "is unbeatable"
 _SHORT, _SECURE = "can fall short of the game's value", "always gets the game's value"
+_MOST_NAMED = 12  # moves in a sentence
 
 
 def headline(agent: str, seats: Mapping[str, SeatVerdict]) -> str:
@@ -41,6 +43,10 @@ def _outcome(found: SeatVerdict) -> str:
     if found.game_value == 1:
         return _SECURE if found.secures_value else _SHORT
     return _SAFE
+
+
+def naming(game: Game) -> str:
+    return f"The game is {game}."
 
 
 def seat_outcome(found: SeatVerdict) -> str:
@@ -95,24 +101,31 @@ def counts(found: SeatVerdict) -> list[str]:
     return lines
 
 
-def loss(found: SeatVerdict, board: Board) -> list[str]:
+def loss(found: SeatVerdict, game: Game) -> list[str]:
     """The losing game and its fatal move."""
     if found.losing_line is None:
         return []
-    moves = " ".join(map(str, found.losing_columns or found.losing_line)) or "no move"
+    moves = (
+        game.written(found.losing_columns or found.losing_line) if found.losing_line else "no move"
+    )
     fatal = found.fatal_move
     forfeit = ", then it forfeits" if fatal and fatal.forfeit else ""
     title = "Shortest loss" if found.shortest else "A loss, which may not be the shortest"
-    line = f"{title}{', in columns' if board.gravity else ''}: {moves}{forfeit}"
-    return [line, fatal_move(fatal, board)] if fatal else [line]
+    line = f"{title}{', in columns' if has_gravity(game) else ''}: {moves}{forfeit}"
+    return [line, fatal_move(fatal, game)] if fatal else [line]
 
 
-def fatal_move(fatal: FatalMove, board: Board) -> str:
-    def typed(squares: list[int]) -> str:
-        return listed(sorted(board.columns_of(squares) or squares), "or")
+def fatal_move(fatal: FatalMove, game: Game) -> str:
+    def typed(moves: list[Move]) -> str:
+        if isinstance(game, Board):
+            return listed(sorted(columns_of(game, moves) or moves), "or")
+        return listed((game.written([move])[1:-1] for move in moves[:_MOST_NAMED]), "or")
 
-    unit, joint = ("column", "in") if board.gravity else ("square", "on")
-    where = f", {joint} {unit} {typed([fatal.square])}," if fatal.square else ""
+    unit, joint = ("column", "in") if has_gravity(game) else ("square", "on")
+    played, right = (
+        (f"{joint} {unit} ", f"{unit.title()} ") if isinstance(game, Board) else ("", "")
+    )
+    where = "" if fatal.square is None else f", {played}{typed([fatal.square])},"
     why = f": it {listed(fatal.causes)}" if fatal.causes else ""
-    right = f" {unit.title()} {typed(fatal.better)} was right." if fatal.better else ""
-    return f"Move {fatal.ply}{where} is fatal{why}.{right}"
+    better = f" {right}{typed(fatal.better)} was right." if fatal.better else ""
+    return f"Move {fatal.ply}{where} is fatal{why}.{better}"

@@ -1,13 +1,17 @@
 """All that `noughts verify` has to say about an agent."""
 
-from dataclasses import asdict, dataclass, field, fields
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from noughts.agents.agent import Doubt, Evidence
-from noughts.games.lines.board import SEATS, Board
+from noughts.core.game import SEATS, Game, Move
+from noughts.games.lines.board import has_gravity
 from noughts.judging import sentences
 from noughts.judging.drawing import verdict_html
-from noughts.judging.seats import FatalMove, SeatVerdict, all_of
+from noughts.judging.seats import FatalMove, Findings, SeatVerdict, all_of
+from noughts.support.arrays import Boards
 
 BEST_PLAY = {1: "X wins", 0: "draw", -1: "O wins"}
 _WEAKEST_FIRST: tuple[Evidence, ...] = ("declared", "played", "data")
@@ -24,7 +28,8 @@ class Verdict:
     evidence: Evidence | None = field(init=False)  # if unbeatable
     stopped_by: str | None = field(init=False)  # if undecided
     best_play: str | None = field(init=False)
-    board: str
+    board: str = field(init=False)  # the game's name
+    game: Game = field(compare=False)
     seats: dict[str, SeatVerdict]
     positions_known: int | None = None
     notes: list[str] = field(default_factory=list)
@@ -38,6 +43,7 @@ class Verdict:
         used = [kind for kind in _WEAKEST_FIRST if any(found.evidence == kind for found in seats)]
         value = None if first.game_value is None else SEATS[name] * first.game_value
         vars(self).update(
+            board=self.game.name,
             unbeatable=unbeatable,
             secures_value=all_of(found.secures_value for found in seats),
             perfect=all_of(map(_is_perfect, seats)),
@@ -45,6 +51,12 @@ class Verdict:
             stopped_by=doubts[0].stopped_by if unbeatable is None else None,
             best_play=None if value is None else BEST_PLAY[value],
             caveats=list(dict.fromkeys([*(doubt.sentence for doubt in doubts), *self.caveats])),
+        )
+
+    @classmethod
+    def of(cls, agent: str, game: Game, seats: dict[str, Findings], **rest: Any) -> "Verdict":
+        return cls(
+            agent, game, {seat: found.verdict(game) for seat, found in seats.items()}, **rest
         )
 
     @property
@@ -74,21 +86,77 @@ class Verdict:
         return f"<Verdict on {self.agent}: {', '.join(seats)}{doubt}>"
 
     def _repr_html_(self) -> str:
-        board = Board.model_validate(self.board)
-        return verdict_html(self.headline, self.caveats, self.notes, self.seats, board)
+        notes = [sentences.naming(self.game), *self.notes]
+        return verdict_html(self.headline, self.caveats, notes, self.seats, self.game)
+
+    def with_moves(self, convert: Callable[[Boards, Sequence[int]], list[Move]]) -> "Verdict":
+        """Return the same verdict with its moves as `Game.moves` or `Game.own_moves` gives them."""
+        seats = dict(self.seats)
+        for seat, found in self.seats.items():
+            if found.losing_line is not None:
+                line, fatal = self.game.numbered(found.losing_line), found.fatal_move
+                boards = self.game.positions_of(line)
+                moves = [convert(boards[ply], [number])[0] for ply, number in enumerate(line)]
+                if fatal:
+                    before = found.losing_line[: fatal.ply - 1]
+                    better = [self.game.numbered([*before, move])[-1] for move in fatal.better]
+                    square = fatal.square if fatal.forfeit else moves[fatal.ply - 1]
+                    fatal = replace(
+                        fatal, square=square, better=convert(boards[len(before)], better)
+                    )
+                seats[seat] = replace(found, losing_line=moves, fatal_move=fatal)
+        return replace(self, seats=seats)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `noughts verify --json` prints."""
-        plain = asdict(self)
+        """Return what `noughts verify --json` prints."""
+        plain = {
+            one.name: copy.copy(getattr(self, one.name))
+            for one in fields(self)
+            if one.name != "game"
+        }
+        seats = self.with_moves(self.game.moves).seats
+        plain["seats"] = {seat: asdict(found) for seat, found in seats.items()}
         for seat in plain["seats"].values():
             seat["odds"] = {name: odds._asdict() for name, odds in seat["odds"].items()}
             del seat["basis"], seat["may_draw"], seat["game_value"]
-            if not Board.model_validate(self.board).gravity:
+            if not has_gravity(self.game):
                 del seat["losing_columns"]
-        return plain
+        return plain | {"game": str(self.game)}
+
+    def record(self) -> dict[str, Any]:
+        """Return the row that tables show. What wasn't counted, or isn't played, is empty."""
+        x, o = self.seats.get("X"), self.seats.get("O")
+        stops = [found.stopped_by for found in self.seats.values() if found.stopped_by]
+
+        def line(found: SeatVerdict | None) -> str:
+            return self.game.written(found.losing_line) if found and found.losing_line else ""
+
+        return {
+            "positions_known": self.positions_known,
+            "suboptimal": self.total("suboptimal"),
+            "suboptimal_x": x and x.suboptimal,
+            "suboptimal_o": o and o.suboptimal,
+            "blunders": self.total("blunders"),
+            "missed_wins": self.total("missed_wins"),
+            "unbeatable": self.unbeatable,
+            "perfect": self.perfect,
+            "losing_line_x": line(x),
+            "losing_line_o": line(o),
+            "secures_value": self.secures_value,
+            "best_play": self.best_play,
+        } | (
+            {"stopped_by": stops[0]}
+            if stops and None in (self.unbeatable, self.secures_value)
+            else {}
+        )
+
+    def total(self, kind: str) -> int | None:
+        """Return a count over all its seats, or None unless each was counted."""
+        counts = [getattr(found, kind) for found in self.seats.values()]
+        return None if None in counts else sum(counts)
 
     @classmethod
-    def from_dict(cls, plain: dict[str, Any]) -> "Verdict":
+    def from_dict(cls, plain: dict[str, Any], game: Game) -> "Verdict":
         """The reverse, for a verdict with no odds."""
         value = {text: value for value, text in BEST_PLAY.items()}.get(plain["best_play"])
         given = {one.name for one in fields(SeatVerdict) if one.init} - {"odds", "fatal_move"}
@@ -102,7 +170,7 @@ class Verdict:
             )
             for seat, found in plain["seats"].items()
         }
-        verdict = cls(plain["agent"], plain["board"], seats, notes=plain["notes"])
+        verdict = cls(plain["agent"], game, seats, notes=plain["notes"])
         verdict.caveats[:] = plain["caveats"]
         return verdict
 

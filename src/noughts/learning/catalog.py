@@ -12,6 +12,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from noughts.core.game import Game
 from noughts.fields import explain
 from noughts.learning.method import Method
 from noughts.support.errors import InputError, unknown
@@ -40,9 +41,11 @@ def presets() -> dict[str, dict[str, Any]]:
     }
 
 
-def preset_name(learner: Method) -> str | None:
+def preset_name(learner: Method, game: Game) -> str | None:
     """The built-in learner that has just these settings, if there is one."""
-    same = (name for name, built in presets().items() if make_learner(built) == learner)
+    same = (
+        name for name, built in presets().items() if make_learner(built).adapted_to(game) == learner
+    )
     return next(same, None)
 
 

@@ -8,12 +8,13 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from noughts.core.game import Game
 from noughts.core.sampling import sample_positions
-from noughts.games.lines.board import Board
+from noughts.games.catalog import game_of
+from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.method import Method, State
@@ -25,15 +26,12 @@ from noughts.support.wording import listed
 from noughts.support.yaml_files import Quoted
 
 
-class Finding(NamedTuple):
-    claim: str
-    problem: str | None  # what differed, why, and what to do
-
-
-def check(board: Board, learner: Method, seed: int, episodes: int) -> Iterator[Finding]:
-    """Each check relies on those before it, so the first problem is the last finding."""
+def check(
+    game: Game, learner: Method, seed: int, episodes: int
+) -> Iterator[tuple[str, str | None]]:
+    """Yield each claim, with what differed and why if it fails. Each relies on those before it."""
     with tempfile.TemporaryDirectory() as folder:
-        trial = _Trial(board, learner, seed, episodes, Path(folder))
+        trial = _Trial(game, learner, seed, episodes, Path(folder))
         for claim, test in (
             ("A seed gives the same run twice", trial.twice),
             ("It gives that run in another process too", trial.elsewhere),
@@ -42,14 +40,14 @@ def check(board: Board, learner: Method, seed: int, episodes: int) -> Iterator[F
             ("A run resumed from a checkpoint equals an unbroken one", trial.resumed),
         ):
             problem = test()
-            yield Finding(claim, problem)
+            yield claim, problem
             if problem:
                 return
 
 
 class _Trial:
-    def __init__(self, board: Board, learner: Method, seed: int, episodes: int, folder: Path):
-        self._board, self._learner, self._seed = board, learner, seed
+    def __init__(self, game: Game, learner: Method, seed: int, episodes: int, folder: Path):
+        self._game, self._learner, self._seed = game, learner, seed
         self._file = folder / "checkpoint.npz"
         # Uneven, so that a pause falls inside any batch of games that the learner has.
         self._pauses = sorted({1, episodes // 7, episodes // 2 + 1, episodes - 1, episodes})
@@ -95,10 +93,10 @@ class _Trial:
         )
 
     def while_rated(self) -> str | None:
-        training, some = self._run(), sample_positions(self._board, np.zeros(200), stream(0))
+        training, some = self._run(), sample_positions(self._game, np.zeros(200), stream(0))
         for pause in (0, *self._pauses):
             training.advance_to(pause)
-            _ = training.ratings() if training.game.is_enumerable else training.model.rate(some)
+            _ = training.ratings() if training.game.has_graph else training.model.rate(some)
         return self._compare(
             training,
             "`rate` draws random numbers or changes what is learned, as reading a defaultdict "
@@ -110,7 +108,7 @@ class _Trial:
         for pause in (0, *self._pauses):
             training.advance_to(pause)
             save_checkpoint(training, self._file)
-            before, training = training, load_checkpoint(self._file, learner=self._learner)
+            before, training = training, load_checkpoint(self._file, self._game, self._learner)
             lost |= _attributes_lost(before, training)
         named = f"`restore` didn't bring back {listed(sorted(lost))}. " if lost else ""
         return self._compare(
@@ -120,7 +118,7 @@ class _Trial:
         )
 
     def _run(self, *pauses: int) -> Training:
-        training = Training(self._board, self._learner, self._seed)
+        training = Training(self._game, self._learner, self._seed)
         for pause in pauses:
             training.advance_to(pause)
         return training
@@ -176,8 +174,11 @@ def _equal(a: object, b: object) -> bool:
 def _run_again(file: Path, episodes: int) -> None:
     """In the other process: the run that this check has just saved, from its start."""
     header = checkpoint_header(file)
+    settings = {
+        key: one for key, one in header["board"].items() if key not in ("digest", "is_listed")
+    }
     training = Training(
-        Board(**header["board"]),
+        game_of(settings) or STANDARD,
         make_learner(with_texts_as(Quoted, header["learner"])),
         header["seed"],
     )

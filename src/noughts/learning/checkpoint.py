@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from noughts.core.game import Game
 from noughts.core.graph import Graph
-from noughts.games.lines.board import Board, o_shift
+from noughts.games.lines.board import Board
+from noughts.games.lines.grid import o_shift
 from noughts.learning.catalog import is_own, make_learner
 from noughts.learning.method import Method, State
 from noughts.learning.own.recorded import Recorded
@@ -18,8 +20,9 @@ from noughts.learning.training import Training
 from noughts.support.arrays import Ints
 from noughts.support.errors import InputError
 from noughts.support.files import write_arrays
+from noughts.support.wording import printable
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _HEADER = "noughts_checkpoint"
 _LARGEST_UNPACKED = 4 << 30
 
@@ -28,7 +31,7 @@ def save_checkpoint(training: Training, path: Path) -> None:
     learner = training.learner
     header = {
         "format_version": FORMAT_VERSION,
-        "board": training.board.model_dump(),
+        "board": _record_of(training.game),
         "learner": learner.model_dump(),
         "explanation": learner.explanation,
         "rating_meaning": learner.rating_meaning,
@@ -49,24 +52,27 @@ def is_checkpoint(path: Path) -> bool:
 def checkpoint_header(path: Path) -> dict[str, Any]:
     """Its `board`, `learner`, `seed` and `episodes` and, from version 2, the games `played`."""
     with _opened(path) as (header, _):
-        Board(**header["board"]), header["learner"]["method"].strip()  # else it is damaged
+        stored_name(header), header["learner"]["method"].strip()  # else it is damaged
         return header
 
 
 def load_checkpoint(
-    path: Path, graph: Graph | None = None, learner: Method | None = None
+    path: Path, given: Game | Graph | None = None, learner: Method | None = None, name: str = ""
 ) -> Training:
-    """The run that a file holds. Pass the `graph` of its board to save building it.
+    """The run that a file holds. The game, or its graph, must be `given` if it is a user's own.
 
     No code that a file names is ever run. So a user's learner opens as its ratings alone, if it
     has those. It trains on, or plays on a large board, only if the caller passes that `learner`.
     """
     with _opened(path) as (header, file):
         state, episodes = dict(file), int(header["episodes"])
-        game = graph or Board(**header["board"])
-        training = Training(game, learner or _learner_of(header), header["seed"])
+        training = Training(
+            _checked_game(name or str(path), header["board"], given),
+            learner or _learner_of(header),
+            header["seed"],
+        )
         if header["format_version"] < 3 and "starts" in state:
-            state |= _starts_as_marks(state["starts"], training.board)
+            state |= _starts_as_marks(state["starts"], training.game.actions)
         training.restore(state, episodes, int(header.get("played", episodes)))
         if header["format_version"] == 1 and training.learner.method == "bounds":
             _count_games_played(training, state)
@@ -101,6 +107,46 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], State]]:
         ) from error
 
 
+def _record_of(game: Game) -> dict[str, Any]:
+    if isinstance(game, Board):
+        return game.model_dump()
+    return {
+        "rules": game.name,
+        "digest": game.digest,
+        "most_plies": game.most_plies,
+        "is_listed": game.has_graph,
+    }
+
+
+def stored_name(header: dict[str, Any]) -> str:
+    """Return the name of a checkpoint's game."""
+    return printable(header["board"].get("rules", ""))[:200] or Board(**header["board"]).name
+
+
+def has_graph(header: dict[str, Any]) -> bool:
+    record = header["board"]
+    return bool(record["is_listed"]) if "rules" in record else Board(**record).has_graph
+
+
+def _checked_game(path: str, record: dict[str, Any], given: Game | Graph | None) -> Game | Graph:
+    game, name = given.game if isinstance(given, Graph) else given, stored_name({"board": record})
+    if "rules" not in record:
+        if game not in (None, board := Board(**record)):
+            raise InputError(f"{path} was trained on {board}, not on {game}.")
+        return given or board
+    if given is None or game is None:
+        raise InputError(
+            f"{path} was trained on a game of your own, and never runs code by itself. If you "
+            f"trust that class, name it: add --board {name}."
+        )
+    if game.digest != record["digest"]:
+        raise InputError(
+            f"{path} was trained on {name} as it was then, and the rules of {game.name} differ. "
+            "Give those rules, or train again."
+        )
+    return given
+
+
 def _learner_of(header: dict[str, Any]) -> Method:
     settings = header["learner"]
     if is_own(settings["method"]):
@@ -108,9 +154,9 @@ def _learner_of(header: dict[str, Any]) -> Method:
     return make_learner(settings)
 
 
-def _starts_as_marks(codes: Ints, board: Board) -> State:
+def _starts_as_marks(codes: Ints, squares: int) -> State:
     """Version 2 has a code for each start, and no earlier mistakes."""
-    o, x = np.divmod(codes.astype(np.uint64), np.uint64(1 << o_shift(board.squares)))
+    o, x = np.divmod(codes.astype(np.uint64), np.uint64(1 << o_shift(squares)))
     return {"starts": np.column_stack([x, o]), "earlier_mistakes": np.zeros((0, 2), np.uint64)}
 
 

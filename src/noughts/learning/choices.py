@@ -1,7 +1,9 @@
 """The pieces that training loops share."""
 
+import numpy as np
+
 from noughts.compiled import kernel
-from noughts.core.graph import Graph
+from noughts.core.graph import Graph, moves_from
 from noughts.randomness import Rng, below
 from noughts.support.arrays import Ints, Records
 
@@ -13,7 +15,7 @@ def is_over(graph: Graph, position: int) -> bool:
 
 @kernel
 def start_of(starts: Ints, episode: int) -> int:
-    """The position from which a game starts. See `Game.start_positions`."""
+    """The position from which a game starts. See `Environment.start_positions`."""
     return int(starts[episode % len(starts) if len(starts) > 1 else 0])
 
 
@@ -25,7 +27,10 @@ def random_move(graph: Graph, position: int, rng: Rng) -> int:
 
 @kernel
 def one_of(graph: Graph, position: int, offered: int, rng: Rng) -> int:
-    """A random move from the mask `offered`, in which bit k is the position's k-th move."""
+    """A random move from the mask `offered`, in which bit k is the position's k-th move.
+
+    This and `best_moves` are for positions with fewer than 64 moves.
+    """
     if offered & (offered - 1):
         for _ in range(below(rng, count_bits(offered))):
             offered &= offered - 1  # drop the lowest
@@ -47,7 +52,29 @@ def best_moves(graph: Graph, entry: Ints, table: Records, position: int) -> tupl
 @kernel
 def greedy_move(graph: Graph, entry: Ints, table: Records, position: int, rng: Rng) -> int:
     """A move of the highest value, with ties broken at random."""
-    return one_of(graph, position, best_moves(graph, entry, table, position)[1], rng)
+    best, ties = best_value(graph, entry, table, position)
+    return nth_best(graph, entry, table, position, best, below(rng, ties) if ties > 1 else 0)
+
+
+@kernel
+def best_value(graph: Graph, entry: Ints, table: Records, position: int) -> tuple[float, int]:
+    """Return the highest value on offer, and how many moves have it."""
+    best, ties = -np.inf, 0
+    for move in moves_from(graph, position):
+        best = max(best, table[entry[move]].value)
+    for move in moves_from(graph, position):
+        ties += table[entry[move]].value == best
+    return best, ties
+
+
+@kernel
+def nth_best(graph: Graph, entry: Ints, table: Records, position: int, best: float, n: int) -> int:
+    """Return move number `n`, from 0, of those that have the value `best`."""
+    chosen, seen = np.int64(graph.first[position]), 0
+    for move in range(graph.first[position], graph.first[position + 1] - np.uint32(1)):
+        seen += table[entry[move]].value == best
+        chosen += seen <= n
+    return int(chosen)
 
 
 @kernel

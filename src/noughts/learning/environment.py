@@ -1,53 +1,37 @@
 """The game as a learner sees it: the rules and where each game starts, and no values."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from dataclasses import astuple, is_dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.core.graph import Graph, codes_of, graph_of
+from noughts.core.game import Game, Keys
+from noughts.core.graph import Graph, graph_of
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_enumerable
 from noughts.games.lines.symmetry import symmetries
-from noughts.support.arrays import Ints, Masks
-
-# The squares row by row: 1 for X, -1 for O and 0 for a blank.
-Marks: TypeAlias = tuple[int, ...]
+from noughts.games.own.game import OwnGame, numbers_of
+from noughts.support.arrays import Boards, Ints, Masks
 
 _MOST_REMEMBERED = 200_000
 
 
-class _Facts(NamedTuple):
-    turn: int
-    result: int
-    moves: tuple[int, ...]
-
-
-class Game:
-    """A board is a tuple of 1 for X, -1 for O and 0 for a blank. Squares count from 0."""
-
-    def __init__(self, given: Board | Graph) -> None:
+class Environment:
+    def __init__(self, given: Game | Graph) -> None:
         """Give the graph if it is at hand. Otherwise it is built only if something needs it."""
         self._graph = given if isinstance(given, Graph) else None
-        self.board = board = given.board if isinstance(given, Graph) else given
-        self.rows, self.columns, self.squares = board.rows, board.columns, board.squares
+        self.game = given.game if isinstance(given, Graph) else given
         self.starts_read = False
         self.set_starts()
-        self._facts: dict[Marks, _Facts] = {}
-        self._lines = board.lines()
-
-    @property
-    def is_enumerable(self) -> bool:
-        return self._graph is not None or is_enumerable(self.board)
 
     @property
     def graph(self) -> Graph:
-        return self._graph or graph_of(self.board)
+        return self._graph or graph_of(self.game)
 
     def set_starts(self, starts: Masks | None = None) -> None:
-        """Game g starts from row g % len(starts), which holds the marks of X and those of O."""
+        """Game g starts from row g % len(starts), which holds a position's two keys."""
         self.starts = np.zeros((1, 2), dtype=np.uint64) if starts is None else starts
         self._start_positions: Ints | None = None if starts is not None else np.zeros(1, np.int32)
 
@@ -55,63 +39,135 @@ class Game:
     def start_positions(self) -> Ints:
         """The same, in the graph's numbers."""
         if self._start_positions is None:
-            self._start_positions = self.graph.find(codes_of(self.board, *self.starts.T))
+            self._start_positions = self.game.find(self.graph, Keys(*self.starts.T))
         return self._start_positions
 
-    def start(self, episode: int) -> Marks:
-        """The board on which this game starts: the empty one, unless `starts` is set."""
-        self.starts_read = True
-        x, o = self.starts[episode % len(self.starts)].tolist()
+    @cached_property
+    def for_users(self) -> "UsersGame":
+        return _UsersBoard(self, self.game) if isinstance(self.game, Board) else UsersGame(self)
+
+
+class _Facts(NamedTuple):
+    turn: int
+    result: int
+    moves: tuple[Any, ...]
+
+
+class UsersGame:
+    """The `game` that a user's learner gets. Positions and moves are those of the user's class."""
+
+    def __init__(self, env: Environment) -> None:
+        self._env, self.most_plies = env, env.game.most_plies
+        self._facts = lru_cache(_MOST_REMEMBERED)(self._work_out)
+        self._position = lru_cache(10 * _MOST_REMEMBERED)(self._position_of)
+
+    def start(self, episode: int) -> Any:
+        """Return the position from which this game starts, which follows the setting `starts`."""
+        self._env.starts_read = True
+        return self._position(*self._env.starts[episode % len(self._env.starts)].tolist())
+
+    def moves(self, position: Any) -> tuple[Any, ...]:
+        """Return the legal moves. There are none once the game is over."""
+        return self._about(position).moves
+
+    def turn(self, position: Any) -> int:
+        """Return 1 if X is to move, and -1 if O is."""
+        return self._about(position).turn
+
+    def result(self, position: Any) -> int:
+        """Return 1 if X has won, -1 if O has, and otherwise 0."""
+        return self._about(position).result
+
+    def play(self, position: Any, move: Any) -> Any:
+        if move not in (moves := self.moves(position)):
+            raise ValueError(f"{move!r} is not one of the legal moves, {moves}")
+        return self._after(position, move)
+
+    def key(self, position: Any) -> str:
+        """Return text for a position that is the same in every process, as `state` needs."""
+        return _key(position)
+
+    def handed(self, boards: Boards) -> Any:
+        """Return these positions as `rate` gets them."""
+        return [self._position(number, 0) for number in numbers_of(boards).tolist()]
+
+    def actions(self, position: Any) -> Sequence[Any]:
+        """Return the move that each action stands for."""
+        return self.moves(position)
+
+    def __getattr__(self, name: str) -> Any:
+        advice = "only a board has that. examples/q_table.py learns any game"
+        raise AttributeError(f"`game` has no `{name}`: {advice}" if name in _OF_A_BOARD else name)
+
+    @property
+    def _own(self) -> OwnGame:
+        assert isinstance(self._env.game, OwnGame)
+        return self._env.game
+
+    def _about(self, position: Any) -> _Facts:
+        return self._facts(position)
+
+    def _position_of(self, x: int, o: int) -> Any:
+        return self._own.local.at(self._own.route(x))
+
+    def _work_out(self, position: Any) -> _Facts:
+        return _Facts(*self._own.local.facts(position)[:3])
+
+    def _after(self, position: Any, move: Any) -> Any:
+        return self._own.local.game.play(position, move)
+
+
+_OF_A_BOARD = ("rows", "columns", "layers", "squares", "symmetries")
+
+
+class _UsersBoard(UsersGame):
+    """A position is a tuple of 1 for X, -1 for O and 0 for a blank. Squares count from 0."""
+
+    def __init__(self, env: Environment, board: Board) -> None:
+        super().__init__(env)
+        self._board, self._lines = board, board.lines()
+        self.rows, self.columns, self.layers = board.rows, board.columns, board.layers
+        # With a row s of these, square k of a board's image is its s[k].
+        self.squares, self.symmetries = board.squares, symmetries(board)
+
+    def key(self, position: Any) -> str:
+        return "".join([".XO"[mark] for mark in position])
+
+    def handed(self, boards: Boards) -> Any:
+        return boards.copy()
+
+    def actions(self, position: Any) -> Sequence[Any]:
+        return range(self.squares)
+
+    def _about(self, position: Any) -> _Facts:
+        return self._facts(tuple(position))
+
+    def _position_of(self, x: int, o: int) -> Any:
         return tuple((x >> square & 1) - (o >> square & 1) for square in range(self.squares))
 
-    def moves(self, board: Sequence[int]) -> tuple[int, ...]:
-        """The legal squares. There are none once the game is over."""
-        return self._about(board).moves
+    def _after(self, position: Any, move: Any) -> Any:
+        return (*position[:move], self.turn(position), *position[move + 1 :])
 
-    def turn(self, board: Sequence[int]) -> int:
-        """1 if X is to move, and -1 if O is."""
-        return self._about(board).turn
-
-    def result(self, board: Sequence[int]) -> int:
-        """1 if X has won, -1 if O has, and otherwise 0."""
-        return self._about(board).result
-
-    def play(self, board: Sequence[int], square: int) -> Marks:
-        """The board after a move."""
-        turn, _, moves = self._about(board)
-        if square not in moves:
-            raise ValueError(f"{square!r} is not one of the legal squares, {moves}")
-        return (*board[:square], turn, *board[square + 1 :])
-
-    @cached_property
-    def symmetries(self) -> Ints:
-        """Shape (symmetries, squares). With a row s, square k of a board's image is its s[k]."""
-        return symmetries(self.board)
-
-    def _about(self, board: Sequence[int]) -> _Facts:
-        marks = tuple(board)
-        if (facts := self._facts.get(marks)) is None:
-            if len(self._facts) >= _MOST_REMEMBERED:
-                self._facts.clear()
-            facts = self._facts[marks] = self._work_out(marks)
-        return facts
-
-    def _work_out(self, marks: Marks) -> _Facts:
+    def _work_out(self, position: Any) -> _Facts:
         """In Python's integers, since numpy takes longer to start than this takes in all."""
-        x, o = (sum(1 << s for s, mark in enumerate(marks) if mark == side) for side in (1, -1))
+        x, o = (sum(1 << s for s, mark in enumerate(position) if mark == side) for side in (1, -1))
         turn = 1 if x.bit_count() == o.bit_count() else -1
-        has_moved, is_to_move = (o, x) if turn == 1 else (x, o)
-        is_board = len(marks) == self.squares and set(marks) <= {-1, 0, 1}
-        if (
-            not is_board
-            or x.bit_count() - o.bit_count() not in (0, 1)
-            or self._has_line(is_to_move)
-        ):
-            raise ValueError(f"no game reaches the board {np.array(marks).tolist()}")
-        if self._has_line(has_moved):
-            return _Facts(turn, -turn * rules.line_worth(self.board), ())
-        legal = rules.open_squares(self.board, np.uint64(x | o)).item()  # type: ignore[arg-type]
+        has_moved, is_to_move = (
+            any(m & line == line for line in self._lines) for m in (o, x)[::turn]
+        )
+        is_board = len(position) == self.squares and set(position) <= {-1, 0, 1}
+        if not is_board or x.bit_count() - o.bit_count() not in (0, 1) or is_to_move:
+            raise ValueError(f"no game reaches the board {np.array(position).tolist()}")
+        if has_moved:
+            return _Facts(turn, -turn * rules.line_worth(self._board), ())
+        legal = rules.open_squares(self._board, np.uint64(x | o)).item()  # type: ignore[arg-type]
         return _Facts(turn, 0, tuple(s for s in range(self.squares) if legal >> s & 1))
 
-    def _has_line(self, marks: int) -> bool:
-        return any(marks & line == line for line in self._lines)
+
+def _key(value: Any) -> str:
+    """Unlike `repr`, this doesn't go by the order of a set."""
+    if isinstance(value, frozenset):
+        return f"{{{','.join(sorted(map(_key, value)))}}}"
+    if is_dataclass(value) and not isinstance(value, type):
+        value = astuple(value)
+    return f"({','.join(map(_key, value))})" if isinstance(value, tuple) else repr(value)

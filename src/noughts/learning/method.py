@@ -13,9 +13,10 @@ from pydantic import Field, model_validator
 from noughts.agents.agent import Basis
 from noughts.agents.rated import RatedAgent
 from noughts.agents.tree_search import with_minimax
+from noughts.core.game import Game
 from noughts.fields import Section, Share, Whole
 from noughts.games.lines.board import Board
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.moves import all_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints
@@ -27,10 +28,14 @@ State: TypeAlias = Mapping[str, NDArray[Any]]
 class Model(ABC):
     """What one run has learned. A user's class has the same four methods."""
 
-    game: Game
+    env: Environment
     is_symmetric = False  # see `Agent`
     compiled_walk: Callable[..., None] | None = None  # see agents/depth_first.py
     search: Callable[..., Floats] | None = None  # `rate`, by alpha-beta of some `depth`
+
+    @property
+    def game(self) -> Game:
+        return self.env.game
 
     @abstractmethod
     def train(self, start: int, stop: int) -> int | None:
@@ -38,7 +43,7 @@ class Model(ABC):
 
     @abstractmethod
     def rate(self, boards: Boards) -> Floats:
-        """A rating for each square of each board. It plays the legal squares rated highest."""
+        """Rate each action of each position. It plays the legal ones that are rated highest."""
 
     @abstractmethod
     def state(self) -> State:
@@ -76,7 +81,7 @@ class Model(ABC):
 
     def ratings(self) -> Floats:
         """Per move."""
-        return all_ratings(self.game.graph, self.rate)
+        return all_ratings(self.env.graph, self.rate)
 
     def reachable_ratings(self) -> Floats:
         """The same, but they need be right only where its own play can lead."""
@@ -89,7 +94,7 @@ class Model(ABC):
 
     def known(self) -> Bools:
         """Per position: whether it has an opinion there."""
-        return self.game.graph.any_move(self.ratings() != 0)
+        return self.env.graph.any_move(self.ratings() != 0)
 
 
 Starter: TypeAlias = Callable[[Rng], Model]
@@ -102,11 +107,20 @@ class Method(Section):
     symmetry: Annotated[bool, Field(description="Rotations and reflections share values.")] = False
 
     @abstractmethod
-    def starter(self, game: Game) -> Starter:
+    def starter(self, env: Environment) -> Starter:
         """What starts a run from its generator. Work that all seeds can share is done here."""
 
-    def check_board(self, board: Board) -> None:
-        """Refuse a board that it can't train on."""
+    def check_game(self, game: Game) -> None:
+        """Refuse a game that it can't train on. Unless it says so, it needs marks in a line."""
+        if not isinstance(game, Board):
+            raise InputError(
+                f"{self.method} is written for marks in a line, unlike {game.name}. Choose a "
+                "learner for any game, such as q-learning."
+            )
+
+    def adapted_to(self, game: Game) -> Self:
+        """Return it without any default that this game can't have."""
+        return self
 
     @property
     def explanation(self) -> str:
@@ -181,7 +195,7 @@ class TakesStarts(Method):
             raise InputError("until_proved needs the proofs of `starts: mistakes`. Add that.")
         return self
 
-    def games_between_starts(self, board: Board) -> int:
+    def games_between_starts(self, game: Game) -> int:
         return self.starts_every
 
     @property
@@ -205,7 +219,7 @@ def discounted_meaning(discount: float) -> str:
 def agent_of(model: Model, name: str = "") -> RatedAgent:
     return RatedAgent(
         name,
-        model.game.board,
+        model.game,
         model.rate_for_proof,
         model.notes,
         model.is_symmetric,
@@ -220,4 +234,4 @@ def searching_agent(model: Model, name: str, plies: int) -> RatedAgent:
         return with_minimax(agent_of(model, name), name, plies)
     note = f"It searches {plies} plies, not counting forced moves, over its learned values."
     rate = partial(model.search, depth=plies)
-    return RatedAgent(name, model.game.board, rate, (note,), model.is_symmetric)
+    return RatedAgent(name, model.game, rate, (note,), model.is_symmetric)

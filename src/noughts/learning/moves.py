@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from noughts.agents.walk import Ply, best_rated, walk
+from noughts.core.game import Game, Keys
 from noughts.core.graph import Graph
-from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Floats, Ints, Masks
 
@@ -21,15 +21,15 @@ def all_ratings(graph: Graph, rate: Rate) -> Floats:
     ratings = np.empty(len(graph.child))
     for positions in _batches(np.flatnonzero(graph.playable)):
         moves, rows = moves_of(graph, positions)
-        ratings[moves] = rate(graph.boards(positions))[rows, graph.square[moves]]
+        ratings[moves] = rate(graph.boards(positions))[rows, graph.action[moves]]
     return ratings
 
 
-def by_square(graph: Graph, boards: Boards, rate_moves: Callable[[Ints], Floats]) -> Floats:
+def by_action(graph: Graph, boards: Boards, rate_moves: Callable[[Ints], Floats]) -> Floats:
     """The other way about: the ratings of these boards, from those of moves."""
     moves, rows = moves_of(graph, graph.locate(boards))
-    ratings = np.zeros(boards.shape)
-    ratings[rows, graph.square[moves]] = rate_moves(moves)
+    ratings = np.zeros((len(boards), graph.game.actions))
+    ratings[rows, graph.action[moves]] = rate_moves(moves)
     return ratings
 
 
@@ -40,7 +40,7 @@ def reachable_ratings(graph: Graph, rate: Rate) -> Floats:
     def rate_and_keep(boards: Boards) -> Floats:
         moves, rows = moves_of(graph, graph.locate(boards))
         by_board = rate(boards)
-        ratings[moves] = by_board[rows, graph.square[moves]]
+        ratings[moves] = by_board[rows, graph.action[moves]]
         return by_board
 
     for _ in greedy_walk(graph, rate_and_keep):
@@ -50,7 +50,7 @@ def reachable_ratings(graph: Graph, rate: Rate) -> Floats:
 
 def greedy_walk(graph: Graph, rate: Rate) -> Iterator[Ply]:
     """Greedy play against any opponent, in either seat. On 4×4 that is one position in fifty."""
-    return walk(graph, lambda boards: best_rated(graph.board, boards, rate(boards)))
+    return walk(graph, lambda boards: best_rated(graph.game, boards, rate(boards)))
 
 
 def moves_of(graph: Graph, positions: Ints) -> tuple[Ints, Ints]:
@@ -65,28 +65,29 @@ def _batches(positions: Ints) -> Iterator[Ints]:
 
 
 def codes(graph: Graph, positions: Ints) -> Ints:
-    return graph.code[positions].astype(np.uint32 if graph.board.squares <= 16 else np.uint64)
+    return graph.code[positions].astype(np.uint32 if graph.game.is_small else np.uint64)
 
 
 def positions_of(graph: Graph, stored: Ints) -> Ints:
-    positions = graph.find(stored.astype(np.int64))
+    positions = graph.game.find(graph, graph.game.keys_of(stored.astype(np.int64)))
     if (positions < 0).any() or not graph.playable[positions].all():
         raise ValueError("no game has a move in a stored position")
     return positions
 
 
-def unfinished(board: Board, stored: Masks) -> Masks:
-    """Positions as the marks of X and of O, checked, since compiled code trusts them."""
-    x, o = stored.astype(np.uint64, casting="equiv").T
-    taken, lead = x | o, np.bitwise_count(x).astype(np.int64) - np.bitwise_count(o)
-    is_sound = (x & o == 0) & (taken <= (1 << board.squares) - 1) & np.isin(lead, (0, 1))
-    if not (is_sound & (rules.legal(board, x, o) != 0)).all():
+def unfinished(game: Game, stored: Masks) -> Masks:
+    """Return the keys of some positions, checked, since compiled code trusts them."""
+    keys = Keys(*stored.astype(np.uint64, casting="equiv").T)
+    boards = game.boards(keys)
+    is_sound = np.array_equal(game.keys(boards), keys) and game.legal(boards).any(axis=1).all()
+    if not is_sound or (isinstance(game, Board) and not np.isin(boards.sum(axis=1), (0, 1)).all()):
         raise ValueError("no game has a move in a stored position")
-    return np.column_stack([x, o])
+    return np.column_stack(keys)
 
 
 def places(graph: Graph, moves: Ints) -> dict[str, Ints]:
-    return {"board_code": codes(graph, graph.parent(moves)), "square": graph.square[moves] + 1}
+    squares = (graph.action[moves] + 1).astype(np.min_scalar_type(-graph.game.actions - 1))
+    return {"board_code": codes(graph, graph.parent(moves)), "square": squares}
 
 
 def moves_at(graph: Graph, stored: Mapping[str, Ints]) -> Ints:

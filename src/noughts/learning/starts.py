@@ -1,7 +1,7 @@
 """Where training games start. From `mistakes` it is repair, or counter-example-guided training.
 
 Only this module sees the solver's values, and only positions leave it, in a random order.
-A set of positions has shape (positions, 2): the marks of X, and those of O.
+A set of positions has shape (positions, 2): each one's two keys.
 """
 
 from functools import cached_property
@@ -12,14 +12,14 @@ import numpy as np
 from noughts.agents.agent import Doubt
 from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
 from noughts.agents.strategy import Effort
+from noughts.core.game import SEATS
 from noughts.core.minimax import minimax
+from noughts.core.policy import greedy
+from noughts.core.proof import giving_up, prove, turns_reached
 from noughts.core.sampling import sample_positions
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS
-from noughts.games.lines.solver import Solver
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.method import Model, TakesStarts, agent_of
-from noughts.learning.moves import Rate, greedy_walk
+from noughts.learning.moves import Rate, greedy_walk, reachable_ratings
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Floats, Ints, Masks
 
@@ -36,19 +36,19 @@ class Mistakes(NamedTuple):
 
 
 class Starts:
-    def __init__(self, game: Game, settings: TakesStarts) -> None:
-        self.every = settings.games_between_starts(game.board)
-        self._game, self._settings = game, settings
+    def __init__(self, env: Environment, settings: TakesStarts) -> None:
+        self.every = settings.games_between_starts(env.game)
+        self._env, self._settings = env, settings
         self.earlier: Masks = np.zeros((0, 2), dtype=np.uint64)  # mistakes, the latest first
 
     def draw(self, model: Model, played: int, rng: Rng) -> Masks | None:
-        """The first position of each of the next games. Those that start as usual have no marks.
+        """The first position of each of the next games. Those that start as usual have two zeros.
 
         None ends a run that was to go on `until_proved`, or that has nothing left to learn from.
         """
         settings = self._settings
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
-        if settings.repairs and not played and not self._game.is_enumerable:
+        if settings.repairs and not played and not self._env.game.has_graph:
             picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
         elif settings.repairs:
             found, is_all, is_safe = self.mistakes(model)
@@ -64,24 +64,22 @@ class Starts:
                 is_old = uniforms(rng, self.every) < settings.starts_old_share
                 self.earlier = np.concatenate([found, self.earlier])[:_MOST_REMEMBERED]
                 picked[is_old] = _picked(self.earlier, picks[is_old])
-        elif self._game.is_enumerable:
+        elif self._env.game.has_graph:
             picked = self._masks(self._playable[(picks * len(self._playable)).astype(np.int64)])
         else:
-            boards = sample_positions(
-                self._game.board, np.zeros(min(self.every, _MOST_RANDOM)), rng
-            )
-            picked = _picked(np.column_stack(rules.to_masks(boards)), picks)
+            boards = sample_positions(self._env.game, np.zeros(min(self.every, _MOST_RANDOM)), rng)
+            picked = _picked(np.column_stack(self._env.game.keys(boards)), picks)
         picked[chances >= settings.starts_share] = 0
         return picked
 
     def mistakes(self, model: Model) -> Mistakes:
-        if self._game.is_enumerable:
+        if self._env.game.has_graph:
             positions, is_safe = self.suboptimal(model.rate)
             return Mistakes(self._masks(positions), len(positions) <= _PLENTY, is_safe)
-        agent, board = agent_of(model), self._game.board
+        agent, game = agent_of(model), self._env.game
         # A new solver each time, since what an old one knows would decide how far a limit reaches.
-        solver = Solver(board)
-        wanted = needs(solver, agent.seats)
+        solver = game.solver()
+        wanted = needs(game, solver, agent.seats)
         most = min(10 * self.every, Effort().corrections)
         walks = [
             walk_seat(agent, seat, need, Effort(corrections=most), solver, NODES_ON_TRUST)
@@ -94,7 +92,13 @@ class Starts:
 
     def suboptimal(self, rate: Rate) -> tuple[Ints, bool]:
         """In the graph: the positions that it can reach and then worsen."""
-        graph, value = self._game.graph, self._value
+        graph, value = self._env.graph, self._value
+        if graph.has_cycles:  # whether a move gives up a win then depends on all the others
+            policy = greedy(graph, reachable_ratings(graph, rate))
+            proofs = [prove(graph, value, policy, seat, with_line=False) for seat in SEATS]
+            met = np.any([turns_reached(graph, policy, side) for side in SEATS.values()], axis=0)
+            is_faulty = met & graph.any_move(giving_up(graph, value, policy))
+            return np.flatnonzero(is_faulty), all(proof.secures_value for proof in proofs)
         found, is_safe = [], True
         for _, moves, _ in greedy_walk(graph, rate):
             before, worth = graph.parent(moves), value[graph.child[moves]]
@@ -105,15 +109,15 @@ class Starts:
         return np.concatenate(found), is_safe
 
     def _masks(self, positions: Ints) -> Masks:
-        return np.column_stack(self._game.graph.masks(positions))
+        return np.column_stack(self._env.game.keys_of(self._env.graph.code[positions]))
 
     @cached_property
     def _value(self) -> Ints:
-        return minimax(self._game.graph)
+        return minimax(self._env.graph)
 
     @cached_property
     def _playable(self) -> Ints:
-        return np.flatnonzero(self._game.graph.playable)
+        return np.flatnonzero(self._env.graph.playable)
 
 
 def _picked(pool: Masks, picks: Floats) -> Masks:

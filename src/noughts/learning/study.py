@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from noughts.agents.catalog import OPPONENTS, player
+from noughts.agents.catalog import OPPONENTS, fitting, player
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
 from noughts.core.odds import odds_by_seat
+from noughts.core.proof import GreedyProver
 from noughts.judging.measures import SolvedPositions, listed_positions, mistake_rate
-from noughts.judging.proof import GreedyProver
 from noughts.learning.method import Method, agent_of
 from noughts.learning.training import Training
 from noughts.support.arrays import Records
@@ -61,7 +61,7 @@ class Study:
         self._solved = solved or listed_positions(graph)
         self.training, self._in_full_at = Training(graph, learner, seed=0), set(in_full_at)
         self._graph, self._prove = graph, GreedyProver(graph, minimax(graph))
-        self._opponents = [player(name, graph).policy for name in OPPONENTS]
+        self._opponents = {n: player(n, graph).policy for n in fitting(OPPONENTS, graph.game)}
 
     def run(self, seed: int, grid: Sequence[int]) -> Records:
         self.training.restart(seed)
@@ -87,8 +87,12 @@ class Study:
         known, chances = -1, [np.nan] * 2 * len(OPPONENTS)
         if in_full:
             known, policy = int(self.training.known().sum()), self.training.policy()
-            odds = [odds_by_seat(self._graph, policy, other)["both"] for other in self._opponents]
-            chances = [chance for both in odds for chance in (both.win, both.loss)]
+            for name, other in self._opponents.items():
+                both, place = (
+                    odds_by_seat(self._graph, policy, other)["both"],
+                    OPPONENTS.index(name),
+                )
+                chances[2 * place : 2 * place + 2] = both.win, both.loss
         else:
             chances[2 * OPPONENTS.index("random")] = proof.wins_against_random
         return proof.suboptimal, proof.unbeatable, proof.secures_value, known, *chances

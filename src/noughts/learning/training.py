@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from noughts.agents.agent import Agent, TableAgent, rated_agent
+from noughts.core.game import Game
 from noughts.core.graph import Graph
 from noughts.core.policy import greedy
-from noughts.games.lines.board import Board
-from noughts.learning.catalog import preset_name
-from noughts.learning.environment import Game
+from noughts.learning.catalog import make_learner, preset_name, presets
+from noughts.learning.environment import Environment
 from noughts.learning.method import Method, State, TakesStarts, agent_of
 from noughts.learning.moves import unfinished
 from noughts.learning.starts import Starts
@@ -19,29 +19,30 @@ _SECONDS_PER_CALL = 1.25  # compiled code hears Ctrl-C only when it returns
 
 
 class Training:
-    """One learner on one board, at some episode of the run of some seed."""
+    """One learner on one game, at some episode of the run of some seed."""
 
-    def __init__(self, game: Board | Graph, learner: Method, seed: int) -> None:
-        self.game, self.learner = Game(game), learner
-        self.board = self.game.board
-        learner.check_board(self.board)
-        self._start = learner.starter(self.game)
+    def __init__(self, game: Game | Graph, learner: Method, seed: int) -> None:
+        self.env = Environment(game)
+        self.game = self.env.game
+        self.learner = learner = learner.adapted_to(self.game)
+        learner.check_game(self.game)
+        self._start = learner.starter(self.env)
         self._games_per_call = 1 + int(_SECONDS_PER_CALL / learner.seconds_per_game)
         self._starts = None
         if isinstance(learner, TakesStarts) and learner.starts != "usual":
-            self._starts = Starts(self.game, learner)
+            self._starts = Starts(self.env, learner)
         self.restart(seed)
 
     @property
     def graph(self) -> Graph:
-        return self.game.graph
+        return self.env.graph
 
     def restart(self, seed: int) -> None:
         self.seed = seed
         self.episodes = 0
         self.played = 0  # fewer than `episodes` once it has stopped for good
         self.rng = stream(seed, "train")
-        self.game.set_starts()
+        self.env.set_starts()
         if self._starts:
             self._starts.earlier = self._starts.earlier[:0]
         self.model = self._start(self.rng)
@@ -58,7 +59,7 @@ class Training:
                     drawn = self._starts.draw(self.model, start, stream(self.seed, "starts", start))
                     if drawn is None:
                         break
-                    self.game.set_starts(drawn)
+                    self.env.set_starts(drawn)
             ended = self.model.train(start, stop)
             self.episodes, self.played = stop, stop if ended is None else ended
         self.episodes = max(self.episodes, episodes)
@@ -66,16 +67,16 @@ class Training:
     def state(self) -> State:
         starts = {}
         if self._starts:
-            starts = {"starts": self.game.starts, "earlier_mistakes": self._starts.earlier}
+            starts = {"starts": self.env.starts, "earlier_mistakes": self._starts.earlier}
         return {"random_state": self.rng.copy(), **starts, **self.model.state()}
 
     def restore(self, state: State, episodes: int, played: int) -> None:
         self.episodes, self.played = episodes, played
         self.rng[:] = state["random_state"]
         if self._starts:
-            self.game.set_starts(unfinished(self.board, state["starts"]))
-            self._starts.earlier = unfinished(self.board, state["earlier_mistakes"])
-            if not len(self.game.starts):
+            self.env.set_starts(unfinished(self.game, state["starts"]))
+            self._starts.earlier = unfinished(self.game, state["earlier_mistakes"])
+            if not len(self.env.starts):
                 raise ValueError("no starts")
         self.model.restore(state)
 
@@ -89,8 +90,8 @@ class Training:
     def known(self) -> Bools:
         return self.model.known()
 
-    def agent(self, name: str) -> Agent:
-        return self.table(name) if self.game.is_enumerable else agent_of(self.model, name)
+    def agent(self, name: str, in_full: bool = True) -> Agent:
+        return self.table(name, in_full) if self.game.has_graph else agent_of(self.model, name)
 
     def table(self, name: str, in_full: bool = True) -> TableAgent:
         """Not `in_full`, it may have no ratings where its own play never leads."""
@@ -102,10 +103,12 @@ class Training:
     def origin(self) -> str:
         """How it came to be, in a sentence or two."""
         learner = self.learner
-        name = preset_name(learner) or (
+        name = preset_name(learner, self.game) or (
             learner.method if learner.source else f"a changed {learner.method} learner"
         )
         text = f"Trained as {name}, from seed {self.seed}, for {count(self.played, 'game')}."
+        if name in presets() and make_learner(presets()[name]) != learner:
+            text += " Its opponent heuristic needs lines, and was left out."
         if self.played < self.episodes:
             why = "was then proved" if learner.repairs else "had nothing left to learn"
             text += f" It {why}, and so stopped short of {self.episodes:,}."

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from yaml.representer import SafeRepresenter
 
 from noughts.fields import checked, explain
+from noughts.games.catalog import GameSettings, OwnSettings
 from noughts.games.lines.board import Board
 from noughts.learning.catalog import presets
 from noughts.learning.method import Method
@@ -74,8 +75,15 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     for layer in layers:
         for key, value in layer.items():
             if key == "board" and isinstance(merged.get(key), str) and isinstance(value, dict):
-                merged[key] = checked(key, Board, merged[key]).model_dump()  # from `3x4x3`
+                merged[key] = checked(key, GameSettings, merged[key]).model_dump()  # from `3x4x3`
             below = merged.get(key)
+            if key == "board" and isinstance(value, dict) and isinstance(below, dict):
+                kind = OwnSettings if "rules" in below else Board
+                below = (
+                    below
+                    if "rules" not in value and value.keys() & kind.model_fields.keys()
+                    else None
+                )
             # A mix is one value: naming two opponents must not keep the others.
             nested = isinstance(below, dict) and isinstance(value, dict) and key != "opponent_mix"
             merged[key] = merge(merged[key], value) if nested else value

@@ -7,8 +7,10 @@ import re
 from math import ceil
 from pathlib import Path
 
+from noughts.core.game import Game
+from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
-from noughts.games.lines.listing import estimated_positions, is_enumerable
+from noughts.games.lines.listing import estimated_positions
 from noughts.learning.method import Method
 from noughts.learning.study import fine_grid
 
@@ -16,26 +18,30 @@ _SECONDS = 10  # of work in a job, where that is possible: enough to be worth se
 _MOST_SEEDS, _MOST_BATCHES = 50, 20  # the second wins
 
 
-def is_large(board: Board) -> bool:
-    """Whether its jobs need so much memory that each should have a process to itself."""
-    return not is_enumerable(board) or estimated_positions(board) > 500_000
+def is_large(game: Game) -> bool:
+    """Return whether its jobs need so much memory that each should have a process to itself."""
+    return not game.has_graph or _positions(game) > 500_000
 
 
-def memory_mb(board: Board) -> int:
-    if not is_enumerable(board):
-        return 1000 if board.squares <= 25 else 3000
-    return ceil(500 + 350e-6 * estimated_positions(board))
+def _positions(game: Game) -> int:
+    return estimated_positions(game) if isinstance(game, Board) else len(graph_of(game).code)
 
 
-def seconds(board: Board, games: int = 0, proofs: int = 1, learner: Method | None = None) -> float:
-    if not is_enumerable(board):
+def memory_mb(game: Game) -> int:
+    if not game.has_graph:
+        return 1000 if game.actions <= 25 else 3000
+    return ceil(500 + 350e-6 * _positions(game))
+
+
+def seconds(game: Game, games: int = 0, proofs: int = 1, learner: Method | None = None) -> float:
+    if not game.has_graph:
         return games * 5 * (learner.seconds_per_game if learner else 0) + proofs * 120
-    per_game = (learner.seconds_per_game if learner else 3e-7) * (10 if is_large(board) else 1)
-    return games * per_game + proofs * 5e-7 * estimated_positions(board)
+    per_game = (learner.seconds_per_game if learner else 3e-7) * (10 if is_large(game) else 1)
+    return (games * per_game + proofs * 5e-7 * _positions(game)) * (1 if game.is_layered else 10)
 
 
-def seconds_per_seed(board: Board, learner: Method, episodes: int) -> float:
-    return seconds(board, episodes, len(fine_grid(episodes)) // 10 + 1, learner)
+def seconds_per_seed(game: Game, learner: Method, episodes: int) -> float:
+    return seconds(game, episodes, len(fine_grid(episodes)) // 10 + 1, learner)
 
 
 def minutes(seconds: float) -> int:

@@ -1,5 +1,6 @@
 """Every setting, with its default, its limits and a line on what it does."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -7,23 +8,25 @@ from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, mod
 
 from noughts.agents.catalog import (
     HUNTER,
-    ON_ANY_BOARD,
+    NEED_NO_GRAPH,
     OPPONENTS,
     PLAYERS,
     SEARCH,
     TRAINED,
     YARDSTICKS,
     check_player,
-    fits,
+    fitting,
     search_depth,
     split_hunters,
 )
+from noughts.core.game import Game
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
-from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_enumerable
+from noughts.games.catalog import GameSettings
+from noughts.games.lines.board import STANDARD, Board, has_gravity
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.study import checkpoint_schedule
+from noughts.pipeline.listing import planned
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.pipeline.sections import Cell, Limits, Repair, Sweep
 from noughts.replication import published
@@ -79,7 +82,9 @@ class Settings(Section):
     random_games: Annotated[
         tuple[Games, ...], Field(min_length=1, max_length=12), AS_LIST, _ASCENDING
     ] = Field((100, 10_000, 1_000_000), description="The sizes of the random-game simulations.")
-    board: Board = Field(Board(), description="The game: a size such as 4x5x4+gravity, or these.")
+    board: GameSettings = Field(
+        Board(), description="The game: 4x5x4+gravity, say, or file.py:Class, or these."
+    )
     output: Path = Field(
         RESULTS, description="The folder for tables, figures and pages. All share one cache."
     )
@@ -150,30 +155,39 @@ class Settings(Section):
         for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
+        _ = self.sweep_cells  # which refuses a value that the learner can't take
+        if isinstance(self.board, Board):  # a user's game waits until it has to be listed
+            self.check_game()
+        return self
+
+    @property
+    def game(self) -> Game:
+        return self.board if isinstance(self.board, Board) else planned(self.board)
+
+    def check_game(self) -> None:
+        """Refuse any player that can't play the game."""
         for cell in self.sweep_cells:
-            self._check_players("sweep: opponent_mix", cell.learner.opponents)
-        if is_enumerable(self.board):
-            self._check_players("opponents", self.opponents)
+            self._check_players("sweep: opponent_mix", cell.learner.adapted_to(self.game).opponents)
+        if self.game.has_graph:
+            self._check_players("opponents", self.opponents_in_game)
             self._check_players(
                 "tournament.players", self.tournament_players, TRAINED, *self.agents
             )
         else:
             self._check_large()
-        for name, learner in self.learners.items():
-            if name == self.learner or name in self.study.learners:
-                self._check_players(f"learners: {name}: opponent_mix", learner.opponents)
-        return self
+        for name in {self.learner, *self.study.learners}:
+            opponents = self.learners[name].adapted_to(self.game).opponents
+            self._check_players(f"learners: {name}: opponent_mix", opponents)
 
     def _check_large(self) -> None:
+        choices = fitting(NEED_NO_GRAPH, self.game)
         entered = [name for name in self.tournament_players if name not in (TRAINED, *self.agents)]
-        for key, names in (("opponents", self.opponents), ("tournament.players", entered)):
+        for key, names in (("opponents", self.opponents_in_game), ("tournament.players", entered)):
             for name in names:
-                if name not in ON_ANY_BOARD and not (
-                    name.startswith(SEARCH) and search_depth(name)
-                ):
-                    choices = ", ".join([*ON_ANY_BOARD, f"{SEARCH}N"])
+                if name not in choices and not (name.startswith(SEARCH) and search_depth(name)):
                     raise InputError(
-                        f"{key}: {name} doesn't play on {self.board.name}. Choose from: {choices}."
+                        f"{key}: {name} doesn't play on {self.board.name}. "
+                        f"Choose from: {', '.join(choices)}, {SEARCH}N."
                     )
         swept = len(self.sweep_cells) * self.sweep.seeds if self.sweep else 0
         if (runs := max(swept, len(self.studied) * self.study.seeds)) > _MOST_LARGE_RUNS:
@@ -185,7 +199,7 @@ class Settings(Section):
     def _check_players(self, key: str, names: Any, *others: str) -> None:
         try:
             for name in names:
-                check_player(name, self.board, others)
+                check_player(name, self.game, others)
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
 
@@ -201,24 +215,30 @@ class Settings(Section):
 
     @property
     def trained(self) -> Method:
-        return self.learners[self.learner]
+        return self.learners[self.learner].adapted_to(self.game)
 
     @property
-    def opponents_on_board(self) -> tuple[str, ...]:
-        """On a large board `perfect` is too slow, so the default list has a search in its place."""
-        if is_enumerable(self.board) or self.opponents != OPPONENTS:
-            return self.opponents
-        return self._large_opponents
+    def opponents_in_game(self) -> tuple[str, ...]:
+        """The default list loses those that can't play. With no graph, `perfect` is too slow."""
+        return self._usual_opponents if self.opponents == OPPONENTS else self.opponents
 
     @property
-    def _large_opponents(self) -> tuple[str, ...]:
-        return (*YARDSTICKS, f"{SEARCH}{4 if self.board.gravity else 2}")
+    def _usual_opponents(self) -> tuple[str, ...]:
+        last = "perfect" if self.game.has_graph else f"{SEARCH}{4 if has_gravity(self.game) else 2}"
+        return fitting([*YARDSTICKS, last], self.game)
 
     @property
     def studied(self) -> tuple[str, ...]:
-        """The default list is of tables, so on a large board it stands for n-tuple."""
-        is_default = self.study.learners == Study().learners
-        return ("n-tuple",) if is_default and not is_enumerable(self.board) else self.study.learners
+        """The default list loses those that can't learn the game. If all go, it is n-tuple."""
+        if self.study.learners != Study().learners:
+            return self.study.learners
+        return tuple(filter(self._can_learn, self.study.learners)) or ("n-tuple",)
+
+    def _can_learn(self, name: str) -> bool:
+        with suppress(InputError):
+            self.learners[name].adapted_to(self.game).check_game(self.game)
+            return True
+        return self.game.has_graph and isinstance(self.board, Board)
 
     @property
     def swept(self) -> str:
@@ -238,19 +258,20 @@ class Settings(Section):
     def tournament_players(self) -> list[str]:
         """The default list loses those that don't fit the board. A user's list is taken as is."""
         players = self.tournament.players
-        if players == Tournament().players and not is_enumerable(self.board):
-            players = (*self._large_opponents, TRAINED)
-        listed = [p for p in players if fits(p, self.board) or players != Tournament().players]
-        return list(dict.fromkeys([*listed, *self.agents]))
+        if players == Tournament().players:
+            players = (
+                fitting(players, self.game)
+                if self.game.has_graph
+                else (*self._usual_opponents, TRAINED)
+            )
+        return list(dict.fromkeys([*players, *self.agents]))
 
     @property
     def tournament_games(self) -> int:
         """The default is for simulated games, and far too many where agents must be asked."""
         is_default = self.tournament.games == Tournament().games
         return (
-            self.limits.games
-            if is_default and not is_enumerable(self.board)
-            else self.tournament.games
+            self.limits.games if is_default and not self.game.has_graph else self.tournament.games
         )
 
     @property
@@ -260,13 +281,13 @@ class Settings(Section):
     @property
     def trains_as_published(self) -> bool:
         """Whether the published curve is a fair one to draw beside this run's."""
-        return self.learner == DEFAULT_LEARNER and self.board.is_standard
+        return self.learner == DEFAULT_LEARNER and self.board == STANDARD
 
     def is_as_built(self, learner: str) -> bool:
         """Whether a built-in learner is unchanged and on the board that it was published for."""
         built_in = presets().get(learner)
         unchanged = built_in is not None and self.learners[learner] == make_learner(built_in)
-        return unchanged and self.board.is_standard
+        return unchanged and self.board == STANDARD
 
 
 def _learner(preset: dict[str, Any], changes: Any) -> Method:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from noughts.games.lines.listing import check_enumerable, is_enumerable
+from noughts.games.lines.board import STANDARD, Board
 from noughts.pipeline.needs import is_large
 from noughts.pipeline.settings import Settings, Study
 from noughts.support.errors import InputError
@@ -23,7 +23,7 @@ _NEED_THE_GRAPH = ("simulation",)
 
 
 def default_targets(settings: Settings) -> list[str]:
-    impossible = () if is_enumerable(settings.board) else _NEED_THE_GRAPH
+    impossible = () if settings.game.has_graph else _NEED_THE_GRAPH
     return [target for target in TARGETS if target not in (*_on_request(settings), *impossible)]
 
 
@@ -36,7 +36,9 @@ def check_targets(settings: Settings, named: Collection[str]) -> None:
     """Refuse, before any work, what can't be done on this board."""
     wanted = {*named, *(default_targets(settings) if not named or "all" in named else ())}
     for target in wanted.intersection(_NEED_THE_GRAPH):
-        check_enumerable(settings.board, f"The target {target}")
+        if not settings.game.has_graph:
+            raise settings.game.refusal(f"The target {target}")
+    settings.check_game()
     trains = wanted & {"training", "site"} or ("tournament" in wanted and settings.enters_trained)
     learners = {
         "learner": [settings.learner] if trains else [],
@@ -46,26 +48,31 @@ def check_targets(settings: Settings, named: Collection[str]) -> None:
     for key, names in learners.items():
         for name in names:
             try:
-                settings.learners[name].check_board(settings.board)
+                settings.learners[name].adapted_to(settings.game).check_game(settings.game)
             except InputError as error:
                 raise InputError(f"{key}: {name}: {error}") from None
 
 
 def left_out(settings: Settings) -> list[str]:
     """What the summary says of that."""
-    if settings.board.is_standard:
+    if settings.board == STANDARD:
         return []
     notes = ["Left out, as they exist only for 3×3: the published comparisons, cpu1 and cpu2."]
-    if not is_enumerable(settings.board):
+    if not settings.game.has_graph:
         notes = ["Left out, as it needs a list of every position: simulation."]
+    if not isinstance(settings.board, Board):
+        notes.append(
+            "Any default player or learner that can't serve this game is left out, such as "
+            "heuristic, which needs lines."
+        )
     if later := _on_request(settings):
-        notes.append(f"On this board these run only when named as targets: {', '.join(later)}.")
+        notes.append(f"In this game these run only when named as targets: {', '.join(later)}.")
     return [" ".join(notes)]
 
 
 def _on_request(settings: Settings) -> list[str]:
-    if settings.board.is_standard:
+    if settings.board == STANDARD:
         return []
-    if not is_enumerable(settings.board):
+    if not settings.game.has_graph:
         return ["tournament", *(["study"] if settings.study.learners == Study().learners else [])]
-    return ["tournament", "study", *(["site"] if is_large(settings.board) else [])]
+    return ["tournament", "study", *(["site"] if is_large(settings.game) else [])]

@@ -14,6 +14,7 @@ from noughts.agents.catalog import OPPONENTS, player
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax, move_values
 from noughts.core.odds import odds_by_seat
+from noughts.games.lines.board import board_of
 from noughts.judging.judge import proof_record
 from noughts.judging.verdict import BEST_PLAY
 from noughts.replication import published
@@ -133,7 +134,7 @@ def _two_bots(graph: Graph) -> Iterator[Claim]:
 
 
 def _console_game(graph: Graph) -> Iterator[Claim]:
-    ours = [tuple(square + 1 for square in line) for line in graph.board.line_squares()]
+    ours = [tuple(square + 1 for square in line) for line in board_of(graph).line_squares()]
     same = sorted(ours) == sorted(published.WINNING_LINES)
     printed, found = (f"{len(lines)} lines" for lines in (published.WINNING_LINES, ours))
     yield Claim("Its list of winning lines is complete", printed, found, given(same, EXACT))

@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from noughts.core.graph import Graph
+from noughts.games.lines.board import board_of
 from noughts.judging.random_games import fill_results
 from noughts.replication.published import SEED
 from noughts.support.arrays import Ints
@@ -34,9 +35,9 @@ def replay_post(graph: Graph) -> dict[tuple[str, int], Ints]:
 
 
 def _fill(graph: Graph, games: int, uniforms: Iterator[float]) -> Ints:
-    squares = range(graph.board.squares)
+    squares = range(board_of(graph).squares)
     masks = [sum(int(2 * next(uniforms)) << square for square in squares) for _ in range(games)]
-    return np.bincount(1 - fill_results(graph.board)[masks], minlength=3)
+    return np.bincount(1 - fill_results(board_of(graph))[masks], minlength=3)
 
 
 def _alternate(graph: Graph, games: int, uniforms: Iterator[float]) -> Ints:

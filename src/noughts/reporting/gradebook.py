@@ -1,15 +1,17 @@
 """A class's results: a row for each student, their feedback, and a report for an autograder."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from noughts.agents.agent import TableAgent
-from noughts.games.lines.board import Board
+from noughts.agents.catalog import OPPONENTS, fitting
+from noughts.games.lines.board import Board, has_gravity
 from noughts.judging import sentences
 from noughts.judging.verdict import Verdict
-from noughts.support.wording import as_cell, percent, printable
+from noughts.support.wording import as_cell, listed, percent, printable
 
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
 _COUNTS = ("blunders", "missed_wins", "slow_wins", "forfeits")
@@ -52,9 +54,7 @@ def record(result: Graded) -> dict[str, Any]:
     for seat, found in verdict.seats.items():
         cells = _outcome(found.unbeatable), found.suboptimal, found.losing_line
         row |= {f"{key}_{seat.lower()}": cell for key, cell in zip(_BY_SEAT, cells, strict=True)}
-    for kind in _COUNTS:
-        counts = [getattr(found, kind) for found in seats]
-        row[kind] = None if None in counts else sum(counts)
+    row |= {kind: verdict.total(kind) for kind in _COUNTS}
     open_seats = [
         f"As {seat}: {' '.join(sentences.coverage(found))}"
         for seat, found in verdict.seats.items()
@@ -80,6 +80,8 @@ def csv_cell(value: object) -> str:
             return str(value).lower()
         case float():
             return f"{value:.6f}"
+        case [str(), *_]:  # the moves of a user's own game
+            return json.dumps(value, ensure_ascii=False)
         case list():
             return " ".join(map(str, value))
     return as_cell(printable(str(value)))
@@ -106,18 +108,20 @@ def feedback(result: Graded) -> str:
     if (verdict := result.verdict) is None:
         lines = ["Your agent couldn't be judged.", for_student(str(result.error))]
         return "\n".join(map(printable, lines))
-    board = Board.model_validate(verdict.board)
+    board = verdict.game
     lines = [for_student(sentences.headline("Your agent", verdict.seats)), *verdict.caveats]
     for seat, found in verdict.seats.items():
         lines += ["", f"As {seat}: {sentences.seat_outcome(found)}"]
         lines += [f"  {line}" for line in (*sentences.loss(found, board), *sentences.counts(found))]
     lines.append("")
     if result.score is not None:
-        lines.append(f"Score against random, heuristic and perfect: {result.score:.3f} out of 1.")
+        opponents = listed(fitting(OPPONENTS, board))
+        lines.append(f"Score against {opponents}: {result.score:.3f} out of 1.")
     if result.mistake_rate is not None:
         lines.append(f"Mistake rate: {percent(result.mistake_rate)}.")
-    unit = "Columns count from 1" if board.gravity else "Squares count from 1, row by row"
-    lines.append(f"The file judged was {result.spec}. {unit}, from the top left.")
+    unit = "Columns count from 1" if has_gravity(board) else "Squares count from 1, row by row"
+    key = f" {unit}, from the top left." if isinstance(board, Board) else ""
+    lines.append(f"The file judged was {result.spec}. {sentences.naming(board)}{key}")
     return "\n".join(map(printable, lines))
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from noughts.support.wording import percent
+from noughts.support.wording import percent, printable
 
 Record = dict[str, Any]
 Tally = tuple[int, float]  # a count of games, and the exact chance of one, or 0 if that is unknown
@@ -34,7 +34,7 @@ def sheet_tables(sheet: Record) -> list[TextTable]:
     if len(seatings) > 2:
         rows = [[s["x"], s["o"], *_cells(_tallies(s), s["games"], _is_exact(s))] for s in seatings]
         return [TextTable("Results", ["X", "O", "X wins", "draws", "O wins"], rows)]
-    lengths = [_lengths(seatings)] if _is_exact(seatings[0]) else []
+    lengths = [_lengths(seatings)] if _is_exact(seatings[0]) and seatings[0]["lengths"] else []
     openings = [_openings(one) for one in seatings if one["openings"]]
     return [_results(sheet), *lengths, *openings]
 
@@ -98,11 +98,13 @@ def _lengths(seatings: list[Record]) -> TextTable:
 
 
 def _openings(seating: Record) -> TextTable:
-    unit, rows = "column" if "column" in seating["openings"][0] else "square", []
+    unit, rows = next(u for u in ("column", "square", "move") if u in seating["openings"][0]), []
     for part in seating["openings"]:
         chance = sum(p for _, p in _tallies(part)) or 1
         given_opening = [(n, p / chance) for n, p in _tallies(part)]
-        rows.append([str(part[unit]), *_cells(given_opening, part["games"], _is_exact(part))])
+        rows.append(
+            [printable(str(part[unit])), *_cells(given_opening, part["games"], _is_exact(part))]
+        )
     header = [unit, f"{seating['x']} wins", "draws", f"{seating['o']} wins"]
     return TextTable(f"By the opening {unit} of {seating['x']}", header, rows)
 

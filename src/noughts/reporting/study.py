@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from noughts.agents.catalog import YARDSTICKS, player
+from noughts.agents.catalog import YARDSTICKS, fitting, player
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
-from noughts.judging.judge import ceiling
+from noughts.judging.counting import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
 from noughts.reporting import estimates, tables
@@ -39,9 +39,12 @@ class Results(NamedTuple):
         return self.summary.to_html(max_rows=40, max_cols=16, notebook=True)
 
 
-def yardsticks(graph: Graph, names: Iterable[str] = YARDSTICKS) -> dict[str, Any]:
-    """Return what every run is measured against. `names` are the yardsticks that the game has."""
-    ceilings = {name: ceiling(graph, player(name, graph).policy)["both"] for name in names}
+def yardsticks(graph: Graph) -> dict[str, Any]:
+    """Return what every run is measured against."""
+    ceilings = {
+        name: ceiling(graph, player(name, graph).policy).get("both", np.nan)
+        for name in fitting(YARDSTICKS, graph.game)
+    }
     return {"best_play": BEST_PLAY[int(minimax(graph)[0])], "ceilings": ceilings}
 
 

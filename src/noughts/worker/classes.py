@@ -33,13 +33,18 @@ def load_class(path: Path, name: str) -> Loaded:
 
 
 @contextmanager
-def their_code(doing: str) -> Iterator[None]:
+def their_code(doing: str, advice: str = "") -> Iterator[None]:
     """Turn an exception into one line that shows the user's own line, and none of our stack."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        message = f"{doing} {what_happened(error)}"
-        if frame := line_at_fault(error):
-            shown = f" `{frame.line}`:" if frame.line else ""
-            message = f"{Path(frame.filename).name}, line {frame.lineno}:{shown} {message}"
-        raise InputError(message) from None
+        message = with_line(error, f"{doing} {what_happened(error)}")
+        raise InputError(f"{message}. {advice}" if advice else message) from None
+
+
+def with_line(error: BaseException, message: str) -> str:
+    """Return the message, led by the user's line on which the error arose, if there is one."""
+    if not (frame := line_at_fault(error)):
+        return message
+    shown = f" `{frame.line}`:" if frame.line else ""
+    return f"{Path(frame.filename).name}, line {frame.lineno}:{shown} {message}"

@@ -17,7 +17,7 @@ from noughts.adapters.code.survey import Survey
 from noughts.adapters.code.tabulation import fill_by_board, fill_seat
 from noughts.adapters.options import Reading
 from noughts.adapters.python.callee import Callee
-from noughts.adapters.python.forms import FRAMEWORKS
+from noughts.adapters.python.forms import FRAMEWORKS, OWN
 from noughts.agents.agent import (
     OUT_OF_TIME,
     UNREPEATED,
@@ -26,16 +26,13 @@ from noughts.agents.agent import (
     Basis,
     Doubt,
     Evaluation,
-    Line,
     TableAgent,
     blank_table,
     evaluation,
 )
 from noughts.agents.walk import Answer, OutOfTimeError
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS
-from noughts.games.lines.listing import is_enumerable
-from noughts.judging.proof import shortest_loss
+from noughts.core.game import SEATS, Line
+from noughts.core.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
@@ -48,7 +45,7 @@ _UNSTEADY = Doubt(
 
 class CodeAgent(Agent):
     def __init__(self, session: Session, reading: Reading) -> None:
-        self.name, self.board, self.seats = session.name, session.board, chosen_seats(reading)
+        self.name, self.game, self.seats = session.name, session.game, chosen_seats(reading)
         if session.about.kind == "policy":
             reading = reading.model_copy(update={"answers": "probabilities"})
         self._session, self._reading = session, reading
@@ -58,15 +55,17 @@ class CodeAgent(Agent):
         self.needs_whole_games = found.needs_whole_games
         self._interpreter = Interpreter(session, found.form, found.format, reading)
         self._surveys = {side: Survey(self._interpreter, side) for side in SEATS.values()}
-        squares, (board, answer) = [], found.example
-        with suppress(InputError):  # it will come up again
-            chances, _ = self._interpreter.read(board[None], [answer])
-            squares = (np.flatnonzero(chances) + 1).tolist()
-        self.notes = notes.read_as(session, found, reading), notes.one_call(session, found, squares)
+        self.notes = (notes.read_as(session, found, reading),)
+        if found.example:
+            squares, (board, answer) = [], found.example
+            with suppress(InputError):  # it will come up again
+                chances, _ = self._interpreter.read(board[None], [answer])
+                squares = (np.flatnonzero(chances) + 1).tolist()
+            self.notes += (notes.one_call(session, found.form, board, answer, squares),)
         self.notes += (notes.HASH_SEED,) if session.about.set_place and session.about.place else ()
 
     def answer(self, boards: Boards) -> Floats:
-        chances, turns = np.zeros(boards.shape), rules.turns(boards)
+        chances, turns = np.zeros((len(boards), self.game.actions)), self.game.turns(boards)
         for side, survey in self._surveys.items():
             if (own := turns == side).any():
                 chances[own] = survey.respond_anyway(boards[own]).chances
@@ -84,11 +83,15 @@ class CodeAgent(Agent):
         if not self._guess.format.rates or self.needs_whole_games:
             return super().evaluate(boards)
         self._session.with_values = True
-        ratings, values, turns = np.zeros(boards.shape), np.zeros(len(boards)), rules.turns(boards)
+        ratings, values, turns = (
+            np.zeros((len(boards), self.game.actions)),
+            np.zeros(len(boards)),
+            self.game.turns(boards),
+        )
         for side, survey in self._surveys.items():
             if (own := turns == side).any():
                 ratings[own], values[own] = survey.numbers(boards[own])
-        return evaluation(self.board, boards, ratings, values)
+        return evaluation(self.game, boards, ratings, values)
 
     def basis_of_values(self) -> Basis:
         surveys = self._surveys.values()
@@ -104,7 +107,7 @@ class CodeAgent(Agent):
         return loses(self._interpreter, side, line)
 
     def basis(self, seat: str) -> Basis:
-        if is_enumerable(self.board):  # there only its table is evidence
+        if self.game.has_graph:  # there only its table is evidence
             return OUT_OF_TIME
         basis = self._surveys[SEATS[seat]].basis(is_played_out=False)
         unproved = (notes.unproved(variant) for variant in self._variants() if variant.ruled_out_by)
@@ -114,7 +117,7 @@ class CodeAgent(Agent):
         if isinstance(basis := self.basis(seat), Doubt):
             return basis
         kept = b"".join(self._surveys[SEATS[seat]].kept)
-        boards = np.frombuffer(kept, np.int8).reshape(-1, self.board.squares)
+        boards = np.frombuffer(kept, np.int8).reshape(-1, self.game.start().size)
         examination = Examination(self._interpreter, self.seats, self.answer, boards, None)
         try:
             findings = self._findings(examination, {seat: basis}, [])
@@ -262,7 +265,7 @@ class _Game:
 
     def answer(self, boards: Boards) -> Floats:
         session, form = self._interpreter.session, self._interpreter.form
-        history = self._history(boards[0]) if len(boards) == 1 else None
+        history = self._history(boards[0]) if len(boards) == 1 and form != OWN else None
         histories = None if history is None else [history]
         reply = session.ask(self._copy, Callee.sample, form, boards, histories=histories)
         return self._interpreter.read(boards, reply.answers)[0]

@@ -23,10 +23,10 @@ from noughts.adapters.code.session import Copy, History, Session
 from noughts.adapters.code.survey import Survey
 from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.forms import Form
-from noughts.agents.agent import Doubt, Line, TableAgent
-from noughts.agents.walk import ROUNDING, Answer
-from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS
+from noughts.agents.agent import Doubt, TableAgent
+from noughts.agents.walk import Answer
+from noughts.core.game import SEATS, Line
+from noughts.core.policy import ROUNDING
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 
@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     condition: str = ""  # a caveat, for a loss by that table
 
 
-class Game(NamedTuple):
+class Outcome(NamedTuple):
     seat: str
     line: Line
     is_covered: bool
@@ -80,7 +80,7 @@ class Examination(NamedTuple):
                     boards, chances = self.boards, self._answers(session, self.boards)
         except InputError as error:
             return Finding(notes.fails_when(f"with PYTHONHASHSEED={seed}", error), seats)
-        turns = rules.turns(boards[self.uncovered(boards, chances)])
+        turns = self.interpreter.session.game.turns(boards[self.uncovered(boards, chances)])
         if varying := tuple(seat for seat in seats if SEATS[seat] in turns):
             return Finding(
                 notes.by_process(seed, self.interpreter.session),
@@ -91,9 +91,12 @@ class Examination(NamedTuple):
         return None
 
     def _answers(self, session: Session, boards: Boards) -> Floats:
-        chances, interpreter = np.zeros(boards.shape), self.interpreter.within(session)
+        chances, interpreter = (
+            np.zeros((len(boards), session.game.actions)),
+            self.interpreter.within(session),
+        )
         for side in SEATS.values():
-            if (own := rules.turns(boards) == side).any():
+            if (own := session.game.turns(boards) == side).any():
                 with closing(Survey(interpreter, side, is_strict=False, repeats=False)) as survey:
                     chances[own] = survey.respond(boards[own]).chances
         return chances
@@ -146,10 +149,10 @@ class Examination(NamedTuple):
                     copy.ask(Callee.new_game)
                     table = self.tabulate and self.tabulate(session.after(copy), (seat,))
                     doubt = notes.by_earlier_games(session)
-                    yield Finding(doubt, (seat,), table, notes.only_after(games))
+                    yield Finding(doubt, (seat,), table, notes.only_after(session.game, games))
 
 
-def _suspects(played: list[list[Game]], seat: str) -> list[tuple[int, int]]:
+def _suspects(played: list[list[Outcome]], seat: str) -> list[tuple[int, int]]:
     """Return the first games that strayed from the proof, and that were lost, each with its run."""
     strays = sorted(
         (number, run)
@@ -170,7 +173,7 @@ class _Runs:
 
     def __init__(self, examination: Examination) -> None:
         self._examination, self._interpreter = examination, examination.interpreter
-        self._session, self._board = self._interpreter.session, self._interpreter.session.board
+        self._session, self._game = self._interpreter.session, self._interpreter.session.game
         replies = self._position_after(())[1].tolist()
         self._openings: list[tuple[str, History]] = [
             (seat, opening)
@@ -235,14 +238,16 @@ class _Runs:
         seats, openings = zip(*islice(self._starts(run), _games_in(run)), strict=True)
         boards = np.concatenate([self._position(one)[0] for one in openings])
         games, sides, met = np.arange(len(seats)), np.array([SEATS[one] for one in seats]), []
-        while len(games):
-            liked = legal = rules.legal_squares(self._board, boards)
-            if (own := legal.any(axis=1) & (rules.turns(boards) == sides[games])).any():
+        for _ in range(self._game.most_plies):
+            if not len(games):
+                break
+            liked = legal = self._game.legal(boards)
+            if (own := legal.any(axis=1) & (self._game.turns(boards) == sides[games])).any():
                 liked = legal.copy()
                 liked[own] &= self._examination.covered(boards[own]) > 0
                 met.append((boards[own], games[own]))
             squares, goes_on = (liked * (1 + rng.random(legal.shape))).argmax(1), liked.any(axis=1)
-            boards, games = rules.after(boards[goes_on], squares[goes_on]), games[goes_on]
+            boards, games = self._game.after(boards[goes_on], squares[goes_on]), games[goes_on]
         boards, games = map(np.concatenate, zip(*met, strict=True))
         order = np.argsort(games, kind="stable")
         return boards[order], games[order]
@@ -253,19 +258,21 @@ class _Runs:
             chances = self._interpreter.read(boards, reply.answers)[0]
             self.has_strayed |= bool(self._examination.uncovered(boards, chances).any())
 
-    def games(self, copy: Copy, run: int) -> Iterator[Game]:
+    def games(self, copy: Copy, run: int) -> Iterator[Outcome]:
         """Play real games, a move at a time."""
         rng = np.random.default_rng(run)
         for seat, history in self._starts(run):
             copy.ask(Callee.new_game)
-            game = self._game(copy, seat, history, rng)
+            game = self._play_one(copy, seat, history, rng)
             self.has_strayed |= not game.is_covered
             yield game
 
-    def _game(self, copy: Copy, seat: str, history: History, rng: np.random.Generator) -> Game:
+    def _play_one(
+        self, copy: Copy, seat: str, history: History, rng: np.random.Generator
+    ) -> Outcome:
         is_covered, (one, legal, result) = True, self._position(history)
-        while len(options := legal):
-            if (-1) ** len(history) == SEATS[seat]:
+        while len(options := legal) and len(history) < self._game.most_plies:
+            if self._game.turns(one)[0] == SEATS[seat]:
                 form, ask = self._interpreter.form, self._session.ask
                 reply = ask(copy, Callee.sample, form, one, histories=[history])
                 self._session.note(reply.changes)
@@ -279,13 +286,14 @@ class _Runs:
                     break
             history += (int(options[rng.integers(len(options))]),)
             one, legal, result = self._position(history)
-        return Game(seat, [square + 1 for square in history], is_covered, result == -SEATS[seat])
+        return Outcome(seat, [square + 1 for square in history], is_covered, result == -SEATS[seat])
 
     def _position_after(self, history: History) -> tuple[Boards, Ints, int]:
-        one = np.zeros((1, self._board.squares), dtype=np.int8)
-        one[0, list(history[::2])], one[0, list(history[1::2])] = 1, -1
-        legal = np.flatnonzero(rules.legal_squares(self._board, one))
-        return one, legal, 0 if len(legal) else rules.results(self._board, one)[0]
+        one = self._game.start()
+        if history:
+            one = self._game.after(self._position(history[:-1])[0], np.array(history[-1:]))
+        legal = np.flatnonzero(self._game.legal(one))
+        return one, legal, 0 if len(legal) else self._game.results(one)[0]
 
     def _compare_memos(self, copy: Copy) -> int:
         """Check that each key has one value, whichever game stored it. Return their number."""

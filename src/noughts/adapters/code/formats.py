@@ -1,6 +1,7 @@
 """What code answers, as a number for each move. With gravity a move is a column."""
 
 import math
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from noughts.adapters.code.session import size_of
 from noughts.adapters.options import Answers, Reading
 from noughts.adapters.python.forms import Form, in_its_order, per_move
 from noughts.adapters.python.replies import Failed, NotAnInt, Placed
+from noughts.core.game import Game
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats
@@ -66,8 +68,10 @@ class Moves(NamedTuple):
         return np.asarray(((found > 0) & ~self.legal).any(axis=1) | ~found.any(axis=1))
 
 
-def on_squares(numbers: Floats, form: Format, board: Board, boards: Boards) -> Floats:
+def on_squares(numbers: Floats, form: Format, board: Game, boards: Boards) -> Floats:
     """A column's number goes to the square on which its mark lands, or the top one if full."""
+    if not isinstance(board, Board):
+        return numbers
     if not board.gravity:
         return _reordered(numbers, form, board)
     landing, per_square = rules.landing_squares(board, boards), np.zeros(boards.shape)
@@ -80,10 +84,14 @@ def _reordered(per_square: Floats, form: Format, board: Board) -> Floats:
     return in_its_order(per_square, Form(rows_from=form.rows_from), size_of(board))
 
 
-def read(answers: list[Any], form: Format, board: Board, boards: Boards) -> Moves:
-    legal = per_move(
-        rules.legal_squares(board, boards), Form(rows_from=form.rows_from), size_of(board)
-    )
+def read(answers: list[Any], form: Format, board: Game, boards: Boards) -> Moves:
+    if not isinstance(board, Board):
+        chosen = [getattr(answer, "actions", ()) for answer in answers]
+        values: Floats = np.full((len(boards), board.actions), np.nan)
+        values[np.arange(len(boards)).repeat(list(map(len, chosen))), list(chain(*chosen))] = 1.0
+        faults = {place: "is no legal move" for place, actions in enumerate(chosen) if not actions}
+        return Moves(values, board.legal(boards), faults)
+    legal = per_move(board.legal(boards), Form(rows_from=form.rows_from), size_of(board))
     values, problems = np.full(legal.shape, np.nan), {}
     rest = _read_plain_ones(answers, form, values, legal)
     rows: dict[str, Floats | str] = {}

@@ -18,10 +18,10 @@ from noughts.adapters.code.session import Copy, History, Session
 from noughts.adapters.python.callee import Callee, Step
 from noughts.adapters.python.draws import Script
 from noughts.adapters.python.forms import Form
-from noughts.agents.agent import Line, TableAgent
-from noughts.agents.walk import ROUNDING
+from noughts.agents.agent import TableAgent
+from noughts.core.game import Line
 from noughts.core.graph import Graph
-from noughts.games.lines import rules
+from noughts.core.policy import ROUNDING
 from noughts.support.arrays import Boards, Floats
 from noughts.support.wording import count
 
@@ -35,7 +35,7 @@ class Turn(NamedTuple):
     reach: float  # the agent's own part in the chance of getting there
 
 
-class Games:
+class Histories:
     """One seat's games so far. Past a limit on turns, each position is visited only once."""
 
     def __init__(self, graph: Graph, side: int, most_turns: int, most_once_lost: int) -> None:
@@ -50,9 +50,7 @@ class Games:
         self._moves, self._replies = cache(self._moves_from), cache(self._replies_to)
 
     def first_turns(self) -> list[Turn]:
-        if self.side == 1:
-            return [Turn((), 0, 1.0)]
-        return [Turn((square,), position, 1.0) for square, position in self._replies(0)]
+        return [Turn(replies, position, 1.0) for replies, position in self._replies(0)]
 
     def is_wanted(self, turn: Turn) -> bool:
         self._turns += 1
@@ -74,7 +72,7 @@ class Games:
                 forfeit -= chance
                 self._histories[move] = min(self._histories.get(move, history), history)
                 after, onward = (*history, square), max(reach * chance, 1e-250)
-                turns += [Turn((*after, reply), at, onward) for reply, at in self._replies(child)]
+                turns += [Turn(after + reply, at, onward) for reply, at in self._replies(child)]
         self.has_lost |= forfeit > ROUNDING * share
         return turns
 
@@ -87,7 +85,7 @@ class Games:
     def fill(self, table: TableAgent) -> None:
         for position, weights in self._weights.items():
             moves = self.graph.moves(position)
-            chances, squares = weights[:-1] / weights[-1], self.graph.square[moves]
+            chances, squares = weights[:-1] / weights[-1], self.graph.action[moves]
             table.policy[moves] = table.ratings[moves] = chances[squares]
             table.known[position], chances[squares] = True, 0.0
             if chances.any():
@@ -98,14 +96,16 @@ class Games:
 
     def _moves_from(self, position: int) -> list[tuple[int, int, int]]:
         moves = self.graph.moves(position)
-        squares, children = self.graph.square[moves].tolist(), self.graph.child[moves].tolist()
+        squares, children = self.graph.action[moves].tolist(), self.graph.child[moves].tolist()
         return list(zip(moves, squares, children, strict=True))
 
-    def _replies_to(self, position: int) -> list[tuple[int, int]]:
-        """The opponent's squares that leave the game unfinished, and where each leads."""
-        ends = [position, *(child for _, _, child in self._moves(position))]
-        self.has_lost |= bool((self.graph.result[ends] == -self.side).any())
-        return [(square, child) for _, square, child in self._moves(position) if self._moves(child)]
+    def _replies_to(self, position: int) -> list[tuple[History, int]]:
+        """Return each way for the opponent to bring about its next turn, with that position."""
+        self.has_lost |= self.graph.result[position] == -self.side
+        if self._moves(position) and self.graph.turn[position] == self.side:
+            return [((), position)]
+        moves = self._moves(position)
+        return [((one, *more), at) for _, one, child in moves for more, at in self._replies(child)]
 
 
 def on_the_mix(disputed: int) -> list[str]:
@@ -118,7 +118,7 @@ def on_the_mix(disputed: int) -> list[str]:
     return [note] if disputed else []
 
 
-def play_by_history(games: Games, answer: Callable[[Sequence[Turn]], Floats]) -> None:
+def play_by_history(games: Histories, answer: Callable[[Sequence[Turn]], Floats]) -> None:
     """For an agent that is told the history, and remembers nothing. It answers a ply at a time."""
     turns = games.first_turns()
     while turns:
@@ -168,11 +168,10 @@ def _fresh_state(interpreter: Interpreter) -> State:
 
 def loses(interpreter: Interpreter, side: int, line: Line) -> bool:
     """Whether the code, from a fresh start, can make each of its moves in a lost game."""
-    board = interpreter.session.board
-    positions = rules.positions_of(board, line)[:, None]
-    legal = rules.legal_squares(board, positions[:, 0])
-
-    plies = range(0 if side == 1 else 1, len(line) + legal[-1].any(), 2)
+    game = interpreter.session.game
+    positions = game.positions_of(line)[:, None]
+    legal, turns = game.legal(positions[:, 0]), game.turns(positions[:, 0])
+    plies = np.flatnonzero(turns[: len(line) + legal[-1].any()] == side).tolist()
 
     def makes_move(ply: int, answer: Any) -> bool:
         chances = interpreter.read(positions[ply], [answer])[0][0]
@@ -242,7 +241,7 @@ def _tries(
 class PlayOut:
     """Every game from a fresh start. The code is forked wherever a call changes its memory."""
 
-    def __init__(self, games: Games, interpreter: Interpreter) -> None:
+    def __init__(self, games: Histories, interpreter: Interpreter) -> None:
         self.games, self._interpreter = games, interpreter
         self.unseen, self.has_drawn = "", False
         self._board = cache(lambda position: games.graph.boards(np.array([position])))
@@ -263,7 +262,7 @@ class PlayOut:
             games.compare(turn, whole)
             self._take_all(games.play(turn, whole), state)
             return
-        whole, plain, share, total = np.zeros(board.size), np.zeros(board.size), 0.0, 0.0
+        whole, plain, share, total = *np.zeros((2, games.graph.game.actions)), 0.0, 0.0
         for step, after in state.outcomes(board, turn.history):
             chances = self._chances(turn.position, step)
             self.has_drawn |= total > 0 and not np.array_equal(chances > 0, whole > 0)
@@ -277,7 +276,7 @@ class PlayOut:
                     after.holder.ask(Callee.remember)
                 self._take_all(following, after)
         games.compare(turn, whole / total)
-        if share == total and not self.unseen and state.form.receives != "openspiel":
+        if share == total and not self.unseen and not state.session.about.sees_history:
             state.answers[turn.position] = whole
         if share:
             self._take_all(games.play(turn, plain, share), state)

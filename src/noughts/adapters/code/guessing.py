@@ -17,13 +17,13 @@ from noughts.adapters.code.formats import Format
 from noughts.adapters.code.session import LostError, Session
 from noughts.adapters.code.trials import Trial, forced_moves
 from noughts.adapters.options import Reading
-from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
+from noughts.adapters.python.forms import FRAMEWORKS, OWN, Form, mark_value
 from noughts.adapters.python.signatures import wrapper
-from noughts.core.oracle import oracle_of
+from noughts.core.game import SEATS
+from noughts.core.minimax import oracle_of
 from noughts.core.sampling import sample_positions
 from noughts.games.lines import rules
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.listing import is_enumerable
+from noughts.games.lines.board import Board
 from noughts.randomness import stream
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
@@ -40,18 +40,20 @@ _SOLVED_AT_ONCE = 12  # squares
 class Guess(NamedTuple):
     form: Form
     format: Format
-    example: tuple[Boards, Any]  # a board, and what it answered
+    example: tuple[Boards, Any] | None  # a board, and what it answered
     rivals: tuple[Form, ...] = ()  # under which it plays about as well, but differently
     plays_well: bool = False
     needs_whole_games: bool = False
 
 
 def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
+    if not isinstance(session.game, Board):  # then there is nothing to guess
+        return Guess(OWN, Format("squares", 0), None, needs_whole_games=reading.stateful)
     try:
         groups = list(candidates.forms(session.about, reading, session.board))
     except InputError as error:
         raise InputError(f"{session.name}: {error}") from None
-    has_long_games = not (is_enumerable(session.board) or reading.stateful or session.about.batch)
+    has_long_games = not (session.board.has_graph or reading.stateful or session.about.batch)
     probes = _probes(session.board, seats) if has_long_games else None
     usual = _first_legal(session, list(dict.fromkeys(chain(*groups))), reading, seats, probes)
     probes = None if usual.reading.stateful else probes
@@ -180,7 +182,7 @@ def _if_different(form: Form, trials: list[Trial], probes: Boards | None) -> Tri
 def _skill(trial: Trial) -> float:
     """Return the share that it finds of the wins and blocks that a random player would miss."""
     boards = trial.boards()
-    legal = rules.legal_squares(trial.board, boards).sum(axis=1)
+    legal = trial.board.legal(boards).sum(axis=1)
     at_random = 1 - forced_moves(trial.board, boards).sum(axis=1) / legal
     if np.count_nonzero(at_random) < _ENOUGH:
         return 0.0
@@ -205,7 +207,7 @@ def _best_of(trials: list[Trial], probes: Boards | None) -> Guess:
     is_clear = any(2 * each[best] + 1 < each[0] for each in (misses, overlooked))
     best = best if is_clear or is_only_skilled else 0
     # A rival must fit in each seat, since a bug in one would excuse anything in the other.
-    by_seat = errs @ (rules.turns(boards)[:, None] == [1, -1])
+    by_seat = errs @ (board.turns(boards)[:, None] == [1, -1])
     fits = (by_seat <= 2 * by_seat[best] + 1e-9).all(axis=1) & (misses <= 2 * misses[best] + 1e-9)
     rivals = [trials[n].form for n in np.argsort(misses, kind="stable") if fits[n] and n != best]
     rivals = [one for one in rivals if _are_rivals(one, trials[best].form)]
@@ -233,7 +235,7 @@ def _sees_whose_marks(trial: Trial) -> bool:
     boards, rng = trial.boards(), np.random.default_rng(0)
     shuffled = boards.copy()
     shuffled[boards != 0] = np.concatenate([rng.permutation(one[one != 0]) for one in boards])
-    is_open = rules.legal_squares(trial.board, shuffled).any(axis=1)
+    is_open = trial.board.legal(shuffled).any(axis=1)
     with closing(Trial(trial.session, trial.form, trial.reading)) as other:
         other.format = trial.format
         return not np.array_equal(other.chances(shuffled[is_open]), trial.chances(boards[is_open]))
@@ -274,7 +276,7 @@ def _probes(board: Board, seats: tuple[str, ...]) -> Boards | None:
     has_floor = boards[:, -board.columns :].all(axis=1)  # which shows the order of the rows
     right, by_kind = np.where(is_win, wins, threats), list[list[int]]()
     for is_kind, seat in product((is_block, is_win), seats):
-        wanted = is_kind & (rules.turns(boards) == SEATS[seat])
+        wanted = is_kind & (board.turns(boards) == SEATS[seat])
         rows = np.flatnonzero(wanted & (has_floor | bool(by_kind or not board.gravity)))
         by_kind.append(rows[np.sort(np.unique(right[rows], return_index=True)[1])].tolist())
     chosen = [row for rows in zip(*by_kind, strict=False) for row in rows][:_PROBES]

@@ -10,7 +10,6 @@ from noughts.adapters.code.session import Session
 from noughts.adapters.options import Reading
 from noughts.adapters.python.forms import Form
 from noughts.adapters.python.replies import Failed
-from noughts.games.lines import rules
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
@@ -53,7 +52,7 @@ class Interpreter:
         places, weights, listed, followed = (list(column) for column in zip(*rows, strict=True))
         each, _ = self.read(boards[places], listed)
         differs = ((each > 0) != (chances[places] > 0)).any(axis=1)
-        legal = rules.legal_squares(self.session.board, boards[places])
+        legal = self.session.game.legal(boards[places])
         forfeits = (each * legal).sum(axis=1) < 0.5
         shares = np.maximum(weights, np.where(forfeits, _RAREST_FORFEIT, 1e-250))
         shares /= np.bincount(places, shares)[places]
@@ -66,7 +65,7 @@ class Interpreter:
     def read(self, boards: Boards, answers: list[Any]) -> tuple[Floats, Floats]:
         """The chances and the ratings, by one answer for each board."""
         session, form, reading = self.session, self.format, self.reading
-        moves = read(answers, form, session.board, boards)
+        moves = read(answers, form, session.game, boards)
         try:
             chances = moves.chances(form, reading)
         except InputError as error:
@@ -75,14 +74,14 @@ class Interpreter:
             if not reading.forfeits or isinstance(answers[place], Failed):
                 problem = moves.problems.get(place, form.illegal)
                 raise session.fault(boards[place], self.form, answers[place], problem)
-        chances = on_squares(chances, form, session.board, boards)
+        chances = on_squares(chances, form, session.game, boards)
         if not form.rates:
             return chances, np.ceil(chances)
         if self._rows < _KEPT:
             self._rated.append(moves)
             self._rows += len(boards)
         ratings = np.where(np.isnan(moves.values), absent_value(reading), moves.values)
-        return chances, on_squares(ratings, form, session.board, boards)
+        return chances, on_squares(ratings, form, session.game, boards)
 
     def variants(self) -> list[Variant]:
         """Other plausible ways to play by the numbers that it has given so far."""

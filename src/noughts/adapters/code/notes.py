@@ -2,15 +2,19 @@
 
 import reprlib
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from noughts.adapters.chances import Variant
 from noughts.adapters.code.games import on_the_mix
 from noughts.adapters.code.guessing import Guess
-from noughts.adapters.code.session import Session, text_of
+from noughts.adapters.code.session import Session
 from noughts.adapters.options import Reading
-from noughts.adapters.python.forms import FRAMEWORKS, Form, mark_value
+from noughts.adapters.python.forms import FRAMEWORKS, OWN, Form, mark_value
 from noughts.adapters.python.replies import Placed
-from noughts.agents.agent import Basis, Doubt, Line
+from noughts.agents.agent import Basis, Doubt
+from noughts.core.game import Game, Line
+from noughts.games.lines.board import Board, columns_of, has_gravity
+from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 from noughts.support.wording import count, listed
 
@@ -33,6 +37,12 @@ _LIST_THEM = (
 )
 
 TOO_LARGE = Doubt("sampled", f"It has too many games to play each from a fresh start. {_DECLARE}")
+ONLY_SOME_GAMES = Doubt(
+    "sampled",
+    "It remembers earlier turns, and this game has too many ways to go to play each from its "
+    "start. Make it go by the position alone.",
+    of_losses_too=True,
+)
 VARIES = Doubt("erratic", f"It doesn't always answer a board in the same way. {_LIST_THEM}")
 BY_CALLER = Doubt(
     "erratic",
@@ -84,10 +94,11 @@ def by_earlier_games(session: Session) -> Doubt:
     )
 
 
-def only_after(games: list[tuple[str, Line]]) -> str:
-    shown = "; ".join(f"as {seat} {' '.join(map(str, line))}" for seat, line in games)
+def only_after(game: Game, games: list[tuple[str, Line]]) -> str:
+    shown = "; ".join(f"as {seat} {game.written(game.named(line))}" for seat, line in games)
+    it = "In squares, it" if isinstance(game, Board) else "It"
     after = f"only after {count(len(games), 'earlier game')} in the same process"
-    return f"it loses the game shown {after}. In squares, it played {shown}." if games else ""
+    return f"it loses the game shown {after}. {it} played {shown}." if games else ""
 
 
 def fails_when(circumstance: str, error: InputError) -> Doubt:
@@ -123,7 +134,7 @@ def caveats(session: Session, guess: Guess, only_number: float | None) -> Iterat
 
 
 def read_as(session: Session, guess: Guess, reading: Reading) -> str:
-    about, unit = session.about, "column" if session.board.gravity else "square"
+    about, unit = session.about, "column" if has_gravity(session.game) else "square"
     kind = f"a {about.kind}" + (f", by its method {about.method}," if about.method else "")
     counted = f"counted from {guess.format.count_from}"
     best = "best" if reading.value_ties == "all" else f"{reading.value_ties} of the best"
@@ -133,7 +144,9 @@ def read_as(session: Session, guess: Guess, reading: Reading) -> str:
         "squares": f"{unit}s, {counted}",
         "row-column": f"a row and a column, {counted}",
     }[guess.format.answers]
-    if isinstance(guess.example[1], Placed):
+    if guess.example is None:
+        returns = "a move, or several of which it may play any"
+    elif isinstance(guess.example[1], Placed):
         returns = "it with one more mark"
     text = f"Read as {kind} that gets {_gets(guess.form)} and returns {returns}."
     if about.kind == "class":
@@ -145,17 +158,16 @@ def read_as(session: Session, guess: Guess, reading: Reading) -> str:
     return " ".join([text, *about.notes])
 
 
-def one_call(session: Session, guess: Guess, squares: list[int]) -> str:
+def one_call(session: Session, form: Form, one: Boards, answer: Any, squares: list[int]) -> str:
     """`squares` are those that its answer was taken to mean."""
-    (one, answer), board = guess.example, session.board
-    short = reprlib.Repr()
+    board, short = session.board, reprlib.Repr()
     short.maxlist = short.maxdict = 9
     did = (
         "marked that" if isinstance(answer, Placed) else f"returned {short.repr(_rounded(answer))}"
     )
-    moves = listed(board.columns_of(squares) or squares or ["none"], "or")
+    moves = listed(columns_of(board, squares) or squares or ["none"], "or")
     return (
-        f"For example, on {text_of(one)} it got {session.given(one, guess.form)}, and {did}: "
+        f"For example, on {board.text(one)} it got {session.given(one, form)}, and {did}: "
         f"{'column' if board.gravity else 'square'} {moves}, counting from 1."
     )
 
@@ -169,8 +181,8 @@ def _rounded(answer: object) -> object:
 def _gets(form: Form) -> str:
     if form.receives in FRAMEWORKS:
         return FRAMEWORKS[form.receives]
-    if form == Form():
-        return "the board as text"
+    if form in (Form(), OWN):
+        return "a position" if form == OWN else "the board as text"
     shape = f"planes for {listed(form.planes)}" if form.planes else _SHAPES[form.receives]
     if not form.planes and (form.marks[0] != "X" or form.view == "mover"):
         whose = "the mover" if form.view == "mover" else "the first player"

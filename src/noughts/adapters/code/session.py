@@ -13,13 +13,14 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 from noughts.adapters.python import forms
 from noughts.adapters.python.callee import Callee, Question
-from noughts.adapters.python.forms import Form, Size
+from noughts.adapters.python.forms import OWN, Form, Size
 from noughts.adapters.python.replies import Failed
 from noughts.adapters.python.target import About
 from noughts.agents.agent import MoveError
-from noughts.games.lines import rules
+from noughts.core.game import Game
 from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_enumerable
+from noughts.games.own.game import OwnGame, numbers_of
+from noughts.games.own.rules import Route
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
@@ -70,23 +71,22 @@ class Unforked:
 Copy: TypeAlias = Worker | Unforked
 
 
-def size_of(board: Board) -> Size:
-    return Size(board.rows, board.columns, board.line, board.gravity)
-
-
-def text_of(one: Boards) -> str:
-    return "".join(".XO"[cell] for cell in one.tolist())
+def size_of(game: Game) -> Size:
+    """Code gets the layers of a board one under another."""
+    if not isinstance(game, Board):
+        return Size(0, 0, 0, False)
+    return Size(game.layers * game.rows, game.columns, game.line, game.gravity)
 
 
 class Session:
     def __init__(
-        self, name: str, board: Board, loaded: Copy, about: About, reopen: Callable[[int], Worker]
+        self, name: str, game: Game, loaded: Copy, about: About, reopen: Callable[[int], Worker]
     ) -> None:
         """`loaded` is never called itself, so each copy of it starts from the same state.
 
         `reopen` loads the code again in a new process, with the hash seed that it is given.
         """
-        self.name, self.board, self.about, self._reopen = name, board, about, reopen
+        self.name, self.game, self.about, self._reopen = name, game, about, reopen
         self._process = loaded
         self._loaded = (
             Unforked(loaded) if isinstance(loaded, Worker) and not about.can_fork else loaded
@@ -97,12 +97,18 @@ class Session:
         self._seeds, self.draws_unseen = count(1000), False
         self.with_values = False  # see `Question`
 
+    @property
+    def board(self) -> Board:
+        """Its game, for what is done only on a board."""
+        assert isinstance(self.game, Board)
+        return self.game
+
     def reopened(self, hash_seed: int) -> "Session":
         return self.after(self._reopen(hash_seed))
 
     def after(self, state: Copy) -> "Session":
         """Return a session whose fresh starts are copies of that state."""
-        other = Session(self.name, self.board, state, self.about, self._reopen)
+        other = Session(self.name, self.game, state, self.about, self._reopen)
         other.changes = self.changes
         return other
 
@@ -138,9 +144,13 @@ class Session:
         seconds: float = 0,
     ) -> Result:
         """Call a method of `Callee` with a question about some boards."""
-        question = Question(
-            form, boards, rules.legal_squares(self.board, boards), histories, self.with_values
-        )
+        game, routes = self.game, list[Route]()
+        if isinstance(game, OwnGame) and histories and self.about.sees_history:
+            routes = [tuple(game.named([action + 1 for action in one])) for one in histories]
+        elif isinstance(game, OwnGame):
+            routes = game.routes(boards)
+        facts = game.legal(boards), game.turns(boards)
+        question = Question(form, boards, *facts, routes, histories, self.with_values)
         try:
             return copy.ask(method, question, *arguments, seconds=seconds)
         except StoppedError as stop:
@@ -150,8 +160,8 @@ class Session:
             if self.about.kind == "program":
                 advice += " A program must answer each line at once, and flush its output."
             error = LostError(
-                f"{self.name} {stop.what} on the board {text_of(one)!r}{batch}. {advice}"
-                + ("" if form == Form() else f" {self._what_it_got(one, form)}")
+                f"{self.name} {stop.what} {self._where(one)}{batch}. {advice}"
+                + ("" if form in (Form(), OWN) else f" {self._what_it_got(one, form)}")
             )
             error.position = one
             raise error from None
@@ -160,7 +170,7 @@ class Session:
         self, one: Boards, form: Form, answer: Any, problem: str, more: str = ""
     ) -> InputError:
         """The error for an answer that is an exception, or no legal move."""
-        where, cause = f"on the board {text_of(one)!r}", None
+        where, cause = self._where(one), None
         if isinstance(answer, Failed):
             what = f"{answer.what} {where}."
             what += self._loaded.last_words() if self.about.kind == "program" else ""
@@ -170,7 +180,9 @@ class Session:
             what = f"returned {reprlib.repr(answer)} {where}, which {problem}."
             if not more:
                 what += f" {FORFEIT_IT}"
-        if self.about.kind == "program" or not is_enumerable(self.board):
+        if self.about.kind == "program" or not (
+            self.game.has_graph and isinstance(self.game, Board)
+        ):
             what += " If it remembers earlier turns, add --stateful."
         error = MoveError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())
         error.__cause__, error.position = cause, one
@@ -184,11 +196,20 @@ class Session:
         text = re.sub(r"\n\s*", " ", repr(shaped))
         text = text if len(text) < 400 else f"{text[:400]}…"
         if "mark" in self.about.roles.values() and form.receives not in forms.FRAMEWORKS:
-            mark, _ = forms.own_marks(form, int(rules.turns(one[None])[0]))
+            mark, _ = forms.own_marks(form, int(self.game.turns(one[None])[0]))
             text += f" and the mark to move, {mark!r}"
         return text
 
+    def _where(self, one: Boards) -> str:
+        text = self.game.text(one)
+        return (
+            f"on the board {text!r}" if isinstance(self.game, Board) else f"after the moves {text}"
+        )
+
     def _what_it_got(self, one: Boards, form: Form) -> str:
+        if isinstance(self.game, OwnGame):
+            legal = self.game.written(self.game.names(numbers_of(one[None]).item())[:20])
+            return f"It must return a move as `moves` gives it, or a list of them: {legal}."
         if self.about.kind == "program":
             return "It must write one line for each board: its move, counted from 1."
         options = "--receives and --marks change that, and --seat skips a seat"

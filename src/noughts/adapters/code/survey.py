@@ -13,8 +13,6 @@ from noughts.adapters.python.callee import Callee, Reply
 from noughts.adapters.python.draws import SPARE_RUNS
 from noughts.agents.agent import Basis
 from noughts.agents.walk import SLOW_SECONDS
-from noughts.games.lines import rules
-from noughts.games.lines.listing import is_enumerable
 from noughts.support.arrays import Boards, Floats
 
 SAMPLES = 64  # calls for a board where it draws unseen, or where its answer has varied
@@ -52,7 +50,7 @@ class Survey:
         self.session, self.form = interpreter.session, interpreter.form
         about = self.session.about
         is_python = about.kind not in ("program", "network") and about.can_fork
-        self.is_strict = is_strict and is_python and is_enumerable(self.session.board)
+        self.is_strict = is_strict and is_python and self.session.game.has_graph
         self.unseen = ""  # what its answers depend on that isn't followed
         self.unexplained = False  # whether a board's moves vary through no draw that was followed
         self.goes_by_history = False  # whether they vary with the order of the earlier moves
@@ -196,7 +194,7 @@ class Survey:
             for place, answer in zip(places, answers, strict=True):
                 if answer != first[place] and answer not in seen.setdefault(place, []):
                     seen[place].append(answer)
-                    free = rules.legal_squares(self.session.board, boards[[place]]).sum()
+                    free = self.session.game.legal(boards[[place]]).sum()
                     has_all = type(answer) is int and len(seen[place]) + 1 >= free
                     calls[place] = 0 if has_all else SAMPLES
         return seen

@@ -5,28 +5,30 @@ from contextlib import suppress
 
 import numpy as np
 
-from noughts.adapters.code.games import Games, PlayOut, Turn, loses, play_by_history
+from noughts.adapters.code.games import Histories, PlayOut, Turn, loses, play_by_history
+from noughts.adapters.code.notes import ONLY_SOME_GAMES
 from noughts.adapters.code.survey import RemembersError, Survey
 from noughts.adapters.python.draws import TOO_MANY
 from noughts.agents.agent import UNREPEATED, Basis, TableAgent
 from noughts.agents.walk import walk
-from noughts.games.lines import rules
-from noughts.judging.proof import shortest_loss
+from noughts.core.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 
 # Turns of one seat. A perfect player that takes every tie has 35,578 in both seats of 3×3.
 _MOST_HISTORIES = 400_000  # where no fork is needed
 _MOST_TURNS = 100_000  # where each may need one
+_LONGEST_PLAYED_OUT = 100  # plies, each of which may hold a fork and a few calls
 _FEW_TURNS = 2_000  # where playing them out can no longer give a proof
 
 
 def fill_seat(table: TableAgent, survey: Survey, needs_whole_games: bool) -> tuple[Basis, int]:
     """Returns the basis, and the number of boards on which the order of earlier moves counts."""
-    about = survey.session.about
+    about, is_declared = survey.session.about, survey.interpreter.reading.deterministic
+    can_play_out = not table.graph.has_cycles and table.game.most_plies <= _LONGEST_PLAYED_OUT
     if survey.is_strict and not needs_whole_games:
         try:  # if no call changes its memory, each answer is the one that any game would get
-            if about.kind == "policy":
+            if about.kind == "policy" or (about.sees_history and not is_declared):
                 return _filled(table, survey, _by_history(table, survey))
             fill_by_board(table, survey)
             is_safe = shortest_loss(table.graph, table.policy, survey.side) is None
@@ -36,12 +38,18 @@ def fill_seat(table: TableAgent, survey: Survey, needs_whole_games: bool) -> tup
             if "memo" not in survey.session.changes or _unplayed_basis(table, survey) != UNREPEATED:
                 return survey.basis(is_played_out=True), 0
             survey.session.note({"lasting": "a memo that changes its answers"})
+            if not can_play_out:
+                return UNREPEATED, 0
             _clear(table, survey)
             return _filled(table, survey, _play_out(table, survey))
         except RemembersError:
             survey.relax()
+    if needs_whole_games and not can_play_out:
+        with suppress(InputError):
+            fill_by_board(table, survey)
+        return ONLY_SOME_GAMES, 0
     if (
-        not about.can_fork
+        not (about.can_fork and can_play_out)
         or about.kind == "network"
         or (about.kind == "program" and not needs_whole_games)
     ):
@@ -94,16 +102,19 @@ def _count_turns(table: TableAgent, side: int) -> float:
     """In all the games that it can play."""
     graph, positions, paths, turns = table.graph, np.zeros(1, dtype=np.int64), np.ones(1), 0.0
     while len(moves := graph.moves_of(positions)):
-        is_its_turn = graph.turn[positions[0]] == side
-        turns += paths[graph.playable[positions]].sum() if is_its_turn else 0
-        played = table.policy[moves] > 0 if is_its_turn else slice(None)
-        paths = np.repeat(paths, graph.first[positions + 1] - graph.first[positions])[played]
+        counts, its_turn = (
+            graph.first[positions + 1] - graph.first[positions],
+            graph.turn[positions] == side,
+        )
+        turns += paths[its_turn & (counts > 0)].sum()
+        played = (table.policy[moves] > 0) | ~its_turn.repeat(counts)
+        paths = paths.repeat(counts)[played]
         positions, places = np.unique(graph.child[moves[played]], return_inverse=True)
         paths = np.bincount(places, paths).astype(np.float64)
     return turns
 
 
-def _filled(table: TableAgent, survey: Survey, games: Games) -> tuple[Basis, int]:
+def _filled(table: TableAgent, survey: Survey, games: Histories) -> tuple[Basis, int]:
     games.fill(table)
     survey.goes_by_history = bool(games.disputed)
     return survey.basis(games.is_complete), len(games.disputed)
@@ -115,7 +126,7 @@ def fill_by_board(table: TableAgent, survey: Survey) -> None:
 
     def answer(boards: Boards) -> Floats:
         response, positions = survey.respond(boards), graph.locate(boards)
-        legal = rules.legal_squares(table.board, boards)
+        legal = table.game.legal(boards)
         table.ratings[graph.moves_of(positions)] = response.ratings[legal]
         tried = (response.chances > 0) & ~legal
         for place in np.flatnonzero(tried.any(axis=1)).tolist():
@@ -126,19 +137,19 @@ def fill_by_board(table: TableAgent, survey: Survey) -> None:
     table.illegal_moves.update(illegal_moves)
 
 
-def _by_history(table: TableAgent, survey: Survey) -> Games:
+def _by_history(table: TableAgent, survey: Survey) -> Histories:
     def answer(turns: Sequence[Turn]) -> Floats:
         boards = table.graph.boards(np.array([turn.position for turn in turns]))
         return survey.respond(boards, [turn.history for turn in turns]).chances
 
-    games = Games(table.graph, survey.side, _MOST_HISTORIES, _MOST_HISTORIES)
+    games = Histories(table.graph, survey.side, _MOST_HISTORIES, _MOST_HISTORIES)
     play_by_history(games, answer)
     return games
 
 
-def _play_out(table: TableAgent, survey: Survey) -> Games:
+def _play_out(table: TableAgent, survey: Survey) -> Histories:
     most = _MOST_TURNS if _may_be_proved(survey) else _FEW_TURNS
-    play_out = PlayOut(Games(table.graph, survey.side, most, _FEW_TURNS), survey.interpreter)
+    play_out = PlayOut(Histories(table.graph, survey.side, most, _FEW_TURNS), survey.interpreter)
     play_out.run()
     survey.unseen = survey.unseen or play_out.unseen
     survey.unexplained |= play_out.has_drawn and bool(survey.unseen)

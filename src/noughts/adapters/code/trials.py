@@ -24,7 +24,7 @@ _HOPELESS = 0.6  # the share of faults, under every format, at which a trial giv
 
 def forced_moves(board: Board, boards: Boards) -> Bools:
     """Return per board and square: a win at once, or else a block, or else any legal move."""
-    forced = legal = rules.legal_squares(board, boards)
+    forced = legal = board.legal(boards)
     for liked in reversed(tactics(board, *rules.to_masks(boards))):
         better = legal & rules.unpack(board, liked)
         forced = np.where(better.any(axis=1, keepdims=True), better, forced)
@@ -50,8 +50,8 @@ class Trial:
     def play(self, seats: tuple[str, ...]) -> None:
         """Play a random opponent by the likeliest format, until the answers favour no other."""
         empty = np.zeros((1, self.board.squares), dtype=np.int8)
-        squares = np.flatnonzero(rules.legal_squares(self.board, empty))
-        replies = rules.after(empty.repeat(len(squares), axis=0), squares)
+        squares = np.flatnonzero(self.board.legal(empty))
+        replies = self.board.after(empty.repeat(len(squares), axis=0), squares)
         openings, played = [empty if seat == "X" else replies for seat in seats], set()
         self.fit(np.concatenate(openings))
         games = _GAMES_IN_BATCHES if self.session.about.batch else _GAMES
@@ -79,7 +79,7 @@ class Trial:
         form = form or self.format
         moves = read(self.answers_to(boards), form, self.board, boards)
         found = on_squares(self._chances(moves, form), form, self.board, boards)
-        return found * rules.legal_squares(self.board, boards)
+        return found * self.board.legal(boards)
 
     def missed(self, form: Format | None = None) -> Floats:
         """Return per board so far the chance that it overlooks a win or a block."""
@@ -132,10 +132,10 @@ class Trial:
         while len(boards) and not self._is_hopeless():
             before, played = boards, self.chances(boards) > 0
             for liked in (played, False):
-                legal = rules.legal_squares(self.board, boards)
+                legal = self.board.legal(boards)
                 squares = (legal * (1 + liked + rng.random(legal.shape))).argmax(axis=1)
-                boards = rules.after(boards, squares)
-                going = rules.legal_squares(self.board, boards).any(axis=1)
+                boards = self.board.after(boards, squares)
+                going = self.board.legal(boards).any(axis=1)
                 before, boards = before[going], boards[going]
             for one, last in zip(boards, before, strict=True):
                 self.earlier.setdefault(

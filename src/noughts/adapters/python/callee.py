@@ -14,10 +14,11 @@ import numpy as np
 from noughts.adapters.python import forms, generators, held
 from noughts.adapters.python.draws import Outcomes, Script, Uniform, draws
 from noughts.adapters.python.forms import Form, Size
-from noughts.adapters.python.replies import MOST_ITEMS, Failed, NotAnInt, as_data, placed
+from noughts.adapters.python.replies import MOST_ITEMS, Chosen, Failed, NotAnInt, as_data, placed
 from noughts.adapters.python.target import About, Target
 from noughts.adapters.python.watch import Watch
-from noughts.support.arrays import Boards, Bools
+from noughts.games.own.rules import Route, shown
+from noughts.support.arrays import Boards, Bools, Ints
 from noughts.worker import child
 from noughts.worker.failures import AgentError, failure, is_library
 
@@ -27,15 +28,17 @@ class Question(NamedTuple):
 
     form: Form
     boards: Boards
-    legal: Bools  # per board and square
+    legal: Bools  # per board and action
+    turns: Ints
+    routes: Sequence[Route]  # per position of a user's own game
     histories: Sequence[tuple[int, ...]] | None = None  # per board: the squares played, if known
     with_values: bool = False  # whether a batch's value head is wanted, beside its policy
     first: int = 0  # the place of its first board in the whole request
 
     def part(self, start: int, stop: int) -> "Question":
-        boards, legal = self.boards[start:stop], self.legal[start:stop]
+        columns = (column[start:stop] for column in self[1:5])
         histories = self.histories and self.histories[start:stop]
-        return Question(self.form, boards, legal, histories, self.with_values, self.first + start)
+        return Question(self.form, *columns, histories, self.with_values, self.first + start)  # type: ignore[arg-type, call-arg]
 
     def only(self, place: int) -> "Question":
         return self.part(place, place + 1)
@@ -61,6 +64,7 @@ class Callee:
     def __init__(self, target: Target, about: About, size: Size, watch: Watch | None) -> None:
         """Without a `watch`, neither its draws nor its memory are followed."""
         self.target, self.about, self.size, self._watch = target, about, size, watch
+        self.rules = target.rules
         self._players: dict[tuple[Form, int], Callable[..., Any]] = {}
         self._is_remembered = self._is_called_by_a_loop = False
         self._last_board: Any = None
@@ -111,7 +115,7 @@ class Callee:
         if self._extreme:
             answers = [self._with_extremes(question.only(n)) for n in range(len(question.boards))]
             return Reply(answers, {}, self._changes(in_full=False))
-        sides = forms.sides(question.boards)
+        sides = question.turns
         ends = [0, *(np.flatnonzero(sides[1:] != sides[:-1]) + 1).tolist(), len(sides)]
         answers = [one for part in pairwise(ends) for one in self._once(question.part(*part))]
         return Reply(answers, {}, self._changes(in_full=False))
@@ -167,7 +171,7 @@ class Callee:
     def _fresh_arguments(self, question: Question) -> Callable[[], Sequence[Any]]:
         """Return a quick way to get new arguments for one board, since a call may alter them."""
         is_plain = {"given", "configuration"}.isdisjoint(self.about.roles.values())
-        if question.form.receives in forms.FRAMEWORKS or not is_plain:
+        if question.form.receives in forms.FRAMEWORKS or self.rules or not is_plain:
             return lambda: next(self._arguments(question))
         return partial(pickle.loads, pickle.dumps(next(self._arguments(question))))
 
@@ -187,7 +191,7 @@ class Callee:
 
     def _caller(self, question: Question) -> Callable[[int, Sequence[Any]], Any]:
         form, progress = question.form, child.progress
-        function = self._player(form, int(forms.sides(question.boards[:1])[0]))
+        function = self._player(form, int(question.turns[0]))
         function = function if form.receives == "kaggle" else self.target.by_position(function)
         if self.about.shared and forms.mark_value(form.marks[2]) == self.about.shared.blank:
             function = partial(self._call_with_global_board, function, question)
@@ -207,7 +211,11 @@ class Callee:
                     self._last_board = forms.overwritten(self._last_board, arguments[at])
                     arguments[at] = self._last_board
                 answer = function(*arguments)
-                if type(answer) is not int or abs(answer) > MOST_ITEMS:
+                if self.rules:
+                    answer = Chosen(
+                        self.rules.actions_of(answer, question.routes[place]), shown(answer)
+                    )
+                elif type(answer) is not int or abs(answer) > MOST_ITEMS:
                     answer = self._as_data(answer, arguments[at:], question.only(place))
             except BaseException as error:
                 answer = _failed(error)
@@ -247,7 +255,7 @@ class Callee:
             return function(*arguments)
 
     def _call_with_batch(self, question: Question) -> list[Any]:
-        count, side = len(question.boards), int(forms.sides(question.boards[:1])[0])
+        count, side = len(question.boards), int(question.turns[0])
         function = self.target.by_position(self._player(question.form, side))
         draws.seeded.clear()
         try:
@@ -276,10 +284,12 @@ class Callee:
 
     def _columns(self, question: Question) -> list[Any]:
         """For each parameter, what it gets for each board."""
-        (form, boards, legal, histories, *_), size = question, self.size
+        (form, boards, legal, _, routes, histories, *_), size = question, self.size
         if form.receives == "openspiel":
             return [boards, histories or repeat(None)]
-        given = forms.shaped(boards, form, size)
+        given = (
+            list(map(self.rules.handed, routes)) if self.rules else forms.shaped(boards, form, size)
+        )
         if form.receives == "kaggle":  # it passes as many arguments as a function has
             return [given, (forms.configuration(size) for _ in given)][: self.about.positional]
         if form.receives == "pettingzoo":
@@ -288,7 +298,7 @@ class Callee:
             given = [{"observation": planes, "action_mask": mask} for planes, mask in pairs]
         if self.about.batch and isinstance(given, np.ndarray) and given.dtype.kind == "i":
             given = given.astype(np.float32)
-        mine, theirs = forms.own_marks(form, int(forms.sides(boards[:1])[0]))
+        mine, theirs = forms.own_marks(form, int(question.turns[0]))
 
         def each(value: Any) -> Iterable[Any]:
             return np.full(len(boards), value) if self.about.batch else repeat(value)
@@ -298,7 +308,11 @@ class Callee:
             "mark": lambda: each(mine),
             "theirs": lambda: each(theirs),
             "configuration": lambda: each(forms.configuration(size)),
-            "moves": lambda: forms.listed_moves(legal, form, size),
+            "moves": lambda: (
+                [list(self.rules.facts(self.rules.at(one)).moves) for one in routes]
+                if self.rules
+                else forms.listed_moves(legal, form, size)
+            ),
             "mask": lambda: forms.in_its_order(legal, form, size),
         }
         return [

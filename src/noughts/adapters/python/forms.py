@@ -46,6 +46,7 @@ class Form(NamedTuple):
         return " ".join(words)
 
 
+OWN = Form("position")  # of a user's own game, which needs no form
 KAGGLE = Form("kaggle", ("1", "2", "0"))
 FRAMEWORKS = {
     "kaggle": "Kaggle's observation",

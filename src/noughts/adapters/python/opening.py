@@ -25,6 +25,9 @@ from noughts.adapters.python.draws import draws
 from noughts.adapters.python.forms import Size
 from noughts.adapters.python.reach import Reach
 from noughts.adapters.python.target import About, Target
+from noughts.games.own.openspiel import OpenSpielGame
+from noughts.games.own.rules import Rules
+from noughts.games.own.source import METHODS, Source
 from noughts.support.errors import InputError, unknown
 from noughts.worker import child, reads
 from noughts.worker.failures import NoKeyboard, failure, is_library
@@ -47,6 +50,7 @@ class Call(NamedTuple):
     batch: bool
     args: dict[str, Any]
     receives: str | None
+    game: Source | None  # if it is the user's own
 
 
 def is_code(found: Any) -> bool:
@@ -75,14 +79,22 @@ def describe(resident: Any) -> About | None:
 
 
 def _examined(call: Call, found: Any, method: str | None, reach: Reach, place: str) -> Callee:
-    if openspiel.is_policy(found):
+    if openspiel.is_policy(found) and not call.game:
         player = openspiel.Player(call.name, found, call.size)
         reach.add([found], ["action_probabilities"])
-        about = About("policy", place, roles={"board": "board"}, options=player.options)
+        about = About(
+            "policy", place, roles={"board": "board"}, options=player.options, sees_history=True
+        )
         return Callee(Target(call.name, player, None, {}), about, call.size, None)
-    target = Target(call.name, found, method, call.args)
+    target = Target(call.name, found, method, call.args, call.game and Rules(call.game))
     reach.add([found, call.args], filter(None, [target.method]))
     about = About("function", place, batch=call.batch)
+    if target.rules and isinstance(target.rules.game, OpenSpielGame):
+        about.sees_history = True
+    elif target.rules:  # its positions bring their own classes, and perhaps sets
+        rules = Reach().add([target.rules.game], METHODS)
+        reach.add(one for one in rules.classes() if not isinstance(target.rules.game, one))
+        reach.set_place = reach.set_place or rules.set_place or rules.unknown
     return Callee(target, target.described(about, reach, call.size, call.receives), call.size, None)
 
 
@@ -127,10 +139,11 @@ def packed(callee: Callee) -> bytes:
         ):
             cloudpickle.register_pickle_by_value(module)
     try:
+        found = callee.target.found.policy if callee.about.kind == "policy" else callee.target.found
+        is_ours = not callee.rules or isinstance(callee.rules.game, OpenSpielGame)
+        # The two go together, so that they share the classes of the positions.
         Packer(file := io.BytesIO()).dump(
-            getattr(callee.target.found, "policy", None)
-            if callee.about.kind == "policy"
-            else callee.target.found
+            (found, None if is_ours else callee.rules and callee.rules.game)
         )
     except Exception as error:
         raise InputError(
@@ -145,7 +158,8 @@ def _cached(function: Any, settings: dict[str, Any]) -> Any:
 
 def open_packed(call: Call, data: bytes, path: list[str]) -> Callee:
     sys.path += path
-    found = pickle.loads(data)  # from our own parent, and never from a file
+    found, game = pickle.loads(data)  # from our own parent, and never from a file
+    call = call if game is None else call._replace(game=Source(type(game).__name__, None, game))
     return watch_object(call, found, open_object(call, found)[1])
 
 
@@ -154,6 +168,8 @@ def open_file(call: Call, file: Path, member: str, data: str) -> Any:
     path, script = str(Path(data).absolute()), SourceFile(file)  # the script may change folders
     watch.install()
     draws.is_loading = True
+    if call.game and call.game.file != script.file:
+        call.game.take_over()
     module = script.run_as_program()
     chosen = member or _kaggles_choice(script, module)
     found, method = reader, _ = _member(script, module, chosen)

@@ -101,6 +101,14 @@ class Reach:
             self._follow(*self._loading.pop())
             self._drain()
 
+    def classes(self) -> list[type]:
+        """Return the user's own that were reached."""
+        return [
+            one
+            for one in self._seen.values()
+            if isinstance(one, type) and _is_users(one.__module__)
+        ]
+
     def shown(self, lead: Lead) -> str:
         place = self.places.get(lead.name, lead.place)
         return f"`{lead.name}` ({place})" if place else f"`{lead.name}`"

@@ -37,6 +37,17 @@ class Placed:
 
 
 @dataclass(frozen=True)
+class Chosen:
+    """The answer in a user's own game, as actions. It has none if any of its moves is illegal."""
+
+    actions: tuple[int, ...]
+    shown: str = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"{self.actions}" if self.actions else self.shown
+
+
+@dataclass(frozen=True)
 class NotAnInt:
     """An answer that Kaggle would take for a forfeit."""
 

@@ -9,8 +9,11 @@ from typing import Any
 from noughts.adapters.python import forms, held, signatures
 from noughts.adapters.python.forms import Form, Size
 from noughts.adapters.python.reach import Reach
+from noughts.games.own.rules import Rules
 from noughts.support.errors import InputError, unknown
 from noughts.worker.failures import failure
+
+_OWN_WRAPPER = "Wrap it in a function that takes a position and returns a move."
 
 
 @dataclass
@@ -25,6 +28,7 @@ class About:
     is_for_kaggle: bool = False  # whether only that explains its parameters
     batch: bool = False
     is_told_its_mark: bool = False
+    sees_history: bool = False  # whether what it is given shows the order of the moves so far
     shared: held.Held | None = None  # a global board that it reads
     unseen: str = ""  # what all its answers may depend on, if we can't follow that
     can_fork: bool = True
@@ -41,7 +45,16 @@ class About:
 class Target:
     """A function; or a class or an object, with the method that chooses its move."""
 
-    def __init__(self, name: str, found: Any, method: str | None, args: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        name: str,
+        found: Any,
+        method: str | None,
+        args: Mapping[str, Any],
+        rules: Rules | None = None,
+    ) -> None:
+        """`rules` are those of the user's own game, if it plays one."""
+        self.rules = rules
         self.name, self.found, self.method, self.args = name, found, method, args
         self.is_class = isinstance(found, type)
         if not method and (self.is_class or not callable(found)):
@@ -67,7 +80,9 @@ class Target:
             problem = unknown("parameter", name, [one.name for one in every])
             raise InputError(f"--arg for {self.name}: {problem}")
         read = reach.words["global"] - reach.words["assignment"]
-        about.shared = None if about.batch else held.shared_board(self.function, read, size)
+        about.shared = (
+            None if about.batch or self.rules else held.shared_board(self.function, read, size)
+        )
         about.roles = signatures.roles(self._own, self.args, about.shared is not None)
         about.method, self._positional = self.method, [*about.roles]
         self._keywords = signatures.keyword_roles(self._own, about.roles, self.args)
@@ -79,21 +94,31 @@ class Target:
         )
         words = about.texts | reach.words["attribute"]
         is_like_kaggles = receives == "kaggle" or {"board", "columns"} <= words
-        if list(about.roles.values()) == ["board", "unknown"] and is_like_kaggles:
+        if (
+            list(about.roles.values()) == ["board", "unknown"]
+            and is_like_kaggles
+            and not self.rules
+        ):
             about.roles[self._positional[1]], about.is_for_kaggle = "configuration", True
         about.roles |= self._keywords
         told = signatures.constructor_roles(self.found, signatures.MARKS) if self.is_class else {}
         about.is_told_its_mark = "mark" in (*about.roles.values(), *told.values())
+        wrapper = _OWN_WRAPPER if self.rules else signatures.wrapper(about.place)
         if "board" not in about.roles.values():
-            raise InputError(f"{self.name} takes no board. {signatures.wrapper(about.place)}")
+            raise InputError(
+                f"{self.name} takes no {'position' if self.rules else 'board'}. {wrapper}"
+            )
         needed = [*about.roles.items(), *told.items()]
         if missing := [
-            name for name, role in needed if role == "unknown" and name not in self.args
+            name
+            for name, role in needed
+            if (role == "unknown" or (role == "configuration" and self.rules))
+            and name not in self.args
         ]:
             raise InputError(
                 f"{self.name} needs a value for `{missing[0]}`, and noughts doesn't guess. Add "
                 f"`{' '.join(f'--arg {name}=VALUE' for name in missing)}`. Or, if that depends "
-                f"on the position: {signatures.wrapper(about.place)}"
+                f"on the position: {wrapper}"
             )
         return about
 

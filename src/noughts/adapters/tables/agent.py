@@ -19,6 +19,7 @@ from noughts.adapters.tables.shapes import find_table
 from noughts.adapters.tables.sources import way_out
 from noughts.agents.agent import TableAgent
 from noughts.core.graph import Graph
+from noughts.games.lines.board import board_of
 from noughts.support.errors import InputError
 from noughts.support.wording import count, listed
 
@@ -70,13 +71,13 @@ def _agent(name: str, table: Candidate, rivals: list[Candidate]) -> TableAgent:
 
 
 def _read(data: Any, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
-    keys = Keys(graph.board, reading, most_items(graph))
+    keys = Keys(board_of(graph), reading, most_items(graph))
     listing = find_table(data, keys)
     if listing is None:
         if not reading.base3:
             _suggest_base3(data, graph, reading)
         raise OddLayoutError(
-            f"is not a table of boards with {graph.board.squares} squares. It starts "
+            f"is not a table of boards with {board_of(graph).squares} squares. It starts "
             f"{shown(data)}. Add --board for another size, or --marks for other marks. A "
             "network's weights need a function that plays by them."
         )
@@ -105,12 +106,12 @@ def _layout(table: Candidate) -> str:
     if entries.of_positions:
         held = "a value per position, playing the move that leads to the best"
     elif entries.in_order:
-        by_column = in_columns(entries, table.graph.board)
+        by_column = in_columns(entries, board_of(table.graph))
         held = "a value per column" if by_column else "a value per square, row by row"
     else:
         held = "a value per move" if entries.answers == "values" else "chosen moves"
         unit = "rows and columns" if len(entries.moves[0]) == 2 else "squares"
-        unit = "columns" if in_columns(entries, table.graph.board) else unit
+        unit = "columns" if in_columns(entries, board_of(table.graph)) else unit
         held += f", with {unit} counted from {count_from}"
     whose = "the player to move" if view == "mover" else "the first player"
     renamed = ", who is called X here" if view == "absolute" and marks[0] != "X" else ""

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from noughts.adapters.chances import chosen_seats
-from noughts.adapters.code.games import Games, Turn, on_the_mix, play_by_history
+from noughts.adapters.code.games import Histories, Turn, on_the_mix, play_by_history
 from noughts.adapters.openspiel import chances_of
 from noughts.adapters.options import Reading
-from noughts.agents.agent import TableAgent, uniform_policy
+from noughts.agents.agent import TableAgent
+from noughts.core.game import SEATS
 from noughts.core.graph import Graph
-from noughts.games.lines.board import SEATS
+from noughts.core.policy import uniform_policy
+from noughts.games.lines.board import STANDARD
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
 from noughts.worker.failures import failure
@@ -22,7 +24,7 @@ _FIRST_TURNS = {"X": "", "O": "0"}  # a history that a policy for each seat must
 def history_agent(
     name: str, table: Mapping[str, Any], graph: Graph, reading: Reading
 ) -> TableAgent:
-    if not graph.board.is_standard:
+    if graph.game != STANDARD:
         raise InputError(f"{name} plays OpenSpiel's 3×3 game. Leave out --board.")
 
     def answer(turns: Sequence[Turn]) -> Floats:
@@ -32,7 +34,7 @@ def history_agent(
     policy, known = uniform_policy(graph), np.zeros(len(graph.code), dtype=np.bool_)
     agent, disputed = TableAgent(name, graph, policy.copy(), policy, known, seats), 0
     for seat in seats:
-        games = Games(graph, SEATS[seat], len(table), len(table))
+        games = Histories(graph, SEATS[seat], len(table), len(table))
         play_by_history(games, answer)
         games.fill(agent)
         disputed += len(games.disputed)

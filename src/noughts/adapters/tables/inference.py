@@ -25,7 +25,7 @@ from noughts.adapters.tables.refusals import OddLayoutError
 from noughts.agents.agent import its_turn
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
-from noughts.games.lines.symmetry import canonical_positions
+from noughts.games.lines.board import board_of
 from noughts.support.arrays import Bools
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
@@ -47,7 +47,7 @@ _CLEARLY_MORE = 1.1
 def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, list[Candidate]]:
     """Return the likeliest layout, and less usual ones that the evidence doesn't rule out."""
     placement = cache(lambda layout: place(entries, layout, graph))
-    layouts = possible_layouts(entries, reading, graph.board)
+    layouts = possible_layouts(entries, reading, board_of(graph))
     if entries.exported and EXPORTED in layouts and placement(EXPORTED).explained.all():
         layouts = [EXPORTED]
     candidates = [
@@ -60,7 +60,7 @@ def infer(entries: Entries, graph: Graph, reading: Reading) -> tuple[Candidate, 
             "Check it, and any --marks, --view, --count-from or --answers."
         )
     most_explained = max((one.placed.explained & entries.telling).sum() for one in candidates)
-    is_dense = len(entries.keys) >= 3**graph.board.squares
+    is_dense = len(entries.keys) >= 3 ** board_of(graph).squares
     if is_dense and most_explained < _MOSTLY * entries.telling.sum():
         # It rates any arrangement of marks, so which of them are legal tells nothing.
         finalists = candidates = [
@@ -258,7 +258,7 @@ def fits_digit_order(table: Candidate) -> bool:
 
 
 def _check_symmetry(table: Candidate) -> None:
-    canonical = canonical_positions(table.graph)
+    canonical = table.graph.game.canonical_positions(table.graph)
     for counted in (table.placed.explained, table.placed.explained & table.entries.telling):
         stored = np.unique(table.placed.position[counted])
         classes = np.unique(canonical[stored])

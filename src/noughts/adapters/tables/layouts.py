@@ -14,10 +14,11 @@ from noughts.adapters.tables.entries import Entries
 from noughts.adapters.tables.keys import BLANKS, symbol
 from noughts.adapters.tables.refusals import OddLayoutError
 from noughts.agents.agent import its_turn
+from noughts.core.game import SEATS
 from noughts.core.graph import Graph
 from noughts.core.policy import greedy
-from noughts.games.lines.board import SEATS, Board
-from noughts.games.lines.rules import landing_squares, turns
+from noughts.games.lines.board import Board, board_of
+from noughts.games.lines.rules import landing_squares
 from noughts.games.lines.symmetry import symmetries
 from noughts.support.arrays import Bools, Floats, Ints
 
@@ -98,17 +99,17 @@ class Placement:
 
 
 def place(entries: Entries, layout: Layout, graph: Graph) -> Placement:
-    board, (first, second) = graph.board, layout.marks
+    board, (first, second) = board_of(graph), layout.marks
     boards = (entries.cells == first).astype(np.int8) - (entries.cells == second)
     grid = np.arange(board.squares).reshape(board.rows, -1)
     order = (grid if layout.rows_from == "top" else grid[::-1]).ravel()
     boards = boards[:, order]
     if layout.view == "mover":
-        boards *= turns(boards)[:, None]
+        boards *= board.turns(boards)[:, None]
     positions = graph.locate(boards)
     if not entries.of_positions and np.isin(entries.movers, layout.marks).all():
         # The other mark is to move only in games that the other mark starts.
-        positions[(entries.movers == first) != (turns(boards) == 1)] = -1
+        positions[(entries.movers == first) != (board.turns(boards) == 1)] = -1
     position = positions[entries.board]
     if entries.of_positions:
         return Placement(position, np.full_like(position, -1), position)
@@ -153,7 +154,7 @@ class Candidate:
     @cached_property
     def placeholders(self) -> Bools:
         """Per entry: whether it is on a taken square only because its board lists every square."""
-        entries, board = self.entries, self.graph.board
+        entries, board = self.entries, board_of(self.graph)
         moves = board.columns if in_columns(entries, board) else board.squares
         is_full: Bools = np.bincount(entries.board)[entries.board] == moves
         return self.illegal & is_full
@@ -264,7 +265,7 @@ def _with_images(graph: Graph, placed: Placement, entries: Entries) -> tuple[Pla
     stored = np.flatnonzero(np.isin(placed.position, placed.position[placed.explained]))
     boards, square = graph.boards(placed.position[stored]), placed.square[stored]
     parts = []
-    for symmetry in symmetries(graph.board):
+    for symmetry in symmetries(board_of(graph)):
         image = graph.locate(boards[:, symmetry])
         moved = np.where(square >= 0, np.argsort(symmetry)[square], -1)
         moves = np.where(square >= 0, graph.find_moves(image, np.maximum(moved, 0)), -1)

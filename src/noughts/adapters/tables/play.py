@@ -10,10 +10,9 @@ from noughts.adapters.chances import Variant, absent_value, break_ties, chances,
 from noughts.adapters.tables.inference import options_for
 from noughts.adapters.tables.layouts import Candidate
 from noughts.agents.agent import Alternative, TableAgent
+from noughts.core.game import SEATS
 from noughts.core.minimax import minimax
-from noughts.games.lines.board import SEATS
-from noughts.games.lines.rules import legal_squares
-from noughts.judging.proof import prove, reachable
+from noughts.core.proof import prove, reachable
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 
@@ -51,7 +50,7 @@ def check_illegal_moves(table: Candidate, policy: Floats, illegal_moves: dict[in
     for position in (position for position in illegal_moves if reached[position]):
         raise InputError(
             f"plays the taken square {illegal_moves[position] + 1} on "
-            f"{table.graph.board.text(table.graph.code[position])}. "
+            f"{table.graph.game.text(table.graph.boards(np.array([position]))[0])}. "
             "To count such moves as losses, add --faults forfeit."
         )
 
@@ -120,7 +119,7 @@ def _rows(table: Candidate, everywhere: bool = False) -> tuple[Ints, Floats, Boo
     known = graph.any_move(table.listed)
     known[placed.position[stray]] = True
     positions = np.flatnonzero(table.playing if everywhere else known)
-    legal, moves = legal_squares(graph.board, graph.boards(positions)), graph.moves_of(positions)
+    legal, moves = graph.game.legal(graph.boards(positions)), graph.moves_of(positions)
 
     values = np.full(legal.shape, np.nan)
     values[legal] = np.where(table.listed[moves], table.ratings[moves], np.nan)

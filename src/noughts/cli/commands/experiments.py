@@ -57,8 +57,9 @@ def run(context: typer.Context, version: Version = False) -> None:
 @app.command()
 def check(
     learner: Annotated[
-        str, typer.Argument(metavar="LEARNER", help="file.py:Class, or a name from the config.")
-    ],
+        str | None,
+        typer.Argument(metavar="[LEARNER]", help="file.py:Class, or a name from the config."),
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Argument(metavar="[SETTING=VALUE]...", help="Such as epsilon=0.2.")
     ] = None,
@@ -66,27 +67,33 @@ def check(
     seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = "1",
     board: BoardText = None,
 ) -> None:
-    """Check that a learner is repeatable, and that it resumes exactly.
+    """Check that a learner is repeatable and resumes exactly. With none, check your own game.
 
-    Exits with 0 if so, 1 if not, and 2 on bad input or an exception in the learner.
+    Exits with 0 if all is well, 1 if not, and 2 on bad input or an exception in a learner.
     """
     from noughts.fields import Games, Seed, checked
-    from noughts.games.lines.board import Board
+    from noughts.games.catalog import GameSettings, game_of
+    from noughts.games.lines.board import STANDARD
+    from noughts.games.own.check import check_game
     from noughts.learning.catalog import is_own, make_learner
     from noughts.learning.check import check
     from noughts.pipeline.config import load_settings, merge, parse_override
     from noughts.support.errors import unknown
 
     games, start = checked("--episodes", Games, episodes), checked("--seed", Seed, seed)
-    given, game = {"method": learner}, Board()
-    if not is_own(learner):
-        config = load_settings()
-        if learner not in config.learners:
-            raise unknown("learner", learner, [*config.learners, "file.py:Class"])
-        given, game = config.learners[learner].model_dump(), config.board
-    method = make_learner(merge(given, *map(parse_override, settings or [])))
-    game = checked("--board", Board | None, board) or game
-    for claim, problem in check(game, method, start, games):
+    game = checked("--board", GameSettings, board) if board else None
+    if learner is None:
+        findings = check_game(game or load_settings().board)
+    else:
+        given = {"method": learner}
+        if not is_own(learner):
+            config = load_settings()
+            if learner not in config.learners:
+                raise unknown("learner", learner, [*config.learners, "file.py:Class"])
+            given, game = config.learners[learner].model_dump(), game or config.board
+        method = make_learner(merge(given, *map(parse_override, settings or [])))
+        findings = check(game_of(game) or STANDARD, method, start, games)
+    for claim, problem in findings:
         print(f"FAILED  {claim}.\n\n{problem}" if problem else f"ok      {claim}.", flush=True)
         if problem:
             raise typer.Exit(1)

@@ -50,10 +50,10 @@ def grade(
     from noughts.api.solving import Seconds
     from noughts.cli.class_pages import ClassPages
     from noughts.fields import checked
-    from noughts.games.lines.board import Board
+    from noughts.games.catalog import game_of
     from noughts.reporting import gradebook
 
-    shape, done = checked("board", Board | None, board), count(1)
+    shape, done = game_of(board), count(1)
     seconds = checked("--budget", Seconds | None, budget)
     outputs = [path for path in (html, handouts, junit) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):

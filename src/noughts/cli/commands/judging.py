@@ -21,6 +21,7 @@ _INTERRUPTED = 130
 _CERTIFICATE = "Write the strategy that was proved, for checker.py. End it in .gz to compress it."
 
 if TYPE_CHECKING:
+    from noughts.core.game import Game
     from noughts.support.arrays import Boards
 
 _AT = "Say what it does in this position: a board such as XO..X...., or the moves played."
@@ -45,14 +46,14 @@ def verify(
     input.
     """
     from noughts.api.solving import Seconds
-    from noughts.api.verifying import Verified, verified
+    from noughts.api.verifying import verified
     from noughts.cli.show import following_proof, show_verdict
     from noughts.fields import checked
-    from noughts.games.lines.board import Board
+    from noughts.games.catalog import game_of
     from noughts.judging.certificate import write_certificate
-    from noughts.judging.judge import Interrupted
+    from noughts.judging.judge import Interrupted, Judged
 
-    shape = checked("board", Board | None, board)
+    shape = game_of(board)
     seconds = checked("--budget", Seconds | None, budget)
     with renewing(html, certificate):
         try:
@@ -60,7 +61,7 @@ def verify(
                 found = verified(agent, shape, reading, seconds, watch=watch)
             code = _EXIT_CODES[found.verdict.unbeatable]
         except Interrupted as interruption:
-            found, code = Verified(interruption.verdict, None), _INTERRUPTED
+            found, code = Judged(interruption.verdict, None), _INTERRUPTED
         verdict = found.verdict
         with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
             if as_json:
@@ -68,7 +69,7 @@ def verify(
             else:
                 show_verdict(verdict)
         if html:
-            write_agent_page(html, Board.model_validate(verdict.board), verdict, found.table)
+            write_agent_page(html, verdict, found.table)
         if certificate:
             seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
             said = f"{certificate} holds the proof as {' and as '.join(seats)}."
@@ -97,36 +98,37 @@ def mistakes(
 
     from noughts.api.verifying import reviewed
     from noughts.cli.show import following_proof
-    from noughts.core.positions import parse_positions, read_positions
-    from noughts.fields import checked
-    from noughts.games.lines.board import Board
+    from noughts.games.catalog import game_of
+    from noughts.games.positions import parse_positions, read_positions
     from noughts.judging.mistakes import header
     from noughts.support.wording import count, percent
 
     if games:
         if at or positions:
             raise InputError("--games goes with neither --at nor --positions. Give one of them.")
-        _review_games(agent, games)
+        _review_games(agent, games, game_of(board))
         return
 
-    def wanted(shape: Board) -> "Boards":
+    def wanted(shape: "Game") -> "Boards":
         listed = [read_positions(positions, shape).boards] if positions else []
         return np.concatenate([parse_positions(at or [], shape).boards, *listed])
 
-    shape = checked("board", Board | None, board)
+    shape = game_of(board)
     with following_proof(agent):
         found = reviewed(agent, shape, reading, wanted if at or positions else None)
     for caveat in found.caveats:
         print(caveat, file=sys.stderr)
-    table = csv.DictWriter(sys.stdout, header(found.board), lineterminator="\n")
+    table = csv.DictWriter(sys.stdout, header(found.game), lineterminator="\n")
     table.writeheader()
-    seen, wrong, lost = set[str](), set[str](), set[str]()
+    seen, wrong, lost = set[bytes](), set[bytes](), set[bytes]()
     for row in found.rows:
-        table.writerow(row.record(found.board))
+        table.writerow(row.record(found.game))
         if positions:
             sys.stdout.flush()  # the next may take the solver a while
-            (seen if row.right else lost).add(row.board)
-            wrong |= {row.board} if row.right and row.kind not in ("", "slow_win") else set()
+            (seen if row.right else lost).add(row.board.tobytes())
+            wrong |= (
+                {row.board.tobytes()} if row.right and row.kind not in ("", "slow_win") else set()
+            )
     if seen:
         share, total = percent(len(wrong) / len(seen)), count(len(seen), "position")
         print(f"It may give up value in {len(wrong):,} of {total} ({share}).", file=sys.stderr)
@@ -134,20 +136,20 @@ def mistakes(
         print(f"Not counted, as already lost: {count(len(lost), 'position')}.", file=sys.stderr)
 
 
-def _review_games(agent: str, path: Path) -> None:
+def _review_games(agent: str, path: Path, given: "Game | None") -> None:
     """The agent isn't run, so it needs only its name in the file."""
-    from noughts.core.oracle import oracle_of
+    from noughts.core.minimax import oracle_of
     from noughts.judging.game_files import deciding_move, read_games
     from noughts.judging.mistakes import header
     from noughts.support.wording import as_cell, count
 
-    board, games = read_games(path, agent)
+    board, games = read_games(path, agent, given)
     oracle, kinds = oracle_of(board), Counter[str]()
     table = csv.DictWriter(sys.stdout, [*header(board), "game", "move"], lineterminator="\n")
     table.writeheader()
     for game in games:
         seat = "X" if game.players["X"] == agent else "O"
-        if row := deciding_move(oracle, game, seat):
+        if row := deciding_move(board, oracle, game, seat):
             place = {"game": as_cell(game.number), "move": len(row.reached_by or []) + 1}
             table.writerow(row.record(board) | place)
             sys.stdout.flush()
@@ -170,17 +172,16 @@ def export(
     """Print an agent's ratings as CSV: board,square,value."""
     from noughts.adapters.loading import load_agent
     from noughts.agents.agent import Doubt
-    from noughts.agents.export import csv_lines
-    from noughts.fields import checked
-    from noughts.games.lines.board import Board
+    from noughts.agents.export import csv_rows
+    from noughts.games.catalog import game_of
 
     if onnx:
         check_options("--onnx", reading, set())
         _write_network(agent, onnx)
     else:
-        shape = checked("board", Board | None, board)
+        shape = game_of(board)
         table = load_agent(agent, shape, reading).tabulated()
-        sys.stdout.writelines(csv_lines(table))
+        csv.writer(sys.stdout, lineterminator="\n").writerows(csv_rows(table))
         doubts = [basis for seat in table.seats if isinstance(basis := table.basis(seat), Doubt)]
         if doubts:
             warning = "A verdict on this table is none on the agent itself."

@@ -17,6 +17,7 @@ from noughts.cli.app import AGENT_HELP, AsJson, BoardText, app, with_reading_opt
 from noughts.replication import published
 
 _GAMES = f"Games for each pair: {published.MATCH_GAMES:,} where the odds are exact, or else 100."
+_MOST_PLIES = "In a game of your own that may not end: the plies after which it is drawn (500)."
 _OPENINGS = "Open each pair of games with so many random moves: 4 on a large board, or else 0."
 
 UNDECIDED = 4
@@ -42,11 +43,11 @@ def play(
     from noughts.adapters.loading import load_agent
     from noughts.cli.play import play as play_against
     from noughts.fields import Seed, checked
-    from noughts.games.lines.board import Board
+    from noughts.games.catalog import game_of
     from noughts.judging.arena import playing_notes
 
     start = None if seed is None else checked("--seed", Seed, seed)
-    agent = load_agent(opponent, checked("board", Board | None, board), reading)
+    agent = load_agent(opponent, game_of(board), reading)
     for note in playing_notes(agent):
         print(note)
     play_against(agent, start)
@@ -66,6 +67,7 @@ def match(
     ] = None,
     as_json: AsJson = False,
     board: BoardText = None,
+    most_plies: Annotated[str | None, typer.Option(metavar="N", help=_MOST_PLIES)] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -80,7 +82,7 @@ def match(
             games=games,
             openings=openings,
             seed=seed,
-            board=board,
+            board={"rules": board or "", "most_plies": most_plies} if most_plies else board,
             save=save,
             dashes="--",
             watch=lambda done, total: show(f"{done:,} of {total:,} games"),
@@ -98,7 +100,7 @@ def solve(
         typer.Argument(
             metavar="[POSITION]...",
             help="A board such as XO..X...., or the moves played, such as 4453 or 13,7. "
-            "The default is the empty board.",
+            "In your own game, a JSON list of moves. The default is the start.",
             show_default=False,
         ),
     ] = None,
@@ -121,24 +123,27 @@ def solve(
     The value is 1, 0 or -1 for the side to move. Exit code 4 means that a budget ran out.
     """
     from noughts.api.solving import Nodes, Seconds, solutions
-    from noughts.core.positions import parse_positions, read_positions
     from noughts.fields import checked
-    from noughts.games.lines.board import STANDARD, Board
+    from noughts.games.catalog import game_of
+    from noughts.games.lines.board import STANDARD, has_gravity
+    from noughts.games.positions import parse_positions, read_positions
     from noughts.support.wording import count
 
-    game = checked("--board", Board | None, board) or STANDARD
+    game = game_of(board, "--board") or STANDARD
     limits = checked("--budget", Seconds | None, budget), checked("--nodes", Nodes | None, nodes)
     sources = [parse_positions(typed or [""], game)] if typed or not file else []
     sources += [read_positions(file, game)] if file else []
 
-    shown = {"best": True, "best_columns": game.gravity, "undecided": any(limits)}
+    shown = {"best": True, "best_columns": has_gravity(game), "undecided": any(limits)}
     moves = [name for name in shown if shown[name] and not value_only]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["position", "value", *moves])
     unfinished = 0
     with _hint_if_slow(wanted=sys.stderr.isatty() and not any(limits)):
-        for found in chain(*(solutions(given, game, *limits, value_only) for given in sources)):
-            squares = [" ".join(map(str, getattr(found, name))) for name in moves]
+        for found in chain(
+            *(solutions(given, game, *limits, value_only, game.moves) for given in sources)
+        ):
+            squares = [game.written(getattr(found, name)) for name in moves]
             writer.writerow([found.position, found.value, *squares])
             sys.stdout.flush()
             unfinished += found.value is None or bool(moves and found.undecided)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noughts.compiled import kernel
-from noughts.games.lines.board import Board
+from noughts.games.lines.grid import Grid
 from noughts.games.lines.symmetry import symmetries
 from noughts.randomness import Rng
 from noughts.randomness import below as draw_below
@@ -31,6 +31,7 @@ class Shape(NamedTuple):
     line: int
     gravity: bool
     misere: bool
+    is_flat: bool  # if not, lines run in more directions than `starts` has
     everywhere: Bits
     floor: Bits  # the squares that need no mark under them: without gravity, all
     even_rows: Bits  # the top row, and every second one below it
@@ -43,12 +44,12 @@ class Shape(NamedTuple):
 
 
 @lru_cache
-def shape_of(board: Board) -> Shape:
+def shape_of(board: Grid) -> Shape:
     gravity = board.gravity and board.rows > 1
-    rows = [sum(row) for row in board.in_rows([1 << square for square in range(board.squares)])]
+    rows = [(1 << board.columns) - 1 << start for start in range(0, board.squares, board.columns)]
 
     starts: dict[int, int] = {}
-    for first, second, *_ in board.line_squares():
+    for first, second, *_ in board.line_squares() if board.layers == 1 else ():
         starts[second - first] = starts.get(second - first, 0) | 1 << first
     unused = [0] * (4 - len(starts))  # one type for all boards, so one compilation
 
@@ -62,6 +63,7 @@ def shape_of(board: Board) -> Shape:
         line=board.line,
         gravity=gravity,
         misere=board.misere,
+        is_flat=board.layers == 1,
         everywhere=Bits(sum(rows)),
         floor=Bits(rows[-1] if gravity else sum(rows)),
         even_rows=Bits(sum(rows[::2])),
@@ -79,7 +81,7 @@ def _doublings(line: int) -> list[int]:
     return [min(1 << i, line - (1 << i)) for i in range((line - 1).bit_length())]
 
 
-def _images(board: Board) -> Masks:
+def _images(board: Grid) -> Masks:
     moved = symmetries(board)[1:].astype(Bits)
     bits = np.pad(Bits(1) << moved, ((0, 0), (0, 64 - board.squares))).reshape(-1, 8, 8)
     in_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
@@ -174,6 +176,11 @@ def line_starts(shape: Shape, bits: Bits) -> ByDirection:
 @kernel
 def on_lines(shape: Shape, bits: Bits) -> Bits:
     """The squares of all lines that lie within `bits`."""
+    if not shape.is_flat:
+        found = NONE
+        for line in shape.lines:
+            found |= NONE if line & ~bits else line
+        return found
     a, b, c, d = line_starts(shape, bits)
     strides, i = shape.strides, 0
     while strides[i, 0]:

@@ -1,130 +1,147 @@
-"""A game's settings: the shape of its board, its variant, and the lines that end it.
+"""Marks in a line as a `Game`. An action is a square, even with gravity."""
 
-A set of squares is a bit mask, with bit 0 for the top left square. A position's code holds X's
-mask in its low bits and O's above them. Only people count squares from 1.
-"""
+from collections.abc import Sequence
+from typing import Any
 
-import re
-from typing import Annotated, Any, Self, TypeVar
+import numpy as np
 
-from pydantic import Field, model_validator
-
-from noughts.fields import Section, Whole
-from noughts.support.errors import InputError, unknown
-
-MOST_SQUARES = 64
-VARIANTS = ("gravity", "misere")
-
-# A side is the sign of the result that it wants.
-SEATS = {"X": 1, "O": -1}
-
-Cell = TypeVar("Cell")
-
-_SIZES = re.compile(r"(\d+) *[x×,] *(\d+)(?: *[x×,:/] *(\d+))?")
-_CONNECT_FOUR = re.compile(r"^connect[ _-]?(4|four)")
+from noughts.core.game import Game, Keys, Line, Links, Listing, Move, Scale
+from noughts.core.graph import Graph
+from noughts.games.lines import listing, rules, symmetry
+from noughts.games.lines.grid import Grid, o_shift
+from noughts.games.lines.lookahead import rate_moves
+from noughts.games.lines.notation import read_position
+from noughts.games.lines.solver import Solver
+from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
+from noughts.support.errors import InputError
 
 
-class Board(Section):
-    """The game. As text, `4x5x3+gravity` is 4 rows, 5 columns and 3 in a row, with gravity."""
+class Board(Grid, Game):
+    @property
+    def digest(self) -> str:
+        return self.name
 
-    rows: Annotated[Whole, Field(ge=1)] = 3
-    columns: Annotated[Whole, Field(ge=1)] = 3
-    line: Annotated[Whole, Field(ge=2, description="Marks in a row that win.")] = 3
-    gravity: bool = Field(False, description="A mark falls to the lowest free square of a column.")
-    misere: bool = Field(False, description="Whoever completes a line loses.")
+    @property
+    def actions(self) -> int:
+        return self.squares
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_text(cls, given: Any) -> Any:
+    @property
+    def most_plies(self) -> int:
+        return self.squares
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.columns if self.gravity else self.squares, self.squares)
+
+    @property
+    def has_graph(self) -> bool:
+        return self.is_small or listing.is_enumerable(self)
+
+    @property
+    def is_small(self) -> bool:
+        return self.squares <= 16
+
+    @property
+    def is_layered(self) -> bool:
+        return True
+
+    def start(self, copies: int = 1) -> Boards:
+        return np.zeros((copies, self.squares), dtype=np.int8)
+
+    def turns(self, boards: Boards) -> Ints:
+        return np.where(boards.sum(axis=1) == 0, 1, -1).astype(np.int8)
+
+    def results(self, boards: Boards) -> Ints:
+        return rules.result(self, *rules.to_masks(boards))
+
+    def legal(self, boards: Boards) -> Bools:
+        return rules.unpack(self, rules.legal(self, *rules.to_masks(boards)))
+
+    def after(self, boards: Boards, actions: Ints) -> Boards:
+        played = boards.copy()
+        played[np.arange(len(boards)), actions] = self.turns(boards)
+        return played
+
+    def positions_of(self, line: Sequence[int]) -> Boards:
+        boards = self.start(len(line) + 1)
+        for ply, square in enumerate(line):
+            boards[ply + 1 :, square - 1] = (-1) ** ply
+        return boards
+
+    def keys(self, boards: Boards) -> Keys:
+        return Keys(*rules.to_masks(boards))
+
+    def boards(self, keys: Keys) -> Boards:
+        return rules.to_boards(self, *keys)
+
+    def facts(self, keys: Keys, ply: int) -> tuple[Ints, Ints, Masks]:
+        turn, result, squares = listing.facts(self, keys, ply)
+        return turn, result, squares[:, None]
+
+    def advance(self, keys: Keys, ply: int, actions: Masks) -> tuple[Links, Keys]:
+        return listing.advance(keys, ply, actions.ravel())
+
+    def listing(self) -> Listing:
+        return listing.list_positions(self)
+
+    def refusal(self, need: str) -> InputError:
+        return listing.too_large(self, need)
+
+    def keys_of(self, codes: Ints) -> Keys:
+        words, shift = codes.view(np.uint64), o_shift(self.squares)
+        return Keys(words & np.uint64((1 << shift) - 1), words >> np.uint64(shift))
+
+    def find(self, graph: Listing, keys: Keys) -> Ints:
+        return listing.find(graph, listing.codes_of(self, keys))
+
+    def canonical_positions(self, graph: Listing) -> Ints:
+        return symmetry.canonical_positions(self, graph)
+
+    def canonical_moves(self, graph: Listing) -> Ints:
+        return symmetry.canonical_moves(self, graph)
+
+    def solver(self) -> Solver:
+        return Solver(self)
+
+    def look_ahead(self, boards: Boards, plies: int) -> Floats:
+        return rate_moves(self, boards, plies)
+
+    def moves(self, board: Boards, numbers: Sequence[int]) -> list[Move]:
+        return list(numbers)
+
+    def named(self, line: Line) -> list[Move]:
+        return line
+
+    def numbered(self, moves: Sequence[Move]) -> Line:
+        return list(moves)
+
+    def written(self, moves: Sequence[Move]) -> str:
+        return " ".join(map(str, moves))
+
+    def text(self, board: Boards) -> str:
+        return "".join([".XO"[cell] for cell in board.tolist()])
+
+    def read(self, given: Any) -> Boards:
         if not isinstance(given, str):
-            return given
-        text = _CONNECT_FOUR.sub("6x7x4+gravity", given.strip().lower().replace("è", "e"))
-        shape, *variants = (part.strip() for part in text.split("+"))
-        sizes = _SIZES.fullmatch(shape)
-        if not sizes:
-            raise InputError(
-                f"can't read {given!r}. Write rows, columns and line, as in 3x4x3, and then any "
-                "variant, as in 4x5x4+gravity or 3x3x3+misere."
-            )
-        for variant in variants:
-            if variant not in VARIANTS:
-                raise unknown("variant", variant, VARIANTS)
-        rows, columns, line = sizes.groups()
-        line = line or min(int(rows), int(columns))
-        return {"rows": rows, "columns": columns, "line": line} | dict.fromkeys(variants, True)
-
-    @model_validator(mode="after")
-    def _check_size(self) -> Self:
-        if self.squares > MOST_SQUARES:
-            raise InputError(
-                f"{self.rows}×{self.columns} has {self.squares} squares, and the limit is "
-                f"{MOST_SQUARES}. Choose a smaller board."
-            )
-        if self.line > max(self.rows, self.columns):
-            raise InputError(
-                f"a line of {self.line} doesn't fit on {self.rows}×{self.columns}. Shorten `line`."
-            )
-        return self
-
-    def __str__(self) -> str:
-        variants = " and gravity" * self.gravity + " under misère rules" * self.misere
-        return f"{self.rows}×{self.columns} with {self.line} in a row{variants}"
-
-    @property
-    def name(self) -> str:
-        """The text that stands for this board, such as `4x5x4+gravity`."""
-        variants = [variant for variant in VARIANTS if getattr(self, variant)]
-        return "+".join([f"{self.rows}x{self.columns}x{self.line}", *variants])
-
-    @property
-    def squares(self) -> int:
-        return self.rows * self.columns
-
-    @property
-    def is_standard(self) -> bool:
-        return self == STANDARD
-
-    def column_of(self, square: int) -> int:
-        """Both count from 1, as people do."""
-        return (square - 1) % self.columns + 1
-
-    def columns_of(self, squares: list[int]) -> list[int] | None:
-        """None without gravity, where a move is a square."""
-        return list(map(self.column_of, squares)) if self.gravity else None
-
-    def in_rows(self, cells: list[Cell]) -> list[list[Cell]]:
-        return [cells[s : s + self.columns] for s in range(0, self.squares, self.columns)]
-
-    def line_squares(self) -> list[list[int]]:
-        """Every run of squares that ends the game."""
-        runs = []
-        for start in range(self.squares):
-            row, column = divmod(start, self.columns)
-            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-                run = [(row + i * down, column + i * right) for i in range(self.line)]
-                if all(r < self.rows and 0 <= c < self.columns for r, c in run):
-                    runs.append([r * self.columns + c for r, c in run])
-        return runs
-
-    def lines(self) -> list[int]:
-        """The same runs as masks."""
-        return [sum(1 << square for square in run) for run in self.line_squares()]
-
-    def text(self, code: int) -> str:
-        """A position as it is written, such as `XO..X....`."""
-        x, o = int(code), int(code) >> o_shift(self.squares)
-        return "".join(".XO"[(x >> s & 1) + 2 * (o >> s & 1)] for s in range(self.squares))
+            raise InputError('is not a position. Write it as text, such as "XO..X...." or "5,1".')
+        return np.array(read_position(given, self), dtype=np.int8)
 
 
 STANDARD = Board()
 
 
-def encode(text: str) -> int:
-    """The code of a position written as `XO..X....`."""
-    shifts = {"X": 0, "O": o_shift(len(text))}
-    return sum(1 << (square + shifts[mark]) for square, mark in enumerate(text) if mark != ".")
+def board_of(graph: Graph) -> Board:
+    """Return the game of a graph that is known to be of marks in a line."""
+    assert isinstance(graph.game, Board)
+    return graph.game
 
 
-def o_shift(squares: int) -> int:
-    """Where O's mask starts in a code."""
-    return max(16, squares)  # checkpoints of smaller boards store codes of 16 + 16 bits
+def has_gravity(game: Game) -> bool:
+    return isinstance(game, Board) and game.gravity
+
+
+def columns_of(game: Game, squares: Sequence[Move] | None) -> list[int] | None:
+    """Return the columns of some moves, which is how people name them, if there is gravity."""
+    if isinstance(game, Board) and game.gravity and squares is not None:
+        return list(map(game.column_of, squares))
+    return None

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
 from noughts.compiled import compiled
+from noughts.core.game import Keys, Links, Listing
+from noughts.core.graph import join_plies
 from noughts.games.lines import rules
-from noughts.games.lines.board import Board
+from noughts.games.lines.grid import Grid, o_shift
 from noughts.support.arrays import Bools, Ints, Masks
 from noughts.support.errors import InputError
 
@@ -19,46 +20,71 @@ _MOST_CODED_SQUARES = 31  # a position's code is one signed 64-bit number
 _SAMPLES = 1000
 
 
-class Layer(NamedTuple):
-    """Distinct positions with the same number of marks, sorted by O's mask and then by X's."""
+def list_positions(board: Grid) -> Listing:
+    """Return the positions sorted by ply and then by code."""
+    if not is_enumerable(board):
+        raise too_large(board)
+    codes, turns, results = [], [], []
+    links: list[Links] = []
+    layer = Keys(np.zeros(1, np.uint64), np.zeros(1, np.uint64))
+    while len(layer.x):
+        codes.append(codes_of(board, layer))
+        if sum(map(len, codes)) > MOST_POSITIONS:  # the estimate is from a sample
+            raise too_large(board)
+        turn, result, moves = facts(board, layer, len(links))
+        link, layer = advance(layer, len(links), moves)
+        turns.append(turn)
+        results.append(result)
+        links.append(link)
+    return join_plies(np.concatenate(codes), turns, results, links)
 
-    x: Masks
-    o: Masks
+
+def codes_of(board: Grid, keys: Keys) -> Ints:
+    return (keys.x | keys.o << np.uint64(o_shift(board.squares))).view(np.int64)
 
 
-class Links(NamedTuple):
-    """The moves from one layer to the next, by position and then by square."""
+def find(listing: Listing, codes: Ints) -> Ints:
+    """Return the position with each code, or -1 where no game reaches it."""
+    found, plies = np.full(len(codes), -1, dtype=np.int32), np.bitwise_count(codes)
+    for ply, (start, stop) in enumerate(pairwise(listing.ply_start)):
+        if len(wanted := np.flatnonzero(plies == ply)):
+            places = start + np.searchsorted(listing.code[start:stop], codes[wanted])
+            places = np.minimum(places, stop - 1)
+            found[wanted] = np.where(listing.code[places] == codes[wanted], places, -1)
+    return found
 
-    counts: Ints  # per position
-    square: Ints  # per move
-    child: Ints  # per move: its place in the next layer
+
+def facts(board: Grid, layer: Keys, ply: int) -> tuple[Ints, Ints, Masks]:
+    """Return the turn, the result and the legal squares of positions with so many marks."""
+    result = rules.result_at_ply(board, *layer, ply)
+    moves = rules.open_squares(board, layer.x | layer.o) * (result == 0)
+    return np.full(len(result), (-1) ** ply, np.int8), result, moves
 
 
-def empty_board() -> Layer:
-    return Layer(np.zeros(1, dtype=np.uint64), np.zeros(1, dtype=np.uint64))
+def advance(layer: Keys, ply: int, moves: Masks) -> tuple[Links, Keys]:
+    """Play every square of `moves`, which has one mask for each position.
 
-
-def advance(layer: Layer, ply: int, moves: Masks) -> tuple[Links, Layer]:
-    """Play every square of `moves`, which has one mask for each position."""
+    Positions are sorted by O's mask and then by X's, before and after.
+    """
     counts = np.bitwise_count(moves)
     first = np.cumsum(counts, dtype=np.int64) - counts
     total = int(counts.sum(dtype=np.int64))
     # Room for a new position from every move. The pages that stay untouched cost no memory.
     x, o = np.empty(total, dtype=np.uint64), np.empty(total, dtype=np.uint64)
-    square, child = np.empty(total, dtype=np.int8), np.empty(total, dtype=np.int32)
+    square, child = np.empty(total, dtype=np.int16), np.empty(total, dtype=np.int32)
     squares = int(np.bitwise_or.reduce(moves, initial=0)).bit_length()
-    size = _merge(layer, moves, squares, ply % 2 == 0, first, Layer(x, o), square, child)
-    return Links(counts, square, child), Layer(x[:size], o[:size])
+    size = _merge(layer, moves, squares, ply % 2 == 0, first, Keys(x, o), square, child)
+    return Links(counts, square, child), Keys(x[:size], o[:size])
 
 
 @compiled
 def _merge(
-    layer: Layer,
+    layer: Keys,
     moves: Masks,
     squares: int,
     x_moves: bool,
     next_move: Ints,
-    found: Layer,
+    found: Keys,
     square: Ints,
     child: Ints,
 ) -> int:
@@ -108,23 +134,12 @@ _SQUARE_OF_BIT = np.argsort(_DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.u
 
 
 @lru_cache
-def is_enumerable(board: Board) -> bool:
+def is_enumerable(board: Grid) -> bool:
     """Whether the whole graph can be built. This takes a moment, and no memory."""
     return board.squares <= _MOST_CODED_SQUARES and _has_few_positions(board)
 
 
-def is_small(board: Board | None) -> bool:
-    """Whether enumerating the game, and all that an agent does in it, is the natural first step."""
-    return board is None or board.squares <= 16
-
-
-def check_enumerable(board: Board, need: str = "This") -> None:
-    """Refuse a game that is too large to enumerate. `need` names what wanted its graph."""
-    if not is_enumerable(board):
-        raise too_large(board, need)
-
-
-def too_large(board: Board, need: str = "This") -> InputError:
+def too_large(board: Grid, need: str = "This") -> InputError:
     if board.squares > _MOST_CODED_SQUARES and _has_few_positions(board):
         size = f"{board.squares} squares, where a list can have {_MOST_CODED_SQUARES}"
     else:
@@ -136,16 +151,16 @@ def too_large(board: Board, need: str = "This") -> InputError:
 
 
 @lru_cache
-def estimated_positions(board: Board) -> int:
+def estimated_positions(board: Grid) -> int:
     """Within a few percent, or too high: it counts arrangements that no game leads to."""
     return sum(_estimates_by_ply(board))
 
 
-def _has_few_positions(board: Board) -> bool:
+def _has_few_positions(board: Grid) -> bool:
     return all(total <= MOST_POSITIONS for total in accumulate(_estimates_by_ply(board)))
 
 
-def _estimates_by_ply(board: Board) -> Iterator[int]:
+def _estimates_by_ply(board: Grid) -> Iterator[int]:
     counts = [_shapes(board, ply) * comb(ply, ply // 2) for ply in range(board.squares + 1)]
     if sum(counts) <= MOST_POSITIONS:
         return iter(counts)
@@ -154,7 +169,7 @@ def _estimates_by_ply(board: Board) -> Iterator[int]:
     return (round(n * _possible(board, ply, rng).mean()) for ply, n in enumerate(counts))
 
 
-def _shapes(board: Board, ply: int) -> int:
+def _shapes(board: Grid, ply: int) -> int:
     """The number of sets of squares that so many marks can cover."""
     return _stacks(board.rows, board.columns, ply) if board.gravity else comb(board.squares, ply)
 
@@ -166,7 +181,7 @@ def _stacks(rows: int, columns: int, marks: int) -> int:
     return sum(_stacks(rows, columns - 1, marks - height) for height in range(rows + 1))
 
 
-def _possible(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+def _possible(board: Grid, ply: int, rng: np.random.Generator) -> Bools:
     """For random arrangements of so many marks: whether some last move found the game in play."""
     order = rng.random((_SAMPLES, board.squares))
     if board.gravity:
@@ -181,7 +196,7 @@ def _possible(board: Board, ply: int, rng: np.random.Generator) -> Bools:
     return possible
 
 
-def _random_stacks(board: Board, ply: int, rng: np.random.Generator) -> Bools:
+def _random_stacks(board: Grid, ply: int, rng: np.random.Generator) -> Bools:
     """Per sample and square: whether it is covered. Every set of heights is equally likely."""
     left, heights = np.full(_SAMPLES, ply), []
     for columns in reversed(range(board.columns)):

@@ -25,7 +25,7 @@ from noughts.games.lines.bitboards import (
     shape_of,
     threats,
 )
-from noughts.games.lines.board import Board
+from noughts.games.lines.grid import Grid
 from noughts.support.arrays import Boards, Floats, Masks, Records
 
 # Given (player, mover, other, depth), it returns the moves to search and the depth that is left
@@ -48,14 +48,13 @@ class Work(NamedTuple):
 
 
 def search_moves(
-    step: Callable[[Work, int, int], tuple[int, int]], board: Board, boards: Boards, depth: int
+    step: Callable[[Work, int, int], tuple[int, int]], board: Grid, boards: Boards, depth: int
 ) -> Floats:
     """Per board and square: minimax over `depth` plies, of which the move is the first, or NaN.
 
     `step` is `advance`, given its first three arguments in a compiled function of the player's.
     """
-    parent, square = np.nonzero(rules.legal_squares(board, boards))
-    movers, others = rules.movers_first(*rules.to_masks(rules.after(boards[parent], square)))
+    parent, square, movers, others = rules.children(board, boards)
     replies, frames = np.zeros(len(parent)), np.zeros(board.squares + 1, _FRAME)
     work, done, height = Work(movers, others, min(depth, board.squares) - 1, replies, frames), 0, 0
     while done < len(replies):
@@ -106,7 +105,7 @@ def _most_central(shape: Shape, moves: Bits) -> Bits:
     return NONE
 
 
-def rate_moves(board: Board, boards: Boards, depth: int) -> Floats:
+def rate_moves(board: Grid, boards: Boards, depth: int) -> Floats:
     """As `search_moves` does, with guesses from the lines that are still open."""
     return search_moves(partial(_step, shape_of(board)), board, boards, depth)
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from noughts.games.lines.board import Board
+from noughts.games.lines.grid import Grid
 from noughts.support.errors import InputError
 
 _MARKS = {"X": 1, "O": -1, ".": 0, "-": 0, "_": 0}
 _MOVE_LIST = re.compile(r"\d{1,3}([\s,-]+\d{1,3})*|\d*")
 
 
-def read_position(text: str, board: Board) -> list[int]:
+def read_position(text: str, board: Grid) -> list[int]:
     """The cells of an unfinished position that a game can reach: 1 for X, -1 for O, else 0.
 
     An error's message goes on from the position's name, as in "is illegal: ...".
@@ -27,20 +27,20 @@ def is_move_list(text: str) -> bool:
     return bool(_MOVE_LIST.fullmatch(text))
 
 
-def move_choices(board: Board) -> int:
+def move_choices(board: Grid) -> int:
     """A written move is a number from 1 to this: a square or, with gravity, a column."""
     return board.columns if board.gravity else board.squares
 
 
-_lines = lru_cache(Board.lines)
+_lines = lru_cache(Grid.lines)
 
 
 @lru_cache
-def _lines_through(board: Board) -> list[list[int]]:
+def _lines_through(board: Grid) -> list[list[int]]:
     return [[line for line in _lines(board) if line >> s & 1] for s in range(board.squares)]
 
 
-def _play_out(text: str, board: Board) -> list[int]:
+def _play_out(text: str, board: Grid) -> list[int]:
     """The board after the columns or squares in `text`, which count from 1."""
     unit, choices = "column" if board.gravity else "square", move_choices(board)
     lines_through = _lines_through(board)
@@ -71,7 +71,7 @@ def _play_out(text: str, board: Board) -> list[int]:
     return cells
 
 
-def _read_marks(text: str, board: Board) -> list[int]:
+def _read_marks(text: str, board: Grid) -> list[int]:
     """A board written row by row from the top, perhaps with `/` or `|` between the rows."""
     symbols = re.sub(r"[\s/|]", "", text.upper().replace("…", "..."))
     if not set(symbols) <= _MARKS.keys():
@@ -102,7 +102,7 @@ def _read_marks(text: str, board: Board) -> list[int]:
     return cells
 
 
-def _check_gravity(cells: list[int], board: Board) -> None:
+def _check_gravity(cells: list[int], board: Grid) -> None:
     for square in range(board.squares - board.columns):
         if cells[square] and not cells[square + board.columns]:
             raise InputError(
@@ -116,7 +116,7 @@ def _check_gravity(cells: list[int], board: Board) -> None:
         )
 
 
-def can_be_stacked(cells: list[int], board: Board) -> bool:
+def can_be_stacked(cells: list[int], board: Grid) -> bool:
     """Whether some order of turns, X first, builds these columns from the bottom up."""
     downwards = [tuple(filter(None, cells[c :: board.columns])) for c in range(board.columns)]
     # Trouble in the first or the last few turns is found at once from that end, and only after

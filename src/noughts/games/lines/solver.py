@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from noughts.core.game import ILLEGAL, UNKNOWN, Oracle
 from noughts.games.lines import rules, transpositions, tree
 from noughts.games.lines.bitboards import shape_of
-from noughts.games.lines.board import Board
-from noughts.support.arrays import Boards, Ints, Records
+from noughts.games.lines.grid import Grid
+from noughts.support.arrays import Boards, Ints, Masks, Records
 
-UNKNOWN, ILLEGAL = -2, -3
 TABLE_MB = 256
 
 _NO_LIMIT = 1 << 62
@@ -29,16 +29,12 @@ class Search(NamedTuple):
     table: Records
 
 
-class Solver:
-    """Values are for the side to move: 1, 0 or -1, or `UNKNOWN` where the budget ran out.
+class Solver(Oracle):
+    """What one call finds speeds up the next, so keep a solver, and give each thread its own."""
 
-    `nodes` limits each search, and `seconds` the whole call. What one call finds speeds up
-    the next, so keep a solver, and give each thread its own.
-    """
-
-    def __init__(self, board: Board, table_mb: int = TABLE_MB) -> None:
+    def __init__(self, board: Grid, table_mb: int = TABLE_MB) -> None:
         self.board = board
-        self.nodes, self.seconds = 0, 0.0  # spent so far
+        self.nodes, self._seconds = 0, 0.0  # spent so far
         self._shape = shape_of(board)
         self._most_entries = (table_mb << 20) // transpositions.ENTRY.itemsize
         self._table = np.zeros(4 * transpositions.SMALLEST, transpositions.ENTRY)
@@ -47,27 +43,21 @@ class Solver:
     def values(
         self, boards: Boards, nodes: int | None = None, seconds: float | None = None
     ) -> Ints:
-        """Per board."""
-        return self._solve(boards, -1, 1, nodes, seconds)
+        return self._solve(_movers_first(boards), -1, 1, nodes, seconds)
 
     def reaches(self, boards: Boards, need: int, nodes: int | None = None) -> Ints:
-        """Per board: 1 if its value is `need` or more, 0 if not, or `UNKNOWN`."""
-        found = self._solve(boards, need - 1, need, nodes, None)
+        found = self._solve(_movers_first(boards), need - 1, need, nodes, None)
         return np.where(found == UNKNOWN, UNKNOWN, found == need)
 
     def move_values(
         self, boards: Boards, nodes: int | None = None, seconds: float | None = None
     ) -> Ints:
-        """Per board and square, or `ILLEGAL`."""
         return self._solve_moves(boards, np.full(len(boards), -1), 1, nodes, seconds)
 
     def keeps_value(
         self, boards: Boards, values: Ints, nodes: int | None = None, seconds: float | None = None
     ) -> Ints:
-        """Per board and square: 1 if the move keeps the board's value, 0 if not, or as above.
-
-        This is less work than `move_values`, as it never asks how bad a bad move is.
-        """
+        """This is less work than `move_values`, as it never asks how bad a bad move is."""
         low, high = np.maximum(values - 1, -1), np.maximum(values, -1)
         found = self._solve_moves(boards, low, high, nodes, seconds)
         found[(values == UNKNOWN)[:, None] & (found != ILLEGAL)] = UNKNOWN
@@ -92,31 +82,30 @@ class Solver:
     def _solve_moves(
         self, boards: Boards, low: Ints, high: Ints | int, nodes: int | None, seconds: float | None
     ) -> Ints:
-        parent, square = np.nonzero(rules.legal_squares(self.board, boards))
-        children = rules.after(boards[parent], square)
+        parent, square, movers, others = rules.children(self.board, boards)
         high = np.broadcast_to(high, len(boards))
-        replies = self._solve(children, -high[parent], -low[parent], nodes, seconds)
+        replies = self._solve((movers, others), -high[parent], -low[parent], nodes, seconds)
         values = np.full(boards.shape, ILLEGAL, dtype=np.int8)
         values[parent, square] = np.where(replies == UNKNOWN, UNKNOWN, -replies)
         return values
 
     def _solve(
         self,
-        boards: Boards,
+        positions: tuple[Masks, Masks],
         low: Ints | int,
         high: Ints | int,
         nodes: int | None,
         seconds: float | None,
     ) -> Ints:
         """Each board's value, or the nearer of `low` and `high` if it lies outside them."""
-        tasks = np.zeros(len(boards), tree.TASK)
-        tasks["mover"], tasks["other"] = rules.movers_first(*rules.to_masks(boards))
+        tasks = np.zeros(len(positions[0]), tree.TASK)
+        tasks["mover"], tasks["other"] = positions
         tasks["low"], tasks["high"] = low, high
         most = _NO_LIMIT if nodes is None else min(max(nodes, 1), _NO_LIMIT)
-        give_up_at = math.inf if seconds is None else self.seconds + seconds
+        give_up_at = math.inf if seconds is None else self._seconds + seconds
         # Against the clock the budget grows in rounds, so that no hard task starves the easy ones.
         budget = most if seconds is None else _FIRST_ROUND
-        while budget < most and self.seconds < give_up_at and any(tasks["low"] < tasks["high"]):
+        while budget < most and self._seconds < give_up_at and any(tasks["low"] < tasks["high"]):
             self._work_on(tasks, budget, give_up_at)
             budget *= 4
         self._work_on(tasks, most, give_up_at)
@@ -128,9 +117,13 @@ class Solver:
         advance = partial(tree.advance, self._shape, self._stack, tasks, progress, budget)
         if not self.nodes:
             advance(self._table, 0)  # compiling is not part of the budget
-        while progress["task"][0] < len(tasks) and self.seconds < give_up_at:
+        while progress["task"][0] < len(tasks) and self._seconds < give_up_at:
             began = time.monotonic()
             self._grow_table()
             advance(self._table, self.nodes + _NODES_BETWEEN_PAUSES)
             self.nodes = int(progress["nodes"][0])
-            self.seconds += time.monotonic() - began
+            self._seconds += time.monotonic() - began
+
+
+def _movers_first(boards: Boards) -> tuple[Masks, Masks]:
+    return rules.movers_first(*rules.to_masks(boards))

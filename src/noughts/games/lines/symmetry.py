@@ -1,30 +1,32 @@
 """Rotations and reflections of the board."""
 
+from itertools import combinations, permutations
+
 import numpy as np
 
 from noughts.compiled import compiled
-from noughts.core.graph import Graph
-from noughts.games.lines.board import Board, o_shift
+from noughts.core.game import Listing
+from noughts.games.lines.grid import Grid, o_shift
 from noughts.support.arrays import Ints
 
 _PIECE = 11  # bits of a code that are looked up at once
 _PIECE_MASK = (1 << _PIECE) - 1
 
 
-def symmetries(board: Board) -> Ints:
+def symmetries(board: Grid) -> Ints:
     """Where each square goes under each symmetry, shape (symmetries, squares)."""
-    grid = np.arange(board.squares).reshape(board.rows, board.columns)
+    grid = np.arange(board.squares).reshape(board.dimensions)
     if board.gravity:
         return np.array([grid.ravel(), mirror(board)])
-    images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
-    if board.rows == board.columns:
-        images += [image.T for image in images]
-    return np.array([image.ravel() for image in images])
+    axes = range(grid.ndim)
+    flips = [np.flip(grid, some) for n in range(grid.ndim + 1) for some in combinations(axes, n)]
+    images = (image.transpose(order) for order in permutations(axes) for image in flips)
+    return np.array([image.ravel() for image in images if image.shape == grid.shape])
 
 
-def mirror(board: Board) -> Ints:
+def mirror(board: Grid) -> Ints:
     """Where each square goes when left and right change places, which suits every board."""
-    return np.arange(board.squares).reshape(board.rows, board.columns)[:, ::-1].ravel()
+    return np.arange(board.squares).reshape(-1, board.columns)[:, ::-1].ravel()
 
 
 def transform(codes: Ints, symmetry: Ints) -> Ints:
@@ -35,21 +37,16 @@ def transform(codes: Ints, symmetry: Ints) -> Ints:
     return moved
 
 
-def canonical_positions(graph: Graph) -> Ints:
+def canonical_positions(board: Grid, graph: Listing) -> Ints:
     """Per position: the one with the lowest code among its images, which stands for them all."""
-    return _lowest_images(graph, np.array([_piece_images(s) for s in symmetries(graph.board)]))
+    return _lowest_images(graph, np.array([_piece_images(s) for s in symmetries(board)]))
 
 
-def afterstates(graph: Graph, symmetry: bool) -> Ints:
-    """Per move: the position that it leads to or, with `symmetry`, the one that stands for it."""
-    return canonical_positions(graph)[graph.child] if symmetry else graph.child
-
-
-def canonical_moves(graph: Graph) -> Ints:
+def canonical_moves(board: Grid, graph: Listing) -> Ints:
     """Per move: the lowest-numbered move among its images."""
-    canonical = canonical_positions(graph)
+    canonical = canonical_positions(board, graph)
     lowest = np.arange(len(graph.child), dtype=np.int32)
-    for symmetry in symmetries(graph.board):
+    for symmetry in symmetries(board):
         onto_canonical = transform(graph.code, symmetry) == graph.code[canonical]
         _lower_to_images(graph, np.flatnonzero(onto_canonical), canonical, symmetry, lowest)
     return lowest
@@ -66,7 +63,7 @@ def _piece_images(symmetry: Ints) -> Ints:
 
 
 @compiled
-def _lowest_images(graph: Graph, images: Ints) -> Ints:
+def _lowest_images(graph: Listing, images: Ints) -> Ints:
     canonical = np.empty(len(graph.code), dtype=np.int32)
     for ply in range(len(graph.ply_start) - 1):
         # Codes ascend within a ply, so a class is met first at its lowest member. Searching only
@@ -90,11 +87,11 @@ def _lowest_images(graph: Graph, images: Ints) -> Ints:
 
 @compiled
 def _lower_to_images(
-    graph: Graph, positions: Ints, canonical: Ints, symmetry: Ints, lowest: Ints
+    graph: Listing, positions: Ints, canonical: Ints, symmetry: Ints, lowest: Ints
 ) -> None:
     for position in positions:
         for move in range(graph.first[position], graph.first[position + 1]):
             image = graph.first[canonical[position]]
-            while graph.square[image] != symmetry[graph.square[move]]:
+            while graph.action[image] != symmetry[graph.action[move]]:
                 image += 1
             lowest[move] = min(lowest[move], image)

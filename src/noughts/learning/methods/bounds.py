@@ -19,13 +19,14 @@ import numpy as np
 from pydantic import Field
 
 from noughts.compiled import kernel
-from noughts.core.graph import Graph
+from noughts.core.game import Game
+from noughts.core.graph import Graph, graph_of
 from noughts.core.policy import ROUNDING_ERROR
-from noughts.games.lines.board import MOST_SQUARES
-from noughts.learning.choices import is_over, one_of
+from noughts.learning.choices import is_over
 from noughts.learning.learner import Learner, Trainer
-from noughts.randomness import Rng
+from noughts.randomness import Rng, below
 from noughts.support.arrays import Floats, Ints, Records
+from noughts.support.errors import InputError
 
 _UNTRIED = -1
 _IMPOSSIBLE = 10**8
@@ -37,7 +38,7 @@ _ENTRY = [
 
 
 class Bounds(Learner):
-    most_squares: ClassVar = MOST_SQUARES
+    plays_any_game: ClassVar = True
     blank: ClassVar = np.array((-1, 1, 0, 1, 0, 1, _UNTRIED, 1), dtype=_ENTRY)
     explanation: ClassVar = (
         "It plays itself and keeps, for each move, the worst and the best that the result could "
@@ -62,9 +63,18 @@ class Bounds(Learner):
     def trained_against(self) -> str:
         return "itself"
 
+    def check_game(self, game: Game) -> None:
+        super().check_game(game)
+        if not game.is_layered and graph_of(game).has_cycles:
+            raise InputError(
+                f"bounds learns back from the end of each game, and {game.name} can go on for "
+                "ever. Choose another learner, such as q-learning."
+            )
+
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        moves = np.empty(MOST_SQUARES, dtype=np.int64)  # the game in hand
-        return partial(_train, graph, entry, self.exploration == "cheapest-proof", moves)
+        moves = np.empty(graph.game.most_plies, dtype=np.int64)  # the game in hand
+        tied = np.empty(graph.game.actions + 1, dtype=np.int64)  # the most urgent moves
+        return partial(_train, graph, entry, self.exploration == "cheapest-proof", moves, tied)
 
     def rate(self, table: Records) -> Floats:
         # Rounded, so that chances summed in different orders still tie.
@@ -78,6 +88,7 @@ def _train(
     entry: Ints,
     guided: bool,
     moves: Ints,
+    tied: Ints,
     table: Records,
     rng: Rng,
     start: int,
@@ -93,17 +104,23 @@ def _train(
         defender = _side_to_prove_safe(graph, entry, table) if guided else 0
         position, plies = 0, 0
         while not is_over(graph, position):
-            moves[plies] = _explore(graph, entry, table, position, guided, defender, rng)
+            moves[plies] = _explore(graph, entry, table, position, guided, defender, tied, rng)
             position = graph.child[moves[plies]]
             plies += 1
 
         for ply in range(plies - 1, -1, -1):
             record = table[entry[moves[ply]]]
             still_open -= _is_open(record)
+            mover, after = (
+                graph.turn[graph.child[moves[ply - 1]] if ply else 0],
+                graph.child[moves[ply]],
+            )
             if ply == plies - 1:
-                _settle(record, -graph.turn[position] * graph.result[position])
+                _settle(record, mover * graph.result[position])
             else:
-                _tighten(record, graph, entry, table, graph.child[moves[ply]])
+                _tighten(record, graph, entry, table, after)
+                if graph.turn[after] == mover:
+                    _change_sides(record)
             still_open += _is_open(record)
     return stop
 
@@ -119,18 +136,26 @@ def _side_to_prove_safe(graph: Graph, entry: Ints, table: Records) -> int:
 
 @kernel
 def _explore(
-    graph: Graph, entry: Ints, table: Records, position: int, guided: bool, defender: int, rng: Rng
+    graph: Graph,
+    entry: Ints,
+    table: Records,
+    position: int,
+    guided: bool,
+    defender: int,
+    tied: Ints,
+    rng: Rng,
 ) -> int:
     """The most urgent move, with ties broken at random."""
     first, stop = graph.first[position], graph.first[position + 1]
     role = defender * graph.turn[position]
-    best, tied = (-1, 0.0), 0
+    best, ties = (-1, 0.0), 0
     for move in range(first, stop):
         urgency = _urgency(table[entry[move]], stop - first, guided, role)
         if urgency > best:
-            best, tied = urgency, 0
-        tied |= (urgency == best) << (move - first)
-    return one_of(graph, position, tied, rng)
+            best, ties = urgency, 0
+        tied[ties] = move
+        ties += urgency == best
+    return int(tied[below(rng, ties) if ties > 1 else 0])
 
 
 @kernel
@@ -178,6 +203,15 @@ def _tighten(record: Any, graph: Graph, entry: Ints, table: Records, after: int)
     record.win_lower, record.win_upper = win_lower / len(replies), win_upper / len(replies)
     record.rival_lower, record.rival_upper = rival_lower, rival_upper
     record.to_hold, record.to_curb = min(to_hold, _IMPOSSIBLE), to_curb
+
+
+@kernel
+def _change_sides(record: Any) -> None:
+    """Correct `_tighten` after an extra turn, where the replies are the mover's own."""
+    record.lower, record.upper = -record.upper, -record.lower
+    record.win_lower, record.rival_lower = record.rival_lower, record.win_lower
+    record.win_upper, record.rival_upper = record.rival_upper, record.win_upper
+    record.to_hold, record.to_curb = record.to_curb, record.to_hold
 
 
 @kernel

@@ -8,24 +8,14 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from noughts.compiled import compiled, kernel
+from noughts.compiled import compiled
 from noughts.fields import Share, Whole
-from noughts.games.lines import rules
-from noughts.games.lines.bitboards import Bits, Shape, any_of, best_of, first, shape_of
-from noughts.games.lines.tactics import ending, legal_moves, play, position_from_marks
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.method import Starter, discounted_meaning
 from noughts.learning.networks.layers import Matrix, Weights, forward
-from noughts.learning.networks.model import (
-    Columns,
-    Network,
-    NetworkMethod,
-    UpdateSteps,
-    fill_view,
-    named,
-    observe,
-)
-from noughts.randomness import Rng, uniform
+from noughts.learning.networks.model import Columns, Network, NetworkMethod, UpdateSteps, named
+from noughts.learning.networks.world import World, inputs_of, look, observe, started, step
+from noughts.randomness import Rng, below, uniform
 from noughts.support.arrays import Ints, Masks
 
 
@@ -48,35 +38,37 @@ class Dqn(NetworkMethod):
     def rating_meaning(self) -> str:
         return discounted_meaning(self.discount)
 
-    def starter(self, game: Game) -> Starter:
-        return partial(DqnNetwork, self, game)
+    def starter(self, env: Environment) -> Starter:
+        return partial(DqnNetwork, self, env)
 
 
 class DqnNetwork(Network):
-    def __init__(self, settings: Dqn, game: Game, rng: Rng) -> None:
-        super().__init__(settings, game, rng, outputs=game.squares)
+    def __init__(self, settings: Dqn, env: Environment, rng: Rng) -> None:
+        super().__init__(settings, env, rng, has_value=False)
         self.settings = settings
         self.target = tuple(layer.copy() for layer in self.weights)
 
     def play(self, starts: Masks) -> None:
-        board, epsilon = self.game.board, self.settings.epsilon
-        positions, moves, rewards = _self_play(
-            shape_of(board), self.weights, starts, epsilon, self.rng
-        )
-        after = np.column_stack([positions[:, 1], positions[:, 0] | moves])
-        next_view, next_legal = observe(board, after)
+        played = _self_play(self.world, self.weights, starts, self.settings.epsilon, self.rng)
+        positions, (moves, rewards, signs) = played[0], played[1].T
+        next_view, next_legal = observe(self.game, self.world, positions[:, 2:])
         self.replay.add(
-            view=observe(board, positions)[0],
-            played=rules.unpack(board, moves),
-            reward=rewards,
+            view=observe(self.game, self.world, positions[:, :2])[0],
+            played=moves[:, None] == np.arange(self.world.outputs),
+            reward=rewards.astype(np.int8),
             next_view=next_view,
             next_legal=next_legal,
+            **({} if self.world.is_board else {"again": signs > 0}),
         )
 
     def slope(self, batch: Columns, outputs: Matrix) -> Matrix:
         """The loss is half the squared distance of the played square's value from its target."""
-        replies, legal = forward(self.target, batch["next_view"])[-1], batch["next_legal"]
+        replies, legal = (
+            forward(self.target, inputs_of(self.world, batch["next_view"]))[-1],
+            batch["next_legal"],
+        )
         best_reply = np.where(legal.any(axis=1), replies.max(1, where=legal, initial=-np.inf), 0)
+        best_reply = np.where(batch.get("again", False), -best_reply, best_reply)
         target = batch["reward"] - self.settings.discount * best_reply
         return np.where(batch["played"], outputs - target[:, None], 0)
 
@@ -91,35 +83,32 @@ class DqnNetwork(Network):
 
 @compiled
 def _self_play(
-    shape: Shape, weights: Weights, starts: Masks, epsilon: float, rng: Rng
-) -> tuple[Masks, Masks, Ints]:
-    """For each move of an ε-greedy game from each start: its position, its square, its reward."""
-    most, played = len(starts) * shape.squares, 0
-    positions, moves = np.empty((most, 2), np.uint64), np.empty(most, np.uint64)
-    rewards, view = np.empty(most, np.int8), np.empty((1, shape.squares), np.int8)
+    world: World, weights: Weights, starts: Masks, epsilon: float, rng: Rng
+) -> tuple[Masks, Ints]:
+    """Play an ε-greedy game from each start.
+
+    Return for each move the positions before and after it, and its output, reward and sign.
+    """
+    most, played = len(starts) * world.most_plies, 0
+    positions, moves = np.empty((most, 4), np.uint64), np.empty((most, 3), np.int64)
+    inputs, legal = np.empty((1, world.inputs), np.float32), np.empty(world.outputs, np.bool_)
     for game in range(len(starts)):
-        position, is_over = position_from_marks(shape, starts[game, 0], starts[game, 1]), False
-        while not is_over:
-            legal = legal_moves(shape, position)
-            if uniform(rng) < epsilon:
-                move = any_of(legal, rng)
-            else:
-                fill_view(position, view)
-                move = _greedy_move(legal, forward(weights, view)[-1][0], rng)
-            positions[played, 0], positions[played, 1], moves[played] = (
-                position[0],
-                position[1],
-                move,
-            )
-            is_over, rewards[played] = ending(shape, position, move)
-            position, played = play(shape, position, move), played + 1
-    return positions[:played], moves[:played], rewards[:played]
-
-
-@kernel
-def _greedy_move(legal: Bits, values: Matrix, rng: Rng) -> Bits:
-    tied = best_of(legal, values)
-    return tied if tied == first(tied) else any_of(tied, rng)
+        position = started(world, starts[game, 0], starts[game, 1])
+        for _ in range(world.most_plies):
+            look(world, position, inputs, legal)
+            offered, explores = np.flatnonzero(legal), uniform(rng) < epsilon
+            if not explores:
+                values = forward(weights, inputs)[-1][0][offered]
+                offered = offered[values == values.max()]
+            move = offered[below(rng, len(offered)) if explores or len(offered) > 1 else 0]
+            positions[played, 0], positions[played, 1] = position[0], position[1]
+            position, is_over, reward, sign = step(world, position, move)
+            positions[played, 2], positions[played, 3] = position[0], position[1]
+            moves[played, 0], moves[played, 1], moves[played, 2] = move, reward, sign
+            played += 1
+            if is_over:
+                break
+    return positions[:played], moves[:played]
 
 
 LEARNER = Dqn

@@ -4,21 +4,22 @@ The defaults are the settings behind the checkpoints of "Beat it before it learn
 """
 
 from functools import partial
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, field_validator
 
-from noughts.agents.catalog import check_player, player
+from noughts.agents.catalog import check_fits, check_player, fitting, player
 from noughts.compiled import kernel
-from noughts.core.graph import Graph
+from noughts.core.game import Game
+from noughts.core.graph import Graph, moves_from
 from noughts.fields import Episodes, Real, Share, Whole
-from noughts.games.lines.board import MOST_SQUARES
-from noughts.learning.choices import decayed, greedy_move, is_over, one_of, random_move, start_of
+from noughts.games.lines.grid import MOST_SQUARES
+from noughts.learning.choices import decayed, greedy_move, is_over, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts
 from noughts.randomness import Rng, below, uniform
-from noughts.support.arrays import Floats, Ints, Records
+from noughts.support.arrays import Bools, Floats, Ints, Records
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
 
@@ -26,7 +27,7 @@ SELF = "self"
 
 
 class MonteCarlo(TakesStarts, Learner):
-    most_squares: ClassVar = MOST_SQUARES
+    plays_any_game: ClassVar = True
     explanation: ClassVar = (
         "It plays a game to the end, then nudges the value of each move that it made towards the "
         "result. Over many games, moves that tend to win rise and moves that tend to lose sink."
@@ -60,6 +61,20 @@ class MonteCarlo(TakesStarts, Learner):
             total = 1  # so that a mix that is already normalised stays exactly as it is
         return {name: round(mix[name] / total, 12) for name in sorted(mix) if mix[name]}
 
+    def adapted_to(self, game: Game) -> Self:
+        mix = {name: self.opponent_mix[name] for name in fitting(self.opponent_mix, game)}
+        if (
+            self.opponent_mix != type(self).model_fields["opponent_mix"].default
+            or mix == self.opponent_mix
+        ):
+            return self
+        return self.model_validate(self.model_dump() | {"opponent_mix": mix})
+
+    def check_game(self, game: Game) -> None:
+        super().check_game(game)
+        for name in self.opponents:
+            check_fits(name, game)
+
     @property
     def opponents(self) -> list[str]:
         return [name for name in self.opponent_mix if name != SELF]
@@ -81,12 +96,12 @@ class MonteCarlo(TakesStarts, Learner):
         )
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        offers = np.zeros((len(self.opponents), len(graph.code)), dtype=np.int32)
+        offers = np.zeros((len(self.opponents), len(graph.child)), dtype=np.bool_)
         for row, name in zip(offers, self.opponents, strict=True):
-            _mark_offers(graph, player(name, graph).policy, row)
+            row[:] = player(name, graph).policy > 0
         thresholds = np.cumsum([self.opponent_mix[name] for name in self.opponents], dtype=float)
         settings = _Settings(*(getattr(self, name) for name in _Settings._fields))
-        moves, sides = np.empty((2, MOST_SQUARES), dtype=np.int64)  # the game in hand
+        moves, sides = np.empty((2, graph.game.most_plies), dtype=np.int64)  # the game in hand
         return partial(_train, graph.unsigned(), entry, settings, offers, thresholds, moves, sides)
 
 
@@ -107,7 +122,7 @@ def _train(
     graph: Graph,
     entry: Ints,
     settings: _Settings,
-    offers: Ints,
+    offers: Bools,
     thresholds: Floats,
     moves: Ints,
     sides: Ints,
@@ -132,14 +147,16 @@ def _train(
             position = _random_opening(graph, settings.opening_plies, rng) if exploring else 0
 
         made = 0
-        while not is_over(graph, position):
+        for _ in range(len(moves)):
+            if is_over(graph, position):
+                break
             own_turn = self_play or graph.turn[position] == seat
             if exploring or (own_turn and uniform(rng) < epsilon):
                 move = random_move(graph, position, rng)
             elif own_turn:
                 move = greedy_move(graph, entry, table, position, rng)
             else:
-                move = one_of(graph, position, offers[opponent, position], rng)
+                move = _offered_move(graph, position, offers[opponent], rng)
             if own_turn:
                 moves[made], sides[made] = move, graph.turn[position]
                 made += 1
@@ -175,11 +192,16 @@ def _random_opening(graph: Graph, most_plies: int, rng: Rng) -> int:
 
 
 @kernel
-def _mark_offers(graph: Graph, policy: Floats, offers: Ints) -> None:
-    """Per position, the mask of moves that a player picks among: far smaller than its policy."""
-    for position in range(len(offers)):
-        for move in range(graph.first[position], graph.first[position + 1]):
-            offers[position] |= (policy[move] > 0) << (move - graph.first[position])
+def _offered_move(graph: Graph, position: int, offered: Bools, rng: Rng) -> int:
+    """Return any of the moves that a fixed player picks among."""
+    count, chosen, seen = 0, np.int64(graph.first[position]), 0
+    for move in moves_from(graph, position):
+        count += offered[move]
+    wanted = below(rng, count) if count > 1 else 0
+    for move in moves_from(graph, position):
+        seen += offered[move]
+        chosen += seen <= wanted
+    return int(chosen)
 
 
 LEARNER = MonteCarlo

@@ -19,6 +19,7 @@ from pydantic import Field, model_validator
 
 from noughts.agents import depth_first
 from noughts.compiled import kernel
+from noughts.core.game import Game
 from noughts.fields import Share, Whole
 from noughts.games.lines import lookahead, position_table, rules, tactics
 from noughts.games.lines.bitboards import (
@@ -34,11 +35,13 @@ from noughts.games.lines.bitboards import (
     shape_of,
     square_of,
 )
-from noughts.games.lines.board import MOST_SQUARES, Board
+from noughts.games.lines.board import Board
+from noughts.games.lines.grid import MOST_SQUARES
 from noughts.games.lines.position_table import PositionTable
 from noughts.games.lines.solver import Search
+from noughts.games.lines.symmetry import symmetries
 from noughts.games.lines.tactics import Position, legal_moves, play, sound_moves, winning_moves
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.method import Model, Starter, StartsEvery, State, TakesStarts
 from noughts.learning.moves import reachable_ratings
 from noughts.randomness import Rng, below, uniform, uniforms
@@ -127,9 +130,9 @@ class NTuple(TakesStarts):
     def seconds_per_game(self) -> float:
         return 1e-6 * (self.tuples + self.threat_tuples) * (1 + self.repairs)
 
-    def games_between_starts(self, board: Board) -> int:
+    def games_between_starts(self, game: Game) -> int:
         """By default about as long as a walk takes, which grows with the board."""
-        return self.starts_every or min(int(float(f"{100 * 1.22**board.squares:.1g}")), 10**6)
+        return self.starts_every or min(int(float(f"{100 * 1.22**game.actions:.1g}")), 10**6)
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -139,8 +142,8 @@ class NTuple(TakesStarts):
             )
         return self
 
-    def starter(self, game: Game) -> Starter:
-        return partial(NTupleModel, self, game)
+    def starter(self, env: Environment) -> Starter:
+        return partial(NTupleModel, self, env)
 
 
 class _Network(NamedTuple):
@@ -173,11 +176,13 @@ class _Rates(NamedTuple):
 
 
 class NTupleModel(Model):
-    def __init__(self, settings: NTuple, game: Game, rng: Rng) -> None:
-        self.game, self._rng, self._settings = game, rng, settings
+    def __init__(self, settings: NTuple, env: Environment, rng: Rng) -> None:
+        self.env, self._rng, self._settings = env, rng, settings
+        assert isinstance(env.game, Board)
+        self._board = env.game
         self.is_symmetric = settings.symmetry
-        self.codes = _draw_codes(settings, game.board, rng)
-        size = 1 << min(settings.table_bits, game.squares + 4)
+        self.codes = _draw_codes(settings, env.game, rng)
+        size = 1 << min(settings.table_bits, env.game.squares + 4)
         self.weights = np.zeros((len(self.codes), size), dtype=np.int16)
         # Per weight: the sum of its errors, and the sum of their sizes.
         self.coherence = np.zeros((self.weights.size, 2), dtype=np.float32)
@@ -209,7 +214,7 @@ class NTupleModel(Model):
     def hear_of_mistakes(self, mistakes: int, played: int) -> None:
         few = self._settings.freeze_below
         if few is None:  # each of them can then have a hundred games before the next walk
-            few = self._settings.games_between_starts(self.game.board) // 100
+            few = self._settings.games_between_starts(self.game) // 100
         if mistakes < few and not self.is_frozen:
             self.frozen_at = played
 
@@ -217,14 +222,14 @@ class NTupleModel(Model):
         given = {**dict(self._settings), "is_frozen": self.is_frozen}
         rates = _Rates(*(given[name] for name in _Rates._fields))
         if self.is_frozen:
-            more = min((stop - start) * self.game.squares, _MOST_POSITIONS - self.table.size[0])
+            more = min((stop - start) * self._board.squares, _MOST_POSITIONS - self.table.size[0])
             self.table = position_table.with_room(self.table, more)
             self._assemble()
-        plies = np.zeros(self.game.squares, _PLY)
-        places = np.zeros((self.game.squares, len(self._network.places)), dtype=np.uint32)
-        scratch = plies, places, np.zeros(self.game.squares, dtype=np.int64)
+        plies = np.zeros(self._board.squares, _PLY)
+        places = np.zeros((self._board.squares, len(self._network.places)), dtype=np.uint32)
+        scratch = plies, places, np.zeros(self._board.squares, dtype=np.int64)
         _train(
-            self._network, self.coherence, rates, scratch, self.game.starts, self._rng, start, stop
+            self._network, self.coherence, rates, scratch, self.env.starts, self._rng, start, stop
         )
 
     def rate(self, boards: Boards) -> Floats:
@@ -233,7 +238,7 @@ class NTupleModel(Model):
         return ratings
 
     def reachable_ratings(self) -> Floats:
-        return reachable_ratings(self.game.graph, self.rate)
+        return reachable_ratings(self.env.graph, self.rate)
 
     def state(self) -> State:
         arrays = {name: getattr(self, name) for name in ("codes", "weights", "coherence")}
@@ -257,13 +262,13 @@ class NTupleModel(Model):
         self._assemble()
 
     def _assemble(self) -> None:
-        images = self.game.symmetries[: None if self._settings.symmetry else 1]
+        images = symmetries(self._board)[: None if self._settings.symmetry else 1]
         tuples, size = self.weights.shape
         codes = (
-            self.codes[:, :, images].transpose(1, 3, 0, 2).reshape(_PLANES, self.game.squares, -1)
+            self.codes[:, :, images].transpose(1, 3, 0, 2).reshape(_PLANES, self._board.squares, -1)
         )
         self._network = network = _Network(
-            shape_of(self.game.board),
+            shape_of(self._board),
             self._settings.lookahead,
             np.ascontiguousarray(codes),
             self.weights.ravel(),
@@ -276,7 +281,7 @@ class NTupleModel(Model):
             self.table,
         )
         self.compiled_walk = partial(_walk, network)
-        self.search = partial(lookahead.search_moves, partial(_search, network), self.game.board)
+        self.search = partial(lookahead.search_moves, partial(_search, network), self._board)
 
 
 def _draw_codes(settings: NTuple, board: Board, rng: Rng) -> NDArray[np.uint32]:
@@ -294,11 +299,11 @@ def _draw_codes(settings: NTuple, board: Board, rng: Rng) -> NDArray[np.uint32]:
 
 def _random_walk(board: Board, length: int, rng: Rng) -> NDArray[np.bool_]:
     """Per square: whether a king that wanders until it has seen so many gets there."""
-    seen = np.zeros((board.rows, board.columns), dtype=np.bool_)
-    place = (uniforms(rng, 2) * seen.shape).astype(np.int64)
+    seen = np.zeros(board.dimensions, dtype=np.bool_)
+    place = (uniforms(rng, seen.ndim) * seen.shape).astype(np.int64)
     while seen.sum() < length:
         seen[tuple(place)] = True
-        step = place + (uniforms(rng, 2) * 3).astype(np.int64) - 1
+        step = place + (uniforms(rng, seen.ndim) * 3).astype(np.int64) - 1
         place = step if ((step >= 0) & (step < seen.shape)).all() else place
     return seen.ravel()
 
@@ -440,8 +445,8 @@ def _rate(network: _Network, movers: Masks, others: Masks, ratings: Floats) -> N
 
 
 @kernel
-def _walk(network: _Network, memory: depth_first.Memory, search: Search, steps: int) -> None:
-    depth_first.advance(_consider, network, network.shape, memory, search, steps)
+def _walk(network: _Network, trail: depth_first.Trail, search: Search, steps: int) -> None:
+    depth_first.advance(_consider, network, network.shape, trail, search, steps)
 
 
 @kernel

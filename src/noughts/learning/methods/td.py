@@ -13,7 +13,6 @@ from pydantic import Field
 from noughts.compiled import kernel
 from noughts.core.graph import Graph
 from noughts.fields import Share
-from noughts.games.lines.board import MOST_SQUARES
 from noughts.learning.choices import greedy_move, is_over, random_move, start_of
 from noughts.learning.learner import Learner, Trainer
 from noughts.learning.method import TakesStarts
@@ -24,7 +23,7 @@ _NONE = -1
 
 
 class TemporalDifference(TakesStarts, Learner):
-    most_squares: ClassVar = MOST_SQUARES
+    plays_any_game: ClassVar = True
     explanation: ClassVar = (
         "It plays itself and rates the positions that its moves lead to. After each move that it "
         "chose on merit, it shifts the rating of its previous position towards that of the new "
@@ -47,13 +46,16 @@ class TemporalDifference(TakesStarts, Learner):
         return "itself"
 
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        return partial(_train, graph.unsigned(), entry, self.step_size, self.epsilon)
+        return partial(
+            _train, graph.unsigned(), entry, graph.game.most_plies, self.step_size, self.epsilon
+        )
 
 
 @kernel
 def _train(
     graph: Graph,
     entry: Ints,
+    most_plies: int,
     step_size: float,
     epsilon: float,
     starts: Ints,
@@ -65,7 +67,7 @@ def _train(
     for episode in range(start, stop):
         position = start_of(starts, episode)
         movers_last, others_last = _NONE, _NONE  # each side's latest afterstate
-        while not is_over(graph, position):
+        for _ in range(most_plies):
             explores = uniform(rng) < epsilon
             if explores:
                 move = random_move(graph, position, rng)
@@ -79,7 +81,11 @@ def _train(
                 _nudge(table, others_last, -result, step_size)
             if not explores:
                 _nudge(table, movers_last, table[after].value, step_size)
-            movers_last, others_last = others_last, after
+            if is_over(graph, position):
+                break
+            movers_last = after
+            if graph.turn[position] != side:
+                movers_last, others_last = others_last, after
 
 
 @kernel

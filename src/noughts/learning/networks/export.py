@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from noughts.games.lines.board import Board
 from noughts.learning.networks.model import Network
 from noughts.learning.training import Training
 from noughts.support.errors import InputError
@@ -12,12 +13,14 @@ _OPSET, _IR_VERSION = 17, 8  # old enough for any current runtime
 
 def onnx_bytes(training: Training) -> bytes:
     """The function `Network.rate`: single precision at both ends, and double in between."""
-    network, board = training.model, training.board
+    network, board = training.model, training.game
     if not isinstance(network, Network):
         raise InputError(
             f"only alphazero and dqn export to ONNX, and this is {training.learner.method}. "
             "Export its ratings as CSV instead."
         )
+    if not isinstance(board, Board):
+        raise InputError("ONNX is for boards. Export this network's ratings as CSV instead.")
     try:
         from onnx import TensorProto, helper, numpy_helper
     except ImportError:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from noughts.compiled import compiled
 from noughts.randomness import Rng, uniforms
-from noughts.support.arrays import Boards
 
 Matrix: TypeAlias = NDArray[np.floating[Any]]
 # Per layer, shape (inputs + 1, outputs). The last row is the bias.
@@ -21,11 +20,11 @@ _FIRST_DECAY, _SECOND_DECAY, _ADAM_EPSILON = 0.9, 0.999, 1e-8
 _NEGLIGIBLE = 1e-30  # left to decay into a subnormal number, a moment would slow every step
 
 
-def new_weights(squares: int, width: int, outputs: int, rng: Rng) -> Weights:
+def new_weights(inputs: int, width: int, outputs: int, rng: Rng) -> Weights:
     """He's uniform start. The last layer is 0, so an untrained network is the random player."""
     weights = tuple(
-        np.zeros((inputs + 1, size), dtype=np.float32)
-        for inputs, size in ((2 * squares, width), (width, width), (width, outputs))
+        np.zeros((before + 1, after), dtype=np.float32)
+        for before, after in ((inputs, width), (width, width), (width, outputs))
     )
     for layer in weights[:-1]:
         draws = uniforms(rng, layer[:-1].size).reshape(-1, width)
@@ -34,19 +33,13 @@ def new_weights(squares: int, width: int, outputs: int, rng: Rng) -> Weights:
 
 
 @compiled
-def forward(weights: Weights, views: Boards) -> list[Matrix]:
-    """The inputs, then each layer's outputs. In a view the mover's marks are 1, the other's -1."""
-    boards, squares = views.shape
-    inputs = np.empty((boards, 2 * squares), dtype=weights[0].dtype)
-    for row in range(boards):
-        for square in range(squares):
-            inputs[row, square] = views[row, square] > 0
-            inputs[row, squares + square] = views[row, square] < 0
+def forward(weights: Weights, inputs: Matrix) -> list[Matrix]:
+    """Return the inputs, and then each layer's outputs."""
     layers = [inputs]
     for depth, layer in enumerate(weights):
         outputs = product(layers[-1], layer)
         floor = layer.dtype.type(0 if depth < len(weights) - 1 else -np.inf)
-        for row in range(boards):
+        for row in range(len(inputs)):
             for unit in range(outputs.shape[1]):
                 outputs[row, unit] = max(outputs[row, unit] + layer[-1, unit], floor)
         layers.append(outputs)

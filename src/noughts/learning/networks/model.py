@@ -1,4 +1,4 @@
-"""A replay: the latest moves played, from which batches are drawn."""
+"""A network as a model: it plays some games, takes some steps of Adam, and goes round again."""
 
 from abc import abstractmethod
 from typing import Annotated, Any
@@ -7,22 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from noughts.compiled import kernel
+from noughts.core.game import Game
 from noughts.fields import Real, Whole
-from noughts.games.lines import rules
-from noughts.games.lines.bitboards import ONE
 from noughts.games.lines.board import Board
-from noughts.games.lines.tactics import Position
-from noughts.learning.environment import Game
+from noughts.games.lines.symmetry import symmetries
+from noughts.games.own.game import numbers_of
+from noughts.games.own.listed import ListedGame
+from noughts.learning.environment import Environment
 from noughts.learning.method import Model, StartsEvery, State, TakesStarts
-from noughts.learning.moves import reachable_ratings
+from noughts.learning.moves import by_action, moves_of, reachable_ratings
 from noughts.learning.networks.layers import Matrix, adam, forward, gradients, new_weights
+from noughts.learning.networks.world import inputs_of, world_of
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
 from noughts.support.errors import InputError
 
 Columns = dict[str, NDArray[Any]]
 
+_MOST_OUTPUTS = 4096
 _DIVERGED = 1e6  # while every weight is smaller, no output can overflow
 _BOARDS_AT_ONCE = 256  # so that the layers stay in the processor's cache
 
@@ -82,6 +84,22 @@ class NetworkMethod(TakesStarts):
     batch_size: Whole = Field(128, ge=1, le=2**14, description="Moves in each step.")
     replay_size: ReplaySize = 20_000
 
+    def check_game(self, game: Game) -> None:
+        if isinstance(game, Board):
+            return
+        if not isinstance(game, ListedGame):
+            raise game.refusal(f"{self.method}, to know all the moves,")
+        if not game.features.size:
+            raise InputError(
+                f"{self.method} needs the method `features(self, position)`, which {game.name} "
+                "lacks. Add it, or choose a learner that keeps a table, such as q-learning."
+            )
+        if len(game.labels[0]) > _MOST_OUTPUTS:
+            raise InputError(
+                f"{self.method} has an output for each move, and {game.name} has over "
+                f"{_MOST_OUTPUTS:,}. Let moves in different positions share names."
+            )
+
     @property
     def trained_against(self) -> str:
         return "itself"
@@ -93,21 +111,27 @@ class NetworkMethod(TakesStarts):
 
 
 class Network(Model):
-    """Its first outputs rate the squares. A subclass says how it plays and what it minimises."""
+    """Its first outputs rate the moves. A subclass says how it plays and what it minimises."""
 
     notes = (
         "This is the network alone, with no search. Its outputs are computed in double precision "
         "and rounded to single, and the proof covers every move that then ties for the top.",
     )
 
-    def __init__(self, settings: NetworkMethod, game: Game, rng: Rng, outputs: int) -> None:
-        self.game, self.rng, self._settings = game, rng, settings
-        self.weights = new_weights(game.squares, settings.width, outputs, rng)
+    def __init__(
+        self, settings: NetworkMethod, env: Environment, rng: Rng, has_value: bool
+    ) -> None:
+        self.env, self.rng, self._settings = env, rng, settings
+        self.world = world = world_of(env.game)
+        self.weights = new_weights(world.inputs, settings.width, world.outputs + has_value, rng)
         self.moments = tuple(np.zeros((2, *layer.shape), layer.dtype) for layer in self.weights)
         self.steps = 0
-        self.replay = Replay(
-            settings.replay_size, game.symmetries[: None if settings.symmetry else 1]
+        images = (
+            symmetries(env.game)
+            if settings.symmetry and isinstance(env.game, Board)
+            else np.zeros((1, 0), int)
         )
+        self.replay = Replay(settings.replay_size, images)
 
     @abstractmethod
     def play(self, starts: Masks) -> None:
@@ -121,7 +145,7 @@ class Network(Model):
         every = self._settings.update_every
         while start < stop:
             end = min(stop, start - start % every + every)
-            self.play(self.game.starts[np.arange(start, end) % len(self.game.starts)])
+            self.play(self.env.starts[np.arange(start, end) % len(self.env.starts)])
             if end % every == 0:
                 for _ in range(self._settings.update_steps):
                     self.learn(self.replay.sample(self._settings.batch_size, self.rng))
@@ -135,7 +159,7 @@ class Network(Model):
 
     def learn(self, batch: Columns) -> None:
         """One step down the batch's mean loss."""
-        layers = forward(self.weights, batch["view"])
+        layers = forward(self.weights, inputs_of(self.world, batch["view"]))
         slope = (self.slope(batch, layers[-1]) / len(layers[-1])).astype(np.float32)
         self.steps += 1
         found = gradients(self.weights, layers, slope)
@@ -143,27 +167,37 @@ class Network(Model):
             adam(layer, gradient, moments, self.steps, self._settings.learning_rate)
 
     def rate(self, boards: Boards) -> Floats:
-        return self._outputs(boards)[:, : self.game.squares].astype(np.float32).astype(np.float64)
+        outputs = self._outputs(boards)[:, : self.world.outputs].astype(np.float32)
+        if self.world.is_board:
+            return outputs.astype(np.float64)
+        moves, rows = moves_of(self.env.graph, self.env.graph.locate(boards))
+        return by_action(
+            self.env.graph,
+            boards,
+            lambda _: outputs[rows, self.world.output[moves]].astype(np.float64),
+        )
 
     def values(self, boards: Boards) -> Floats | None:
-        if self.weights[-1].shape[1] == self.game.squares:
+        if self.weights[-1].shape[1] == self.world.outputs:
             return None
         return np.tanh(self._outputs(boards)[:, -1]).astype(np.float32).astype(np.float64)
 
     def _outputs(self, boards: Boards) -> Floats:
         """In double precision, so that once rounded they don't depend on the order of a sum."""
         precise = tuple(layer.astype(np.float64) for layer in self.weights)
-        views, outputs = movers_view(boards), np.empty((len(boards), precise[-1].shape[1]))
+        outputs = np.empty((len(boards), precise[-1].shape[1]))
+        is_board, turns = self.world.is_board, self.game.turns(boards)[:, None]
+        views = boards * turns if is_board else self.world.features[numbers_of(boards)]
         for start in range(0, len(boards), _BOARDS_AT_ONCE):
             some = slice(start, start + _BOARDS_AT_ONCE)
-            outputs[some] = forward(precise, views[some])[-1]
+            outputs[some] = forward(precise, inputs_of(self.world, views[some], np.float64))[-1]
         return outputs
 
     def reachable_ratings(self) -> Floats:
-        return reachable_ratings(self.game.graph, self.rate)
+        return reachable_ratings(self.env.graph, self.rate)
 
     def known(self) -> Bools:
-        return self.game.graph.playable & (self.steps > 0)
+        return self.env.graph.playable & (self.steps > 0)
 
     def state(self) -> State:
         arrays = {name: array.copy() for name, array in self._arrays().items()}
@@ -186,23 +220,3 @@ class Network(Model):
 
 def named(name: str, layers: tuple[Matrix, ...]) -> dict[str, Matrix]:
     return {f"{name}.{depth}": layer for depth, layer in enumerate(layers)}
-
-
-def movers_view(boards: Boards) -> Boards:
-    """The same boards with 1 for the marks of the side to move, and -1 for the other's."""
-    return (boards * rules.turns(boards)[:, None]).astype(np.int8)
-
-
-def observe(board: Board, positions: Masks) -> tuple[Boards, Bools]:
-    """From the marks of the mover and the other side: the mover's view, and its legal squares."""
-    movers, others = positions.T
-    legal = rules.unpack(board, rules.legal(board, movers, others))
-    return rules.to_boards(board, movers, others), legal
-
-
-@kernel
-def fill_view(position: Position, view: Boards) -> None:
-    """The same view for compiled code, in the first row."""
-    for square in range(view.shape[1]):
-        bit = ONE << np.uint64(square)
-        view[0, square] = int(position[0] & bit != 0) - int(position[1] & bit != 0)

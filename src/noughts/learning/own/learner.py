@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from pydantic import PrivateAttr, ValidationError
 
+from noughts.core.game import Game
 from noughts.fields import explain
 from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_enumerable
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.method import Starter
 from noughts.learning.own.model import OwnModel
 from noughts.learning.own.recorded import Recorded
@@ -49,7 +49,7 @@ class OwnLearner(Recorded):
     _outline: Outline = PrivateAttr()
     _loaded: Loaded | None = PrivateAttr(None)  # if the caller has loaded the class already
 
-    def starter(self, game: Game) -> Starter:
+    def starter(self, env: Environment) -> Starter:
         loaded = self._loaded or load_class(*split_method(self.method))
         # A default stays the class's own object, such as a tuple, and not our copy of it.
         settings, defaults = self.model_dump(), self._outline.defaults
@@ -59,10 +59,12 @@ class OwnLearner(Recorded):
             if name in settings and not (name in defaults and _same(settings[name], defaults[name]))
         }
         flags = self.starts != "usual", self.deterministic_rate
-        return partial(OwnModel, loaded, with_texts_as(str, given), *flags, game)
+        return partial(OwnModel, loaded, with_texts_as(str, given), *flags, env)
 
-    def check_board(self, board: Board) -> None:
-        if self.until_proved and not (self.deterministic_rate or is_enumerable(board)):
+    def check_game(self, game: Game) -> None:
+        if self.starts != "usual" and not (game.has_graph or isinstance(game, Board)):
+            raise game.refusal(f"`starts: {self.starts}`")
+        if self.until_proved and not (self.deterministic_rate or game.has_graph):
             raise InputError(
                 "until_proved needs a proof, which on a board this large needs your word that "
                 "`rate` goes by the board and the state alone. Add `deterministic_rate: true`."

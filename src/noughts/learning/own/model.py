@@ -12,8 +12,8 @@ import numpy as np
 
 from noughts.agents.agent import Basis, Doubt
 from noughts.agents.walk import best_rated
-from noughts.games.lines import rules
-from noughts.learning.environment import Game
+from noughts.games.lines.board import Board
+from noughts.learning.environment import Environment
 from noughts.learning.method import Model, State
 from noughts.learning.moves import places
 from noughts.learning.own.state import from_arrays, to_arrays
@@ -42,52 +42,63 @@ class OwnModel(Model):
         settings: Mapping[str, Any],
         needs_starts: bool,
         is_declared: bool,
-        game: Game,
+        env: Environment,
         rng: Rng,
     ) -> None:
-        self.game = game
+        self.env = env
         kind, self._imports = loaded
         self._name, self._needs_starts = kind.__name__, needs_starts
         self._generator = np.random.Generator(np.random.PCG64(int(rng[0])))
         self._ratings: Floats | None = None
         self._is_declared, self._has_rated_at_random = is_declared, False
         with self._calling("__init__"):
-            self.instance = kind(game, self._generator, **deepcopy(settings))
+            self.instance = kind(env.for_users, self._generator, **deepcopy(settings))
 
     def train(self, start: int, stop: int) -> None:
         self._ratings = None
         with self._calling("train", f", in games {start:,} to {stop:,},"):
             self.instance.train(start, stop)
-        if self._needs_starts and not self.game.starts_read:
+        if self._needs_starts and not self.env.starts_read:
             raise InputError(
                 f"`starts` has no effect on {self._name}. Begin each game on `game.start(episode)`."
             )
 
     def rate(self, boards: Boards) -> Floats:
         with self._calling("rate"):
-            answer = self.instance.rate(boards.copy())
+            answer = self.instance.rate(positions := self.env.for_users.handed(boards))
+        shape = len(boards), self.game.actions
         try:
+            if not isinstance(self.game, Board) or isinstance(next(iter(answer), None), Mapping):
+                answer = [self._per_action(*pair) for pair in zip(positions, answer, strict=True)]
             ratings = np.array(answer, dtype=np.float64, order="C")
         except (TypeError, ValueError, RuntimeError):
             ratings = np.empty(())
-        if ratings.shape != boards.shape:
+        if ratings.shape != shape:
             found = f"shape {ratings.shape}" if ratings.shape else f"a {type(answer).__name__}"
-            raise InputError(
-                f"{self._name}.rate returned {found}. Return a number for each square of each "
-                f"board, here in shape {boards.shape}."
-            )
+            wanted = "a list with a dict from moves to numbers for each position"
+            if isinstance(self.game, Board):
+                wanted = f"a number for each square of each board, here in shape {shape}"
+            raise InputError(f"{self._name}.rate returned {found}. Return {wanted}.")
         self._check_finite(boards, ratings)
         return ratings
+
+    def _per_action(self, position: Any, given: Any) -> list[Any]:
+        """A move that a mapping leaves out is rated 0. A list is in the order of `moves`."""
+        moves = self.env.for_users.actions(position)
+        ratings = (
+            [given.get(move, 0.0) for move in moves] if isinstance(given, Mapping) else [*given]
+        )
+        return ratings + [0.0] * (self.game.actions - len(moves))
 
     def state(self) -> State:
         with self._calling("state"):
             theirs = self.instance.state()
         state = {"generator": np.array(self._generator_text()), **to_arrays(theirs, self._name)}
-        if not self.game.is_enumerable:
+        if not self.game.has_graph:
             return state
         # With these, the checkpoint plays without the class.
         rated = np.flatnonzero(self.ratings())
-        return {**state, **places(self.game.graph, rated), "rating": self.ratings()[rated]}
+        return {**state, **places(self.env.graph, rated), "rating": self.ratings()[rated]}
 
     def restore(self, state: State) -> None:
         self._ratings, theirs = None, from_arrays(state)
@@ -100,7 +111,7 @@ class OwnModel(Model):
         before, some = (self._generator_text(), global_generators()), boards[:_ASKED_TWICE]
         ratings = self.rate(boards)
         twice = ratings[:_ASKED_TWICE], self.rate(some)
-        first, again = (best_rated(self.game.board, some, one) for one in twice)
+        first, again = (best_rated(self.game, some, one) for one in twice)
         if before != (self._generator_text(), global_generators()) or (first != again).any():
             self._has_rated_at_random = True
         return ratings
@@ -108,7 +119,7 @@ class OwnModel(Model):
     def basis(self) -> Basis:
         if self._has_rated_at_random:
             return _RANDOM
-        if self.game.is_enumerable:  # there its checkpoint holds every rating
+        if self.game.has_graph:  # there its checkpoint holds every rating
             return "data"
         return "declared" if self._is_declared else _UNDECLARED
 
@@ -127,9 +138,9 @@ class OwnModel(Model):
 
     def _check_finite(self, boards: Boards, ratings: Floats) -> None:
         """An illegal square may hold anything, as it does after masking with -inf."""
-        legal = rules.legal_squares(self.game.board, boards)
+        legal = self.game.legal(boards)
         for row, square in np.argwhere(legal & ~np.isfinite(ratings))[:1]:
-            board = "".join(".XO"[mark] for mark in boards[row])
+            board = self.game.text(boards[row])
             raise InputError(
                 f"{self._name}.rate gave {ratings[row, square]} for a legal move on {board}. If "
                 "training has diverged, lower its step size or learning rate."

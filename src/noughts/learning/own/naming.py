@@ -4,11 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from noughts.core.game import Game
 from noughts.fields import checked
-from noughts.games.lines.board import Board
-from noughts.games.lines.listing import is_enumerable
+from noughts.games.catalog import GameSettings, game_of
 from noughts.learning.catalog import is_own, make_learner
-from noughts.learning.checkpoint import checkpoint_header
+from noughts.learning.checkpoint import checkpoint_header, has_graph, stored_name
 from noughts.learning.method import Method
 from noughts.learning.own.values import with_texts_as
 from noughts.support.errors import InputError
@@ -18,7 +18,7 @@ from noughts.support.yaml_files import Quoted, read_config
 
 def needs_code(checkpoint: Path) -> bool:
     header = checkpoint_header(checkpoint)
-    return is_own(header["learner"]["method"]) and not is_enumerable(Board(**header["board"]))
+    return is_own(header["learner"]["method"]) and not has_graph(header)
 
 
 def named_learner(checkpoint: Path, given: str | None, is_declared: bool) -> Method | None:
@@ -37,6 +37,14 @@ def named_learner(checkpoint: Path, given: str | None, is_declared: bool) -> Met
     ours = {"deterministic_rate": vouched, "depends_on": None, "until_proved": False}
     method = given or settings["method"]
     return make_learner(with_texts_as(Quoted, settings) | ours | {"method": method})
+
+
+def configured_game(checkpoint: Path) -> Game | None:
+    """Return the config's own game, if that is the one that a checkpoint names."""
+    header = checkpoint_header(checkpoint)
+    given = "rules" in header["board"] and CONFIG.is_file() and read_config(CONFIG).get("board")
+    settings = given and checked("board", GameSettings, given)
+    return game_of(settings) if settings and settings.name == stored_name(header) else None
 
 
 def _is_vouched_for(learner: dict[str, Any]) -> bool:

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
+from noughts.core.game import Game
 from noughts.fields import AS_LIST
-from noughts.learning.environment import Game
+from noughts.learning.environment import Environment
 from noughts.learning.method import Model, Starter, State, TakesStarts
-from noughts.learning.moves import by_square, moves_at
+from noughts.learning.moves import by_action, moves_at
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path
@@ -61,20 +62,23 @@ class Recorded(TakesStarts):
     def sources(self) -> list[Path]:
         return [self.source, *map(typed_path, self.depends_on or ())]
 
-    def starter(self, game: Game) -> Starter:
-        if not game.is_enumerable:
+    def check_game(self, game: Game) -> None:
+        """Only the user's class knows which games it can learn."""
+
+    def starter(self, env: Environment) -> Starter:
+        if not env.game.has_graph:
             raise InputError(
                 f"on a board this large, a checkpoint of {printable(self.method)[:200]} holds no "
                 "moves, and never runs code by itself. If you trust that class, name it: add "
                 "--learner file.py:Class."
             )
-        return lambda rng: _Ratings(game, self.method)
+        return lambda rng: _Ratings(env, self.method)
 
 
 class _Ratings(Model):
-    def __init__(self, game: Game, method: str) -> None:
-        self.game, self._method = game, method
-        self._ratings = np.zeros(len(game.graph.child))
+    def __init__(self, env: Environment, method: str) -> None:
+        self.env, self._method = env, method
+        self._ratings = np.zeros(len(env.graph.child))
         self._state: State = {}
 
     def train(self, start: int, stop: int) -> None:
@@ -84,13 +88,13 @@ class _Ratings(Model):
         )
 
     def rate(self, boards: Boards) -> Floats:
-        return by_square(self.game.graph, boards, self._ratings.take)
+        return by_action(self.env.graph, boards, self._ratings.take)
 
     def state(self) -> State:
         return self._state
 
     def restore(self, state: State) -> None:
-        moves = moves_at(self.game.graph, state)
+        moves = moves_at(self.env.graph, state)
         if not np.isfinite(state["rating"]).all():
             raise ValueError("impossible ratings")
         self._ratings[moves], self._state = state["rating"], state

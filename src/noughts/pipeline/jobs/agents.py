@@ -8,40 +8,46 @@ import numpy as np
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
+from noughts.agents.agent import TableAgent
 from noughts.agents.strategy import Effort
-from noughts.core.oracle import Minimax
-from noughts.games.lines.board import Board
-from noughts.judging.judge import proof_record, proved
-from noughts.judging.measures import corrected_walks, measures
-from noughts.pipeline.jobs.judging import odds_rows
-from noughts.pipeline.jobs.solved import read_solved
+from noughts.games.catalog import GameSettings
+from noughts.pipeline.jobs.graph import open_game
+from noughts.pipeline.jobs.judging import judged, odds_rows
 from noughts.support.files import write_arrays, write_json
 
 
 def read_agent(
-    board: Board,
+    board: GameSettings,
     spec: str,
     options: dict[str, Any],
     opponents: list[str],
     effort: Effort,
+    games: int,
+    graph: Path,
     solved: Path,
     policy: Path,
     record: Path,
 ) -> str:
-    agent = load_agent(spec, board, make_reading(options)).tabulated()
-    verdict = proved(agent, Minimax(agent.graph))
+    agent, table = load_agent(spec, open_game(board, graph), make_reading(options)), {}
+    agent = agent.tabulated() if agent.game.has_graph else agent
+    verdict, proof = judged(agent, agent, effort, solved)
     read_as = flags_as_settings(" ".join([*verdict.caveats, *verdict.notes]))
-    rows = odds_rows(agent, opponents)
-    odds = [row for row in rows if row["seat"] in agent.seats or len(agent.seats) == 2]
-    stops = {seat: found.stopped_by for seat, found in verdict.seats.items() if found.stopped_by}
-    proof = proof_record(agent) | {"seats": " ".join(agent.seats), "read_as": read_as}
-    proof |= {"evidence": verdict.evidence or ""}
-    walks = corrected_walks(agent, Minimax(agent.graph), effort)
-    proof |= measures(agent, read_solved(solved), walks)
-    # The tournament judges it again, in both seats, and must come to the same verdicts.
-    told = json.dumps({"stops": stops, "histories": list(agent.histories.items())})
-    write_arrays(policy, {"policy": agent.policy, "known": agent.known, "told": np.array(told)})
-    write_json(record, {"proof": proof, "odds": odds})
+    proof |= {
+        "seats": " ".join(agent.seats),
+        "read_as": read_as,
+        "evidence": verdict.evidence or "",
+    }
+    if isinstance(agent, TableAgent):
+        # The tournament judges it again, in both seats, and must come to the same verdicts.
+        stops = {
+            seat: found.stopped_by or "sampled"
+            for seat, found in verdict.seats.items()
+            if found.suboptimal is None or found.stopped_by
+        }
+        told = json.dumps({"stops": stops, "histories": list(agent.histories.items())})
+        table = {"policy": agent.policy, "known": agent.known, "told": np.array(told)}
+    write_arrays(policy, table)
+    write_json(record, {"proof": proof, "odds": odds_rows(agent, opponents, games)})
     return read_as
 
 

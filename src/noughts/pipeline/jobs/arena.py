@@ -12,12 +12,13 @@ from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.agents.agent import Agent
 from noughts.agents.catalog import TRAINED
-from noughts.games.lines.board import Board
-from noughts.judging.arena import Pairing, faults_of, play_pairing, seatings
-from noughts.judging.matches import balanced_openings, usual_plies
+from noughts.games.catalog import GameSettings
+from noughts.judging.arena import Pairing, faults_of, play_pairing
+from noughts.judging.matches import balanced_openings, outcome, usual_plies
 from noughts.judging.ratings import standings
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method
+from noughts.pipeline.jobs.graph import open_game
 from noughts.randomness import stream
 from noughts.reporting.csv_files import write_table
 from noughts.support.errors import InputError
@@ -25,21 +26,23 @@ from noughts.support.files import read_json, write_arrays
 
 
 def play(
-    board: Board,
+    board: GameSettings,
     entrants: list[tuple[str, dict[str, Any]]],
     learner: Method | None,
     games: int,
     seed: int,
+    graph: Path,
     checkpoint: list[Path],
     records: list[Path],
     pairing: Path,
 ) -> str:
     """An entrant is an agent's name and its options. `records` are those of a user's agents."""
+    game = open_game(board, graph)
 
     def entered(spec: str, options: dict[str, Any]) -> Agent:
         if spec == TRAINED:
-            return load_checkpoint(checkpoint[0], learner=learner).agent(TRAINED)
-        return load_agent(spec, board, make_reading(options))
+            return load_checkpoint(checkpoint[0], game, learner).agent(TRAINED)
+        return load_agent(spec, game, make_reading(options))
 
     try:
         first, second = (entered(*entrant) for entrant in entrants)
@@ -48,7 +51,7 @@ def play(
             raise
         write_arrays(pairing, {})
         return "not played: agent_errors.csv says why"
-    openings = balanced_openings(board, games, usual_plies(board), stream(seed, "openings"))
+    openings = balanced_openings(game, games, usual_plies(game), stream(seed, "openings"))
     played = play_pairing(first, second, 2 * games, openings, seed)
     arrays = {"counts": played.counts, "points": played.points, "keys": played.keys}
     arrays["faults"] = json.dumps(played.faults)
@@ -57,28 +60,31 @@ def play(
 
 
 def arena_tables(
-    board: Board,
     pairs: list[tuple[str, str]],
-    pairings: list[Path],
+    results: list[Path],
     tournament: Path,
-    ratings: Path,
+    players: Path,
 ) -> None:
-    found = {pair: one for pair, file in zip(pairs, pairings, strict=True) if (one := _read(file))}
+    found = {pair: one for pair, file in zip(pairs, results, strict=True) if (one := _read(file))}
     if not found:
         raise InputError("a tournament needs two players that can be read. Try `noughts verify`.")
     names = list(dict.fromkeys(name for pair in found for name in pair))
     by_place = {
         (names.index(first), names.index(second)): found[first, second] for first, second in found
     }
-    games = pd.DataFrame([row for pair in found for row in seatings(*pair, board, found[pair])])
-    write_table(games.drop(columns=["lengths", "openings"]), tournament)
+    games = [
+        {"x": x, "o": o, **outcome(None, counts)}
+        for pair, one in found.items()
+        for (x, o), counts in zip((pair, pair[::-1]), one.counts, strict=True)
+    ]
+    write_table(pd.DataFrame(games), tournament)
     rows, _, sentence = standings(names, by_place)
     table = pd.DataFrame(rows).drop(columns="seconds_per_move")  # so that it repeats exactly
     faults = [faults_of(names.index(name), by_place) for name in table["agent"]]
     table["forfeits"] = [one.total() for one in faults]
     table["error"] = [flags_as_settings(next(iter(one), "")) for one in faults]
     table["notes"] = [sentence, *[""] * (len(table) - 1)]
-    write_table(table, ratings)
+    write_table(table, players)
 
 
 def _read(path: Path) -> Pairing | None:

@@ -40,12 +40,12 @@ def training_figures(
     save(partial(first_moves, read_table(openings), proofs, grid, rating_meaning), ratings, look)
 
 
-def tournament_figures(look: Look, pairings: Path, players: Path, heat_map: Files) -> None:
-    save(partial(tournament.heat_map, read_table(pairings), read_table(players)), heat_map, look)
-
-
-def arena_figures(look: Look, table: Path, ratings: Files) -> None:
-    save(partial(tournament.ratings, read_table(table)), ratings, look)
+def tournament_figures(look: Look, pairings: Path, players: Path, chart: Files) -> None:
+    """Exact odds get a heat map, and sampled games get their ratings."""
+    if "rating" in (table := read_table(players)):
+        save(partial(tournament.ratings, table), chart, look)
+    else:
+        save(partial(tournament.heat_map, read_table(pairings), table), chart, look)
 
 
 def agents_figures(look: Look, checkpoints: Path, snapshots: Files) -> None:

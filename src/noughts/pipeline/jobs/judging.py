@@ -3,50 +3,95 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.agents.agent import TableAgent
-from noughts.agents.catalog import player
+import numpy as np
+
+from noughts.agents.agent import Agent, Doubt, TableAgent
+from noughts.agents.catalog import Player, player
 from noughts.agents.strategy import Effort
+from noughts.core.minimax import Minimax
 from noughts.core.odds import odds_by_seat
-from noughts.core.oracle import Minimax
-from noughts.judging.judge import ceiling, proof_record
+from noughts.games.catalog import GameSettings
+from noughts.judging.arena import sampled_results
+from noughts.judging.counting import ceiling
+from noughts.judging.judge import judge
 from noughts.judging.measures import corrected_walks, measures
+from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint
-from noughts.learning.method import agent_of
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.learning.method import Method, agent_of
+from noughts.pipeline.jobs.graph import open_graph, opened
 from noughts.pipeline.jobs.solved import read_solved
 from noughts.support.files import write_json
 
 
-def verify(graph: Path, solved: Path, effort: Effort, checkpoint: Path, proof: Path) -> None:
-    run = load_checkpoint(checkpoint, map_graph(graph))
-    agent, openings = run.table(checkpoint.name, in_full=False), run.graph.moves(0)
-    record = {"episodes": run.episodes, **proof_record(agent), "games_played": run.played}
-    asked = agent_of(run.model)  # corrections lead where its table has no ratings
-    walks = corrected_walks(asked, Minimax(run.graph), effort)
-    record |= measures(asked, read_solved(solved), walks)
-    record["notes"] = " ".join(agent.notes)
-    record["opening"] = agent.ratings[openings].tolist()
-    record["opening_squares"] = (run.graph.square[openings] + 1).tolist()
-    write_json(proof, record)
+def verify(
+    board: GameSettings,
+    learner: Method | None,
+    effort: Effort,
+    graph: Path,
+    solved: Path,
+    checkpoint: Path,
+    proof: Path,
+) -> None:
+    """A user's `learner` is needed only where there is no graph."""
+    run = load_checkpoint(checkpoint, opened(board, graph), learner)
+    game, agent = run.game, run.agent(f"checkpoint:{run.episodes}", in_full=False)
+    verdict, row = judged(agent, agent_of(run.model), effort, solved)
+    actions = np.flatnonzero(game.legal(game.start()))
+    doubts = [basis.sentence] if isinstance(basis := run.model.basis(), Doubt) else []
+    record = {"episodes": run.episodes, **row, "games_played": run.played}
+    record["notes"] = " ".join([*agent.notes, *doubts])
+    record["opening"] = agent.rate(game.start())[0, actions].tolist()
+    record["opening_squares"] = game.moves(game.start()[0], (actions + 1).tolist())
+    write_json(proof, record | {"verdict": verdict.to_dict()})
 
 
-def evaluate(graph: Path, opponents: list[str], checkpoint: Path, odds: Path) -> None:
-    run = load_checkpoint(checkpoint, map_graph(graph))
-    rows = odds_rows(run.table(checkpoint.name, in_full=False), opponents)
+def judged(
+    agent: Agent, asked: Agent, effort: Effort, solved: Path
+) -> tuple[Verdict, dict[str, Any]]:
+    """Return the verdict and its row. `asked` answers wherever corrections may lead."""
+    oracle = Minimax(agent.graph) if isinstance(agent, TableAgent) else agent.game.solver()
+    walks = corrected_walks(asked, oracle, effort)
+    verdict = judge(agent, effort, walks=walks).verdict
+    row = verdict.record() | measures(asked, read_solved(solved), walks)
+    return verdict, ({} if agent.game.has_graph else {"stopped_by": ""}) | row
+
+
+def evaluate(
+    board: GameSettings,
+    learner: Method | None,
+    opponents: list[str],
+    games: int,
+    graph: Path,
+    checkpoint: Path,
+    odds: Path,
+) -> None:
+    run = load_checkpoint(checkpoint, opened(board, graph), learner)
+    rows = odds_rows(run.agent(checkpoint.name, in_full=False), opponents, games)
     write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
 
 
-def odds_rows(agent: TableAgent, opponents: list[str]) -> list[dict[str, Any]]:
-    graph, policy = agent.graph, agent.policy
-    return [
-        {"opponent": name, "seat": seat, **chances._asdict()}
-        for name in opponents
-        for seat, chances in odds_by_seat(graph, policy, player(name, graph).policy).items()
-    ]
+def odds_rows(agent: Agent, opponents: list[str], games: int) -> list[dict[str, Any]]:
+    """A table gets exact odds, and any other agent plays so many `games` in each seat."""
+    rows, seats = [], [*agent.seats, *["both"] * (len(agent.seats) - 1)]
+    for name in opponents:
+        if isinstance(agent, TableAgent):
+            odds = odds_by_seat(agent.graph, agent.policy, player(name, agent.graph).policy)
+            rows += [{"opponent": name, "seat": seat, **odds[seat]._asdict()} for seat in seats]
+            continue
+        counts = [
+            sampled_results(agent, Player(name, agent.game), seat, games) for seat in agent.seats
+        ]
+        for seat, (win, draw, loss) in zip(
+            seats, [*counts, np.sum(counts, axis=0).tolist()], strict=False
+        ):
+            total = win + draw + loss
+            shares = {"win": win / total, "draw": draw / total, "loss": loss / total}
+            rows.append({"opponent": name, "seat": seat, **shares, "games": total})
+    return rows
 
 
-def ceilings(graph: Path, opponents: list[str], rows: Path) -> None:
-    game = map_graph(graph)
+def ceilings(board: GameSettings, opponents: list[str], graph: Path, rows: Path) -> None:
+    game = open_graph(board, graph)
     found = [
         {"opponent": name, "seat": seat, "ceiling": chance}
         for name in opponents

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from noughts.core.graph import graph_of
+from noughts.games.lines.board import STANDARD
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.pipeline.publishing import signed
@@ -32,7 +33,9 @@ def repair_tables(
 ) -> None:
     """An arm is a name, a learner and the folder of its runs."""
     groups = [study.Group(name, one, read_runs(batches, at, seeds)) for name, one, at in arms]
-    found = study.tabulate(groups, study.yardsticks(graph_of()) | {"board": "3x3x3"}, coarse)
+    found = study.tabulate(
+        groups, study.yardsticks(graph_of(STANDARD)) | {"board": "3x3x3"}, coarse
+    )
     # Written as a study is, so that `noughts compare` reads them.
     write_table(found.summary, summary)
     write_table(found.runs, runs)

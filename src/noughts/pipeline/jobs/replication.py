@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.games.lines.board import STANDARD
+from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.replication import two_bots
 from noughts.replication.claims import claims_table
@@ -12,7 +13,7 @@ from noughts.support.files import read_json
 
 
 def two_bots_match(graph: Path, seed: int, table: Path) -> None:
-    write_table(two_bots.table(map_graph(graph), seed), table)
+    write_table(two_bots.table(open_graph(STANDARD, graph), seed), table)
 
 
 def claims(
@@ -25,4 +26,4 @@ def claims(
 ) -> None:
     runs = {name: read_runs(batches, folder, seeds) for name, folder in folders.items()}
     replayed = tables.random_games(read_json(replay))
-    write_table(claims_table(map_graph(graph), replayed, runs), table)
+    write_table(claims_table(open_graph(STANDARD, graph), replayed, runs), table)

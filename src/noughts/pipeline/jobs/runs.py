@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from noughts.games.catalog import GameSettings
 from noughts.learning.checkpoint import restore_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.study import Study, fine_grid
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.solved import read_solved
 from noughts.pipeline.needs import saved_batches
 from noughts.support.arrays import Records
@@ -17,6 +18,7 @@ from noughts.support.files import write_arrays
 
 
 def seeds(
+    board: GameSettings,
     graph: Path,
     solved: Path,
     learner: Method,
@@ -27,7 +29,7 @@ def seeds(
     batch: Path,
 ) -> str:
     study, grid = (
-        Study(map_graph(graph), learner, in_full_at, read_solved(solved)),
+        Study(open_graph(board, graph), learner, in_full_at, read_solved(solved)),
         fine_grid(episodes),
     )
     runs, starts = [], []

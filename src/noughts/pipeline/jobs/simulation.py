@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 
 from noughts.core.graph import Graph
+from noughts.games.catalog import GameSettings
+from noughts.games.lines.board import STANDARD
 from noughts.judging import random_games
 from noughts.learning.study import fine_grid
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import open_graph
 from noughts.randomness import stream
 from noughts.replication.r_replay import replay_post
 from noughts.support.arrays import Ints
 from noughts.support.files import write_json
 
 
-def simulate(graph: Path, seed: int, games: int, runs: Path) -> None:
+def simulate(board: GameSettings, graph: Path, seed: int, games: int, runs: Path) -> None:
     """Play each variation, keeping the running counts to show them converge."""
-    game, played = map_graph(graph), []
-    for variation in random_games.VARIATIONS:
+    game, played = open_graph(board, graph), []
+    for variation in random_games.variations(game.game):
         rng = stream(seed, "simulate", variation, games)
         batches = np.diff(fine_grid(games)).tolist()
         counts = [random_games.play(game, variation, batch, rng) for batch in batches]
@@ -27,7 +29,7 @@ def simulate(graph: Path, seed: int, games: int, runs: Path) -> None:
 
 
 def replay(graph: Path, runs: Path) -> None:
-    game = map_graph(graph)
+    game = open_graph(STANDARD, graph)
     replayed = replay_post(game).items()
     write_json(runs, [_run(game, kind, "r", counts[None]) for (kind, _), counts in replayed])
 

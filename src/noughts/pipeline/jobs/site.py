@@ -1,50 +1,81 @@
-"""The page on which a person plays the checkpoints."""
+"""The page on which a person plays the checkpoints, and the weights that lie beside it."""
 
 from pathlib import Path
+from typing import Any
 
 from noughts.agents.agent import TableAgent
+from noughts.agents.corrections import Corrected
+from noughts.agents.strategy import Effort
+from noughts.core.graph import Graph
+from noughts.games.catalog import GameSettings
+from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import opened
 from noughts.reporting.csv_files import read_table
+from noughts.reporting.findings import games_played
 from noughts.reporting.site.training import Run, searched_training_page, training_page
-from noughts.support.files import read_json, write_text
+from noughts.reporting.site.weights import weights_script
+from noughts.support.files import read_json, write_json, write_text
 
 
 def site_page(
+    board: GameSettings,
+    name: str,
+    learner: Method,
+    seed: int,
     graph: Path,
-    name: str,
-    learner: Method,
-    seed: int,
-    saved: list[Path],
-    checkpoints: Path,
-    opponents: Path,
-    index: Path,
-) -> None:
-    game, files = map_graph(graph), {int(path.stem): path for path in saved}
-
-    def agent_at(episodes: int) -> TableAgent:
-        return load_checkpoint(files[episodes], game).table(name)
-
-    run = Run(name, learner, seed, read_table(checkpoints), read_table(opponents))
-    write_text(index, training_page(game, run, agent_at))
-
-
-def searched_page(
-    name: str,
-    learner: Method,
-    seed: int,
     saved: list[Path],
     checkpoints: Path,
     opponents: Path,
     index: Path,
     playable: Path | None = None,
 ) -> None:
-    """On a large board, what was `saved` is each checkpoint's verdict."""
-    verdicts = {int(path.stem): Verdict.from_dict(read_json(path)["verdict"]) for path in saved}
+    """What was `saved` is each checkpoint or, where there is no graph, its verdict."""
+    game, files = opened(board, graph), {int(path.stem): path for path in saved}
+    run = Run(name, learner, seed, read_table(checkpoints), read_table(opponents))
+
+    def agent_at(episodes: int) -> TableAgent:
+        return load_checkpoint(files[episodes], game).table(name)
+
+    if isinstance(game, Graph):
+        write_text(index, training_page(game, run, agent_at))
+        return
+    verdicts = {n: Verdict.from_dict(read_json(path)["verdict"], game) for n, path in files.items()}
     found = read_json(playable) if playable else {"networks": {}, "corrected": None}
     networks = {int(episodes): network for episodes, network in found["networks"].items()}
-    corrected = found["corrected"] and Verdict.from_dict(found["corrected"])
-    run = Run(name, learner, seed, read_table(checkpoints), read_table(opponents))
+    corrected = found["corrected"] and Verdict.from_dict(found["corrected"], game)
     write_text(index, searched_training_page(run, verdicts, networks, corrected))
+
+
+def site_weights(
+    learner: Method,
+    effort: Effort,
+    saved: list[Path],
+    checkpoints: Path,
+    scripts: list[Path],
+    playable: Path,
+) -> None:
+    """`scripts` are for an early, a middle and the last one. `playable` tells the page of them."""
+    table, files = read_table(checkpoints), {int(path.stem): path for path in saved}
+    played = games_played(table).drop_duplicates()
+    trained = (played[played > 0] if played.any() else played).index.tolist()
+    early, middle, last = trained[0], trained[(len(trained) - 1) // 2], trained[-1]
+    chosen = dict(zip((early, middle, last), scripts, strict=True))
+    for script in set(scripts) - set(chosen.values()):
+        write_text(script, "// This run has too few checkpoints to need this file.\n")
+
+    found: dict[str, Any] = {"networks": {}, "corrected": None}
+    for episodes, script in chosen.items():
+        run, corrections = load_checkpoint(files[episodes], learner=learner), {}
+        if episodes == last and table["corrections"].iloc[-1] > 0:
+            agent = Corrected(run.agent(f"checkpoint:{episodes}+corrections"), effort)
+            found["corrected"] = judge(
+                agent, effort, walks=agent.own_corrections or {}
+            ).verdict.to_dict()
+            corrections = agent.corrections
+        text, digest = weights_script(run, corrections)
+        write_text(script, text)
+        found["networks"][episodes] = {"file": script.name, "digest": digest}
+    write_json(playable, found)

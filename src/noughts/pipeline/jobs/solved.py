@@ -1,17 +1,19 @@
-"""The positions over which `mistake_rate` is taken, solved once for all runs on a board."""
+"""The positions over which `mistake_rate` is taken, solved once for all runs of a game."""
 
 from pathlib import Path
 
 import numpy as np
 
-from noughts.games.lines.board import Board
+from noughts.core.graph import Graph
+from noughts.games.catalog import GameSettings
 from noughts.judging.measures import SolvedPositions, listed_positions, solved_positions
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import opened
 from noughts.support.files import write_arrays
 
 
-def solve_positions(board: Board, solved: Path, graph: Path | None = None) -> str:
-    found = listed_positions(map_graph(graph)) if graph else solved_positions(board)
+def solve_positions(board: GameSettings, graph: Path, solved: Path) -> str:
+    game = opened(board, graph)
+    found = listed_positions(game) if isinstance(game, Graph) else solved_positions(game)
     write_arrays(solved, {name: np.asarray(part) for name, part in found._asdict().items()})
     return f"solved {len(found.boards)} positions"
 

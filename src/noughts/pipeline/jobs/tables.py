@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from noughts.games.catalog import GameSettings
 from noughts.learning.method import Method
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.runs import read_runs
 from noughts.reporting import study, tables
 from noughts.reporting.csv_files import read_table, write_table
@@ -36,9 +37,9 @@ def training_tables(
     write_table(tables.openings(records), openings)
 
 
-def tournament_tables(results: Path, tournament: Path, players: Path) -> None:
-    write_table(tables.pairings(read_json(results)), tournament)
-    write_table(tables.players(read_json(results)), players)
+def tournament_tables(results: list[Path], tournament: Path, players: Path) -> None:
+    write_table(tables.pairings(read_json(*results)), tournament)
+    write_table(tables.players(read_json(*results)), players)
 
 
 def agents_tables(
@@ -58,8 +59,7 @@ def agents_tables(
 
 
 def runs_tables(
-    board: str,
-    yardsticks: Sequence[str],
+    board: GameSettings,
     groups: list[tuple[str, Method, dict[str, Any]]],
     seeds: range,
     coarse: tuple[int, ...],
@@ -76,7 +76,7 @@ def runs_tables(
     Otherwise they are `proofs` and `odds`, by group, then by seed, then by games.
     """
     if graph:
-        known = study.yardsticks(map_graph(graph), yardsticks)
+        known = study.yardsticks(open_graph(board, graph))
         every = (read_runs(files["batches"], folder, seeds) for folder in folders)
     else:
         proofs, odds = (list(map(read_json, files[kind])) for kind in ("proofs", "odds"))
@@ -86,7 +86,7 @@ def runs_tables(
         study.Group(name, learner, own, varied)
         for (name, learner, varied), own in zip(groups, every, strict=True)
     )
-    found = study.tabulate(read, known | {"board": board}, coarse)
+    found = study.tabulate(read, known | {"board": board.name}, coarse)
     for table, path in zip(found, (summary, runs, curves), strict=True):
         write_table(table, path)
 

@@ -12,10 +12,11 @@ from noughts.agents.agent import Basis, Doubt, TableAgent
 from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
 from noughts.core.graph import Graph
 from noughts.core.odds import endings
+from noughts.games.catalog import GameSettings
 from noughts.judging.judge import proof_record
 from noughts.judging.matches import outcome, simulate
 from noughts.learning.checkpoint import load_checkpoint
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import open_graph
 from noughts.randomness import stream
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
@@ -23,6 +24,7 @@ from noughts.support.files import write_json
 
 
 def round_robin(
+    board: GameSettings,
     graph: Path,
     players: list[str],
     own_names: list[str],
@@ -32,7 +34,7 @@ def round_robin(
     own_policies: list[Path],
     results: Path,
 ) -> None:
-    game = map_graph(graph)
+    game = open_graph(board, graph)
 
     def entrant(name: str) -> TableAgent | None:
         if name == TRAINED:

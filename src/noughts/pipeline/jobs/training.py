@@ -2,27 +2,24 @@
 
 from pathlib import Path
 
-from noughts.games.lines.board import Board
+from noughts.games.catalog import GameSettings
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.method import Method
 from noughts.learning.training import Training
-from noughts.pipeline.jobs.graph import map_graph
+from noughts.pipeline.jobs.graph import opened
 
 
 def train(
-    board: Board,
+    board: GameSettings,
     learner: Method,
     seed: int,
     episodes: int,
+    graph: Path,
     previous: list[Path],
     checkpoint: Path,
-    graph: Path | None = None,
 ) -> str:
-    mapped = map_graph(graph) if graph else None
-    if previous:
-        run = load_checkpoint(previous[0], mapped, learner)
-    else:
-        run = Training(mapped or board, learner, seed)
+    game = opened(board, graph)
+    run = load_checkpoint(previous[0], game, learner) if previous else Training(game, learner, seed)
     start = run.episodes
     run.advance_to(episodes)
     save_checkpoint(run, checkpoint)

@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from noughts.agents.agent import TableAgent
 from noughts.core.odds import Odds
-from noughts.games.lines.board import Board
 from noughts.judging import sentences
 from noughts.judging.mistakes import mistakes
 from noughts.judging.verdict import Verdict
@@ -71,7 +70,7 @@ class Entry:
         return brief(self.about.partition("\n")[0], width) if self.standing == ERROR else ""
 
     def card(self) -> Markup:
-        board = self.verdict is not None and Board.model_validate(self.verdict.board)
+        board = self.verdict is not None and self.verdict.game
         return Markup(fill("card", entry=self, board=board, sentences=sentences))
 
     def for_scripts(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from noughts.core.game import Game
 from noughts.games.lines.board import Board
 from noughts.reporting.site.entries import Entry, pack
 from noughts.reporting.site.markup import fill
@@ -14,7 +15,7 @@ MOST_BYTES = 3_000_000
 def page_html(
     template: str,
     title: str,
-    board: Board,
+    board: Game,
     entries: list[Entry],
     priority: list[Entry],
     **values: Any,
@@ -59,7 +60,8 @@ def _fitted(entries: Sequence[Entry], room: int) -> dict[str, str]:
     return chosen
 
 
-def _for_scripts(board: Board) -> dict[str, Any]:
+def _for_scripts(board: Game) -> dict[str, Any]:
+    assert isinstance(board, Board)
     choices = board.columns if board.gravity else board.squares
     goal = f"Whoever makes {board.line} in a row {'loses' if board.misere else 'wins'}."
     return {

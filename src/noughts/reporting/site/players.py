@@ -1,5 +1,6 @@
 """How each fixed player chooses, and what its ratings mean."""
 
+from noughts.core.game import Game
 from noughts.games.lines.board import Board
 
 _DESCRIPTIONS = {
@@ -25,5 +26,7 @@ _UNDER_MISERE = {
 }
 
 
-def description(name: str, board: Board) -> str:
-    return (_DESCRIPTIONS | (_UNDER_MISERE if board.misere else {})).get(name, "")
+def description(name: str, board: Game) -> str:
+    return (
+        _DESCRIPTIONS | (_UNDER_MISERE if isinstance(board, Board) and board.misere else {})
+    ).get(name, "")

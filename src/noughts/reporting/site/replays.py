@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from noughts.agents.agent import TableAgent, forfeit_chance
-from noughts.core.oracle import Minimax
-from noughts.judging.causes import Causes, wrong_moves
+from noughts.agents.agent import TableAgent
+from noughts.core.minimax import minimax
+from noughts.core.policy import forfeit_chance
+from noughts.judging.causes import Causes
 from noughts.judging.mistakes import Mistake, mistakes
 from noughts.judging.seats import SeatVerdict
 from noughts.support.wording import listed, percent
@@ -87,11 +88,11 @@ def _repeats(chance: float | None) -> str:
 
 def mistake_rows(agent: TableAgent, rows: Iterable[Mistake]) -> list[list[Any]]:
     """As address.js reads them, with the worst kinds first."""
-    causes = Causes(agent, wrong_moves(agent, Minimax(agent.graph).by_position)[0])
+    causes = Causes(agent, minimax(agent.graph))
 
     def cause(row: Mistake) -> str:
         square = None if row.kind == "forfeit" else row.played
-        return _joined(causes.of_move(agent.graph.position_of(row.board), square))
+        return _joined(causes.of_move(int(agent.graph.locate(row.board[None])[0]), square))
 
     return [
         [row.kind, row.reached_by, row.played, row.right, cause(row)]

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from noughts.agents.agent import TableAgent
-from noughts.agents.catalog import HUNTER, PLAYERS, fits, player
+from noughts.agents.catalog import HUNTER, PLAYERS, player, why_not
+from noughts.core.game import Game
 from noughts.core.graph import Graph
 from noughts.core.odds import Odds, odds_by_seat
-from noughts.games.lines.board import Board
 from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method
@@ -50,10 +50,10 @@ def training_page(graph: Graph, run: Run, agent_at: Callable[[int], TableAgent])
     saved = {}
     for episodes in run.played:
         agent = replace(agent_at(episodes), name=f"checkpoint:{episodes}", notes=())
-        saved[episodes] = _entry(judge(agent, opponents=()), agent, **run.about(episodes))
+        saved[episodes] = _entry(judge(agent, opponents=()).verdict, agent, **run.about(episodes))
     # Where the whole game is too large to play, fixed players would take long and show little.
     players = _fixed_players(graph, run.opponents["opponent"].unique()) if fits_whole(graph) else []
-    return _page(graph.board, run, saved, [], players)
+    return _page(graph.game, run, saved, [], players)
 
 
 def searched_training_page(
@@ -77,11 +77,11 @@ def searched_training_page(
         made = count(run.checkpoints["corrections"].iloc[-1], "correction")
         entry = judged_entry(corrected, None, name=f"{saved[last].name}, with its {made}")
         aided = [replace(entry, network=networks[last] | {"corrected": True})]
-    return _page(Board.model_validate(verdicts[last].board), run, saved, aided, [])
+    return _page(verdicts[last].game, run, saved, aided, [])
 
 
 def _page(
-    board: Board, run: Run, saved: dict[int, Entry], aided: list[Entry], players: list[Entry]
+    board: Game, run: Run, saved: dict[int, Entry], aided: list[Entry], players: list[Entry]
 ) -> str:
     history, own = findings.as_played(run.checkpoints, run.checkpoints), list(saved.values())
     is_counted, others = findings.is_counted(history), [*aided, *players, people_entry()]
@@ -114,10 +114,10 @@ def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:
 
     def entry(agent: TableAgent) -> Entry:
         odds = {n: odds_by_seat(graph, agent.policy, p)["both"] for n, p in policies.items()}
-        verdict, about = judge(agent, opponents=()), description(agent.name, graph.board)
+        verdict, about = judge(agent, opponents=()).verdict, description(agent.name, graph.game)
         return _entry(verdict, agent, about=about, odds=odds)
 
-    names = [name for name in (*PLAYERS, f"{HUNTER}random") if fits(name, graph.board)]
+    names = [name for name in (*PLAYERS, f"{HUNTER}random") if not why_not(name, graph.game)]
     return [entry(player(name, graph)) for name in names]
 
 

@@ -5,10 +5,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from noughts.agents.agent import TableAgent
+from noughts.core.game import SEATS
 from noughts.core.graph import Graph
-from noughts.games.lines.board import SEATS
-from noughts.judging.causes import forfeit_chances
-from noughts.judging.proof import reachable
+from noughts.core.policy import forfeit_chances
+from noughts.core.proof import reachable
 from noughts.support.arrays import Bools, Floats, Ints
 
 Tree: TypeAlias = dict[str, list[Any]]
@@ -46,7 +46,7 @@ def agent_tree(agent: TableAgent, with_ratings: bool) -> Tree | None:
 def _links(graph: Graph, positions: Ints) -> Tree:
     moves = graph.moves_of(positions)
     # A child that is left out gets its neighbour's number. Only a move with no chance leads there.
-    squares, children = graph.square[moves], np.searchsorted(positions, graph.child[moves])
+    squares, children = graph.action[moves], np.searchsorted(positions, graph.child[moves])
     # Children on one square ascend in small steps, which compress far better than they do.
     steps = np.empty_like(children)
     for square in np.unique(squares):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from noughts.games.lines.board import Board
+from noughts.core.game import Game
 from noughts.reporting.site.entries import Entry, brief, clipped, failed_entry
 from noughts.reporting.site.markup import fill
 from noughts.reporting.site.page import page_html
@@ -29,7 +29,7 @@ class Row(NamedTuple):
     figures: dict[str, Cell]  # by heading
 
 
-def agent_page(board: Board, entry: Entry) -> str:
+def agent_page(board: Game, entry: Entry) -> str:
     assert entry.standing
     title = f"{clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
     return page_html("agent", title, board, [entry], [entry])
@@ -41,7 +41,7 @@ def failed_page(name: str, message: str) -> str:
     return fill("failed", title=title, message=entry.about)
 
 
-def class_page(board: Board, entries: list[Entry]) -> str:
+def class_page(board: Game, entries: list[Entry]) -> str:
     entries = _told_apart([_on_board(entry, board) for entry in entries])
     # The smallest come first, so that as many as possible can be played freely.
     by_size = sorted(entries, key=lambda entry: sum(map(len, entry.details)))
@@ -58,7 +58,7 @@ def class_page(board: Board, entries: list[Entry]) -> str:
     )
 
 
-def _on_board(entry: Entry, board: Board) -> Entry:
+def _on_board(entry: Entry, board: Game) -> Entry:
     """A checkpoint brings its own board, and a page has only one."""
     if entry.verdict is None or entry.verdict.board == board.name:
         return entry

@@ -10,27 +10,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
 from noughts.games.lines.symmetry import symmetries
 from noughts.learning.methods.n_tuple import NTuple
 from noughts.learning.training import Training
 from noughts.reporting.site.markup import deflated
+from noughts.support.arrays import Bools
 from noughts.support.digests import digest
 
 
-def weights_script(run: Training, corrections: Mapping[tuple[int, int], int]) -> tuple[str, str]:
+def weights_script(run: Training, corrections: Mapping[tuple[int, int], Bools]) -> tuple[str, str]:
     """The script, and a digest by which a page knows it from that of another run."""
     learner, state = run.learner, run.model.state()
     assert isinstance(learner, NTuple)
+    assert isinstance(run.game, Board)
     mover, other, total = (state[f"table.{name}"] for name in ("mover", "other", "total"))
-    fixes = np.array([(*position, moves) for position, moves in corrections.items()], np.uint64)
-    fixes = fixes.reshape(-1, 3)
+    fixed = rules.movers_first(*np.array(list(corrections), np.uint64).reshape(-1, 2).T)
+    fixes = rules.pack(np.array(list(corrections.values()), np.bool_).reshape(-1, run.game.squares))
     network = {
         "lookahead": learner.lookahead,
-        "images": symmetries(run.board)[: None if learner.symmetry else 1].tolist(),
+        "images": symmetries(run.game)[: None if learner.symmetry else 1].tolist(),
         "codes": _packed(state["codes"], "<u4"),
         "weights": _packed(state["weights"], "<i2"),
         "table": _by_position(mover, other, total, "<i4"),
-        "corrections": _by_position(fixes[:, 0], fixes[:, 1], fixes[:, 2], "<u8"),
+        "corrections": _by_position(*fixed, fixes, "<u8"),
     }
     text = json.dumps(network)
     name = digest(text)

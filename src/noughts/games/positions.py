@@ -7,12 +7,13 @@ import reprlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from noughts.core.game import Game
 from noughts.games.lines.board import Board
-from noughts.games.lines.notation import is_move_list, move_choices, read_position
+from noughts.games.lines.notation import is_move_list, move_choices
 from noughts.support.arrays import Boards
 from noughts.support.errors import InputError
 from noughts.support.files import read_text
@@ -32,12 +33,20 @@ class Positions(NamedTuple):
     boards: Boards
 
 
-def parse_positions(texts: Iterable[str], board: Board) -> Positions:
+def parse_positions(texts: Iterable[Any], game: Game) -> Positions:
     """Positions given one by one, as on a command line."""
-    return _parse_all((("", text.strip()) for text in texts), board)
+    return _parse_all((("", text) for text in texts), game)
 
 
-def read_positions(path: Path, board: Board) -> Positions:
+def as_several(given: Any, game: Game) -> list[Any]:
+    """Return the positions in an argument that may be one. In a user's game a tuple is one."""
+    is_several = isinstance(given, list) or (
+        isinstance(game, Board) and isinstance(given, Iterable)
+    )
+    return list(given) if is_several and not isinstance(given, str) else [given]
+
+
+def read_positions(path: Path, game: Game) -> Positions:
     """A file with one position a line. Whatever follows the position on its line is ignored.
 
     Under a header such as `seat,board`, the positions are in the column that it names.
@@ -46,8 +55,10 @@ def read_positions(path: Path, board: Board) -> Positions:
     whole = read_text(path, LARGEST_FILE_MB)
     numbered = enumerate(whole.split("\n"), 1)
     lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
+    if not isinstance(game, Board) and not (lines and "board" in lines[0][1].split("[")[0].lower()):
+        return _parse_all(((f"{path}, line {number}: ", line) for number, line in lines), game)
     if lines and lines[0][1].lstrip().startswith(("{", "[")):
-        return _parse_all(_json_entries(whole, lines, path), board)
+        return _parse_all(_json_entries(whole, lines, path), game)
     declared = _SEPARATOR.fullmatch(lines[0][1]) if lines else None
     lines = lines[bool(declared) :]
     while len(lines) > 1 and _is_title(lines[0][1]):
@@ -59,16 +70,16 @@ def read_positions(path: Path, board: Board) -> Positions:
     texts = []
     for number, line in lines if column is None else lines[1:]:
         place = f"{path}, line {number}: "
-        if column is None or delimiter == " ":
-            text = _first_word(line.strip(), board, place)
+        if isinstance(game, Board) and (column is None or delimiter == " "):
+            text = _first_word(line.strip(), game, place)
         else:
-            text = "".join(_cells(line, delimiter)[column : column + 1])
+            text = "".join(_cells(line, delimiter)[column or 0 :][:1])
         if not text:
             raise InputError(f"{place}the position is missing. Write the empty board as dots.")
         texts.append((place, text))
     if not texts:
         raise InputError(f"{path} holds no positions. Write one on each line.")
-    return _parse_all(texts, board)
+    return _parse_all(texts, game)
 
 
 def _is_title(line: str) -> bool:
@@ -104,32 +115,36 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(cells)]
 
 
-def _first_word(line: str, board: Board, place: str) -> str:
+def _first_word(line: str, game: Board, place: str) -> str:
     if line.startswith('"'):
         return line.split('"')[1].strip()
     # `4 -1` is a move and its score, but `4 4 5` would be misread as the one move.
     words = line.split()
-    if len(words) > 2 and set(words) <= {str(n + 1) for n in range(move_choices(board))}:
+    if len(words) > 2 and set(words) <= {str(n + 1) for n in range(move_choices(game))}:
         raise InputError(
             f"{place}{reprlib.repr(line)} could be several moves, or one move and a remark. "
             "Put commas between moves, and # before a remark."
         )
     # A comma ends the position, unless it stands between single moves, as in 13,7,12.
-    move = r"\d" if move_choices(board) < 10 else r"\d\d?"
+    move = r"\d" if move_choices(game) < 10 else r"\d\d?"
     moves = re.match(rf"{move}(, ?\d+)+(?![^\s,;#])", line)
     return moves[0] if moves else re.split(r"[\s,;:#]", line)[0]
 
 
-def _parse_all(texts: Iterable[tuple[str, str]], board: Board) -> Positions:
-    written, boards = [], []
-    for place, text in texts:
+def _parse_all(entries: Iterable[tuple[str, Any]], game: Game) -> Positions:
+    written, boards = [], [game.start(0)]
+    for place, given in entries:
+        text = given.strip() if isinstance(given, str) else str(given)
         try:
-            text = _from_kaggle(text) if text.startswith(("{", "[")) else text
-            boards.append(read_position(text, board))
+            if isinstance(game, Board) and isinstance(given, str):
+                given = text = _from_kaggle(text) if text.startswith(("{", "[")) else text
+            boards.append(game.read(given)[None])
         except InputError as error:
             shown = text if len(text) <= 200 else f"{text[:200]}…"
             raise InputError(f"{place}{shown!r} {error}") from None
-        # A spreadsheet would take a board that starts with a dash for a formula.
-        plain = text if is_move_list(text) else text.replace("-", ".")
-        written.append(plain or "." * board.squares)
-    return Positions(written, np.array(boards, dtype=np.int8).reshape(-1, board.squares))
+        if not text or not (isinstance(game, Board) or str(given).startswith('["')):
+            text = game.text(boards[-1][0])
+        elif isinstance(game, Board) and not is_move_list(text):
+            text = text.replace("-", ".")  # a spreadsheet would take a leading dash for a formula
+        written.append(text)
+    return Positions(written, np.concatenate(boards))
