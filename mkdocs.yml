@@ -17,6 +17,7 @@ nav:
       - how-to/compare-two-bots.md
       - how-to/grade-a-class.md
       - how-to/add-a-learner.md
+      - how-to/own-game.md
       - how-to/stable-baselines3.md
       - how-to/sweep-and-compare.md
       - how-to/repair-a-network.md
@@ -37,6 +38,7 @@ nav:
       - reference/networks.md
       - reference/n-tuple.md
       - reference/boards.md
+      - reference/own-games.md
       - reference/large-boards.md
       - reference/certificate.md
       - reference/solver.md

@@ -23,7 +23,6 @@ import numpy as np
 from noughts import checker
 from noughts.agents.corrections import walk_seat
 from noughts.agents.strategy import Effort
-from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.games.lines.solver import Solver
 from noughts.games.positions import parse_positions
@@ -81,7 +80,7 @@ def mistakes_in(agent, lines, solver):
     boards, values = parse_positions(games, agent.game).boards, np.sign(list(map(int, scores)))
     chances = agent.answer(boards) * (values >= 0)[:, None]
     rows, squares = np.nonzero(chances)
-    children = rules.after(boards[rows], squares)
+    children = agent.game.after(boards[rows], squares)
     is_wrong = solver.reaches(children, 1 - values[rows], 1 << 60) == 1
     return np.bincount(rows, chances[rows, squares] * is_wrong, len(boards))
 
@@ -93,7 +92,7 @@ def pons(folder, minutes, hard):
         run.advance_to(run.episodes + 10_000)
     print(f"After {run.played:,} games with no repair, mistakes in %:")
     print("set   positions  lookahead  +search:8  AlphaZero.jl (published)")
-    agents, solver = (agent_of(run.model), searching_agent(run.model, "", 8)), Solver(run.board)
+    agents, solver = (agent_of(run.model), searching_agent(run.model, "", 8)), Solver(run.game)
     for name, published in ALPHAZERO_JL.items():
         lines = (folder / f"{name}.txt").read_text().splitlines()
         lines = lines[:hard] if name == "L1_R3" else lines
@@ -105,7 +104,7 @@ def speed(program, games=400_000):
     compile_it()
     run = start("connect4")
     _, training = timed(run.advance_to, games)
-    walk, walking = timed(walk_seat, agent_of(run.model), "X", 1, Effort(), Solver(run.board))
+    walk, walking = timed(walk_seat, agent_of(run.model), "X", 1, Effort(), Solver(run.game))
     ours = {
         "games_per_second": games / training,
         "positions": walk.positions,

@@ -134,10 +134,10 @@ def libraries():
 
     frozen = [layer.detach() for layer in layers]
     work = {
-        "one board, ours from Python": lambda: forward(model.weights, batch["view"][:1]),
+        "one board, ours from Python": lambda: forward(model.weights, planes[:1]),
         "one board, numpy": lambda: outputs(model.weights, planes[:1]),
         "one board, PyTorch": lambda: outputs(frozen, inputs[:1]),
-        "128 boards, ours": lambda: forward(model.weights, batch["view"]),
+        "128 boards, ours": lambda: forward(model.weights, planes),
         "128 boards, numpy": lambda: outputs(model.weights, planes),
         "128 boards, PyTorch": lambda: outputs(frozen, inputs),
         "a step of training, ours": lambda: model.learn(batch),

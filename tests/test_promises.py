@@ -1,6 +1,6 @@
 """What was public in a release stays so, and what it stored still opens.
 
-Version 1 (commit 4b92084) and version 2 (f2a0e0e) wrote the fixtures. Never write them again.
+Versions 1 (commit 4b92084), 2 (f2a0e0e) and 3 (47f900d) wrote the fixtures. Never write them again.
 """
 
 import inspect
@@ -15,6 +15,7 @@ import yaml
 from typer.testing import CliRunner
 
 import noughts
+from noughts import checker
 from noughts.cli import app
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.training import Training
@@ -23,13 +24,13 @@ from noughts.pipeline.config import load_settings
 from helpers import ROOT, assert_refused, rows
 from helpers import noughts as command
 
-V1, V2 = ROOT / "tests/fixtures/v1", ROOT / "tests/fixtures/v2"
+V1, V2, V3 = (ROOT / f"tests/fixtures/v{version}" for version in (1, 2, 3))
 RELEASED = {
     folder: {
         kind: {name: words.split() for name, words in entries.items()}
         for kind, entries in json.loads((folder / "released.json").read_text()).items()
     }
-    for folder in (V1, V2)
+    for folder in (V1, V2, V3)
 }
 PRINTED = json.loads((V2 / "printed.json").read_text())
 RECIPE = {
@@ -85,7 +86,7 @@ def test_the_public_names_stay():
     seat, solution = verdict.seats["X"], noughts.solve("XO..X....")
     made = [noughts.load("random"), verdict, seat, seat.fatal_move, seat.odds["random"], solution]
     for kinds in RELEASED.values():
-        for name, attributes in kinds["classes"].items():
+        for name, attributes in kinds.get("classes", {}).items():
             (one,) = (each for each in made if isinstance(each, getattr(noughts, name)))
             assert [attribute for attribute in attributes if not hasattr(one, attribute)] == []
     assert issubclass(noughts.InputError, ValueError)
@@ -165,6 +166,27 @@ def test_a_repaired_checkpoint_of_version_2_has_the_state_of_a_run_of_today():
     np.testing.assert_equal(dict(resumed.state()), dict(unbroken.state()))
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "repaired",
+        *(pytest.param(n, marks=pytest.mark.slow) for n in ("dqn", "alphazero", "n-tuple")),
+    ],
+)
+def test_a_checkpoint_of_version_3_trains_on_as_an_unbroken_run_does(name):
+    resumed = load_checkpoint(V3 / f"{name}.npz")
+    unbroken = Training(resumed.game, resumed.learner, resumed.seed)
+    for run in (resumed, unbroken):
+        run.advance_to(40)
+    assert resumed.ratings() == pytest.approx(unbroken.ratings(), abs=1e-4)
+
+
+def test_a_certificate_and_saved_games_of_version_3_say_what_they_did():
+    assert len(checker.check(str(V3 / "cpu1.txt.gz"))) == 2
+    then = (V3 / "games-mistakes.csv").read_text()
+    assert printed(f"mistakes cpu2 --games {V3}/games.csv") == then
+
+
 def test_a_run_from_mistakes_starts_its_games_where_it_did():
     trained = noughts.train("td", episodes=20, seed=3, starts="mistakes", starts_every=5)
     assert np.array_equal(trained.ratings, noughts.load(V2 / "repaired.npz").ratings)
@@ -176,11 +198,13 @@ def test_a_run_from_mistakes_starts_its_games_where_it_did():
         (V1 / "bounds-export.csv", V1 / "bounds.npz"),
         (V2 / "published-export.csv", V2 / "published.npz"),
         (V2 / "dqn.onnx", V2 / "dqn.npz"),
+        (V3 / "repaired-export.csv", V3 / "repaired.npz"),
     ],
     ids=lambda path: path.name,
 )
 def test_an_export_plays_as_its_checkpoint_does(export, checkpoint):
-    exported, stored = noughts.mistakes(export), noughts.mistakes(checkpoint)
+    stored = noughts.mistakes(checkpoint)
+    exported = noughts.mistakes(export, board=noughts.verify(checkpoint).board)
     assert len(stored) > 0
     assert exported.equals(stored)
 

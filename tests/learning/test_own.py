@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import noughts
-from noughts.core.game import Game
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner

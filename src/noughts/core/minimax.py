@@ -41,7 +41,7 @@ def move_values(graph: Graph) -> Ints:
 
 def delaying(graph: Graph, value: Ints) -> Bools:
     """Return per move whether it keeps a won position won, but brings the win no nearer."""
-    plies = _plies_to_win(graph, value)
+    plies = plies_to_win(graph, value)
     is_won = (graph.per_move(graph.turn * value) > 0) & (
         value[graph.child] == graph.per_move(value)
     )
@@ -49,7 +49,7 @@ def delaying(graph: Graph, value: Ints) -> Bools:
 
 
 @compiled
-def _plies_to_win(graph: Graph, value: Ints) -> Ints:
+def plies_to_win(graph: Graph, value: Ints) -> Ints:
     """Return per won position the length of the game if the winner hurries and the loser waits."""
     never = len(value)
     plies, is_due = np.where(graph.result == 0, never, 0), True

@@ -108,16 +108,6 @@ class OwnGame(Game):
             "`solve`, `match`, `play` and a learner of your own work on this one."
         )
 
-    def look_ahead(self, boards: Boards, plies: int) -> Floats:
-        ratings, legal = np.full((len(boards), self.actions), np.nan), self.legal(boards)
-        for start in range(0, len(boards), 16):
-            beat(0)
-            some = slice(start, start + 16)
-            ratings[some][legal[some]] = self.host.ask(
-                Rules.look_ahead, self.routes(boards[some]), plies
-            )
-        return ratings
-
     def moves(self, board: Boards, numbers: Sequence[int]) -> list[Move]:
         names = self.names(numbers_of(board[None]).item())
         return [names[number - 1] for number in numbers]
@@ -243,6 +233,16 @@ class LargeGame(OwnGame):
             routes = [(*self._routes[at], self._facts[at].names[action]) for at, action in new]
             self._children.update(zip(new, self._numbers(routes), strict=True))
         return rows_of(np.array([self._children[move] for move in moves], np.int32))
+
+    def look_ahead(self, boards: Boards, plies: int) -> Floats:
+        ratings, legal = np.full((len(boards), self.actions), np.nan), self.legal(boards)
+        for start in range(0, len(boards), 16):
+            beat(0)
+            some = slice(start, start + 16)
+            ratings[some][legal[some]] = self.host.ask(
+                Rules.look_ahead, self.routes(boards[some]), plies
+            )
+        return ratings
 
     def listing(self) -> Listing:
         raise self.refusal("This")

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from noughts.core.game import Keys, Listing, Oracle
 from noughts.core.graph import graph_of, ranges
-from noughts.core.minimax import Minimax
+from noughts.core.minimax import Minimax, minimax, plies_to_win
 from noughts.games.own import survey as surveying
 from noughts.games.own.game import LargeGame, OwnGame, numbers_of, rows_of
 from noughts.games.own.host import Host
 from noughts.games.own.rules import Given, Route
 from noughts.games.own.survey import Survey
-from noughts.support.arrays import Boards, Bools, Ints
+from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 from noughts.support.files import write_arrays
 
@@ -96,6 +96,20 @@ class ListedGame(OwnGame):
 
     def after(self, boards: Boards, actions: Ints) -> Boards:
         return rows_of(self._listing.child[self._listing.first[numbers_of(boards)] + actions])
+
+    def look_ahead(self, boards: Boards, plies: int) -> Floats:
+        graph, (value, length), legal = graph_of(self), self._solution, self.legal(boards)
+        ratings, after = (
+            np.full(legal.shape, np.nan),
+            graph.child[graph.moves_of(numbers_of(boards))],
+        )
+        ratings[legal] = value[after] * np.maximum(plies - length[after], 0)
+        return ratings * self.turns(boards)[:, None]
+
+    @cached_property
+    def _solution(self) -> tuple[Ints, Ints]:
+        value = minimax(graph_of(self))
+        return value, plies_to_win(graph_of(self), value)
 
     def listing(self) -> Listing:
         return self._listing
