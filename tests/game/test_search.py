@@ -116,6 +116,11 @@ def test_small_boards_agree_with_the_graph(variant):
             assert_agrees_with_the_graph(board, 2000)
 
 
+@pytest.mark.parametrize("text", ["2x2x2x2", "2x2x3x3", "3x2x2x3+misere", "2x3x2x2+misere"])
+def test_boards_in_three_dimensions_agree_with_the_graph(text):
+    assert_agrees_with_the_graph(Board.model_validate(text), 2000)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "text",

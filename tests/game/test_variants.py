@@ -21,6 +21,7 @@ from noughts.judging.arena import stat_sheet
 from noughts.randomness import stream
 from noughts.support.errors import InputError
 
+from helpers import texts_of
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, as_boards, board_of, fallible
 
@@ -31,7 +32,7 @@ TALL_BOARDS = [board_of("15x2x2+gravity"), board_of("6x3x2+gravity+misere")]
 @pytest.fixture(scope="module", params=SMALL_BOARDS + TALL_BOARDS, ids=lambda board: board.name)
 def game(request):
     board, graph = request.param, graph_of(request.param)
-    return graph, Referee(**board.model_dump()), [board.text(code) for code in graph.code]
+    return graph, Referee(**board.model_dump()), texts_of(graph)
 
 
 def test_positions_moves_and_values(game):
@@ -126,7 +127,18 @@ def test_random_games(board):
         assert shares == pytest.approx(odds, abs=0.01)
 
 
-@pytest.mark.parametrize("name", ["connect4", "8x8x5", "8x8x4+gravity+misere", "1x64x3+gravity"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "connect4",
+        "8x8x5",
+        "8x8x4+gravity+misere",
+        "1x64x3+gravity",
+        "3x3x3x3",
+        "qubic",
+        "2x3x5x3+misere",
+    ],
+)
 def test_the_rules_on_large_boards(name):
     board, rng, texts = board_of(name), random.Random(0), []
     referee = Referee(**board.model_dump())
@@ -135,9 +147,9 @@ def test_the_rules_on_large_boards(name):
         while free := referee.free(texts[-1]):
             texts.append(after(texts[-1], rng.choice(free)))
     boards = as_boards(texts)
-    legal = [np.flatnonzero(row).tolist() for row in rules.legal_squares(board, boards)]
+    legal = [np.flatnonzero(row).tolist() for row in board.legal(boards)]
     assert legal == [referee.free(text) for text in texts]
-    winners = [[None, "X", "O"][result] for result in rules.results(board, boards)]
+    winners = [[None, "X", "O"][result] for result in board.results(boards)]
     assert winners == [referee.winner(text) for text in texts]
     if board.gravity:
         for row, squares in zip(rules.landing_squares(board, boards), legal, strict=True):

@@ -122,7 +122,7 @@ def test_it_sees_just_the_wins_within_its_lookahead(lookahead):
 )
 def test_both_walks_count_what_the_referee_counts(board, episodes, settings):
     training = trained(board, episodes, **settings)
-    compiled, solver = agent_of(training.model), Solver(training.board)
+    compiled, solver = agent_of(training.model), Solver(training.game)
     for seat, need in needs(solver, ("X", "O")).items():
         ratings = cache(lambda text: rated(training, text))
         expected = referee_of(board).corrected(ratings, seat, compiled.is_symmetric)
@@ -134,7 +134,7 @@ def test_both_walks_count_what_the_referee_counts(board, episodes, settings):
 @pytest.mark.parametrize("episodes", [3000, 40_000])
 def test_the_two_walks_agree_where_one_trusts_and_goes_back(episodes):
     training = trained("5x5x4+gravity", episodes, tuples=32)
-    compiled, solver = agent_of(training.model), Solver(training.board)
+    compiled, solver = agent_of(training.model), Solver(training.game)
     walks = [
         walk_seat(agent, "O", 0, Effort(questions=10**7), solver)
         for agent in (compiled, replace(compiled, compiled_walk=None))
@@ -226,7 +226,7 @@ def test_frozen_it_learns_a_table_until_the_referee_needs_no_corrections(board):
     assert 0 <= state["frozen_at"] < training.played < training.episodes
     assert f"a table of {len(state['table.total']):,} positions" in training.model.notes[1]
     ratings = cache(lambda text: rated(training, text))
-    for seat in needs(Solver(training.board), ("X", "O")):
+    for seat in needs(training.game, Solver(training.game), ("X", "O")):
         assert referee.corrected(ratings, seat, False)[1] == 0
 
 

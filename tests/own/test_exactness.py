@@ -11,6 +11,8 @@ from noughts.agents.agent import rated_agent
 from noughts.agents.corrections import Corrected
 from noughts.core.graph import graph_of
 from noughts.core.minimax import move_values
+from noughts.core.odds import game_odds
+from noughts.core.policy import uniform_policy
 from noughts.games.catalog import game_of
 from noughts.games.own.game import LargeGame
 from noughts.judging.certificate import write_certificate
@@ -76,6 +78,13 @@ def test_keeping_the_value_never_loses_and_may_never_win(name):
     found = verdict.seats["X"]
     assert (found.unbeatable, found.secures_value, verdict.perfect) == (True, False, False)
     assert (found.blunders, found.missed_wins > 0) == (0, True)
+
+
+def test_the_odds_are_exact_where_games_last_for_millions_of_plies():
+    graph = graph_of(loaded("LiftedFirst"))
+    perfect = noughts.load("perfect", board=graph.game).policy
+    slipping = perfect + 1e-5 * (uniform_policy(graph) - perfect)
+    assert game_odds(graph, slipping, perfect) == pytest.approx((0, 0, 1), abs=1e-8)
 
 
 def test_x_wins_on_the_cube():

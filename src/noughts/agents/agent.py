@@ -99,11 +99,9 @@ class Agent(ABC):
     def rate(self, boards: Boards) -> Floats:
         """Return its order of preference. Without one, on a board that is from the centre out."""
         game = self.game
-        ranks = (
-            np.argsort(shape_of(game).centre_first)
-            if isinstance(game, Board)
-            else np.arange(game.actions)
-        )
+        ranks = np.arange(game.actions)
+        if isinstance(game, Board):
+            ranks = np.argsort(shape_of(game).centre_first)
         return self.answer(boards) - ROUNDING * ranks
 
     def evaluate(self, boards: Boards) -> Evaluation:

@@ -76,9 +76,8 @@ def why_not(name: str, game: Game) -> str:
         return f"{name} plans back from the end of the game, and {game.name} can go on for ever"
     if prey.startswith("blind") and not isinstance(game, Board):
         graph = graph_of(game)
-        if (
-            graph.playable[graph.child] & (graph.turn[graph.child] == graph.per_move(graph.turn))
-        ).any():
+        is_same_turn = graph.turn[graph.child] == graph.per_move(graph.turn)
+        if (graph.playable[graph.child] & is_same_turn).any():
             return f"{prey} expects the players to alternate, and {game.name} has extra turns"
     return ""
 
@@ -121,9 +120,7 @@ class Player(Agent):
         check_fits(name, game)
         self.name = self._kind = name
         self.game = game
-        self._rate: Callable[[Boards], Floats] = lambda boards: np.zeros(
-            (len(boards), game.actions)
-        )
+        self._rate: Callable[[Boards], Floats] = lambda some: np.zeros((len(some), game.actions))
         if name.startswith(SEARCH):
             self._rate = partial(game.look_ahead, plies=search_depth(name))
         elif name == "perfect" and game.has_graph and not game.is_layered:

@@ -101,12 +101,10 @@ class _ByPly:
             worst = min(worst, 0)
         entries, is_complete = np.concatenate(self._entries), walker.finished and self._is_sure
         is_complete = bool(is_complete and worst >= self._need)
-        found = Strategy(
-            self._seat, is_complete, entries, len(entries), bool(worst == 0), False, False
-        )
-        return (
-            _shortened(game, found, self._agent.is_symmetric) if isinstance(game, Board) else found
-        )
+        found = Strategy(self._seat, is_complete, entries, len(entries), bool(worst == 0))
+        if isinstance(game, Board):
+            return _shortened(game, found, self._agent.is_symmetric)
+        return found
 
     def _may_go_on(self, waiting: int) -> bool:
         beat(0)
@@ -150,9 +148,8 @@ class _ByPly:
                 fatal[rows[chosen], actions[chosen]] = found == bad
         if self._delays is not None:
             graph = graph_of(game)
-            fatal[rows, actions] |= self._delays[
-                graph.find_moves(graph.locate(boards)[rows], actions)
-            ]
+            played = graph.find_moves(graph.locate(boards)[rows], actions)
+            fatal[rows, actions] |= self._delays[played]
         return fatal
 
 

@@ -34,9 +34,8 @@ def csv_rows(agent: TableAgent) -> Iterator[list[Any]]:
     game, values, gravity = graph.game, ratings.tolist(), has_gravity(graph.game)
     yield ["board", "square" if isinstance(game, Board) else "move", *["column"] * gravity, "value"]
     positions = np.flatnonzero(listed)
-    for board, moves in zip(
-        graph.boards(positions), map(graph.moves, positions.tolist()), strict=True
-    ):
+    for board, position in zip(graph.boards(positions), positions.tolist(), strict=True):
+        moves = graph.moves(position)
         text, named = game.text(board), game.moves(board, (graph.action[moves] + 1).tolist())
         for move, name in zip(moves, named, strict=True):
             yield [text, as_cell(str(name)), *(columns_of(game, [name]) or ()), repr(values[move])]

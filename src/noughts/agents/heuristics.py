@@ -10,6 +10,7 @@ from noughts.core.minimax import move_values
 from noughts.core.policy import greedy
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board, board_of
+from noughts.games.lines.grid import lines_of
 from noughts.support.arrays import Bools, Floats, Ints, Masks
 
 WINS, BLOCKS = 1.0, 0.5
@@ -73,7 +74,7 @@ def _look(graph: Graph) -> _Moves:
     mine, theirs = map(graph.per_move, rules.movers_first(*graph.game.keys_of(graph.code)))
     bit = np.uint64(1) << graph.action.astype(np.uint64)
 
-    lines = np.array(board_of(graph).lines(), dtype=np.uint64)[:, None]
+    lines = np.array(lines_of(board_of(graph)), dtype=np.uint64)[:, None]
     is_open = (lines & bit != 0) & (lines & theirs == 0)
     own_marks = np.bitwise_count(lines & mine).astype(np.int64)
     return _Moves(

@@ -32,8 +32,8 @@ class Strategy(NamedTuple):
     entries: Records
     positions: int  # the entries in which it can't win at once
     may_draw: bool
-    is_mirrored: bool  # whether an entry stands for its mirror image too
-    takes_wins: bool  # whether it takes every win at once. Then those positions have no entry.
+    is_mirrored: bool = False  # whether an entry stands for its mirror image too
+    takes_wins: bool = False  # whether it takes every win at once, which then needs no entry
     losing_line: list[int] | None = None
 
     @property

@@ -113,10 +113,7 @@ def _mcts(game: Game, evaluate: Evaluate, simulations: int, roots: Boards) -> Fl
             nodes = below[trees, nodes, actions]
             trees, nodes = trees[nodes > 0], nodes[nodes > 0]
 
-        legal, for_x = (
-            game.legal(leaves),
-            game.results(leaves).astype(float),
-        )
+        legal, for_x = game.legal(leaves), game.results(leaves).astype(float)
         if len(opened := np.flatnonzero(legal.any(axis=1))):
             found = _evaluated(evaluate, leaves[opened])
             priors[opened, simulation] = _priors(found.ratings, legal[opened])

@@ -42,9 +42,7 @@ def move_values(graph: Graph) -> Ints:
 def delaying(graph: Graph, value: Ints) -> Bools:
     """Return per move whether it keeps a won position won, but brings the win no nearer."""
     plies = plies_to_win(graph, value)
-    is_won = (graph.per_move(graph.turn * value) > 0) & (
-        value[graph.child] == graph.per_move(value)
-    )
+    is_won = graph.per_move(graph.turn * value > 0) & (value[graph.child] == graph.per_move(value))
     return np.asarray(is_won & (plies[graph.child] >= graph.per_move(plies)))
 
 

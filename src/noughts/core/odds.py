@@ -6,10 +6,10 @@ import numpy as np
 
 from noughts.compiled import compiled, kernel
 from noughts.core.graph import Graph, moves_from
-from noughts.core.policy import forfeit_chance, forfeit_chances
+from noughts.core.policy import ROUNDING, forfeit_chance, forfeit_chances
 from noughts.support.arrays import Bools, Floats
 
-_MOST_SWEEPS = 300
+_MOST_SWEEPS, _MOST_RESTARTS = 300, 5
 _NEGLIGIBLE = 1e-17  # less than the rounding error of a sum of 1
 
 
@@ -55,9 +55,8 @@ def _pass_on(graph: Graph, x: Floats, o: Floats, chance: Floats, ends: Floats) -
             if graph.first[position] == graph.first[position + 1]:
                 ends[ply, 1 - graph.result[position]] += here
             else:
-                ends[ply, 1 + graph.turn[position]] += here * forfeit_chance(
-                    graph, policy, position
-                )
+                forfeit = forfeit_chance(graph, policy, position)
+                ends[ply, 1 + graph.turn[position]] += here * forfeit
             for move in moves_from(graph, position):
                 chance[np.uint32(graph.child[move])] += here * policy[move]
 
@@ -79,17 +78,19 @@ def _can_end(graph: Graph, policy: Floats) -> Bools:
 
 def _absorbed(graph: Graph, policy: Floats, chance: Floats, is_endless: Bools) -> Floats:
     """Solve the absorbing chain for the chance that is still in play where games are very long."""
-    from scipy import sparse
-    from scipy.sparse.linalg import spsolve
+    from scipy.sparse import csr_array, eye_array, linalg
 
     size, parent = len(chance), graph.per_move(np.arange(len(chance)))
-    steps = sparse.csc_array((policy * ~is_endless[parent], (graph.child, parent)), (size, size))
-    steps.eliminate_zeros()
-    visits = spsolve(sparse.identity(size, format="csc") - steps, chance)
-    ended, forfeits = (
-        visits * (~graph.playable | is_endless),
-        visits * forfeit_chances(graph, policy),
-    )
+    steps = csr_array((policy * ~is_endless[parent], (graph.child, parent)), (size, size))
+    chain, visits = eye_array(size, format="csr") - steps, chance
+    for _ in range(_MOST_RESTARTS):
+        visits, _ = linalg.bicgstab(chain, chance, visits, rtol=1e-13, maxiter=5000)
+        if abs(chance - chain @ visits).sum() < ROUNDING:  # which bounds the error of the odds
+            break
+    else:
+        visits = linalg.spsolve(chain, chance)  # sure, but it can take minutes
+    ended = visits * (~graph.playable | is_endless)
+    forfeits = visits * forfeit_chances(graph, policy)
     ends = np.bincount(1 - graph.result, ended, 3) + np.bincount(1 + graph.turn, forfeits, 3)
     return ends.astype(np.float64)
 

@@ -38,9 +38,8 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
             raise InputError(f"{self._opponent.agent.name} must see each game from its start.")
         self._share = checked("share", Share, share)
         boards = mistaken_positions(load_agent(agent, self.game, make_reading(options)))
-        self._starts = boards[
-            np.isin(self.game.turns(boards), [SEATS[seat] for seat in self._seats])
-        ]
+        sides = [SEATS[seat] for seat in self._seats]
+        self._starts = boards[np.isin(self.game.turns(boards), sides)]
         return len(self._starts)
 
     def reset(
@@ -72,13 +71,8 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
         self._reply()
         observation, info = self._seen()
         reward = float((game.result or 0) * (1 - 2 * self._side))
-        return (
-            observation,
-            reward,
-            game.result is not None and not game.is_cut_short,
-            game.is_cut_short,
-            info,
-        )
+        is_over = game.result is not None and not game.is_cut_short
+        return observation, reward, is_over, game.is_cut_short, info
 
     def action_masks(self) -> Bools:
         """As sb3-contrib's MaskablePPO asks for it."""
@@ -100,7 +94,5 @@ class OnePlayerEnv(Env):  # type: ignore[misc]
 
     def _seen(self) -> tuple[dict[str, Any], dict[str, Any]]:
         observation = self._game.observe(self._side)
-        return observation, {
-            "seat": "XO"[self._side],
-            "action_mask": observation["action_mask"].copy(),
-        }
+        info = {"seat": "XO"[self._side], "action_mask": observation["action_mask"].copy()}
+        return observation, info

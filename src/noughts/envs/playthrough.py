@@ -1,7 +1,6 @@
 """One game, a move at a time, as an environment shows it. X is side 0, and O is 1."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from gymnasium import spaces
 from noughts.core.game import Game
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
+from noughts.games.lines.grid import lines_through
 from noughts.games.own.game import numbers_of
 from noughts.games.own.listed import ListedGame
 from noughts.judging.drawing import picture
@@ -49,9 +49,8 @@ class Playthrough(ABC):
 
     def spaces(self) -> tuple[Any, Any]:
         mask = spaces.Box(0, 1, (self.actions,), np.int8)
-        return spaces.Dict({"observation": self._space(), "action_mask": mask}), spaces.Discrete(
-            self.actions
-        )
+        observations = spaces.Dict({"observation": self._space(), "action_mask": mask})
+        return observations, spaces.Discrete(self.actions)
 
     def picture(self) -> str:
         lines = picture(self.game, self.cells)
@@ -79,13 +78,9 @@ class _OnBoard(Playthrough):
     game: Board
 
     def __init__(self, game: Board, cells: Boards) -> None:
-        self.game, self.cells, self._lines = game, cells, _lines_through(game)
-        self.actions, self._squares, self._step = (
-            game.scale.moves,
-            game.squares,
-            game.columns * game.gravity,
-        )
-        self._shape = (*game.dimensions, 1)
+        self.game, self.cells, self._lines = game, cells, lines_through(game)
+        self.actions, self._squares = game.scale.moves, game.squares
+        self._step, self._shape = game.columns * game.gravity, (*game.dimensions, 1)
         self._marks = [sum(1 << s for s in np.flatnonzero(cells == m).tolist()) for m in (1, -1)]
         self.side = int(np.count_nonzero(cells)) % 2
 
@@ -114,12 +109,6 @@ class _OnBoard(Playthrough):
         return spaces.Box(0, 1, (*self.game.dimensions, 2), np.int8)
 
 
-@lru_cache
-def _lines_through(board: Board) -> list[list[int]]:
-    lines = board.lines()
-    return [[line for line in lines if line >> square & 1] for square in range(board.squares)]
-
-
 class _OnGraph(Playthrough):
     """An action is one of all the game's moves. It shows `features`, or a position's number."""
 
@@ -139,11 +128,8 @@ class _OnGraph(Playthrough):
             self.result = 2 * self.side - 1
             return
         after = self.game.after(self.cells[None], np.array([self._offered.index(action)]))
-        self.cells, self.side, self._plies = (
-            after[0],
-            int(self.game.turns(after)[0] < 0),
-            self._plies + 1,
-        )
+        self.cells, self.side = after[0], int(self.game.turns(after)[0] < 0)
+        self._plies += 1
         self.is_cut_short = bool(self._offered) and self._plies >= self.game.most_plies
         if self.is_cut_short or not self._offered:
             self.result = int(self.game.results(after)[0])
@@ -160,9 +146,4 @@ class _OnGraph(Playthrough):
         features = self.game.features
         if not features.size:
             return spaces.Box(0, len(features), (1,), np.int64)
-        return spaces.Box(
-            features.min(),
-            features.max() + (features.min() == features.max()),
-            features.shape[1:],
-            np.float32,
-        )
+        return spaces.Box(features.min(), features.max() + 1, features.shape[1:], np.float32)

@@ -58,11 +58,9 @@ class OwnSettings(Section):
 
     def opened(self, survey: Path | None = None) -> OwnGame:
         """Return the game, from the file of an earlier survey if one is given."""
-        return (
-            _from_file(self, survey.absolute())
-            if survey
-            else surveyed(Host(self.source), self.most_plies)
-        )
+        if survey:
+            return _from_file(self, survey.absolute())
+        return surveyed(Host(self.source), self.most_plies)
 
 
 @lru_cache(maxsize=1)  # all the jobs in a process share it

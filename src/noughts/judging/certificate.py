@@ -52,12 +52,8 @@ def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
     if isinstance(game, Board):
         yield _line("board", *game.dimensions, game.line, *game.name.split("+")[1:])
     else:
-        yield _line(
-            "game",
-            "listing" if game.has_graph else "source",
-            game.digest,
-            printable(game.name)[:200],
-        )
+        digested = "listing" if game.has_graph else "source"
+        yield _line("game", digested, game.digest, printable(game.name)[:200])
     for seat in seats:
         found = agent.quick_proof(seat, _UNLIMITED) or walk_seat(agent, seat, 0, _UNLIMITED)
         if not found.is_complete:
@@ -84,9 +80,8 @@ def _by_lines(game: Game, found: Strategy) -> Iterator[bytes]:
     """Yield the entries of a user's game, in which a position is a line of play that reaches it."""
     for board, moves in zip(game.boards(found.keys()), found.entries["moves"], strict=True):
         numbers = np.flatnonzero(unpacked(moves, game.actions)) + 1
-        yield _line(
-            f"[{game.text(board)},", f"{game.written(game.moves(board, numbers.tolist()))}]"
-        )
+        names = game.written(game.moves(board, numbers.tolist()))
+        yield f"[{game.text(board)}, {names}]\n".encode()
 
 
 def _on_a_board(board: Board, found: Strategy) -> Iterator[bytes]:

@@ -104,9 +104,8 @@ def _explain(
             at = [0, *graph.child[graph.follow(line)].tolist()][fatal.ply - 1]
             tried = agent.illegal_moves.get(at) if fatal.forfeit else None
             square = fatal.square if tried is None else tried + 1
-            found.fatal_move = replace(
-                fatal, square=square, causes=causes.of_move(at, fatal.square)
-            )
+            why = causes.of_move(at, fatal.square)
+            found.fatal_move = replace(fatal, square=square, causes=why)
 
 
 def _differs(one: Proof, other: Proof) -> bool:

@@ -68,23 +68,14 @@ def read_games(path: Path, player: str, given: Game | None = None) -> tuple[Game
     boards: dict[str, Game] = {}
     try:
         for row in (row for row in rows if any(row.values())):
-            if row["board"] not in boards:
-                is_own = row["squares"].lstrip().startswith("[")
-                if is_own and not isinstance(given, OwnGame):
-                    break
-                boards[row["board"]] = (
-                    given if is_own and given else Board.model_validate(row["board"])
-                )
-            games.append(_game(row, boards[row["board"]]))
-        else:
-            is_own = False
+            if (name := row["board"]) not in boards:
+                boards[name] = given if isinstance(given, OwnGame) else Board.model_validate(name)
+            games.append(_game(row, boards[name]))
     except (KeyError, ValueError, TypeError, AttributeError, csv.Error, InputError):
         raise InputError(
             f"{path}, line {header + rows.line_num}: this is no game as `noughts match --save` "
-            "writes it. Correct or remove that row."
+            "writes it. Correct or remove that row, or for a game of your own add --board."
         ) from None
-    if is_own:
-        raise InputError(f"{path} is of your own game, {row['board'][:80]}. Name it with --board.")
     own = [game for game in games if player in game.players.values()]
     if not own or len(boards) > 1:
         names = sorted({name for game in games for name in game.players.values()})[:10]
@@ -102,9 +93,7 @@ def _game(row: dict[str, str], game: Game) -> SavedGame:
             raise ValueError
     else:
         line = game.numbered(json.loads(row["squares"]))
-    result = {text.lower(): result for result, text in _RESULTS.items()}[
-        row["result"].strip().lower()
-    ]
+    result = {"x": 1, "draw": 0, "o": -1}[row["result"].strip().lower()]
     players = {seat: from_cell(row[seat.lower()].strip()) for seat in SEATS}
     return SavedGame(row["game"], players, result, max(0, int(row["opening_plies"])), line)
 

@@ -126,7 +126,7 @@ def _attacked_first(
     deadline.at = math.inf
     full = judge(table, opponents=opponents)
     lost = [
-        full.verdict.seats[seat] for seat in agent.seats if early.seats[seat].unbeatable is False
+        full.verdict.seats[seat] for seat, one in early.seats.items() if one.unbeatable is False
     ]
     # Sampling can miss a rare move that a game has met.
     is_missed = any(one.unbeatable is not False and one.stopped_by != "reading" for one in lost)
@@ -194,9 +194,8 @@ def _walked(agent: Agent, seats: dict[str, Findings], value: int | None, stop: D
         if isinstance(basis, Doubt):
             found.counts.pop("odds", None)
     published = [_PUBLISHED] * (value is not None and agent.game.name in PUBLISHED_VALUES)
-    return Verdict.of(
-        agent.name, agent.game, seats, notes=[*published, *agent.notes], caveats=caveats
-    )
+    notes = [*published, *agent.notes]
+    return Verdict.of(agent.name, agent.game, seats, notes=notes, caveats=caveats)
 
 
 def proof_record(agent: TableAgent) -> dict[str, Any]:

@@ -110,10 +110,8 @@ def play_games(
         moved = actions != FORFEIT
         games.results[playing[~moved]] = -turns[~moved]
         playing, boards = playing[moved], game.after(boards[moved], actions[moved])
-        games.lines[playing, ply], games.results[playing] = (
-            actions[moved] + 1,
-            game.results(boards),
-        )
+        games.lines[playing, ply] = actions[moved] + 1
+        games.results[playing] = game.results(boards)
         goes_on = game.legal(boards).any(axis=1)
         playing, boards = playing[goes_on], boards[goes_on]
         if not len(playing):
@@ -209,9 +207,8 @@ def outcome(chances: Floats | None, counts: Ints) -> dict[str, Any]:
 
 def usual_plies(game: Game) -> int:
     """Few enough that no opening ends the game."""
-    return min(
-        _USUAL_PLIES, 2 * game.line - 2 if isinstance(game, Board) else game.scale.plies // 4
-    )
+    most = 2 * game.line - 2 if isinstance(game, Board) else game.scale.plies // 4
+    return min(_USUAL_PLIES, most)
 
 
 def random_openings(game: Game, games: int, plies: int, rng: Rng) -> tuple[Ints, Boards]:
@@ -244,6 +241,5 @@ def balanced_openings(game: Game, wanted: int, plies: int, rng: Rng) -> Ints:
     distinct = np.sort(np.unique(boards, axis=0, return_index=True)[1])
     values = game.solver().values(boards[distinct], min(_NODES // len(distinct), _MOST_NODES_EACH))
     balanced = distinct[np.isin(values, (0, UNKNOWN))]
-    return lines[
-        (balanced if len(balanced) >= min(wanted, _FEWEST_BALANCED) else distinct)[:wanted]
-    ]
+    chosen = balanced if len(balanced) >= min(wanted, _FEWEST_BALANCED) else distinct
+    return lines[chosen[:wanted]]

@@ -184,9 +184,8 @@ def _arrivals(graph: Graph, policy: Floats, side: int) -> Ints:
             if position == 0 or arrivals[position, 0] >= 0:
                 for move in range(graph.first[position], graph.first[position + 1]):
                     child = graph.child[move]
-                    if arrivals[child, 0] < 0 and (
-                        graph.turn[position] != side or policy[move] > 0
-                    ):
+                    is_possible = graph.turn[position] != side or policy[move] > 0
+                    if is_possible and arrivals[child, 0] < 0:
                         arrivals[child, 0], arrivals[child, 1] = position, graph.action[move]
                         is_due = graph.cyclic[0]
     return arrivals
@@ -201,9 +200,8 @@ def fatal_move(
     """
     positions = game.positions_of(line)
     forfeit = bool(game.legal(positions[-1:]).any())
-    for before in reversed(
-        np.flatnonzero(game.turns(positions)[: len(line) + forfeit] == side).tolist()
-    ):
+    turns = np.flatnonzero(game.turns(positions)[: len(line) + forfeit] == side)
+    for before in reversed(turns.tolist()):
         board = positions[before : before + 1]
         (values,) = oracle.move_values(board, _NODES, seconds)
         is_known = UNKNOWN not in values or values.max() == 1

@@ -106,9 +106,8 @@ class TimedProver(Prover):
 
     def __init__(self, agent: Agent, solver: Oracle, seconds: float, memory: int) -> None:
         deadline = monotonic() + seconds
-        super().__init__(
-            agent, solver, Paced(agent.answer, deadline), Paced(agent.sample, deadline), memory
-        )
+        answer, sample = Paced(agent.answer, deadline), Paced(agent.sample, deadline)
+        super().__init__(agent, solver, answer, sample, memory)
         self._tasks: list[_Task] = []
         for seat, attack in self._attacks.items():
             self._tasks += [
@@ -141,9 +140,8 @@ class TimedProver(Prover):
         if found.worst_result is not None:
             return False
         is_trusted = not (found.has_false_loss or self._agent.needs_whole_games)
-        return task.plays_real_games or (
-            is_trusted and bool(task.steps or task.seat in self._reaches)
-        )
+        has_work = bool(task.steps or task.seat in self._reaches)
+        return task.plays_real_games or (is_trusted and has_work)
 
     def _place_in_queue(self, task: _Task) -> tuple[int, float]:
         """A slow agent's first answers go to whole games, a seat at a time. A walk gets nowhere."""
@@ -192,9 +190,8 @@ class CountedProver(Prover):
                 self._attack(seat, attack.broad(), agent.game.scale.plies, is_real=False)
             if found.worst_result is None and (walk := agent.quick_proof(seat, self._effort)):
                 self.record_walk(walk)
-            self._attack(
-                seat, attack.guided(), _GUIDED_GAMES * agent.game.scale.plies, is_real=True
-            )
+            plies = _GUIDED_GAMES * agent.game.scale.plies
+            self._attack(seat, attack.guided(), plies, is_real=True)
             while seat in self._reaches and not (agent.needs_whole_games or found.has_false_loss):
                 is_beaten = found.worst_result == -1
                 if found.worst_result is not None and (

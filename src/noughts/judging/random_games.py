@@ -48,10 +48,8 @@ def play(graph: Graph, variation: str, games: int, rng: Rng) -> Ints:
     if variation == "alternate":
         plies = len(graph.ply_start) - 2 if graph.is_layered else graph.game.most_plies
         _alternate(graph.unsigned(), plies, games, rng, counts)
-    elif (
-        1 << (board := board_of(graph)).squares <= _FILLINGS_AT_ONCE
-    ):  # few enough to look up, which is quicker
-        _fill(fill_results(board), games, rng, counts)
+    elif 1 << (board := board_of(graph)).squares <= _FILLINGS_AT_ONCE:
+        _fill(fill_results(board), games, rng, counts)  # few enough to look up, which is quicker
     else:
         for done in range(0, games, _FILLINGS_AT_ONCE):
             x = _words(min(_FILLINGS_AT_ONCE, games - done), rng)

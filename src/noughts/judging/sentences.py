@@ -105,9 +105,8 @@ def loss(found: SeatVerdict, game: Game) -> list[str]:
     """The losing game and its fatal move."""
     if found.losing_line is None:
         return []
-    moves = (
-        game.written(found.losing_columns or found.losing_line) if found.losing_line else "no move"
-    )
+    typed = found.losing_columns or found.losing_line
+    moves = game.written(typed) if typed else "no move"
     fatal = found.fatal_move
     forfeit = ", then it forfeits" if fatal and fatal.forfeit else ""
     title = "Shortest loss" if found.shortest else "A loss, which may not be the shortest"

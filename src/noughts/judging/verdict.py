@@ -55,9 +55,8 @@ class Verdict:
 
     @classmethod
     def of(cls, agent: str, game: Game, seats: dict[str, Findings], **rest: Any) -> "Verdict":
-        return cls(
-            agent, game, {seat: found.verdict(game) for seat, found in seats.items()}, **rest
-        )
+        verdicts = {seat: found.verdict(game) for seat, found in seats.items()}
+        return cls(agent, game, verdicts, **rest)
 
     @property
     def is_won_game(self) -> bool:
@@ -101,19 +100,15 @@ class Verdict:
                     before = found.losing_line[: fatal.ply - 1]
                     better = [self.game.numbered([*before, move])[-1] for move in fatal.better]
                     square = fatal.square if fatal.forfeit else moves[fatal.ply - 1]
-                    fatal = replace(
-                        fatal, square=square, better=convert(boards[len(before)], better)
-                    )
+                    better = convert(boards[len(before)], better)
+                    fatal = replace(fatal, square=square, better=better)
                 seats[seat] = replace(found, losing_line=moves, fatal_move=fatal)
         return replace(self, seats=seats)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `noughts verify --json` prints."""
-        plain = {
-            one.name: copy.copy(getattr(self, one.name))
-            for one in fields(self)
-            if one.name != "game"
-        }
+        names = [one.name for one in fields(self) if one.name != "game"]
+        plain = {name: copy.copy(getattr(self, name)) for name in names}
         seats = self.with_moves(self.game.moves).seats
         plain["seats"] = {seat: asdict(found) for seat, found in seats.items()}
         for seat in plain["seats"].values():
@@ -127,6 +122,8 @@ class Verdict:
         """Return the row that tables show. What wasn't counted, or isn't played, is empty."""
         x, o = self.seats.get("X"), self.seats.get("O")
         stops = [found.stopped_by for found in self.seats.values() if found.stopped_by]
+        is_open = stops and None in (self.unbeatable, self.secures_value)
+        doubt = {"stopped_by": stops[0]} if is_open else {}
 
         def line(found: SeatVerdict | None) -> str:
             return self.game.written(found.losing_line) if found and found.losing_line else ""
@@ -144,11 +141,7 @@ class Verdict:
             "losing_line_o": line(o),
             "secures_value": self.secures_value,
             "best_play": self.best_play,
-        } | (
-            {"stopped_by": stops[0]}
-            if stops and None in (self.unbeatable, self.secures_value)
-            else {}
-        )
+        } | doubt
 
     def total(self, kind: str) -> int | None:
         """Return a count over all its seats, or None unless each was counted."""

@@ -11,6 +11,7 @@ from noughts.core.game import Game, Keys
 from noughts.core.graph import Graph, graph_of
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
+from noughts.games.lines.grid import lines_of
 from noughts.games.lines.symmetry import symmetries
 from noughts.games.own.game import OwnGame, numbers_of
 from noughts.support.arrays import Boards, Ints, Masks
@@ -125,7 +126,7 @@ class _UsersBoard(UsersGame):
 
     def __init__(self, env: Environment, board: Board) -> None:
         super().__init__(env)
-        self._board, self._lines = board, board.lines()
+        self._board, self._lines = board, lines_of(board)
         self.rows, self.columns, self.layers = board.rows, board.columns, board.layers
         # With a row s of these, square k of a board's image is its s[k].
         self.squares, self.symmetries = board.squares, symmetries(board)

@@ -88,10 +88,8 @@ class Study:
         if in_full:
             known, policy = int(self.training.known().sum()), self.training.policy()
             for name, other in self._opponents.items():
-                both, place = (
-                    odds_by_seat(self._graph, policy, other)["both"],
-                    OPPONENTS.index(name),
-                )
+                both = odds_by_seat(self._graph, policy, other)["both"]
+                place = OPPONENTS.index(name)
                 chances[2 * place : 2 * place + 2] = both.win, both.loss
         else:
             chances[2 * OPPONENTS.index("random")] = proof.wins_against_random

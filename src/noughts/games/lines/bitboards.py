@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noughts.compiled import kernel
-from noughts.games.lines.grid import Grid
+from noughts.games.lines.grid import Grid, lines_of, lines_through
 from noughts.games.lines.symmetry import symmetries
 from noughts.randomness import Rng
 from noughts.randomness import below as draw_below
@@ -53,8 +53,7 @@ def shape_of(board: Grid) -> Shape:
         starts[second - first] = starts.get(second - first, 0) | 1 << first
     unused = [0] * (4 - len(starts))  # one type for all boards, so one compilation
 
-    lines = board.lines()
-    through = [[line for line in lines if line >> square & 1] for square in range(board.squares)]
+    lines, through = lines_of(board), lines_through(board)
     width = max(map(len, through)) // 16 * 16 + 16
 
     return Shape(

@@ -5,6 +5,7 @@ mask in its low bits and O's above them. Only people count squares from 1.
 """
 
 import re
+from functools import lru_cache
 from itertools import product
 from typing import Annotated, Any, Self, TypeVar
 
@@ -79,12 +80,8 @@ class Grid(Section):
 
     def __str__(self) -> str:
         variants = " and gravity" * self.gravity + " under misère rules" * self.misere
-        size = (
-            self._size
-            if self.layers == 1
-            else f"{self.layers} layers of {self.rows}×{self.columns}"
-        )
-        return f"{size} with {self.line} in a row{variants}"
+        layers = f"{self.layers} layers of " * (self.layers > 1)
+        return f"{layers}{self.rows}×{self.columns} with {self.line} in a row{variants}"
 
     @property
     def _size(self) -> str:
@@ -122,9 +119,16 @@ class Grid(Section):
         )
         return [run for run in runs if -1 not in run]
 
-    def lines(self) -> list[int]:
-        """The same runs as masks."""
-        return [sum(1 << square for square in run) for run in self.line_squares()]
+
+@lru_cache
+def lines_of(board: Grid) -> list[int]:
+    """Return the runs of `line_squares` as masks."""
+    return [sum(1 << square for square in run) for run in board.line_squares()]
+
+
+@lru_cache
+def lines_through(board: Grid) -> list[list[int]]:
+    return [[line for line in lines_of(board) if line >> s & 1] for s in range(board.squares)]
 
 
 def o_shift(squares: int) -> int:

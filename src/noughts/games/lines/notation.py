@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain
 
-from noughts.games.lines.grid import Grid
+from noughts.games.lines.grid import Grid, lines_of, lines_through
 from noughts.support.errors import InputError
 
 _MARKS = {"X": 1, "O": -1, ".": 0, "-": 0, "_": 0}
@@ -32,20 +31,11 @@ def move_choices(board: Grid) -> int:
     return board.columns if board.gravity else board.squares
 
 
-_lines = lru_cache(Grid.lines)
-
-
-@lru_cache
-def _lines_through(board: Grid) -> list[list[int]]:
-    return [[line for line in _lines(board) if line >> s & 1] for s in range(board.squares)]
-
-
 def _play_out(text: str, board: Grid) -> list[int]:
     """The board after the columns or squares in `text`, which count from 1."""
     unit, choices = "column" if board.gravity else "square", move_choices(board)
-    lines_through = _lines_through(board)
     moves = re.findall(r"\d" if choices < 10 and text.isdigit() else r"\d{1,9}", text)
-    cells, marks, side = [0] * board.squares, {1: 0, -1: 0}, 1
+    cells, marks, side, through = [0] * board.squares, {1: 0, -1: 0}, 1, lines_through(board)
     for number, move in enumerate(map(int, moves), 1):
         if not 1 <= move <= choices:
             hint = "Put commas between moves" if move > 99 else "Check the move and the board"
@@ -63,7 +53,7 @@ def _play_out(text: str, board: Grid) -> list[int]:
             )
         cells[square] = side
         marks[side] |= 1 << square
-        if any(marks[side] & line == line for line in lines_through[square]):
+        if any(marks[side] & line == line for line in through[square]):
             raise InputError(
                 f"is a finished game: move {number} completes a line. Stop before that move."
             )
@@ -92,10 +82,9 @@ def _read_marks(text: str, board: Grid) -> list[int]:
             f"is illegal: it has {cells.count(1)} X and {cells.count(-1)} O. "
             "X moves first, so it must have as many marks as O, or one more."
         )
-    lines = _lines(board)
     for mark in "XO":
         marks = sum(1 << square for square, symbol in enumerate(symbols) if symbol == mark)
-        if any(marks & line == line for line in lines):
+        if any(marks & line == line for line in lines_of(board)):
             raise InputError(f"is a finished game: {mark} has a line. Take back a move.")
     if board.gravity:
         _check_gravity(cells, board)

@@ -134,11 +134,9 @@ class OwnGame(Game):
 
     def text(self, board: Boards) -> str:
         (route,) = self.routes(board[None])
-        return (
-            repr(route[0].position)
-            if route and isinstance(route[0], Given)
-            else self.written(route)
-        )
+        if route and isinstance(route[0], Given):
+            return repr(route[0].position)
+        return self.written(route)
 
     def read(self, given: Any) -> Boards:
         """Take a line of play, as a list or as JSON, or else one of the class's own positions."""
@@ -239,9 +237,8 @@ class LargeGame(OwnGame):
         for start in range(0, len(boards), 16):
             beat(0)
             some = slice(start, start + 16)
-            ratings[some][legal[some]] = self.host.ask(
-                Rules.look_ahead, self.routes(boards[some]), plies
-            )
+            routes = self.routes(boards[some])
+            ratings[some][legal[some]] = self.host.ask(Rules.look_ahead, routes, plies)
         return ratings
 
     def listing(self) -> Listing:
@@ -281,9 +278,7 @@ class _Search(Oracle):
         values, spent = self._game.host.ask(Rules.solve, routes, *limits)
         self.nodes += _NODE_COST * spent
         pairs = zip(values, sides.tolist(), strict=True)
-        return np.array(
-            [UNKNOWN if value is None else value * side for value, side in pairs], np.int8
-        )
+        return np.array([UNKNOWN if for_x is None else for_x * s for for_x, s in pairs], np.int8)
 
 
 def numbers_of(boards: Boards) -> Ints:

@@ -35,10 +35,8 @@ class ListedGame(OwnGame):
         is_cyclic = bool((plies < 0).any())
         is_layered = not is_cyclic and (plies[children] == np.repeat(plies, counts) + 1).all()
         # Per position, its place in the survey.
-        self._order = order = (
-            np.arange(len(plies)) if is_cyclic else np.argsort(plies, kind="stable")
-        )
-        self._menu, self._counts = menu[order], counts[order]
+        order = np.arange(len(plies)) if is_cyclic else np.argsort(plies, kind="stable")
+        self._order, self._menu, self._counts = order, menu[order], counts[order]
         moves = ranges(first[order], first[order + 1])
         self._listing = Listing(
             ply_start=np.cumsum([0, *(np.bincount(plies) if is_layered else [len(order)])]),
@@ -99,12 +97,10 @@ class ListedGame(OwnGame):
 
     def look_ahead(self, boards: Boards, plies: int) -> Floats:
         graph, (value, length), legal = graph_of(self), self._solution, self.legal(boards)
-        ratings, after = (
-            np.full(legal.shape, np.nan),
-            graph.child[graph.moves_of(numbers_of(boards))],
-        )
+        after = graph.child[graph.moves_of(numbers_of(boards))]
+        ratings = np.full(legal.shape, np.nan)
         ratings[legal] = value[after] * np.maximum(plies - length[after], 0)
-        return ratings * self.turns(boards)[:, None]
+        return np.asarray(ratings * self.turns(boards)[:, None])
 
     @cached_property
     def _solution(self) -> tuple[Ints, Ints]:
@@ -162,9 +158,8 @@ def _longest_ways(first: Ints, children: Ints) -> Ints:
     ready, ply = np.flatnonzero(waiting == 0), 0
     while len(ready):
         plies[ready], ply = ply, ply + 1
-        reached, counts = np.unique(
-            children[ranges(first[ready], first[ready + 1])], return_counts=True
-        )
+        moves = ranges(first[ready], first[ready + 1])
+        reached, counts = np.unique(children[moves], return_counts=True)
         waiting[reached] -= counts
         ready = reached[waiting[reached] == 0]
     return plies

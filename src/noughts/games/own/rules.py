@@ -3,6 +3,7 @@
 Between processes a position travels as a *route*: the names of the moves that reach it.
 """
 
+import gc
 import math
 import reprlib
 import sys
@@ -45,7 +46,7 @@ class Rules:
         self.in_hand: Any = None  # the position that was last asked about
         self.positions: list[Any] = []  # all of them, once it is listed
         self._routes: dict[Route, Any] = {}
-        self._menus: dict[tuple[Any, ...], tuple[tuple[Any, ...], tuple[str, ...]]] = {}
+        self._known: dict[tuple[str, tuple[Any, ...]], Facts] = {}
         self._numbers: dict[Any, int] = {}
         self._nodes, self._last_node, self._last_second = 0, math.inf, math.inf
 
@@ -74,21 +75,19 @@ class Rules:
             raise self.slip("`moves` gave None", "Return a list, which is empty after a draw.")
         if not (moves := tuple(islice(given, MOST_MOVES + 1))):
             return Facts(1, 0)
+        turn = self.game.turn(position)
         try:
-            menu = self._menus.get(moves) or self._menu(moves)
-        except TypeError:
-            raise self.slip(
-                "a move can't be hashed", "Make it a number, text or a tuple."
-            ) from None
-        return Facts(self._side("turn", self.game.turn(position), '"X" or "O"'), 0, *menu)
+            return self._known[turn, moves]  # most positions offer what another did
+        except (KeyError, TypeError):
+            return self._new_facts(turn, moves)
 
     def _side(self, method: str, seat: Any, wanted: str) -> int:
         if not isinstance(seat, str) or seat not in _SIDES:
             raise self.slip(f"`{method}` gave {shown(seat)}", f"It must give {wanted}.")
         return _SIDES[seat]
 
-    def _menu(self, moves: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[str, ...]]:
-        ordered = tuple(sorted(moves, key=str))
+    def _new_facts(self, turn: str, moves: tuple[Any, ...]) -> Facts:
+        side, ordered = self._side("turn", turn, '"X" or "O"'), tuple(sorted(moves, key=str))
         names = tuple(map(str, ordered))
         for name in (name for name, next_one in pairwise(names) if name == next_one):
             raise self.slip(
@@ -99,10 +98,12 @@ class Rules:
             raise self.slip(f"there are over {MOST_MOVES:,} moves", "Split a move into steps.")
         if " object at 0x" in names[0]:
             raise self.slip("a move is named by its address", "Use a tuple, or define `__str__`.")
-        if len(self._menus) > _MOST_REMEMBERED:
-            self._menus.clear()
-        self._menus[moves] = ordered, names
-        return ordered, names
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        try:
+            return self._known.setdefault((turn, moves), Facts(side, 0, ordered, names))
+        except TypeError:
+            raise self.slip("a move can't be hashed", "Make it a number or a tuple.") from None
 
     def at(self, route: Route) -> Any:
         """Return the position that a route reaches."""
@@ -160,9 +161,8 @@ class Rules:
         found = []
         for position in map(self.at, routes):
             number = self._numbers.setdefault(position, free)
-            found.append(
-                (number, self.facts(position)._replace(moves=()) if number == free else None)
-            )
+            facts = self.facts(position)._replace(moves=()) if number == free else None
+            found.append((number, facts))
             free += number == free
         return found
 
@@ -224,6 +224,7 @@ def guarded_call(rules: Rules, function: Any, *arguments: Any) -> Any:
 
 def loaded_in_worker(source: Source) -> Rules:
     sys.stdin = NoKeyboard()
+    gc.set_threshold(100_000)  # a listing keeps millions of objects, which collections would scan
     source.take_over()
     return Rules(source)
 

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import accumulate, islice
 from typing import Any
@@ -24,9 +24,8 @@ def check_positions(rules: Rules, count: int) -> tuple[int, int]:
         found, longest = _examined(rules, position), max(longest, ply)
         if not ply and (found[0].turn != 1 or not found[0].moves):
             raise rules.slip("X has no move at the start", 'Let `turn` give "X" there, with moves.')
-        if seen.setdefault(position, found) != found or (
-            not ply and rules.game.start() != position
-        ):
+        has_other_start = not ply and rules.game.start() != position
+        if has_other_start or seen.setdefault(position, found) != found:
             raise rules.slip("the rules gave two answers", _VARIES)
     for position in reversed(seen):
         if _examined(rules, position) != seen[position]:
@@ -79,17 +78,9 @@ def _snapshot(rules: Rules, position: Any) -> Any:
     return copy
 
 
-def check_again(
-    rules: Rules,
-    numbers: dict[Any, int],
-    states: Any,
-    menu: Any,
-    menus: Any,
-    children: Any,
-    every: int,
-) -> None:
+def check_again(rules: Rules, numbers: dict[Any, int], arrays: Sequence[Any], every: int) -> None:
     """Check that no position of a `Survey` has changed, and that some give the same answers."""
-    positions = rules.positions
+    positions, (states, menu, menus, children) = rules.positions, arrays
     if len(numbers) != len(positions) or not all(map(numbers.__contains__, positions)):
         rules.in_hand = next((one for one in positions if one not in numbers), positions[0])
         raise rules.slip("a method changed its argument", "Leave each position as it is.")
@@ -97,11 +88,8 @@ def check_again(
     for place in range(len(positions) - 1, -1, -every):
         (turn, result, moves, names), following = _examined(rules, positions[place])
         now = turn if moves else 2 * result, names, [numbers.get(one) for one in following]
-        if now != (
-            states[place],
-            menus[menu[place]],
-            list(children[first[place] : first[place + 1]]),
-        ):
+        then = states[place], menus[menu[place]], list(children[first[place] : first[place + 1]])
+        if now != then:
             raise rules.slip("the rules gave two answers", _VARIES)
 
 

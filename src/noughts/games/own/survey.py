@@ -57,14 +57,14 @@ def survey(rules: Rules, may_list: bool = True) -> Survey:
     digest = hashlib.sha256(json.dumps([states, menu, list(menus), children]).encode()).hexdigest()
     arrays = array("b", states), array("i", menu), list(menus), array("i", children)
     found = Survey(digest, max(map(len, menus)), long_game, False, *arrays)
-    check_again(rules, numbers, *arrays, every=1 + len(positions) // _RECHECKED)
+    check_again(rules, numbers, arrays, every=1 + len(positions) // _RECHECKED)
     return found
 
 
 def recheck(rules: Rules, found: Survey) -> None:
     """Ask again about many more positions of a survey than it did itself."""
     numbers = {position: place for place, position in enumerate(rules.positions)}
-    check_again(rules, numbers, *found[4:], every=1 + len(numbers) // (50 * _RECHECKED))
+    check_again(rules, numbers, found[4:], every=1 + len(numbers) // (50 * _RECHECKED))
 
 
 def _is_vast(rules: Rules) -> bool:
@@ -130,7 +130,6 @@ def features(rules: Rules) -> Any:
     positions, found = _all_positions(rules), array("f")
     width = len(features_of(rules, positions[0], None))
     for position in positions:
-        found.extend(
-            features_of(rules, position, width) if rules.facts(position).moves else [0] * width
-        )
+        is_over = not rules.facts(position).moves
+        found.extend([0] * width if is_over else features_of(rules, position, width))
     return found

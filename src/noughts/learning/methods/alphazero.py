@@ -6,7 +6,7 @@ value for the mover. The search is for training only.
 
 import math
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -32,20 +32,15 @@ class AlphaZero(NetworkMethod):
     exploration: Real = Field(3.0, ge=0, le=1000, description="The weight of the prior (c_puct).")
     noise: Share = Field(0.25, description="The share of Dirichlet noise in the root's prior.")
 
-    @property
-    def explanation(self) -> str:
-        return (
-            "A neural network suggests moves and guesses results. It plays itself, looking ahead "
-            "with a tree search that those guide, and then learns to suggest what the search "
-            "preferred and to guess how the games ended. Here it plays with no search."
-        )
-
-    @property
-    def rating_meaning(self) -> str:
-        return (
-            "A rating is the policy's logit: a move rated 1 higher than another is suggested "
-            "about 2.7 times as strongly."
-        )
+    explanation: ClassVar = (
+        "A neural network suggests moves and guesses results. It plays itself, looking ahead "
+        "with a tree search that those guide, and then learns to suggest what the search "
+        "preferred and to guess how the games ended. Here it plays with no search."
+    )
+    rating_meaning: ClassVar = (
+        "A rating is the policy's logit: a move rated 1 higher than another is suggested "
+        "about 2.7 times as strongly."
+    )
 
     @property
     def seconds_per_game(self) -> float:

@@ -38,6 +38,7 @@ _ENTRY = [
 
 
 class Bounds(Learner):
+    trained_against: ClassVar = "itself"
     plays_any_game: ClassVar = True
     blank: ClassVar = np.array((-1, 1, 0, 1, 0, 1, _UNTRIED, 1), dtype=_ENTRY)
     explanation: ClassVar = (
@@ -58,10 +59,6 @@ class Bounds(Learner):
     @property
     def shares_afterstates(self) -> bool:
         return self.afterstates
-
-    @property
-    def trained_against(self) -> str:
-        return "itself"
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
@@ -111,10 +108,8 @@ def _train(
         for ply in range(plies - 1, -1, -1):
             record = table[entry[moves[ply]]]
             still_open -= _is_open(record)
-            mover, after = (
-                graph.turn[graph.child[moves[ply - 1]] if ply else 0],
-                graph.child[moves[ply]],
-            )
+            mover = graph.turn[graph.child[moves[ply - 1]] if ply else 0]
+            after = graph.child[moves[ply]]
             if ply == plies - 1:
                 _settle(record, mover * graph.result[position])
             else:

@@ -4,6 +4,7 @@ One network serves both seats, so a move's target is minus the opponent's best v
 """
 
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -25,14 +26,12 @@ class Dqn(NetworkMethod):
     discount: Share = Field(1.0, description="Under 1, it prefers quick wins and slow losses.")
     target_every: Whole = Field(20, ge=1, description="Steps between copies to the target network.")
 
-    @property
-    def explanation(self) -> str:
-        return (
-            "A neural network rates the moves. It plays itself, with some moves chosen at random, "
-            "and studies samples of its recent moves. It shifts each one's rating towards the "
-            "result if the game ended there, and otherwise towards the opposite of the best rating "
-            "that the other side then had."
-        )
+    explanation: ClassVar = (
+        "A neural network rates the moves. It plays itself, with some moves chosen at random, "
+        "and studies samples of its recent moves. It shifts each one's rating towards the "
+        "result if the game ended there, and otherwise towards the opposite of the best rating "
+        "that the other side then had."
+    )
 
     @property
     def rating_meaning(self) -> str:
@@ -63,10 +62,8 @@ class DqnNetwork(Network):
 
     def slope(self, batch: Columns, outputs: Matrix) -> Matrix:
         """The loss is half the squared distance of the played square's value from its target."""
-        replies, legal = (
-            forward(self.target, inputs_of(self.world, batch["next_view"]))[-1],
-            batch["next_legal"],
-        )
+        replies = forward(self.target, inputs_of(self.world, batch["next_view"]))[-1]
+        legal = batch["next_legal"]
         best_reply = np.where(legal.any(axis=1), replies.max(1, where=legal, initial=-np.inf), 0)
         best_reply = np.where(batch.get("again", False), -best_reply, best_reply)
         target = batch["reward"] - self.settings.discount * best_reply

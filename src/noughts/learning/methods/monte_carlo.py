@@ -63,10 +63,8 @@ class MonteCarlo(TakesStarts, Learner):
 
     def adapted_to(self, game: Game) -> Self:
         mix = {name: self.opponent_mix[name] for name in fitting(self.opponent_mix, game)}
-        if (
-            self.opponent_mix != type(self).model_fields["opponent_mix"].default
-            or mix == self.opponent_mix
-        ):
+        is_default = self.opponent_mix == type(self).model_fields["opponent_mix"].default
+        if not is_default or mix == self.opponent_mix:
             return self
         return self.model_validate(self.model_dump() | {"opponent_mix": mix})
 

@@ -11,7 +11,7 @@ whole positions, whose values replace the network's.
 
 import math
 from functools import partial
-from typing import NamedTuple, Self, TypeAlias
+from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,13 @@ _PLY = np.dtype([("mover", Bits), ("other", Bits), ("value", np.float64), ("riva
 
 
 class NTuple(TakesStarts):
+    trained_against: ClassVar = "itself"
+    shares_afterstates: ClassVar = True
+    rating_meaning: ClassVar = (
+        "A rating estimates the result after the move, from −1 for a loss to 1 for a win. A win "
+        "that it can see gets 2 more, and a move that loses at once 2 less."
+    )
+
     symmetry: bool = Field(True, description="Rotations and reflections share weights.")
     starts_share: Share = Field(0.7, description="The share of games that start there.")
     starts_every: StartsEvery | None = Field(  # type: ignore[assignment]
@@ -110,21 +117,6 @@ class NTuple(TakesStarts):
                 "whole positions in the same way."
             )
         return text
-
-    @property
-    def rating_meaning(self) -> str:
-        return (
-            "A rating estimates the result after the move, from −1 for a loss to 1 for a win. A "
-            "win that it can see gets 2 more, and a move that loses at once 2 less."
-        )
-
-    @property
-    def shares_afterstates(self) -> bool:
-        return True
-
-    @property
-    def trained_against(self) -> str:
-        return "itself"
 
     @property
     def seconds_per_game(self) -> float:

@@ -21,6 +21,7 @@ from noughts.support.arrays import Ints, Records
 
 
 class QLearning(TakesStarts, Learner):
+    trained_against: ClassVar = "itself"
     plays_any_game: ClassVar = True
     explanation: ClassVar = (
         "It plays itself, with some moves chosen at random. After each move it shifts that move's "
@@ -31,10 +32,6 @@ class QLearning(TakesStarts, Learner):
     step_size: Share = Field(0.1, description="How far a value moves towards its target.")
     epsilon: Share = Field(0.5, description="The chance of a random move.")
     discount: Share = Field(1.0, description="Under 1, it prefers quick wins and slow losses.")
-
-    @property
-    def trained_against(self) -> str:
-        return "itself"
 
     @property
     def rating_meaning(self) -> str:  # type: ignore[override]
@@ -69,10 +66,8 @@ def _train(
                 move = nth_best(graph, entry, table, position, best, below(rng, ties))
             side, position, record = graph.turn[position], graph.child[move], table[entry[move]]
             best, ties = best_value(graph, entry, table, position)
-            target = side * (
-                discount * graph.turn[position] * best if ties else graph.result[position]
-            )
-            record.value += step_size * (target - record.value)
+            for_x = discount * graph.turn[position] * best if ties else graph.result[position]
+            record.value += step_size * (side * for_x - record.value)
             record.visits += 1
             if not ties:
                 break

@@ -23,6 +23,8 @@ _NONE = -1
 
 
 class TemporalDifference(TakesStarts, Learner):
+    trained_against: ClassVar = "itself"
+    shares_afterstates: ClassVar = True
     plays_any_game: ClassVar = True
     explanation: ClassVar = (
         "It plays itself and rates the positions that its moves lead to. After each move that it "
@@ -37,18 +39,9 @@ class TemporalDifference(TakesStarts, Learner):
     step_size: Share = Field(0.1, description="How far a value moves towards its target.")
     epsilon: Share = Field(0.3, description="The chance of a random move.")
 
-    @property
-    def shares_afterstates(self) -> bool:
-        return True
-
-    @property
-    def trained_against(self) -> str:
-        return "itself"
-
     def trainer(self, graph: Graph, entry: Ints) -> Trainer:
-        return partial(
-            _train, graph.unsigned(), entry, graph.game.most_plies, self.step_size, self.epsilon
-        )
+        fixed = graph.unsigned(), entry, graph.game.most_plies
+        return partial(_train, *fixed, self.step_size, self.epsilon)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """A network as a model: it plays some games, takes some steps of Adam, and goes round again."""
 
 from abc import abstractmethod
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +75,8 @@ class Replay:
 
 
 class NetworkMethod(TakesStarts):
+    trained_against: ClassVar = "itself"
+
     symmetry: bool = Field(True, description="Learn from rotations and reflections too.")
     starts_every: StartsEvery = 20
     width: Whole = Field(64, ge=1, le=2048, description="Units in each of two hidden layers.")
@@ -101,10 +103,6 @@ class NetworkMethod(TakesStarts):
             )
 
     @property
-    def trained_against(self) -> str:
-        return "itself"
-
-    @property
     def seconds_per_game(self) -> float:
         samples = self.update_steps * self.batch_size / self.update_every
         return super().seconds_per_game + 1e-4 + samples * 3e-6 * max(self.width / 64, 1) ** 2
@@ -126,11 +124,9 @@ class Network(Model):
         self.weights = new_weights(world.inputs, settings.width, world.outputs + has_value, rng)
         self.moments = tuple(np.zeros((2, *layer.shape), layer.dtype) for layer in self.weights)
         self.steps = 0
-        images = (
-            symmetries(env.game)
-            if settings.symmetry and isinstance(env.game, Board)
-            else np.zeros((1, 0), int)
-        )
+        images: Ints = np.zeros((1, 0), int)
+        if settings.symmetry and isinstance(env.game, Board):
+            images = symmetries(env.game)
         self.replay = Replay(settings.replay_size, images)
 
     @abstractmethod
@@ -171,11 +167,8 @@ class Network(Model):
         if self.world.is_board:
             return outputs.astype(np.float64)
         moves, rows = moves_of(self.env.graph, self.env.graph.locate(boards))
-        return by_action(
-            self.env.graph,
-            boards,
-            lambda _: outputs[rows, self.world.output[moves]].astype(np.float64),
-        )
+        ratings = outputs[rows, self.world.output[moves]].astype(np.float64)
+        return by_action(self.env.graph, boards, lambda _: ratings)
 
     def values(self, boards: Boards) -> Floats | None:
         if self.weights[-1].shape[1] == self.world.outputs:

@@ -52,10 +52,8 @@ def observe(game: Game, world: World, positions: Masks) -> tuple[NDArray[Any], B
     if isinstance(game, Board):
         legal = rules.unpack(game, rules.legal(game, *positions.T))
         return rules.to_boards(game, *positions.T), legal
-    numbers, legal = (
-        positions[:, 0].astype(np.int64),
-        np.zeros((len(positions), world.outputs), np.bool_),
-    )
+    numbers = positions[:, 0].astype(np.int64)
+    legal = np.zeros((len(positions), world.outputs), np.bool_)
     first, stop = world.first[numbers], world.first[numbers + 1]
     legal[np.arange(len(numbers)).repeat(stop - first), world.output[ranges(first, stop)]] = True
     return world.features[numbers], legal
@@ -103,9 +101,5 @@ def step(world: World, position: Position, output: int) -> tuple[Position, bool,
         move += 1
     side, child = int(world.turn[position[0]]), world.child[move]
     is_over = world.first[child] == world.first[child + 1]
-    return (
-        (Bits(child), NONE, NONE, NONE),
-        is_over,
-        side * world.result[child],
-        side * world.turn[child],
-    )
+    after = Bits(child), NONE, NONE, NONE
+    return after, is_over, side * world.result[child], side * world.turn[child]
