@@ -11,15 +11,15 @@
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
 from noughts.games.lines.board import STANDARD, Board
-from noughts.pipeline import needs, variants
+from noughts.pipeline import keys, needs
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.needs import is_quick, minutes
-from noughts.pipeline.stopping import refusing_bad_input
+from noughts.pipeline.workers import refusing_bad_input
 from noughts.support.files import CACHE
 
 if not workflow.is_main_process:
-    variants.follow_the_leader()
+    keys.follow_the_leader()
 with refusing_bad_input():
     settings = load_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
     board, game = settings.board, settings.game  # jobs are given the first, which is plain settings

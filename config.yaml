@@ -20,13 +20,14 @@ opponents: [random, heuristic, perfect]
 # The sizes of the random-game simulations.
 random_games: [100, 10000, 1000000]
 
-# The game: a size such as 4x5x4+gravity, or these.
+# The game: 4x5x4+gravity, say, or file.py:Class, or these.
 board:
   rows: 3
   columns: 3
   line: 3                       # Marks in a row that win.
   gravity: false                # A mark falls to the lowest free square of a column.
   misere: false                 # Whoever completes a line loses.
+  layers: 1                     # Over 1 for three dimensions.
 
 # The folder for tables, figures and pages. All share one cache.
 output: results

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from noughts.api.agents import mistakes as mistakes
     from noughts.api.agents import odds as odds
     from noughts.api.agents import pettingzoo_env as pettingzoo_env
+    from noughts.api.agents import train as train
     from noughts.api.agents import verify as verify
     from noughts.api.matching import match as match
     from noughts.api.solving import Solution as Solution
     from noughts.api.solving import solve as solve
     from noughts.api.studies import compare as compare
     from noughts.api.studies import sweep as sweep
-    from noughts.api.training import train as train
     from noughts.core.odds import Odds as Odds
     from noughts.judging.seats import FatalMove as FatalMove
     from noughts.judging.seats import SeatVerdict as SeatVerdict
@@ -24,27 +24,19 @@ if TYPE_CHECKING:
     from noughts.reporting.study import Results as Results
     from noughts.support.errors import InputError as InputError
 
-_HOMES = {
-    "Agent": "agents.agent",
-    "FatalMove": "judging.seats",
-    "InputError": "support.errors",
-    "Odds": "core.odds",
-    "Results": "reporting.study",
-    "SeatVerdict": "judging.seats",
-    "Verdict": "judging.verdict",
-    "Solution": "api.solving",
-    "solve": "api.solving",
-    "compare": "api.studies",
-    "env": "api.agents",
-    "pettingzoo_env": "api.agents",
-    "load": "api.agents",
-    "match": "api.matching",
-    "mistakes": "api.agents",
-    "odds": "api.agents",
-    "sweep": "api.studies",
-    "train": "api.training",
-    "verify": "api.agents",
+_NAMES_IN = {
+    "agents.agent": ["Agent"],
+    "api.agents": ["env", "load", "mistakes", "odds", "pettingzoo_env", "train", "verify"],
+    "api.matching": ["match"],
+    "api.solving": ["Solution", "solve"],
+    "api.studies": ["compare", "sweep"],
+    "core.odds": ["Odds"],
+    "judging.seats": ["FatalMove", "SeatVerdict"],
+    "judging.verdict": ["Verdict"],
+    "reporting.study": ["Results"],
+    "support.errors": ["InputError"],
 }
+_HOMES = {name: home for home, names in _NAMES_IN.items() for name in names}
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name to exist
     __all__ = list(_HOMES)

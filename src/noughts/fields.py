@@ -86,6 +86,9 @@ Real = Annotated[float, BeforeValidator(_real_number)]
 Seed = Annotated[Whole, Field(ge=0, le=2**64 - 1)]
 Episodes = Annotated[Whole, Field(ge=0, le=MOST_GAMES)]
 Games = Annotated[Whole, Field(ge=1, le=MOST_GAMES)]
+Seconds = Annotated[Real, Field(gt=0)]
+Positive = Annotated[Whole, Field(ge=1)]
+Plies = Annotated[Whole, Field(ge=0, lt=64)]  # of an opening
 Share = Annotated[Real, Field(ge=0, le=1)]
 AS_LIST = BeforeValidator(_as_list)
 
@@ -112,7 +115,7 @@ def checked(name: str, kind: Any, value: object) -> Any:
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        raise InputError(f"{name}: {explain(error)}") from None
+        raise InputError(f"{name}: {explain(error)}".removeprefix(": ")) from None
 
 
 def explain(error: ValidationError) -> InputError:

@@ -70,7 +70,7 @@ def test_play_against_a_table(table):
 
 
 def test_a_crash_is_not_taken_for_a_verdict(monkeypatch):
-    monkeypatch.setattr("noughts.api.verifying.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("noughts.api.agents.judge", lambda *_: 1 / 0)
     monkeypatch.setattr("sys.argv", ["noughts", "verify", "perfect"])
     with pytest.raises(SystemExit, match="3"):
         main()

@@ -31,7 +31,7 @@ def test_a_run_is_skipped_only_while_nothing_that_its_plan_rests_on_is_touched(f
         assert finished.tables() == reference.tables()
         return set(finished.folder.glob(".snakemake/log/*")) != before
 
-    source = finished.own_source("judging/proof.py")
+    source = finished.own_source("core/proof.py")
     assert [is_planned(), is_planned()] == [True, False]
     for change in (
         (finished.results / "tables/opponents.csv").unlink,

@@ -162,7 +162,7 @@ def test_a_state_dict_comes_back_as_it_was(tmp_path):
         def restore(self, state):
             self.net.load_state_dict(state)
 
-    from noughts.api.training import named_learner
+    from noughts.api.agents import named_learner
 
     training = Training(CONNECT_FOUR, named_learner(Flat, {})[1], 1)
     training.advance_to(1)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 import noughts
-from noughts.pipeline import variants
+from noughts.pipeline import keys
 from noughts.pipeline.config import config_text
 from noughts.pipeline.own_agents import OwnAgent
 from noughts.pipeline.settings import Settings
@@ -57,7 +57,7 @@ def imported(top):
 def keep(reads, is_declared=False, started_ns=None):
     write({"../kept/run-0key/settings.json": "{}"})
     record = Path("../kept/run-0key/job.reads")
-    variants.save(record, reads, is_declared, started_ns or time.time_ns())
+    keys.save_reads(record, reads, is_declared, started_ns or time.time_ns())
 
 
 @pytest.fixture
@@ -69,9 +69,9 @@ def site(monkeypatch):
 
 
 def is_fresh():
-    variants.chosen.clear()
-    variants._state.cache_clear()
-    return variants.variant(Path("../kept"), "key") == "0"
+    keys.chosen.clear()
+    keys._state.cache_clear()
+    return keys.variant(Path("../kept"), "key") == "0"
 
 
 def test_each_thing_that_code_reads_counts_and_nothing_else_does(monkeypatch):

@@ -24,7 +24,7 @@ for name, agent in settings.agents.items():
 
 READ = {keyed.name: keyed for keyed in SNAPSHOTS}
 AGENTS_TABLES = Keyed("tables.agents_tables", board.name, after=SNAPSHOTS, labels=LABELS)
-AGENTS_FIGURES = keyed_figures("figures.agents_figures", AGENTS_TABLES)
+AGENTS_FIGURES = keyed_figures(AGENTS_TABLES)
 
 
 rule read_agent:
@@ -69,9 +69,9 @@ rule agents_tables:
 
 rule agents_figures:
     input:
-        checkpoints=rules.agents_tables.output.checkpoints,
+        tables=[rules.agents_tables.output.checkpoints],
     output:
-        snapshots=in_each_format(AGENTS_FIGURES, "agent_snapshots"),
+        figures=in_each_format(AGENTS_FIGURES, "agent_snapshots"),
     log:
         AGENTS_FIGURES / "job.log",
     localrule: True

@@ -1,6 +1,6 @@
 from noughts.learning.catalog import learner_label
-from noughts.pipeline.listing import keyed_graph
-from noughts.pipeline.variants import Watch
+from noughts.pipeline.settings import keyed_graph
+from noughts.pipeline.keys import Watch
 
 learner = settings.trained
 SEEDED = f"{board.name}-seed{settings.seed}"  # these two start the names of folders
@@ -11,13 +11,14 @@ GRID = (
 )
 GRAPH = keyed_graph(board)
 GRAPH_FILE = ancient(GRAPH / "graph.bin")
+WATCH = None if game.has_graph else GRAPH.watch  # without a graph, jobs run a user's game
 
 
 def keyed_on_game(function, label, after=(), **more):
     return Keyed(function, label, after=[GRAPH, *after], board=board, **more)
 
 
-SOLVED = keyed_on_game("solved.solve_positions", board.name)
+SOLVED = keyed_on_game("judging.solve_positions", board.name, watch=WATCH)
 SOLVED_FILE = ancient(SOLVED / "positions.npz")
 OPPONENTS, EFFORT = settings.opponents_in_game, settings.limits.effort
 GAMES = 0 if game.has_graph else settings.limits.games  # with a graph, odds are exact
@@ -61,15 +62,15 @@ def keyed_learning(function, label, learner, after=(), **more):
     return keyed_on_game(function, label, after, **stands_on, learner=learner, **more)
 
 
-def keyed_figures(function, tables, **more):
+def keyed_figures(tables, **more):
     """Figures stand on their tables and on the `figures` setting."""
     look = settings.figures
     style = [look.style] if look.style else []
-    return Keyed(function, tables.label, after=[tables], files=style, look=look, **more)
+    return Keyed("figures.draw", tables.label, after=[tables], files=style, look=look, **more)
 
 
-def in_each_format(keyed, name):
-    return [keyed / f"figures/{name}.{suffix}" for suffix in settings.figures.formats]
+def in_each_format(keyed, *names):
+    return expand(keyed / "figures/{name}.{end}", name=names, end=settings.figures.formats)
 
 
 def on_3x3(*files):

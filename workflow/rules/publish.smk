@@ -5,8 +5,8 @@ from pathlib import Path
 
 from noughts.pipeline import cache as the_cache, publishing
 from noughts.pipeline.cache import PUBLISHED
-from noughts.pipeline.provenance import provenance
-from noughts.pipeline.stopping import stop_on_signals
+from noughts.pipeline.publishing import provenance
+from noughts.pipeline.workers import stop_on_signals
 from noughts.pipeline.targets import OLDER, TARGETS, check_targets, default_targets, left_out
 from noughts.pipeline.config import config_text
 from noughts.support.digests import digest
@@ -31,7 +31,7 @@ SUMMARY = Keyed(
     of=STAGES,
     files=sorted(PACKAGE.rglob("*.md.j2")),
     config=config_text(settings),
-    origin=provenance(settings.model_dump(mode="json"), Keyed.made),
+    origin=provenance(settings.model_dump(mode="json")),
     watched={str(keyed.folder): keyed.watch for keyed in Keyed.made if keyed.watch},
     run={
         "seed": settings.seed,
@@ -50,7 +50,7 @@ LEADS = workflow.is_main_process and not workflow.output_settings.dryrun
 with refusing_bad_input():
     publishing.check_output(settings.folder)
     if LEADS:
-        the_cache.prepare(Keyed.made, lambda path: any(r.is_producer(path) for r in workflow.rules))
+        the_cache.prepare(lambda path: any(r.is_producer(path) for r in workflow.rules))
 if workflow.is_main_process and workflow.global_resources.get("mem_mb") is None:
     workflow.register_resource("mem_mb", max(MEMORY_MB, memory_limit_mb()))
 

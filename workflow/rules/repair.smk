@@ -4,29 +4,28 @@ from pathlib import Path
 
 from noughts.pipeline import publishing
 from noughts.pipeline.needs import batch_files, batch_size
-from noughts.pipeline.sections import arms
-from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
+from noughts.pipeline.settings import arms
 from noughts.support.sources import PACKAGE
 
 REPAIR_SEEDS, REPAIR_GAMES = range(1, settings.repair.seeds + 1), settings.repair.episodes
 ARMS, CLOCKS = (
     [Keyed(job, name, learner=one, episodes=REPAIR_GAMES) for name, one in arms().items()]
-    for job in ("repair_runs.repair_seeds", "repair_runs.repair_clock")
+    for job in ("runs.repair_seeds", "runs.repair_clock")
 )
 REPAIR_TABLES = Keyed(
-    "repair.repair_tables",
+    "tables.repair_tables",
     f"{len(REPAIR_SEEDS)}-seeds",
     after=[*ARMS, *CLOCKS],
     arms=[(arm.label, arm.settings["learner"], arm.name) for arm in ARMS],
     seeds=REPAIR_SEEDS,
-    coarse=PUBLISHED_CHECKPOINTS,
 )
-REPAIR_REPORT = Keyed(
-    "repair.repair_report",
+REPAIR_FIGURES = keyed_figures(REPAIR_TABLES)
+REPAIR_SUMMARY = Keyed(
+    "summary.repair_summary",
     REPAIR_TABLES.label,
     after=[REPAIR_TABLES],
-    files=[PACKAGE / "reporting/templates/repair.md.j2", *filter(None, [settings.figures.style])],
-    look=settings.figures,
+    files=[PACKAGE / "reporting/templates/repair.md.j2"],
+    formats=settings.figures.formats,
 )
 REPAIR_SECONDS = 3e-3 * REPAIR_GAMES  # for one seed, generously
 REPAIR_BATCH = batch_size(len(REPAIR_SEEDS), REPAIR_SECONDS)
@@ -82,28 +81,41 @@ rule repair_tables:
         REPAIR_TABLES.call(input, output, log)
 
 
-rule repair_report:
+rule repair_figures:
     input:
-        table=rules.repair_tables.output.table,
-        curves=rules.repair_tables.output.curves,
-        comparisons=rules.repair_tables.output.comparisons,
+        tables=list(rules.repair_tables.output),
     output:
-        figure=[REPAIR_REPORT / f"repair/figures/repair.{end}" for end in settings.figures.formats],
-        readme=REPAIR_REPORT / "repair/README.md",
-        findings=REPAIR_REPORT / "repair/findings.txt",
+        figures=expand(REPAIR_FIGURES / "repair/figures/repair.{end}", end=settings.figures.formats),
     log:
-        REPAIR_REPORT / "job.log",
+        REPAIR_FIGURES / "job.log",
     localrule: True
     run:
-        files = [*rules.repair_tables.output, *output.figure, output.findings]
-        names = [file.rpartition("/repair/")[2] for file in files]
-        REPAIR_REPORT.call(input, output, log, names=names)
+        REPAIR_FIGURES.call(input, output, log)
+
+
+rule repair_summary:
+    input:
+        table=rules.repair_tables.output.table,
+        comparisons=rules.repair_tables.output.comparisons,
+    output:
+        readme=REPAIR_SUMMARY / "repair/README.md",
+        findings=REPAIR_SUMMARY / "repair/findings.txt",
+    log:
+        REPAIR_SUMMARY / "job.log",
+    localrule: True
+    run:
+        names = [name for name in REPAIR_FILES if name != "README.md"]
+        REPAIR_SUMMARY.call(input, output, log, names=names)
 
 
 REPAIR_OUTPUT = settings.folder / "repair"
 REPAIR_FILES = {
     file.rpartition("/repair/")[2]: Path(file)
-    for file in [*rules.repair_tables.output, *rules.repair_report.output]
+    for file in [
+        *rules.repair_tables.output,
+        *rules.repair_figures.output,
+        *rules.repair_summary.output,
+    ]
 }
 
 

@@ -6,7 +6,6 @@ from noughts.agents.catalog import YARDSTICKS, fitting
 from noughts.learning.study import checkpoint_schedule
 from noughts.pipeline.needs import batch_files, batch_size
 from noughts.learning.catalog import learner_label
-from noughts.replication.published import CHECKPOINTS as PUBLISHED_CHECKPOINTS
 from noughts.replication.published import ODDS
 
 RUNS = {}  # by the name of their folder
@@ -58,7 +57,7 @@ def keyed_tables(label, groups, seeds, episodes):
             "proofs": [run.verify / f"{count}.json" for run in runs for count in counts],
             "odds": [run.evaluate / f"{count}.json" for run in runs for count in counts],
         }
-    given |= {"board": board, "coarse": PUBLISHED_CHECKPOINTS}
+    given["board"] = board
     tables = Keyed("tables.runs_tables", label, after=after, groups=groups, seeds=seeds, **given)
     return tables, inputs
 

@@ -3,7 +3,7 @@ REPLAY = Keyed("simulation.replay", board.name, after=[GRAPH])
 SIMULATION_TABLES = Keyed(
     "tables.simulation_tables", SEEDED, after=[SIMULATE, REPLAY], of=settings.random_games
 )
-SIMULATION_FIGURES = keyed_figures("figures.simulation_figures", SIMULATION_TABLES)
+SIMULATION_FIGURES = keyed_figures(SIMULATION_TABLES)
 SIMULATION_SECONDS = needs.seconds(game, games=max(settings.random_games))
 
 
@@ -52,10 +52,9 @@ rule simulation_tables:
 
 rule simulation_figures:
     input:
-        **rules.simulation_tables.output,
+        tables=list(rules.simulation_tables.output),
     output:
-        bars=in_each_format(SIMULATION_FIGURES, "random_games"),
-        running=in_each_format(SIMULATION_FIGURES, "convergence"),
+        figures=in_each_format(SIMULATION_FIGURES, "random_games", "convergence"),
     log:
         SIMULATION_FIGURES / "job.log",
     localrule: True

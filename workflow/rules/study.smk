@@ -12,14 +12,12 @@ STUDY_TABLES, STUDY_INPUTS = keyed_tables(
     STUDY_SEEDS,
     settings.study.episodes,
 )
-STUDY_FIGURES = keyed_figures(
-    "figures.study_figures", STUDY_TABLES, published=SUBOPTIMAL if board == STANDARD else None
-)
+STUDY_FIGURES = keyed_figures(STUDY_TABLES, published=SUBOPTIMAL if board == STANDARD else None)
 STUDY_CHARTS = (
     ["band", "curves", "share", "ablations", "trade_off"] if game.has_graph else ["curves"]
 )
 CLAIMS = Keyed(
-    "replication.claims",
+    "tables.claims",
     STUDY_TABLES.label,
     after=[REPLAY, *AS_BUILT.values()],
     folders={name: runs.name for name, runs in AS_BUILT.items()},
@@ -44,10 +42,9 @@ rule study_tables:
 
 rule study_figures:
     input:
-        summary=rules.study_tables.output.summary,
-        points=rules.study_tables.output.curves,
+        tables=[rules.study_tables.output.summary, rules.study_tables.output.curves],
     output:
-        **{name: in_each_format(STUDY_FIGURES, f"study_{name}") for name in STUDY_CHARTS},
+        figures=in_each_format(STUDY_FIGURES, *(f"study_{name}" for name in STUDY_CHARTS)),
     log:
         STUDY_FIGURES / "job.log",
     localrule: True

@@ -5,7 +5,7 @@ if sweep := settings.sweep:
         sweep.seed_range,
         sweep.episodes,
     )
-    SWEEP_FIGURES = keyed_figures("figures.sweep_figures", SWEEP_TABLES)
+    SWEEP_FIGURES = keyed_figures(SWEEP_TABLES)
 
     rule sweep_tables:
         input:
@@ -22,11 +22,9 @@ if sweep := settings.sweep:
 
     rule sweep_figures:
         input:
-            summary=rules.sweep_tables.output.summary,
-            curves=rules.sweep_tables.output.curves,
+            tables=[rules.sweep_tables.output.summary, rules.sweep_tables.output.curves],
         output:
-            cells=in_each_format(SWEEP_FIGURES, "sweep"),
-            lines=in_each_format(SWEEP_FIGURES, "sweep_curves"),
+            figures=in_each_format(SWEEP_FIGURES, "sweep", "sweep_curves"),
         log:
             SWEEP_FIGURES / "job.log",
         localrule: True

@@ -4,7 +4,7 @@
 from itertools import combinations
 
 from noughts.agents.catalog import TRAINED
-from noughts.pipeline.variants import Watch
+from noughts.pipeline.keys import Watch
 
 ENTERED = CHECKPOINTS[-1:] if settings.enters_trained else []
 PAIRS = [] if game.has_graph else list(combinations(settings.tournament_players, 2))
@@ -16,7 +16,7 @@ def keyed_pairing(pair):
     watches = [keyed.watch for keyed in [GRAPH, *earlier] if keyed.watch]
     lacking = [watch.entry for watch in watches if not watch.is_declared]
     return keyed_on_game(
-        "arena.play",
+        "agents.play",
         "-".join(pair),
         after=earlier,
         of=ENTERED if TRAINED in pair else None,
@@ -43,23 +43,23 @@ def keyed_pairing(pair):
 PLAYED = [keyed_pairing(pair) for pair in PAIRS]
 PAIRING = {keyed.name: (keyed, pair) for keyed, pair in zip(PLAYED, PAIRS)}
 ROUND_ROBIN = keyed_on_game(
-    "tournament.round_robin",
+    "agents.round_robin",
     SEEDED,
     after=LAST_SNAPSHOTS.values(),
     of=ENTERED,
     players=settings.tournament_players,
-    own_names=list(LAST_SNAPSHOTS),
+    own=list(LAST_SNAPSHOTS),
     games=settings.tournament.games,
     seed=settings.seed,
 )
-TWO_BOTS = Keyed("replication.two_bots_match", SEEDED, after=[GRAPH], seed=settings.seed)
+TWO_BOTS = Keyed("tables.two_bots_match", SEEDED, after=[GRAPH], seed=settings.seed)
 if game.has_graph:
     TOURNAMENT_TABLES = Keyed("tables.tournament_tables", SEEDED, after=[ROUND_ROBIN])
     RESULTS, STANDINGS, CHART = [ROUND_ROBIN / "results.json"], "players", "tournament"
 else:
-    TOURNAMENT_TABLES = Keyed("arena.arena_tables", SEEDED, after=PLAYED, pairs=PAIRS)
+    TOURNAMENT_TABLES = Keyed("tables.ratings_tables", SEEDED, after=PLAYED, pairs=PAIRS)
     RESULTS, STANDINGS, CHART = [keyed / "pairing.npz" for keyed in PLAYED], "ratings", "ratings"
-TOURNAMENT_FIGURES = keyed_figures("figures.tournament_figures", TOURNAMENT_TABLES)
+TOURNAMENT_FIGURES = keyed_figures(TOURNAMENT_TABLES)
 PAIRINGS = len(settings.tournament_players) ** 2
 TOURNAMENT_SECONDS = PAIRINGS * needs.seconds(game, games=settings.tournament.games)
 
@@ -132,10 +132,9 @@ rule tournament_tables:
 
 rule tournament_figures:
     input:
-        pairings=rules.tournament_tables.output.tournament,
-        players=rules.tournament_tables.output.players,
+        tables=list(rules.tournament_tables.output),
     output:
-        chart=in_each_format(TOURNAMENT_FIGURES, CHART),
+        figures=in_each_format(TOURNAMENT_FIGURES, CHART),
     log:
         TOURNAMENT_FIGURES / "job.log",
     localrule: True

@@ -42,13 +42,13 @@ TRAINING_TABLES = Keyed(
     "tables.training_tables", RUN, after=[VERIFY, EVALUATE, CEILINGS], of=settings.schedule
 )
 TRAINING_FIGURES = keyed_figures(
-    "figures.training_figures",
     TRAINING_TABLES,
     grid=GRID,
     learner=settings.learner,
     rating_meaning=learner.rating_meaning,
     published=SUBOPTIMAL if settings.trains_as_published else None,
 )
+FAULTS = "suboptimal" if game.has_graph else "mistakes"
 CHECKPOINTS = expand(TRAIN / "{episodes}.npz", episodes=settings.schedule)
 TRAINING_SECONDS = needs.seconds(game, games=settings.episodes, learner=learner)
 
@@ -159,11 +159,9 @@ rule training_tables:
 
 rule training_figures:
     input:
-        **rules.training_tables.output,
+        tables=list(rules.training_tables.output),
     output:
-        faults=in_each_format(TRAINING_FIGURES, "suboptimal" if game.has_graph else "mistakes"),
-        odds=in_each_format(TRAINING_FIGURES, "odds"),
-        ratings=in_each_format(TRAINING_FIGURES, "openings"),
+        figures=in_each_format(TRAINING_FIGURES, FAULTS, "odds", "openings"),
     log:
         TRAINING_FIGURES / "job.log",
     localrule: True

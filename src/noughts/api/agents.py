@@ -1,27 +1,46 @@
-"""Loading an agent, judging it, and playing it in an environment."""
+"""Loading, training and judging an agent, and playing it in an environment."""
 
+import math
 import os
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.util import find_spec
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from noughts.adapters.chances import chosen_seats
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import Reading, make_reading
-from noughts.agents.agent import Agent
-from noughts.api.solving import Seconds
-from noughts.api.verifying import reviewed, verified
+from noughts.agents.agent import Agent, Doubt, TableAgent
+from noughts.agents.catalog import OPPONENTS
+from noughts.agents.walk import OutOfTimeError
+from noughts.core.game import Game
 from noughts.core.odds import Odds, odds_by_seat
-from noughts.fields import checked
+from noughts.fields import Episodes, Seconds, Seed, checked
 from noughts.games.catalog import game_of
 from noughts.games.lines.board import STANDARD, Board
 from noughts.games.positions import as_several, parse_positions
-from noughts.judging.mistakes import header
+from noughts.judging.judge import Budget, Deadline, Judged, judge, unasked_verdict
+from noughts.judging.mistakes import Mistake, header, moves_at
+from noughts.judging.mistakes import mistakes as all_mistakes
+from noughts.judging.prover import Progress
 from noughts.judging.verdict import Verdict
-from noughts.support.errors import InputError
+from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
+from noughts.learning.method import Method
+from noughts.learning.own.learner import from_class, split_method
+from noughts.learning.own.values import with_texts_as
+from noughts.learning.training import Training
+from noughts.replication import published
+from noughts.support.arrays import Boards
+from noughts.support.errors import InputError, unknown
+from noughts.support.heartbeat import listening
+from noughts.support.machine import memory_limit_mb
+from noughts.support.yaml_files import Quoted
+from noughts.worker.classes import Loaded, load_class
 
 if TYPE_CHECKING:
     import pandas as pd
+
+DEFAULT_BUDGET = 300.0  # seconds
 
 
 def load(agent: Any, *, name: str | None = None, board: Any = None, **options: Any) -> Agent:
@@ -50,11 +69,8 @@ def verify(
     is no limit on up to 16 squares, and 300 on more.
     """
     source, reading = _with_reading(agent, options)
-    shape, seconds = (
-        game_of(board),
-        checked("budget", Seconds | None, budget),
-    )
-    verdict = verified(source, shape, reading, seconds, name=name).verdict
+    seconds = checked("budget", Seconds | None, budget)
+    verdict = verified(source, game_of(board), reading, seconds, name=name).verdict
     return verdict.with_moves(verdict.game.own_moves)
 
 
@@ -78,19 +94,12 @@ def mistakes(agent: Any, *, at: Any = None, board: Any = None, **options: Any) -
 
     name = options.pop("name", None)
     source, reading = _with_reading(agent, options)
-    texts = None if at is None else partial(as_several, at)
-    found = reviewed(
-        source,
-        game_of(board),
-        reading,
-        None if texts is None else lambda shape: parse_positions(texts(shape), shape).boards,
-        name=name,
-    )
-    table = pd.DataFrame([row.record(found.game) for row in found.rows], columns=header(found.game))
-    numbers = [
-        name for name in table if str(name).startswith("played") and isinstance(found.game, Board)
-    ]
-    return table.astype(dict.fromkeys(numbers, "Int64"))
+    loaded = load_agent(source, game_of(board), reading, name)
+    game = loaded.game
+    boards = None if at is None else parse_positions(as_several(at, game), game).boards
+    rows = [row.record(game) for row in reviewed(loaded, boards)[0]]
+    squares = [key for key in header(game) if key.startswith("played") and isinstance(game, Board)]
+    return pd.DataFrame(rows, columns=header(game)).astype(dict.fromkeys(squares, "Int64"))
 
 
 def _with_reading(agent: Any, options: dict[str, Any]) -> tuple[Any, Reading]:
@@ -125,3 +134,81 @@ def pettingzoo_env(board: Any = None) -> Any:
 def _require(library: str) -> None:
     if not find_spec(library):
         raise InputError(f"this environment needs {library}. Install noughts[envs].")
+
+
+def train(
+    learner: str | type = DEFAULT_LEARNER,
+    *,
+    episodes: int = published.CHECKPOINTS[-1],
+    seed: int = published.SEED,
+    board: Any = None,
+    **settings: Any,
+) -> Agent:
+    """Train a learner, with any of its `settings` changed, as the pipeline would.
+
+    It is the name of a built-in one, a class of your own, or `"file.py:Class"`.
+    """
+    name, method = named_learner(learner, settings)
+    games, start = checked("episodes", Episodes, episodes), checked("seed", Seed, seed)
+    training = Training(game_of(board) or STANDARD, method, start)
+    training.advance_to(games)
+    return training.agent(name)
+
+
+def named_learner(learner: object, settings: Mapping[str, Any]) -> tuple[str, Method]:
+    if isinstance(learner, str) and is_own(learner):
+        loaded = load_class(*split_method(learner))
+        return loaded.kind.__name__, from_class(loaded, with_texts_as(Quoted, dict(settings)))
+    if isinstance(learner, type):
+        return learner.__name__, from_class(Loaded(learner), with_texts_as(Quoted, dict(settings)))
+    if hasattr(learner, "train"):
+        raise InputError(f"pass the class {type(learner).__name__} itself, not an instance of it.")
+    built_in = presets()
+    if not isinstance(learner, str) or learner not in built_in:
+        raise unknown("learner", str(learner), [*built_in, "file.py:Class"])
+    return learner, make_learner({**built_in[learner], **settings})
+
+
+def verified(
+    source: Any,
+    game: Game | None,
+    reading: Reading,
+    budget: float | None = None,
+    *,
+    name: str | None = None,
+    opponents: Iterable[str] = OPPONENTS,
+    watch: Callable[[Progress], None] = lambda progress: None,
+) -> Judged:
+    """In a small game there is no budget unless one is given. `watch` hears how one is spent."""
+    deadline = Deadline(seconds_for(game or STANDARD, budget))
+    try:
+        with listening(deadline):
+            agent = load_agent(source, game, reading, name)
+    except OutOfTimeError:
+        seats = chosen_seats(reading)
+        return Judged(unasked_verdict(name or str(source), game or STANDARD, seats), None)
+    seconds = min(deadline.at - monotonic(), seconds_for(agent.game, budget))
+    megabytes = min(reading.memory_limit, memory_limit_mb() // 2)
+    allowed = Budget(seconds, megabytes, watch) if seconds < math.inf else None
+    return judge(agent, allowed, opponents)
+
+
+def seconds_for(game: Game, budget: float | None) -> float:
+    return budget or (math.inf if game.is_small else DEFAULT_BUDGET)
+
+
+def reviewed(agent: Agent, boards: Boards | None) -> tuple[Iterator[Mistake], list[str]]:
+    """Return an agent's mistakes, or all its moves in some positions, and a verdict's caveats."""
+    if boards is not None and not agent.game.is_small and not isinstance(agent, TableAgent):
+        rows = moves_at(agent, boards)
+        bases = map(agent.basis, agent.seats)
+        doubts = [b.sentence for b in bases if isinstance(b, Doubt) and b.stopped_by == "erratic"]
+        return rows, [*dict.fromkeys(doubts), *agent.caveats]
+    if not agent.game.has_graph:
+        raise InputError(
+            f"{agent.game.name} has too many positions to find every mistake. Name some with "
+            "--at or --positions, or get one losing game from `noughts verify`."
+        )
+    table = agent.tabulated()
+    rows = all_mistakes(table) if boards is None else moves_at(table, boards)
+    return rows, judge(table).verdict.caveats

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
@@ -12,7 +13,7 @@ from noughts.adapters.submissions import Submission, with_function
 from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import OPPONENTS, fitting, player
 from noughts.agents.walk import OutOfTimeError
-from noughts.api.verifying import seconds_for, verified
+from noughts.api.agents import seconds_for, verified
 from noughts.core.game import Game
 from noughts.core.odds import odds_by_seat
 from noughts.judging.judge import Deadline
@@ -20,7 +21,7 @@ from noughts.judging.measures import mistake_rate, solved_positions
 from noughts.judging.verdict import Verdict
 from noughts.reporting.gradebook import Graded
 from noughts.support.errors import InputError
-from noughts.support.heartbeat import listening
+from noughts.support.heartbeat import in_threads, listening
 
 _SOLVING = threading.Lock()
 
@@ -30,22 +31,16 @@ def graded(
     game: Game | None,
     reading: Reading,
     jobs: int,
-    function: str | None = None,
-    finished: Callable[[Graded], None] = lambda _: None,
-    budget: float | None = None,
+    function: str | None,
+    finished: Callable[[Graded], None],
+    budget: float | None,
 ) -> Generator[Graded, None, None]:
-    """In the order given. `finished` hears of each as it ends, from another thread."""
-    leaving = threading.Event()
-
-    def carry_on(_: object) -> None:
-        if leaving.is_set():
-            raise CancelledError
+    """Yield the results in order. `finished` hears of each as it ends, from another thread."""
 
     def judged(student: str, spec: str) -> Graded:
         named = spec if reading.reader else with_function(spec, function)
-        with listening(carry_on):
-            found = verified(named, game, reading, budget, opponents=())
-            rate = _mistake_rate(found.agent, budget) if found.agent else None
+        found = verified(named, game, reading, budget, opponents=())
+        rate = _mistake_rate(found.agent, budget) if found.agent else None
         result = Graded(student, spec, found.table, found.verdict, mistake_rate=rate)
         if found.verdict.seats.keys() != set(chosen_seats(reading)):
             return _with_one_seat(result, found.verdict)
@@ -64,11 +59,8 @@ def graded(
         finished(result)
         return result
 
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            yield from pool.map(grade, submissions)
-        finally:
-            leaving.set()
+    with in_threads(jobs) as mapping:
+        yield from mapping(grade, submissions)
 
 
 def _with_one_seat(result: Graded, verdict: Verdict) -> Graded:
@@ -93,10 +85,7 @@ def _mistake_rate(agent: Agent, budget: float | None) -> float | None:
     """It has a budget of its own, like that of the verdict."""
     with _SOLVING:  # once for the whole class
         solved = solved_positions(agent.game)
-    deadline = Deadline(seconds_for(agent.game, budget))
-    try:
-        with listening(deadline):
-            rate = mistake_rate(agent, solved)
-    except OutOfTimeError:
-        return None
-    return rate and rate.mean
+    with suppress(OutOfTimeError), listening(Deadline(seconds_for(agent.game, budget))):
+        rate = mistake_rate(agent, solved)
+        return rate and rate.mean
+    return None

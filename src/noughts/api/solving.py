@@ -4,21 +4,17 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from noughts.core.game import ILLEGAL, UNKNOWN, Game, Move
 from noughts.core.minimax import Minimax, delaying
-from noughts.fields import Real, Whole, checked
+from noughts.fields import Positive, Seconds, checked
 from noughts.games.catalog import game_of
 from noughts.games.lines.board import STANDARD, columns_of
 from noughts.games.positions import Positions, as_several, parse_positions, read_positions
 from noughts.support.arrays import Boards
-
-Seconds = Annotated[Real, Field(gt=0)]
-Nodes = Annotated[Whole, Field(ge=1)]
 
 _LARGEST_BATCH = 256
 _QUICK_SECONDS = 0.05
@@ -49,17 +45,12 @@ def solve(
     `budget` limits the seconds spent on each position, and `nodes` the size of each search.
     """
     game = game_of(board) or STANDARD
-    seconds, nodes = (
-        checked("budget", Seconds | None, budget),
-        checked("nodes", Nodes | None, nodes),
-    )
-    if isinstance(positions, Path):
-        given = read_positions(positions, game)
-    else:
-        given = parse_positions(several := as_several(positions, game), game)
-    found = list(solutions(given, game, seconds, nodes, value_only, game.own_moves))
-    is_one = not isinstance(positions, Path) and len(several) == 1 and several[0] is positions
-    return found[0] if is_one else found
+    limits = checked("budget", Seconds | None, budget), checked("nodes", Positive | None, nodes)
+    several = [] if isinstance(positions, Path) else as_several(positions, game)
+    read = read_positions(positions, game) if isinstance(positions, Path) else None
+    given = read or parse_positions(several, game)
+    found = list(solutions(given, game, *limits, value_only, game.own_moves))
+    return found[0] if len(several) == 1 and several[0] is positions else found
 
 
 def solutions(
@@ -83,20 +74,13 @@ def solutions(
         if isinstance(solver, Minimax) and solver.graph.has_cycles:  # a win needs progress
             found = solver.graph.moves_of(solver.graph.locate(boards))
             keeps[game.legal(boards)] *= ~delaying(solver.graph, solver.by_position)[found]
-        for text, board, value, row in zip(
-            positions.written[start:], boards, values.tolist(), keeps, strict=False
-        ):
-            best, undecided = (
-                moves(board, (np.flatnonzero(row == kind) + 1).tolist()) for kind in (1, UNKNOWN)
-            )
+        for place, (board, row) in enumerate(zip(boards, keeps, strict=True)):
+            best = moves(board, (np.flatnonzero(row == 1) + 1).tolist())
+            undecided = moves(board, (np.flatnonzero(row == UNKNOWN) + 1).tolist())
+            value = None if values[place] == UNKNOWN else int(values[place])
             columns = columns_of(game, best)
-            yield Solution(
-                text,
-                None if value == UNKNOWN else value,
-                best,
-                columns and sorted(columns),
-                undecided,
-            )
+            text = positions.written[start + place]
+            yield Solution(text, value, best, columns and sorted(columns), undecided)
         start += size
         is_quick = seconds is None and time.monotonic() - began < _QUICK_SECONDS
         size = min(2 * size, _LARGEST_BATCH) if is_quick else 1

@@ -36,7 +36,7 @@ def sweep(
 
     `learner` is a name from `learners`, or `file.py:Class`.
     """
-    grid = {name: _as_listed(values) for name, values in vary.items()}
+    grid = {k: list(v) if isinstance(v, np.ndarray | range) else v for k, v in vary.items()}
     if not isinstance(board, str | dict | None):
         raise InputError('a sweep runs in other processes, so name the game as "file.py:Class".')
     given: dict[str, Any] = {"output": os.fspath(output)} | ({"board": board} if board else {})
@@ -49,10 +49,6 @@ def sweep(
     _run(["sweep", "--config", *(f"{key}={value}" for key, value in overrides.items())])
     names = ("sweep", "sweep_runs", "sweep_curves")
     return Results(*(read_table(tables / f"{name}.csv") for name in names))
-
-
-def _as_listed(values: Any) -> Any:
-    return list(values) if isinstance(values, np.ndarray | range) else values
 
 
 def _run(arguments: list[str]) -> None:
@@ -113,8 +109,6 @@ def _at_hand(
         return list(contenders.in_tables(results.summary, results.runs)), []
     if results:
         return contenders.in_folder(Path(results)), []
-
-    from noughts.pipeline.config import load_settings
 
     folders = list(dict.fromkeys([load_settings().folder, Path(OUTPUT)]))
     fitting = [folder for folder in folders if contenders.holds(folder, names)]

@@ -1,13 +1,17 @@
 """The application that each module of commands/ adds to, and the options that they share."""
 
+import csv
 import inspect
-from collections.abc import Callable
+import json
+import sys
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
 from noughts.adapters.options import Reading, flag, make_reading
+from noughts.fields import Seconds, checked
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -18,31 +22,66 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+
+def option(metavar: str, help: str, kind: Any = None) -> Any:
+    """Declare an option. One with a `kind` is read as a setting of that kind is."""
+
+    def read(parameter: typer.CallbackParam, value: Any) -> Any:
+        return checked(parameter.opts[0], kind | None, value)
+
+    reading: dict[str, Any] = {"parser": str, "callback": read} if kind else {}
+    return typer.Option(metavar=metavar, help=help, **reading)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, show_default=False)
+
+
+def _game(name: str) -> Any:
+    from noughts.games.catalog import game_of
+
+    return game_of(name, "--board")
+
+
+def csv_printer(columns: Iterable[str]) -> Callable[[dict[str, Any]], None]:
+    """Print a header, and return what prints a row at once, since the next may take a while."""
+    table = csv.DictWriter(sys.stdout, list(columns), lineterminator="\n")
+    table.writeheader()
+
+    def write(row: dict[str, Any]) -> None:
+        table.writerow(row)
+        sys.stdout.flush()
+
+    return write
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(finite(value), indent=2))
+
+
+def finite(value: Any) -> Any:
+    """JSON has no infinity, so what is left open, such as an end of an interval, becomes None."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)
+
+
 AGENT_HELP = (
     "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
     "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
     "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
     "+corrections."
 )
-AgentName = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
+BOARD_HELP = (
+    "Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or connect4, "
+    "qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME."
+)
+_BUDGET_HELP = (
+    "Time for both seats, after which the verdict is undecided. By default 300 on over 16 squares, "
+    "and no limit on fewer."
+)
+AgentName = Annotated[str, argument("AGENT", AGENT_HELP)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-BoardText = Annotated[
-    str | None,
-    typer.Option(
-        "--board",
-        metavar="GAME",
-        help="Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or "
-        "connect4, qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME.",
-    ),
-]
-Budget = Annotated[
-    str | None,
-    typer.Option(
-        metavar="SECONDS",
-        help="Time for both seats, after which the verdict is undecided. By default 300 on over "
-        "16 squares, and no limit on fewer.",
-    ),
-]
+NamedGame = Annotated[Any, typer.Option(metavar="GAME", help=BOARD_HELP, parser=_game)]
+Budget = Annotated[float | None, option("SECONDS", _BUDGET_HELP, Seconds)]
 _METAVARS = {
     "time_limit": "SECONDS",
     "memory_limit": "MB",

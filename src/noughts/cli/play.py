@@ -14,6 +14,7 @@ from noughts.agents.walk import Answer
 from noughts.core.game import SEATS, Game
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
+from noughts.judging.arena import playing_notes
 from noughts.judging.drawing import picture, side_by_side
 from noughts.judging.matches import draw_actions
 from noughts.randomness import Rng, below, stream
@@ -33,6 +34,8 @@ def play(agent: Agent, seed: int | None) -> None:
     sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError, KeyboardInterrupt):
         game = agent.game
+        for note in playing_notes(agent):
+            print(note)
         print(f"Welcome to noughts! You are playing {agent.name}, on {game}.")
         if isinstance(game, Board) and game.misere:
             print("Whoever completes a line loses.")
@@ -84,9 +87,8 @@ def _move(game: Game, board: Boards, action: int, mark: str) -> str:
     (move,) = game.moves(board, [action + 1])
     if not isinstance(game, Board):
         return printable(move)
-    return (
-        f"{mark} in column {game.column_of(move)}" if game.gravity else f"{mark} on square {move}"
-    )
+    where = f"in column {game.column_of(move)}" if game.gravity else f"on square {move}"
+    return f"{mark} {where}"
 
 
 def _ask_move(game: Game, position: Boards, name: str, mark: str) -> int:
@@ -96,19 +98,16 @@ def _ask_move(game: Game, position: Boards, name: str, mark: str) -> int:
         names = game.moves(position[0], (np.flatnonzero(legal) + 1).tolist())
         choices = printable(f"Your moves: {game.written(names)[1:-1]}")
         print(choices)
-        return _ask(
-            f"{name}, what is your move? ", {one: n for n, one in enumerate(names)}, choices
-        )
+        actions = {one: action for action, one in enumerate(names)}
+        return _ask(f"{name}, what is your move? ", actions, choices)
     if game.gravity:
         (squares,) = rules.landing_squares(game, position)
         refusal = "Column {} is full. Choose another."
     else:
         squares = np.where(legal, range(game.squares), -1)
         refusal = "Square {} is taken. Choose a free one."
-    prompt, numbers = (
-        f"{name}, where will you put your {mark}? ",
-        {str(n + 1): n for n in range(len(squares))},
-    )
+    prompt = f"{name}, where will you put your {mark}? "
+    numbers = {str(n + 1): n for n in range(len(squares))}
     while squares[index := _ask(prompt, numbers, f"Type a number from 1 to {len(squares)}.")] < 0:
         print(refusal.format(index + 1))
     return int(squares[index])

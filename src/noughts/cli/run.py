@@ -1,26 +1,28 @@
-"""`noughts run`: check the settings, hand over to Snakemake, and end with the findings."""
+"""`noughts run`: check the settings, hand over to Snakemake, and show progress and findings."""
 
 import argparse
 import contextlib
 import io
+import logging
 import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from typer.main import get_group
 
 from noughts.cli.app import app
-from noughts.cli.progress import RunDisplay
-from noughts.pipeline import settled, workers
+from noughts.pipeline import cache, workers
 from noughts.pipeline.config import frozen, load_settings, merge, parse_override
-from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.stopping import stop_on_signals
 from noughts.pipeline.targets import TARGETS, check_targets
-from noughts.support.errors import FAILED, InputError, unknown
+from noughts.pipeline.workers import stop_on_signals
+from noughts.support.errors import ERROR, FAILED, InputError, unknown
 from noughts.support.files import CACHE, check_room
 from noughts.support.machine import find_cache_home
 from noughts.support.sources import WORKFLOW_HOME
@@ -46,15 +48,15 @@ def run_pipeline(arguments: list[str]) -> int:
     settings = load_settings(overrides=given)
     check_targets(settings, [word for word in for_snakemake if word in _TARGETS] or for_snakemake)
     is_plain = all(word in _TARGETS for word in for_snakemake)  # with no option of Snakemake's
-    request = settled.request(settings, for_snakemake)
-    if is_plain and settled.is_settled(request):
+    request = cache.request_digest(settings, for_snakemake)
+    if is_plain and cache.is_settled(request):
         return _finish(settings, for_snakemake, had_work=False)
     for folder in (".", os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"):
         check_room(Path(folder).absolute())  # Snakemake writes there, and would fail at length
-    with workers.started() if is_plain else contextlib.nullcontext():
+    with workers.reporting_worker() if is_plain else contextlib.nullcontext():
         status = _run_snakemake(settings, given, for_snakemake)
     if is_plain and status == 0:
-        settled.note_settled(request, settings.folder, Keyed.made)
+        cache.note_settled(request, settings.folder)
     return status
 
 
@@ -86,8 +88,9 @@ def _run_snakemake(settings: Settings, given: dict[str, str], arguments: list[st
 
 def _finish(settings: Settings, targets: list[str], had_work: bool) -> int:
     print("" if had_work else "Everything was up to date.\n")
-    shown = [_show_findings(folder) for folder in _published_to(settings, targets)]
-    return 0 if all(shown) else 1
+    named = [target for target in targets or ["all"] if not Path(target).is_relative_to(CACHE)]
+    folders = {settings.folder / ("repair" if target == "repair" else "") for target in named}
+    return 1 if sum(map(_show_findings, sorted(folders))) else 0
 
 
 def _target(word: str, settings: Settings) -> str:
@@ -95,19 +98,16 @@ def _target(word: str, settings: Settings) -> str:
     if "=" in word and not Path(word).is_relative_to(CACHE) and not Path(word).suffix[1:].isalpha():
         raise InputError(f"{word} is not a target. Write --config {word}.")
     if word == "sweep" and not settings.sweep:
-        raise InputError(
-            "the config has no `sweep`. Add one, as in sweep: {vary: {epsilon: [0, 1]}}."
-        )
-    if Path(word).resolve().is_relative_to(settings.folder.resolve() / "repair"):
+        raise InputError("the config has no `sweep`. Add one: sweep: {vary: {epsilon: [0, 1]}}.")
+    path, output = Path(word).resolve(), settings.folder.resolve()
+    if path.is_relative_to(output / "repair"):
         return "repair"
     if part := _PART_OF_TARGET.fullmatch(word):
         return part[1]  # on its own, such a rule would write only to the cache
     if word in _TARGETS or Path(word).is_relative_to(CACHE):
         return word
-    if (path := Path(word).resolve()).parent == settings.folder.resolve() and path.suffix:
-        return "all"  # README.md and the like are about every target
-    if path.is_relative_to(settings.folder.resolve()) and path.suffix:
-        return str(settings.folder / path.relative_to(settings.folder.resolve()))
+    if path.is_relative_to(output) and path.suffix:  # README.md and the like are about every target
+        return "all" if path.parent == output else str(settings.folder / path.relative_to(output))
     raise unknown("target", word, _TARGETS)
 
 
@@ -162,16 +162,8 @@ def _snakemake_options(arguments: list[str]) -> tuple[Any, Any]:
     return parser, options
 
 
-def _published_to(settings: Settings, targets: list[str]) -> set[Path]:
-    return {
-        settings.folder / "repair" if target == "repair" else settings.folder
-        for target in targets or ["all"]
-        if not Path(target).is_relative_to(CACHE)
-    }
-
-
-def _show_findings(folder: Path) -> bool:
-    """Print a run's findings, and return False if an agent had to be left out."""
+def _show_findings(folder: Path) -> int:
+    """Print a run's findings, and return how many agents had to be left out."""
     findings = (folder / "findings.txt").read_text("utf-8").splitlines()
     failures = [line for line in findings if line.startswith(FAILED)]
     for line in findings:
@@ -180,4 +172,98 @@ def _show_findings(folder: Path) -> bool:
     print(f"\nThe results are in {folder}/. Start with {folder / 'README.md'}.", flush=True)
     for line in failures:
         print(f"error: {line}", file=sys.stderr)
-    return not failures
+    return len(failures)
+
+
+_LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
+_SEEDS = ("seeds", "repair_seeds")  # the rules that a study or a sweep spends its time in
+_KILLED = "it was killed, perhaps for lack of memory."
+
+
+class RunDisplay(logging.Filter):
+    """Watches Snakemake's log. Unless `passive`, it shows progress and problems and no more."""
+
+    def __init__(self, passive: bool) -> None:
+        super().__init__()
+        self.started = self.interrupted = False
+        self.jobs = self._batches = self._batches_done = 0
+        self._passive, self._failed = passive, False
+        self._first_batch_at = 0.0
+        self._running: dict[int, str] = {}
+        console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._bar = Progress(
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[left]} {task.description}", markup=False),
+            console=console,
+            transient=True,
+            disable=passive or not console.is_terminal,
+        )
+        self._task = self._bar.add_task("", total=None, left="")
+
+    def __enter__(self) -> Self:
+        logging.getLogger("snakemake.logging").addFilter(self)
+        logging.getLogger("noughts").addFilter(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        logging.getLogger("snakemake.logging").removeFilter(self)
+        logging.getLogger("noughts").removeFilter(self)
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        details, event = vars(record), str(getattr(record, "event", ""))
+        if event == "workflow_started":
+            self.started = True
+        elif event == "run_info":
+            self.jobs = details["stats"]["total"]
+            self._batches = sum(details["stats"].get(rule, 0) for rule in _SEEDS)
+        elif "on user request" in str(record.msg):
+            self.interrupted = True
+        if self._passive:
+            return True
+        if record.name == "noughts":  # a job that couldn't write to its log
+            is_first, self._failed = not self._failed, True
+            return is_first
+        if event in ("job_info", "job_finished", "progress"):
+            self._advance(event, details)
+        elif event == "job_error" and not (self.interrupted or self._failed):
+            self._report_failure(details["rule_name"], details["log"], details["rule_msg"])
+        elif record.levelno >= logging.WARNING:
+            # Once jobs are under way, Snakemake's own errors only repeat that one failed.
+            return not (self._failed or self.interrupted or self._running)
+        return not self.started and "shared filesystem" not in str(record.msg)
+
+    def _advance(self, event: str, details: dict[str, Any]) -> None:
+        if event == "job_info":
+            self._running[details["jobid"]] = details["rule_name"]
+            self._bar.start()
+            if details["rule_name"] in _SEEDS:
+                self._first_batch_at = self._first_batch_at or time.monotonic()
+        elif event == "job_finished":
+            self._batches_done += self._running.pop(details["job_id"], None) in _SEEDS
+        else:
+            done, total = details["done"], details["total"]
+            left = self._time_left()
+            self._bar.update(self._task, completed=done, total=total, left=left)
+            if self._bar.disable and done * _LINES_IN_A_LOG % total < _LINES_IN_A_LOG:
+                print(f"{done} of {total} jobs done{left and ', '}{left}", file=sys.stderr)
+        self._bar.update(self._task, description=", ".join(sorted(set(self._running.values()))))
+
+    def _report_failure(self, rule: str, logs: list[str], executor_says: str | None) -> None:
+        self._failed = True
+        has_log = logs and Path(logs[0]).is_file()
+        log = Path(logs[0]).read_text("utf-8", "replace") if has_log else ""
+        _, said, reason = f"\n{log}".rpartition(f"\n{ERROR}")
+        reason = reason.strip() if said else executor_says or _KILLED
+        where = f"; see {' and '.join(logs)}" if logs else ""
+        self._bar.console.print(f"{ERROR}{reason} (rule {rule}{where})")
+
+    def _time_left(self) -> str:
+        done, to_do = self._batches_done, self._batches - self._batches_done
+        if not done or not to_do:
+            return ""
+        left = (time.monotonic() - self._first_batch_at) * to_do / done
+        return f"about {left:.0f} s left" if left < 120 else f"about {left / 60:,.0f} min left"

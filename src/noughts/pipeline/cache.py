@@ -1,4 +1,4 @@
-"""Looking after the cache: the lock, damaged files, what is in use, and what may be removed."""
+"""Looking after the cache: its lock, damaged files, whether all is done, and the runs in it."""
 
 import atexit
 import fcntl
@@ -6,22 +6,41 @@ import json
 import os
 import re
 import socket
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from errno import EACCES, EAGAIN
 from pathlib import Path
 
 import psutil
+from rich.filesize import decimal
 
-from noughts.pipeline import variants
+from noughts.learning.catalog import settings_label
+from noughts.learning.checkpoint import checkpoint_header, stored_name
+from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
+from noughts.pipeline import keys
 from noughts.pipeline.keyed import Keyed
-from noughts.pipeline.keys import remember_digests
-from noughts.pipeline.publishing import keep_copy
+from noughts.pipeline.needs import saved_batches
+from noughts.pipeline.publishing import commit, keep_copies
+from noughts.pipeline.settings import Settings
 from noughts.pipeline.targets import OLDER, TARGETS
-from noughts.support.checksums import checksum_file, is_finished, is_intact
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.files import CACHE, LATEST_RUN, RECIPE, read_json, update
+from noughts.support.files import (
+    CACHE,
+    LATEST_RUN,
+    RECIPE,
+    change_times,
+    checksum_file,
+    is_finished,
+    is_intact,
+    read_json,
+    update,
+    write_text,
+)
+from noughts.support.sources import PACKAGE, STARTED_NS, WORKFLOW_HOME
+from noughts.support.wording import count
+from noughts.worker.failures import is_library
 
 PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
@@ -61,17 +80,17 @@ def _lock_by_name() -> None:
             raise InputError(f"{_BUSY} If process {process} on {host} is no run, delete {other}.")
 
 
-def prepare(made: list[Keyed], is_output: Callable[[str], bool]) -> None:
+def prepare(is_output: Callable[[str], bool]) -> None:
     """Before a run that changes anything: claim the cache, and clear what must be made again."""
     lock()
     PUBLISHED.unlink(missing_ok=True)
-    remember_digests()
-    for keyed in made:
+    keys.remember_digests()
+    for keyed in Keyed.made:
         if keyed.watch:
             keyed.make_folder()  # so that the next run chooses it again
         _clear_damaged(keyed.folder, is_output)
-    if variants.chosen:
-        update(variants.CHOSEN, json.dumps(variants.chosen))
+    if keys.chosen:
+        update(keys.CHOSEN, json.dumps(keys.chosen))
 
 
 def _clear_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
@@ -82,7 +101,7 @@ def _clear_damaged(folder: Path, is_output: Callable[[str], bool]) -> None:
         if _is_unfinished(path):
             path.unlink()
         elif is_output(str(path)):
-            keep_copy(path)
+            keep_copies(path)
             path.unlink()
 
 
@@ -138,3 +157,110 @@ def remove(folder: Path) -> None:
         for parent in path.relative_to(folder.parent).parents[:-1]:
             with suppress(OSError):
                 (folder.parent / parent).rmdir()
+
+
+_NOTE = Path(".snakemake/noughts-settled")
+
+
+def request_digest(settings: Settings, words: list[str]) -> str:
+    plain = settings.model_dump(mode="json")
+    return digest(plain, words, Path.cwd(), sys.version, sys.path, commit())
+
+
+def is_settled(asked: str) -> bool:
+    """Return whether a run has nothing to do, without starting Snakemake to plan it.
+
+    A run that succeeds notes when each file that its plan rests on last changed. If the same
+    request finds them all untouched, the plan would be empty.
+    """
+    with suppress(OSError, ValueError):
+        noted, stamps = json.loads(_NOTE.read_bytes())
+        return noted == asked and all(change_times(Path(at)) == stamps[at] for at in stamps)
+    return False
+
+
+def note_settled(asked: str, output: Path) -> None:
+    """Leave that note, unless a user's code ran, since what that reads is more than files."""
+    code = [*_all_in([PACKAGE, WORKFLOW_HOME / "workflow"]), WORKFLOW_HOME / "Snakefile"]
+    installed = [Path(folder) for folder in sys.path if is_library(folder)]
+    given = {*installed, *(file for keyed in Keyed.made for file in keyed.files)}
+    stamps = {path: change_times(path) for path in [*filter(Path.is_file, code), *given]}
+    is_edited = any(max(stamp, default=0) > STARTED_NS for stamp in stamps.values())
+    if is_edited or any(keyed.watch for keyed in Keyed.made):
+        return
+    shown = [path for part in ("*", "*/*", "repair/*/*") for path in output.glob(part)]
+    shown = [path for path in shown if not path.is_relative_to(CACHE) and path.is_file()]
+    cached = _all_in([_IN_USE, *(keyed.folder for keyed in Keyed.made)])
+    stamps |= {path: change_times(path) for path in [*code, *shown, *cached, LATEST_RUN]}
+    write_text(_NOTE, json.dumps([asked, {str(path): stamp for path, stamp in stamps.items()}]))
+
+
+def _all_in(folders: Iterable[Path]) -> list[Path]:
+    found = (path for folder in folders for path in (folder, *folder.rglob("*")))
+    return [path for path in found if "__pycache__" not in path.parts]
+
+
+_STUDIED = CACHE / "seeds"
+_HEADER = ["run", "learner", "seed", "board", "size", "checkpoints"]
+
+
+def show_runs() -> None:
+    trained = [row for folder in sorted(TRAINING_RUNS.glob("*/")) if (row := _trained(folder))]
+    studied = [row for folder in sorted(_STUDIED.glob("*/")) if (row := _studied(folder))]
+    if not trained and not studied:
+        print(f"{CACHE}/ holds no runs. `noughts run training` makes one.")
+        return
+    rows = [_HEADER, *trained, *studied]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    whole, unused = _size(our_folders()), _size(unused_folders())
+    print(f"\nThe cache holds {whole}, of which {unused} is unused.")
+    if trained:
+        example = f"checkpoint:{trained[0][-1].split()[-1]}@{trained[0][0].rstrip('*')}"
+        print(f"Name a checkpoint as {example}. Without the @ it is of the latest run, marked *.")
+
+
+def remove_runs(names: list[str], unused: bool) -> None:
+    runs = [folder for folder in our_folders() if folder.parent in (TRAINING_RUNS, _STUDIED)]
+    folders = {find_run(name.rstrip("*"), runs) for name in names}
+    if CACHE.is_dir():
+        lock()
+    folders |= set(unused_folders() if unused else [])
+    size = _size(folders)
+    for folder in folders:
+        remove(folder)
+    print(f"Removed {count(len(folders), 'folder')} of {CACHE}/, {size} in all.")
+
+
+def _trained(folder: Path) -> list[str] | None:
+    saved = saved_checkpoints(folder)
+    if not saved:
+        return None
+    name = run_id(folder) + "*" * (folder.name == latest_run())
+    try:
+        header = checkpoint_header(saved[min(saved)])
+        about = [settings_label(header["learner"]), header["seed"], stored_name(header)]
+    except InputError:
+        about = ["(damaged)", "", ""]
+    return [name, *map(str, about), _size([folder]), " ".join(map(str, saved))]
+
+
+def _studied(folder: Path) -> list[str] | None:
+    """The runs of a study or a sweep keep their measures, but no checkpoints."""
+    lengths = sorted(int(inner.name) for inner in folder.glob("[0-9]*/") if saved_batches(inner))
+    homes = [folder, *(folder / str(length) for length in lengths)]
+    seeds = [seed for home in homes for span in saved_batches(home) for seed in span]
+    if not seeds or not (folder / RECIPE).is_file():
+        return None
+    recipe = read_json(folder / RECIPE)
+    board = Path(recipe["after"][0]).name.rpartition("-")[0]
+    about = [settings_label(recipe["settings"]["learner"]), f"{min(seeds)}-{max(seeds)}", board]
+    longest = recipe["settings"].get("episodes") or lengths[-1]  # version 2 has one length a folder
+    kept = f"none: measures up to {longest:,} games"
+    return [run_id(folder), *about, _size([folder]), kept]
+
+
+def _size(folders: Iterable[Path]) -> str:
+    files = (path for folder in folders for path in our_files(folder) if path.is_file())
+    return decimal(sum(path.stat().st_size for path in files))

@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from yaml.representer import SafeRepresenter
 
-from noughts.fields import checked, explain
+from noughts.fields import checked
 from noughts.games.catalog import GameSettings, OwnSettings
 from noughts.games.lines.board import Board
 from noughts.learning.catalog import presets
@@ -27,7 +27,6 @@ _HEADER = """\
 # Settings for noughts. Change one and run again: only what depends on it is recomputed.
 # A setting that is left out has its default. 4e5, 400_000 and 400,000 are the same number.
 """
-_INDENT = "  "
 
 
 def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] = {}) -> Settings:
@@ -35,11 +34,8 @@ def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] = {})
     if _RESOLVED in overrides:
         given = json.loads(unquote(overrides[_RESOLVED]), object_hook=_unmarked)
     else:
-        given = merge(*map(read_config, [*_own_config(), *files]), overrides)
-    try:
-        return Settings.model_validate(given)
-    except ValidationError as error:
-        raise explain(error) from None
+        given = merge(*_own_config(), *map(read_config, files), overrides)
+    return checked("", Settings, given)  # type: ignore[no-any-return]
 
 
 def frozen(overrides: Mapping[str, Any], replacing: Iterable[str] = ()) -> dict[str, str]:
@@ -49,7 +45,7 @@ def frozen(overrides: Mapping[str, Any], replacing: Iterable[str] = ()) -> dict[
     """
     if _RESOLVED in overrides:
         return dict(overrides)
-    given = merge(*map(read_config, _own_config()), dict.fromkeys(replacing), overrides)
+    given = merge(*_own_config(), dict.fromkeys(replacing), overrides)
     return {_RESOLVED: quote(json.dumps(_marked(given), default=str), safe="")}
 
 
@@ -66,8 +62,8 @@ def _unmarked(value: dict[str, Any]) -> Any:
     return Quoted(value[_IN_QUOTES]) if _IN_QUOTES in value else value
 
 
-def _own_config() -> list[Path]:
-    return [CONFIG] if CONFIG.exists() else []
+def _own_config() -> list[dict[str, Any]]:
+    return [read_config(CONFIG)] if CONFIG.exists() else []
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,11 +75,8 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
             below = merged.get(key)
             if key == "board" and isinstance(value, dict) and isinstance(below, dict):
                 kind = OwnSettings if "rules" in below else Board
-                below = (
-                    below
-                    if "rules" not in value and value.keys() & kind.model_fields.keys()
-                    else None
-                )
+                if "rules" in value or not value.keys() & kind.model_fields.keys():
+                    below = None  # it is another game
             # A mix is one value: naming two opponents must not keep the others.
             nested = isinstance(below, dict) and isinstance(value, dict) and key != "opponent_mix"
             merged[key] = merge(merged[key], value) if nested else value
@@ -104,7 +97,8 @@ def parse_override(entry: str) -> dict[str, Any]:
 
 def config_text(settings: Settings) -> str:
     blocks = [_HEADER]
-    plain = settings.model_dump(mode="json", exclude={"agents"}) | {"agents": _agents(settings)}
+    plain = settings.model_dump(mode="json")
+    plain |= settings.model_dump(mode="json", include={"agents"}, exclude_defaults=True)
     for key, field in Settings.model_fields.items():
         value = getattr(settings, key)
         if key == "learners":
@@ -117,11 +111,6 @@ def config_text(settings: Settings) -> str:
     return "\n".join(blocks)
 
 
-def _agents(settings: Settings) -> dict[str, Any]:
-    agents = settings.agents.items()
-    return {name: agent.model_dump(mode="json", exclude_defaults=True) for name, agent in agents}
-
-
 def _learners(learners: dict[str, Method]) -> Iterator[str]:
     """The first learner of each method in full, and the others by what they change."""
     explained, built_in = set(), presets()
@@ -132,10 +121,8 @@ def _learners(learners: dict[str, Method]) -> Iterator[str]:
             plain = learner.model_dump(mode="json")
             yield from _wrapped(name, {key: plain[key] for key in plain if key in shown})
         else:
-            yield from [
-                _wrapped(name, None)[0].removesuffix(" null"),
-                *_indented(_commented(learner)),
-            ]
+            yield _wrapped(name, None)[0].removesuffix(" null")
+            yield from _indented(_commented(learner))
             explained.add(learner.method)
 
 
@@ -158,4 +145,4 @@ def _wrapped(key: str, value: Any) -> list[str]:
 
 
 def _indented(lines: Iterator[str]) -> list[str]:
-    return [_INDENT + line for line in lines]
+    return [f"  {line}" for line in lines]

@@ -3,30 +3,35 @@
 import json
 import logging
 import re
-import threading
 import time
 import traceback
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from noughts.pipeline import variants, workers
-from noughts.pipeline.keys import code_key, network_runtime
-from noughts.pipeline.variants import Watch
-from noughts.pipeline.workers import call_in_process
-from noughts.support.checksums import add_checksum, claim, is_finished
+from noughts.pipeline import keys, workers
+from noughts.pipeline.keys import Watch
 from noughts.support.digests import digest, file_digest
 from noughts.support.errors import ERROR, InputError, os_problem
-from noughts.support.files import CACHE, RECIPE, change_times, short_name, update, write_text
+from noughts.support.files import (
+    CACHE,
+    RECIPE,
+    add_checksum,
+    change_times,
+    claim,
+    is_finished,
+    short_name,
+    update,
+    write_text,
+)
 from noughts.support.sources import STARTED_NS, imported_by, source_path
 from noughts.worker.reads import WRITTEN, Read, recording
 
-_IMPORTING = threading.Lock()  # two threads that import one library can each find it half made
+_first_stamp = cache(change_times)
 
 
 class Keyed:
@@ -53,32 +58,31 @@ class Keyed:
         watch: Watch | None = None,
         **settings: Any,
     ) -> None:
-        self._module, _, self._function = f"noughts.pipeline.jobs.{function}".rpartition(".")
+        self._job = f"noughts.pipeline.jobs.{function}"
+        module, _, name = self._job.rpartition(".")
         self.label, self.settings, self.watch = label, settings, watch
         after, files = list(after), list(dict.fromkeys(files))
         self._earlier: set[Path] = {at for one in after for at in (one.folder, *one._earlier)}
         models: list[BaseModel] = []
         plain = json.loads(json.dumps(settings, default=lambda value: _plain(value, models)))
-        recorder = [variants.__name__] if watch else []  # a record is only as good as its rule
-        modules = sorted(
-            imported_by(self._module, *recorder, *(type(m).__module__ for m in models))
-        )
+        recorder = [keys.__name__] if watch else []  # a record is only as good as its rule
+        modules = sorted(imported_by(module, *recorder, *(type(m).__module__ for m in models)))
         self._stamps = {path: _first_stamp(path) for path in [*map(source_path, modules), *files]}
         self.files = {path: file_digest(path) for path in files}
         self.megabytes_read = sum(path.stat().st_size for path in files) / 1e6
         self._recipe = {
-            "function": f"{self._module}.{self._function}",
+            "function": self._job,
             "settings": plain,
-            "code": code_key(modules) | network_runtime(files),
+            "code": keys.code_key(modules) | keys.network_runtime(files),
             "files": {short_name(path): found for path, found in self.files.items()},
             "after": [earlier.folder.as_posix() for earlier in after],
             "of": of,
         }
         key = digest(self._recipe, watch and watch.is_declared)[:12]
-        key = variants.variant(CACHE / self._function, key) + key if watch else key
+        key = keys.variant(CACHE / name, key) + key if watch else key
         readable = re.sub(r"[^\w.+=-]+", "_", label, flags=re.ASCII)[:100].lstrip("-.")
         self.name = f"{readable}-{key}"
-        self.folder: Path = CACHE / self._function / self.name
+        self.folder: Path = CACHE / name / self.name
         self.made.append(self)
 
     def __truediv__(self, name: str) -> str:
@@ -102,12 +106,14 @@ class Keyed:
                 claim(Path(file))
             self._check_keyed(input)
             self._check_unchanged()
-            reads = self._run(arguments, log_file, process)
-            self._check_unchanged()
+            with ExitStack() as stack:
+                reads = stack.enter_context(recording()) if self.watch else []
+                if said := workers.call(self._job, arguments, log_file, process):
+                    _append(log_file, said)
+            self._check_unchanged(reads)
             if self.watch:
-                self._check_unchanged_reads(reads)
-                record = log_file.with_suffix(variants.SUFFIX)
-                variants.save(record, reads, self.watch.is_declared, started)
+                record = log_file.with_suffix(keys.READS)
+                keys.save_reads(record, reads, self.watch.is_declared, started)
             _append(log_file, f"took {(time.time_ns() - started) / 1e9:.2f} s")
             # An input without a checksum is a placeholder for a failed job. Leave our outputs
             # without one too, so that both are rebuilt.
@@ -117,20 +123,6 @@ class Keyed:
         except Exception as error:
             raise _logged(error, log_file) from None
 
-    def _run(self, arguments: dict[str, Any], log: Path, process: bool) -> list[Read]:
-        if not process and workers.takes(self._module):
-            workers.call(self._module, self._function, arguments)
-            return []
-        with _IMPORTING:
-            function = getattr(import_module(self._module), self._function)
-        with ExitStack() as stack:
-            reads = stack.enter_context(recording()) if self.watch else []
-            if process:
-                call_in_process(function, arguments, log)
-            elif said := function(**arguments):
-                _append(log, said)
-        return reads
-
     def _check_keyed(self, input: Any) -> None:
         """An input that the key knows nothing of would let this result go stale."""
         for file in input:
@@ -138,26 +130,19 @@ class Keyed:
             if folder not in {self.folder, *self._earlier} and file not in str(self._recipe["of"]):
                 raise JobError(f"{self.folder} must come `after` what makes its input {file}.")
 
-    def _check_unchanged(self) -> None:
-        """An edit may have got into the result, even if it has been undone since."""
-        for path, stamp in self._stamps.items():
-            # The second test is for a module that was edited between its import and our stamp.
-            if change_times(path) != stamp or _is_recent(stamp):
-                raise _changed(path)
-
-    def _check_unchanged_reads(self, reads: list[Read]) -> None:
-        for kind, name, _ in reads:
-            is_input = kind == "file" and name not in WRITTEN and Path(name).is_file()
-            if is_input and _is_recent(change_times(Path(name))):
-                raise _changed(Path(name))
+    def _check_unchanged(self, reads: Iterable[Read] = ()) -> None:
+        """Refuse a result that an edit may have got into, even if it has been undone since."""
+        read = [Path(name) for kind, name, _ in reads if kind == "file" and name not in WRITTEN]
+        for path in [*self._stamps, *filter(Path.is_file, read)]:
+            stamp = change_times(path)
+            # This also catches a module that was edited between its import and our first stamp.
+            is_recent = STARTED_NS < max(stamp, default=0) < time.time_ns()
+            if is_recent or stamp != self._stamps.get(path, stamp):
+                raise JobError(f"{path} changed during the run. Run the same command again.")
 
 
 class JobError(Exception):
     """A job has failed through no fault in what it was given, so nothing may stand in for it."""
-
-
-def _changed(path: Path) -> JobError:
-    return JobError(f"{path} changed during the run. Run the same command again.")
 
 
 def _logged(error: Exception, log: Path) -> Exception:
@@ -189,10 +174,3 @@ def _as_paths(named: Any) -> dict[str, Path | list[Path]]:
         name: Path(files) if isinstance(files, str) else list(map(Path, files))
         for name, files in named.items()
     }
-
-
-_first_stamp = cache(change_times)
-
-
-def _is_recent(stamp: list[int]) -> bool:
-    return STARTED_NS < max(stamp, default=0) < time.time_ns()

@@ -1,7 +1,14 @@
-"""What a result stands on in our own code and in libraries, so that a change recomputes it."""
+"""What a result stands on: our own code, libraries, and all that a user's code has read.
+
+A user's code shows what it reads only by running, so each such job leaves a list of its reads in
+its folder. The folder is used again for as long as all its lists hold. Otherwise the key gets a new
+random part, so that nothing made from the old one fits it.
+"""
 
 import ast
+import json
 import os
+import secrets
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -10,18 +17,20 @@ from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-from noughts.support.checksums import add_checksum, is_intact
 from noughts.support.digests import digest, file_digest
-from noughts.support.files import CACHE, read_json, write_json
+from noughts.support.files import CACHE, RECIPE, add_checksum, is_intact, read_json, write_json
 from noughts.support.sources import imported_names, source_text
 from noughts.worker.failures import is_library
+from noughts.worker.reads import Read, state_of
 
 # The libraries whose version can change a number or a figure.
 LIBRARIES = ("numpy", "numba", "scipy", "pandas", "matplotlib", "jinja2")
 _REMEMBERED = CACHE / ".noughts-code"  # slow digests, each under a quick one of the same thing
 _REMEMBERING = threading.Lock()
 _digests: dict[str, str] = {}
+library_version = cache(version)
 
 
 def code_key(modules: list[str]) -> dict[str, str]:
@@ -34,11 +43,6 @@ def code_key(modules: list[str]) -> dict[str, str]:
 def logic_digest(source: str) -> str:
     """A fingerprint of code that leaves out its layout, comments and docstrings."""
     return digest(_logic(ast.parse(source)))
-
-
-@cache
-def library_version(name: str) -> str:
-    return version(name)
 
 
 def remember_digests() -> None:
@@ -124,3 +128,75 @@ def _files_in(folder: str, stem: str = "") -> Iterator[tuple[str, int, int]]:
                 yield from _files_in(entry.path)
             elif entry.is_file():
                 yield entry.path, entry.stat().st_size, entry.stat().st_ctime_ns
+
+
+CHOSEN = CACHE / ".noughts-variants"  # by the run under way, for its jobs on a cluster
+READS = ".reads"
+_PATHS = ("file", "exists", "listing", "times")
+
+chosen: dict[str, str] = {}
+
+
+class Watch(NamedTuple):
+    """For a job that runs a user's code, whose reads join its key."""
+
+    name: str  # for people
+    is_declared: bool  # whether `depends_on` was given, to list what it reads unseen
+    entry: str = ""  # its settings start so, as in `file: "bot.py:move"`. A program has none.
+
+
+def follow_the_leader() -> None:
+    chosen.update(json.loads(CHOSEN.read_bytes()) if CHOSEN.is_file() else {})
+
+
+def variant(parent: Path, key: str) -> str:
+    """Return the part to put before the key of a job that runs a user's code."""
+    if key not in chosen:
+        fitting = (folder for folder in sorted(parent.glob(f"*{key}")) if _holds(folder))
+        names = (folder.name.removesuffix(key).rpartition("-")[2] for folder in fitting)
+        chosen[key] = next(names, secrets.token_hex(4))
+    return chosen[key]
+
+
+def save_reads(path: Path, reads: list[Read], is_declared: bool, started_ns: int) -> None:
+    """Keep the reads of a job, with the state of its libraries and of Python."""
+    kept = [Read("python", "", python_state())]
+    for kind, name, state in reads:
+        if kind == "library":  # named so that an environment can be moved
+            inside = name.removeprefix(f"{sys.prefix}/")
+            kept.append(Read(kind, inside, library_state(name, started_ns)))
+        elif kind != "wrote" and not (kind == "unseen" and is_declared):
+            kept.append(Read(kind, name, state))
+    write_json(path, {"folder": str(Path.cwd()), "reads": kept})
+    add_checksum(path)
+    remember_digests()
+
+
+def recorded(folder: Path) -> Iterator[Read]:
+    """In a project that was moved or copied, the code may now read either file."""
+    for file in sorted(folder.rglob(f"*{READS}")):
+        record = read_json(file)
+        is_moved = record["folder"] != str(Path.cwd())
+        for kind, name, state in record["reads"]:
+            if is_moved and kind in _PATHS and Path(name).is_relative_to(record["folder"]):
+                yield Read(kind, str(Path.cwd() / Path(name).relative_to(record["folder"])), state)
+                if not Path(name).exists():
+                    continue
+            yield Read(kind, name, state)
+
+
+def _holds(folder: Path) -> bool:
+    lists = list(folder.rglob(f"*{READS}"))
+    has_results = any(file.stat().st_size for file in folder.rglob("*.sha256"))
+    if not (folder / RECIPE).is_file() or (has_results and not lists):
+        return False
+    return all(map(is_intact, lists)) and all(
+        kind != "unseen" and state == _state(kind, name) for kind, name, state in recorded(folder)
+    )
+
+
+@cache
+def _state(kind: str, name: str) -> str:
+    if kind == "library":
+        return library_state(name)
+    return python_state() if kind == "python" else state_of(kind, name)

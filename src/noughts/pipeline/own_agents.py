@@ -15,7 +15,7 @@ from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.own.naming import needs_code
 from noughts.learning.saved import CHECKPOINT, find_checkpoint
-from noughts.pipeline.variants import Watch
+from noughts.pipeline.keys import Watch
 from noughts.support.errors import InputError
 
 _MOST_SNAPSHOTS = 500
@@ -73,9 +73,8 @@ class OwnAgent(Reading):
             return None
         if parsed.kind == "program":
             return Watch(name, is_declared=False)
-        entry = (
-            f"file: {json.dumps(self.file, ensure_ascii=False)}" if self.file else "snapshots: ..."
-        )
+        file = json.dumps(self.file, ensure_ascii=False)
+        entry = f"file: {file}" if self.file else "snapshots: ..."
         return Watch(name, self.depends_on is not None, entry)
 
 
@@ -95,21 +94,19 @@ def _settled(spec: str) -> str:
     return f"{HUNTER * hunters}{find_checkpoint(prey)}{suffix}"
 
 
-def one_for_each_file(name: str, given: Any) -> dict[str, Any]:
+def one_for_each_file(name: str, given: Any) -> list[tuple[str, Any]]:
     """A pattern of Python files, such as `subs/*.py:move`, is many agents and not a series."""
     options = given if isinstance(given, dict) else {"file": given}
     pattern = _PATTERN_OF_CODE.fullmatch(str(options.get("file")))
     if not pattern:
-        return {name: given}
+        return [(name, given)]
     start, rest, member = pattern.groups(default="")
     files = sorted(glob.glob(f"{start}{rest}.py"))  # noqa: PTH207
     if not files:
         raise InputError(f"{name}: no file matches {start}{rest}.py. Check the pattern.")
     group = "" if "*" in name else f"{name}/"
-    return {
-        group + file.removeprefix(start).removesuffix(".py"): options | {"file": file + member}
-        for file in files
-    }
+    names = (group + file.removeprefix(start).removesuffix(".py") for file in files)
+    return list(zip(names, (options | {"file": file + member} for file in files), strict=True))
 
 
 def _numbered(files: str | list[Any]) -> dict[int, str]:

@@ -3,18 +3,25 @@
 A mapping of `files` leads from a name in the output folder to the file in the cache.
 """
 
+import json
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Mapping, Sequence
+from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
+from noughts.pipeline.keyed import Keyed
+from noughts.pipeline.keys import LIBRARIES, library_version
 from noughts.pipeline.targets import is_file_of
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
-from noughts.support.files import CACHE, replacing, write_text
+from noughts.support.files import CACHE, replacing, short_name, write_text
+from noughts.support.sources import PACKAGE
 from noughts.support.wording import listed
 
 MARKER = "<!-- Written by `noughts run`, which will write it again. -->"
@@ -76,8 +83,10 @@ def publish(folder: Path, files: Mapping[str, Path], kept: Collection[str]) -> N
     """Copy the files that differ, and remove those of ours that are neither these nor `kept`."""
     ours = _our_files(folder)
     copies = _to_copy(folder, files, ours)
-    if not (folder / _RECORD).is_file():
-        _keep_copies([folder / name for name in ours if not _is_committed(folder / name)])
+    inherited = [] if (folder / _RECORD).is_file() else [folder / name for name in ours]
+    if doubtful := [path for path in inherited if not _is_committed(path)]:
+        keep_copies(*doubtful)
+        print(f"In case you had edited the old results, {_COPIES}/ has copies.", file=sys.stderr)
     new = {name: file_digest(source) for name, source in files.items()}
     _record(folder, [*ours.items(), *new.items()])  # both, in case we are stopped halfway
     # The README goes first and comes back last, so that it never vouches for a mix of two runs.
@@ -144,17 +153,10 @@ def _readme(folder: Path) -> str:
     return path.read_text("utf-8", "replace") if path.is_file() else ""
 
 
-def keep_copy(path: Path) -> None:
-    with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
-        shutil.copyfile(path, temporary)
-
-
-def _keep_copies(inherited: list[Path]) -> None:
-    """Keep copies of results that came with no record, since someone may have edited them."""
-    for path in inherited:
-        keep_copy(path)
-    if inherited:
-        print(f"In case you had edited the old results, {_COPIES}/ has copies.", file=sys.stderr)
+def keep_copies(*paths: Path) -> None:
+    for path in paths:
+        with replacing(_COPIES / f"{file_digest(path)[:8]}-{path.name}") as temporary:
+            shutil.copyfile(path, temporary)
 
 
 def _is_plain_file(folder: Path, name: str) -> bool:
@@ -165,11 +167,42 @@ def _is_plain_file(folder: Path, name: str) -> bool:
 
 def _is_committed(path: Path) -> bool:
     """Return whether git has this file as it is, so that replacing it loses nothing."""
-    command = ["git", "-C", str(path.parent), "show", f"HEAD:./{path.name}"]
-    shown = subprocess.run(command, capture_output=True) if shutil.which("git") else None
-    return shown is not None and shown.returncode == 0 and shown.stdout == path.read_bytes()
+    return _git(path.parent, "show", f"HEAD:./{path.name}") == path.read_bytes()
 
 
 def _record(folder: Path, files: list[tuple[str, str]]) -> None:
     lines = [f"{found}  {name}\n" for name, found in sorted(set(files))]
     write_text(folder / _RECORD, "".join(lines))
+
+
+def provenance(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return what made an output folder, for its provenance.json."""
+    read = {path: found for keyed in Keyed.made for path, found in keyed.files.items()}
+    users = {path: found for path, found in read.items() if not path.is_relative_to(PACKAGE)}
+    ours = {name: library_version(name) for name in (*LIBRARIES, "snakemake")}
+    return {
+        "noughts": {"version": library_version("noughts"), **commit()},
+        "python": platform.python_version(),
+        "machine": f"{platform.system()} {platform.machine()}",
+        "libraries": ours,
+        "sha256_of_files": {short_name(path): found for path, found in users.items()},
+        "settings": settings,
+    }
+
+
+def commit() -> dict[str, Any]:
+    """Return the commit of the checkout or git URL that we came from. A wheel has none."""
+    checkout = PACKAGE.parent.parent
+    if not (checkout / ".git").exists():
+        source = json.loads(distribution("noughts").read_text("direct_url.json") or "{}")
+        return {"commit": source.get("vcs_info", {}).get("commit_id")}
+    edits = _git(checkout, "status", "--porcelain", "src", "workflow", "Snakefile")
+    head = _git(checkout, "rev-parse", "--verify", "-q", "HEAD")
+    return {"commit": head.decode().strip() if head else None, "edited": bool(edits)}
+
+
+def _git(folder: Path, *words: str) -> bytes | None:
+    """Return what git prints, or None if it fails or isn't installed."""
+    command = ["git", "--no-optional-locks", "-C", str(folder), *words]
+    done = subprocess.run(command, capture_output=True) if shutil.which("git") else None
+    return done.stdout if done and done.returncode == 0 else None

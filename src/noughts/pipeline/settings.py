@@ -1,14 +1,25 @@
 """Every setting, with its default, its limits and a line on what it does."""
 
+import json
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
+from itertools import product
+from math import prod
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, SerializeAsAny, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    field_validator,
+    model_validator,
+)
 
 from noughts.agents.catalog import (
     HUNTER,
-    NEED_NO_GRAPH,
     OPPONENTS,
     PLAYERS,
     SEARCH,
@@ -19,25 +30,118 @@ from noughts.agents.catalog import (
     search_depth,
     split_hunters,
 )
+from noughts.agents.strategy import Effort
 from noughts.core.game import Game
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
-from noughts.games.catalog import GameSettings
+from noughts.games.catalog import GameSettings, OwnSettings
 from noughts.games.lines.board import STANDARD, Board, has_gravity
 from noughts.learning.catalog import DEFAULT_LEARNER, make_learner, presets
 from noughts.learning.method import Method
 from noughts.learning.study import checkpoint_schedule
-from noughts.pipeline.listing import planned
+from noughts.pipeline.keyed import Keyed
+from noughts.pipeline.keys import Watch
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
-from noughts.pipeline.sections import Cell, Limits, Repair, Sweep
 from noughts.replication import published
 from noughts.reporting.look import Look, Tables
-from noughts.support.errors import InputError, unknown
-from noughts.support.files import RESULTS
+from noughts.support.errors import InputError, about, unknown
+from noughts.support.files import RESULTS, is_intact
+
+_USUAL = Effort()
+
+_LIMITS = {"cells": 500, "runs": 100_000, "games": 10**12}
+_ONE_MAPPING = BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
+_Values = Annotated[tuple[Any, ...], Field(min_length=1), AS_LIST, _ONE_MAPPING]
+
+# Each was the best of the same three for its network and its starts, in benchmarks/tune.py.
+_LEARNING_RATES = {
+    "alphazero": {"usual": 0.012, "random": 0.005, "mistakes": 0.005},
+    "dqn": {"usual": 0.005, "random": 0.012, "mistakes": 0.005},
+}
+
+
+class Limits(Section):
+    questions: Whole = Field(
+        _USUAL.questions, ge=1, le=10**9, description="To an agent, in a walk of one seat."
+    )
+    compiled_questions: Whole = Field(
+        _USUAL.compiled_questions, ge=1, le=10**9, description="The same for n-tuple."
+    )
+    nodes: Whole = Field(_USUAL.nodes, ge=1, le=10**15, description="For the solver, in that walk.")
+    corrections: Whole = Field(
+        _USUAL.corrections, ge=1, le=10**9, description="After so many, that walk gives up."
+    )
+    games: Whole = Field(
+        200, ge=1, le=10**6, description="In each seat, where the odds can't be exact."
+    )
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(**self.model_dump(exclude={"games"}))
+
+
+class Cell(NamedTuple):
+    varied: dict[str, Any]
+    learner: Method
+
+
+class Sweep(Section):
+    learner: Name | None = Field(None, description="From `learners`. By default, `learner`.")
+    vary: dict[str, _Values] = Field({}, description="Its settings, each with a list of values.")
+    seeds: Whole = Field(20, ge=1, le=10_000, description="Runs in each cell,")
+    first_seed: Whole = Field(1, ge=0, le=10**15, description="on this seed and those after it.")
+    episodes: Games = Field(100_000, description="Games in each run.")
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if not self.vary:
+            raise InputError("say what to `vary`, as in vary: {epsilon: [0.1, 0.3]}.")
+        if "method" in self.vary:
+            raise InputError("vary: `method` can't be varied. List learners in the study instead.")
+        cells = prod(map(len, self.vary.values()))
+        sizes = cells, cells * self.seeds, cells * self.seeds * self.episodes
+        for size, (unit, limit) in zip(sizes, _LIMITS.items(), strict=True):
+            if size > limit:
+                raise InputError(
+                    f"that is {size:,} {unit}, and the limit is {limit:,}. "
+                    "Use fewer values, seeds or episodes."
+                )
+        return self
+
+    @property
+    def seed_range(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seeds)
+
+    def cells(self, learner: Method) -> list[Cell]:
+        """Each combination once, with its values as the learner reads them."""
+        cells: list[Cell] = []
+        for values in product(*self.vary.values()):
+            # A results folder's settings.yaml has every value in quotes, so they mean nothing here.
+            changes = dict(zip(self.vary, json.loads(json.dumps(values)), strict=True))
+            with about("sweep.vary"):
+                changed = make_learner(learner.model_dump() | changes)
+            read = changed.model_dump(mode="json")
+            if (cell := Cell({name: read[name] for name in self.vary}, changed)) not in cells:
+                cells.append(cell)
+        return cells
+
+
+class Repair(Section):
+    seeds: Whole = Field(20, ge=1, le=1000, description="Each runs on seeds 1 to this.")
+    episodes: Whole = Field(3000, ge=20, le=100_000, description="Games in each run.")
+
+
+def arms() -> dict[str, Method]:
+    return {
+        f"{method}-{kind}": make_learner({"method": method, "starts": kind, "learning_rate": rate})
+        for method, rates in _LEARNING_RATES.items()
+        for kind, rate in rates.items()
+    }
+
 
 _SLOW = ("alphazero", "dqn", "n-tuple")
 _MOST_LARGE_RUNS = 1000
 _ONCE_EACH = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
-_ASCENDING = AfterValidator(lambda counts: tuple(sorted(set(counts))))
+_ASCENDING = AS_LIST, AfterValidator(lambda counts: tuple(sorted(set(counts))))
 Names = Annotated[tuple[Name, ...], Field(min_length=1, max_length=32), AS_LIST, _ONCE_EACH]
 
 
@@ -68,20 +172,17 @@ class Settings(Section):
     episodes: Episodes = Field(
         published.CHECKPOINTS[-1], description="Games to train for: the last checkpoint."
     )
-    checkpoints: Annotated[tuple[Episodes, ...], Field(max_length=200), AS_LIST, _ASCENDING] = (
-        Field(
-            published.CHECKPOINTS,
-            description="When to save, prove and evaluate the agent. Past the last they double.",
-        )
+    checkpoints: Annotated[tuple[Episodes, ...], Field(max_length=200), *_ASCENDING] = Field(
+        published.CHECKPOINTS,
+        description="When to save, prove and evaluate the agent. Past the last they double.",
     )
     learner: Name = Field(DEFAULT_LEARNER, description="Which of `learners` to train.")
     opponents: Names = Field(
-        OPPONENTS,
-        description="The players that each checkpoint is evaluated against.",
+        OPPONENTS, description="The players that each checkpoint is evaluated against."
     )
-    random_games: Annotated[
-        tuple[Games, ...], Field(min_length=1, max_length=12), AS_LIST, _ASCENDING
-    ] = Field((100, 10_000, 1_000_000), description="The sizes of the random-game simulations.")
+    random_games: Annotated[tuple[Games, ...], Field(min_length=1, max_length=12), *_ASCENDING] = (
+        Field((100, 10_000, 1_000_000), description="The sizes of the random-game simulations.")
+    )
     board: GameSettings = Field(
         Board(), description="The game: 4x5x4+gravity, say, or file.py:Class, or these."
     )
@@ -93,8 +194,7 @@ class Settings(Section):
         Study(), description="Many seeds of many learners. It ignores `seed` and `episodes`."
     )
     sweep: Sweep | None = Field(
-        None,
-        description="A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.",
+        None, description="A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}."
     )
     repair: Repair = Field(Repair(), description="The experiment on networks: the target `repair`.")
     limits: Limits = Field(Limits(), description="How much work each checkpoint or agent may get.")
@@ -124,9 +224,7 @@ class Settings(Section):
                 raise InputError("two files share a name. Name them, as in {a: x/q.json, b: ...}.")
         if not isinstance(given, dict):
             return given or {}
-        agents = [
-            one for name in given for one in one_for_each_file(str(name), given[name]).items()
-        ]
+        agents = [one for name in given for one in one_for_each_file(str(name), given[name])]
         if len(dict(agents)) < len(agents):
             raise InputError("two agents come to have one name. Rename one.")
         for name, _ in agents:
@@ -144,15 +242,14 @@ class Settings(Section):
             if name not in built_in and isinstance(changes, dict) and "method" not in changes:
                 problem = unknown("learner", str(name), built_in)
                 raise InputError(f"{problem} Or, a new learner needs a `method`.")
-            try:
+            with about(name):
                 learners[name] = _learner(built_in.get(name, {}), changes or {})
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
         return learners
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        for key, names in (("learner", [self.learner]), ("study.learners", self.study.learners)):
+        named = {"learner": [self.learner], "study.learners": self.study.learners}
+        for key, names in (named | {"sweep.learner": [self.swept]}).items():
             for name in set(names) - set(self.learners):
                 raise InputError(f"{key}: {unknown('learner', name, self.learners)}")
         _ = self.sweep_cells  # which refuses a value that the learner can't take
@@ -162,46 +259,27 @@ class Settings(Section):
 
     @property
     def game(self) -> Game:
-        return self.board if isinstance(self.board, Board) else planned(self.board)
+        return self.board if isinstance(self.board, Board) else _planned(self.board)
 
     def check_game(self) -> None:
-        """Refuse any player that can't play the game."""
-        for cell in self.sweep_cells:
-            self._check_players("sweep: opponent_mix", cell.learner.adapted_to(self.game).opponents)
-        if self.game.has_graph:
-            self._check_players("opponents", self.opponents_in_game)
-            self._check_players(
-                "tournament.players", self.tournament_players, TRAINED, *self.agents
-            )
-        else:
-            self._check_large()
-        for name in {self.learner, *self.study.learners}:
-            opponents = self.learners[name].adapted_to(self.game).opponents
-            self._check_players(f"learners: {name}: opponent_mix", opponents)
-
-    def _check_large(self) -> None:
-        choices = fitting(NEED_NO_GRAPH, self.game)
-        entered = [name for name in self.tournament_players if name not in (TRAINED, *self.agents)]
-        for key, names in (("opponents", self.opponents_in_game), ("tournament.players", entered)):
-            for name in names:
-                if name not in choices and not (name.startswith(SEARCH) and search_depth(name)):
-                    raise InputError(
-                        f"{key}: {name} doesn't play on {self.board.name}. "
-                        f"Choose from: {', '.join(choices)}, {SEARCH}N."
-                    )
+        """Refuse any player that can't play the game, and too many runs of a large one."""
+        game, used = self.game, (self.learner, *self.study.learners)
+        mixes = [("sweep", cell.learner) for cell in self.sweep_cells]
+        mixes += [(f"learners: {name}", self.learners[name]) for name in used]
+        for key, learner in mixes:
+            _check_players(f"{key}: opponent_mix", learner.adapted_to(game).opponents, game)
+        opponents, entered = self.opponents_in_game, self.tournament_players
+        searching = [n for n in (*opponents, *entered) if n.startswith(SEARCH)]
+        others = [] if game.has_graph else list(filter(search_depth, searching))
+        _check_players("opponents", opponents, game, *others)
+        _check_players("tournament.players", entered, game, *others, TRAINED, *self.agents)
         swept = len(self.sweep_cells) * self.sweep.seeds if self.sweep else 0
-        if (runs := max(swept, len(self.studied) * self.study.seeds)) > _MOST_LARGE_RUNS:
+        runs = 0 if game.has_graph else max(swept, len(self.studied) * self.study.seeds)
+        if runs > _MOST_LARGE_RUNS:
             raise InputError(
-                f"that is {runs:,} runs, and on {self.board.name} the limit for a study or a sweep "
-                f"is {_MOST_LARGE_RUNS:,}. Use fewer seeds."
+                f"that is {runs:,} runs, and on {game.name} the limit for a study or a sweep is "
+                f"{_MOST_LARGE_RUNS:,}. Use fewer seeds."
             )
-
-    def _check_players(self, key: str, names: Any, *others: str) -> None:
-        try:
-            for name in names:
-                check_player(name, self.game, others)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
 
     @property
     def folder(self) -> Path:
@@ -229,10 +307,11 @@ class Settings(Section):
 
     @property
     def studied(self) -> tuple[str, ...]:
-        """The default list loses those that can't learn the game. If all go, it is n-tuple."""
+        """The default list loses those that can't learn the game. If all go, one stands in."""
         if self.study.learners != Study().learners:
             return self.study.learners
-        return tuple(filter(self._can_learn, self.study.learners)) or ("n-tuple",)
+        stand_in = "n-tuple" if isinstance(self.board, Board) else self.learner
+        return tuple(filter(self._can_learn, self.study.learners)) or (stand_in,)
 
     def _can_learn(self, name: str) -> bool:
         with suppress(InputError):
@@ -246,8 +325,6 @@ class Settings(Section):
 
     @property
     def sweep_cells(self) -> list[Cell]:
-        if self.swept not in self.learners:
-            raise InputError(f"sweep.learner: {unknown('learner', self.swept, self.learners)}")
         return self.sweep.cells(self.learners[self.swept]) if self.sweep else []
 
     @property
@@ -259,20 +336,15 @@ class Settings(Section):
         """The default list loses those that don't fit the board. A user's list is taken as is."""
         players = self.tournament.players
         if players == Tournament().players:
-            players = (
-                fitting(players, self.game)
-                if self.game.has_graph
-                else (*self._usual_opponents, TRAINED)
-            )
+            usual = (*self._usual_opponents, TRAINED)
+            players = fitting(players, self.game) if self.game.has_graph else usual
         return list(dict.fromkeys([*players, *self.agents]))
 
     @property
     def tournament_games(self) -> int:
         """The default is for simulated games, and far too many where agents must be asked."""
-        is_default = self.tournament.games == Tournament().games
-        return (
-            self.limits.games if is_default and not self.game.has_graph else self.tournament.games
-        )
+        is_kept = self.game.has_graph or self.tournament.games != Tournament().games
+        return self.tournament.games if is_kept else self.limits.games
 
     @property
     def enters_trained(self) -> bool:
@@ -290,8 +362,29 @@ class Settings(Section):
         return unchanged and self.board == STANDARD
 
 
+def _check_players(key: str, names: Iterable[str], game: Game, *others: str) -> None:
+    with about(key):
+        for name in names:
+            check_player(name, game, others)
+
+
 def _learner(preset: dict[str, Any], changes: Any) -> Method:
     if not isinstance(changes, dict):
         raise InputError("must be a group of settings, such as {symmetry: true}.")
     same_method = changes.get("method", preset.get("method")) == preset.get("method")
     return make_learner(preset | changes if same_method else changes)
+
+
+def keyed_graph(board: GameSettings) -> Keyed:
+    if isinstance(board, Board):
+        return Keyed("graph.graph", board.name, board=board)
+    is_declared = board.depends_on is not None or not board.files  # OpenSpiel reads none
+    watch = Watch(board.name, is_declared, f'rules: "{board.name}"')
+    return Keyed("graph.graph", board.name, files=board.files, watch=watch, board=board)
+
+
+@lru_cache(maxsize=1)
+def _planned(board: OwnSettings) -> Game:
+    """Return a user's game, which must be listed before a run can be planned, or be cached."""
+    file = Path(keyed_graph(board) / "graph.bin")
+    return board.opened(file if file.is_file() and is_intact(file) else None)

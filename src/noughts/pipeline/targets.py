@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from noughts.agents.catalog import OPPONENTS, why_not
 from noughts.games.lines.board import STANDARD, Board
 from noughts.pipeline.needs import is_large
 from noughts.pipeline.settings import Settings, Study
-from noughts.support.errors import InputError
+from noughts.support.errors import about
 
 # How the names of each target's files start, under any settings and in any version.
 _FILES_OF = {
@@ -18,13 +19,13 @@ _FILES_OF = {
     "site": ("index.", "weights-"),
 }
 TARGETS = tuple(_FILES_OF)
+_ONLY_3X3 = "the published comparisons, cpu1 and cpu2"
 OLDER = "older"  # among the targets in the name of a summary, if it lies beside older results
-_NEED_THE_GRAPH = ("simulation",)
 
 
 def default_targets(settings: Settings) -> list[str]:
-    impossible = () if settings.game.has_graph else _NEED_THE_GRAPH
-    return [target for target in TARGETS if target not in (*_on_request(settings), *impossible)]
+    skipped = [*_on_request(settings), *([] if settings.game.has_graph else ["simulation"])]
+    return [target for target in TARGETS if target not in skipped]
 
 
 def is_file_of(name: str, targets: Collection[str]) -> bool:
@@ -35,9 +36,8 @@ def is_file_of(name: str, targets: Collection[str]) -> bool:
 def check_targets(settings: Settings, named: Collection[str]) -> None:
     """Refuse, before any work, what can't be done on this board."""
     wanted = {*named, *(default_targets(settings) if not named or "all" in named else ())}
-    for target in wanted.intersection(_NEED_THE_GRAPH):
-        if not settings.game.has_graph:
-            raise settings.game.refusal(f"The target {target}")
+    if "simulation" in wanted and not settings.game.has_graph:
+        raise settings.game.refusal("The target simulation")
     settings.check_game()
     trains = wanted & {"training", "site"} or ("tournament" in wanted and settings.enters_trained)
     learners = {
@@ -47,24 +47,21 @@ def check_targets(settings: Settings, named: Collection[str]) -> None:
     }
     for key, names in learners.items():
         for name in names:
-            try:
+            with about(f"{key}: {name}"):
                 settings.learners[name].adapted_to(settings.game).check_game(settings.game)
-            except InputError as error:
-                raise InputError(f"{key}: {name}: {error}") from None
 
 
 def left_out(settings: Settings) -> list[str]:
-    """What the summary says of that."""
+    """Return the summary's note on the defaults that this game does without."""
     if settings.board == STANDARD:
         return []
-    notes = ["Left out, as they exist only for 3×3: the published comparisons, cpu1 and cpu2."]
-    if not settings.game.has_graph:
-        notes = ["Left out, as it needs a list of every position: simulation."]
-    if not isinstance(settings.board, Board):
-        notes.append(
-            "Any default player or learner that can't serve this game is left out, such as "
-            "heuristic, which needs lines."
-        )
+    notes, game = [], settings.game
+    if not game.has_graph:
+        notes.append("Left out, as it needs a list of every position: simulation.")
+    elif isinstance(game, Board):
+        notes.append(f"Left out, as they exist only for 3×3: {_ONLY_3X3}.")
+    if settings.opponents == OPPONENTS and (reason := why_not("heuristic", game)):
+        notes.append(f"One opponent is left out: {reason}.")
     if later := _on_request(settings):
         notes.append(f"In this game these run only when named as targets: {', '.join(later)}.")
     return [" ".join(notes)]

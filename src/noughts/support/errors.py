@@ -1,7 +1,8 @@
 """The one kind of error that is the user's to fix."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 from noughts.support.wording import printable
@@ -16,6 +17,15 @@ class InputError(ValueError):
     def __init__(self, message: str) -> None:
         # It may quote a user's file or exception, which must not be able to drive a terminal.
         super().__init__("\n".join(map(printable, message.split("\n"))))
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Start the message of any `InputError` with the setting or the file that it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -1,4 +1,4 @@
-"""Reading what people saved, and writing so that no reader sees half a file."""
+"""Reading what people saved, and writing so that no reader takes half a file for a whole one."""
 
 import codecs
 import json
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from noughts.support.digests import file_digest
 from noughts.support.errors import InputError, is_full
 from noughts.support.sources import PACKAGE
 
@@ -119,3 +120,31 @@ def write_json(path: Path, value: object) -> None:
 def read_json(path: Path) -> Any:
     """A file that we wrote ourselves."""
     return json.loads(path.read_text("utf-8"))
+
+
+def add_checksum(path: Path) -> None:
+    """Put a checksum beside a file of the cache, to say that its job finished and it is whole."""
+    write_text(checksum_file(path), _checksum_line(path))
+
+
+def claim(path: Path) -> None:
+    """An empty checksum says that a file is ours, and unfinished."""
+    write_text(checksum_file(path), "")
+
+
+def is_finished(path: Path) -> bool:
+    return checksum_file(path).is_file() and checksum_file(path).stat().st_size > 0
+
+
+def is_intact(path: Path) -> bool:
+    beside = checksum_file(path)
+    return beside.is_file() and beside.read_bytes() == _checksum_line(path).encode()
+
+
+def checksum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
+
+
+def _checksum_line(path: Path) -> str:
+    """As `sha256sum` prints it. With the path in it, it vouches for no copy."""
+    return f"{file_digest(path)}  {path.as_posix()}\n"

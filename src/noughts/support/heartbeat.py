@@ -1,8 +1,11 @@
 """A way for a caller to follow, or to stop, work that waits on a user's code far below it."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
+from typing import Any
 
 # A listener is told how many answers the code has given. It may raise, to stop the work.
 Listener = Callable[[int], None]
@@ -18,6 +21,22 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listeners.reset(token)
+
+
+@contextmanager
+def in_threads(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Yield a `map` whose calls give up waiting for code once the block is left, as on Ctrl-C."""
+    leaving = Event()
+
+    def carry_on(_: int) -> None:
+        if leaving.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(threads, initializer=_listeners.set, initargs=((carry_on,),)) as pool:
+        try:
+            yield pool.map
+        finally:
+            leaving.set()
 
 
 def beat(answers: int) -> None:

@@ -1,21 +1,23 @@
 """The commands around the pipeline: `init`, `run`, `check`, `compare` and `cache`."""
 
-import json
-import math
 import os
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
-from noughts.cli.app import AsJson, BoardText, Version, app
-from noughts.support.errors import InputError
-from noughts.support.files import CONFIG
+from noughts.cli.app import BOARD_HELP, AsJson, Version, app, argument, finite, option, print_json
+from noughts.fields import Games, Seed, checked
+from noughts.support.errors import InputError, unknown
+from noughts.support.files import CONFIG, write_text
+from noughts.support.wording import count
 
 _NAMES = (
     "Learners of the study, cells of the sweep such as epsilon=0.1,step_size=0.5, or output "
     "folders. A name with a slash is a folder, and FOLDER/NAME is one learner or cell in it."
 )
+_LEARNER, _SETTING = "file.py:Class, or a name from the config.", "Such as epsilon=0.2."
+_UNUSED = "All that no output folder's last run used."
 _MEASURE = "A column of study_runs.csv, such as first_unbeatable, mistake_rate or win_random."
 
 cache = typer.Typer(
@@ -29,7 +31,6 @@ def init() -> None:
     """Write a config.yaml to edit."""
     from noughts.pipeline.config import config_text
     from noughts.pipeline.settings import Settings
-    from noughts.support.files import write_text
 
     if os.path.lexists(CONFIG):
         raise InputError(f"{CONFIG} already exists. Move it away to get a new one.")
@@ -56,31 +57,23 @@ def run(context: typer.Context, version: Version = False) -> None:
 
 @app.command()
 def check(
-    learner: Annotated[
-        str | None,
-        typer.Argument(metavar="[LEARNER]", help="file.py:Class, or a name from the config."),
-    ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Argument(metavar="[SETTING=VALUE]...", help="Such as epsilon=0.2.")
-    ] = None,
-    episodes: Annotated[str, typer.Option(metavar="N", help="Games in each trial run.")] = "600",
-    seed: Annotated[str, typer.Option(metavar="S", help="Seeds them.")] = "1",
-    board: BoardText = None,
+    learner: Annotated[str | None, argument("[LEARNER]", _LEARNER)] = None,
+    settings: Annotated[list[str] | None, argument("[SETTING=VALUE]...", _SETTING)] = None,
+    episodes: Annotated[int, option("N", "Games in each trial run.", Games)] = 600,
+    seed: Annotated[int, option("S", "Seeds them.", Seed)] = 1,
+    board: Annotated[str | None, option("GAME", BOARD_HELP)] = None,
 ) -> None:
     """Check that a learner is repeatable and resumes exactly. With none, check your own game.
 
     Exits with 0 if all is well, 1 if not, and 2 on bad input or an exception in a learner.
     """
-    from noughts.fields import Games, Seed, checked
     from noughts.games.catalog import GameSettings, game_of
     from noughts.games.lines.board import STANDARD
     from noughts.games.own.check import check_game
     from noughts.learning.catalog import is_own, make_learner
     from noughts.learning.check import check
     from noughts.pipeline.config import load_settings, merge, parse_override
-    from noughts.support.errors import unknown
 
-    games, start = checked("--episodes", Games, episodes), checked("--seed", Seed, seed)
     game = checked("--board", GameSettings, board) if board else None
     if learner is None:
         findings = check_game(game or load_settings().board)
@@ -92,7 +85,7 @@ def check(
                 raise unknown("learner", learner, [*config.learners, "file.py:Class"])
             given, game = config.learners[learner].model_dump(), game or config.board
         method = make_learner(merge(given, *map(parse_override, settings or [])))
-        findings = check(game_of(game) or STANDARD, method, start, games)
+        findings = check(game_of(game) or STANDARD, method, seed, episodes)
     for claim, problem in findings:
         print(f"FAILED  {claim}.\n\n{problem}" if problem else f"ok      {claim}.", flush=True)
         if problem:
@@ -101,32 +94,22 @@ def check(
 
 @app.command()
 def compare(
-    names: Annotated[list[str], typer.Argument(metavar="A B...", help=_NAMES, show_default=False)],
-    measure: Annotated[str, typer.Option(metavar="COLUMN", help=_MEASURE)] = "stays_unbeatable",
+    names: Annotated[list[str], argument("A B...", _NAMES)],
+    measure: Annotated[str, option("COLUMN", _MEASURE)] = "stays_unbeatable",
     as_json: AsJson = False,
 ) -> None:
     """Say whether one learner beats another, over many seeds."""
     from noughts.api import studies
 
-    table = studies.compare(*names, measure=measure)
-    rows = [{str(k): _known(v) for k, v in row.items()} for row in table.to_dict("records")]
+    rows = finite(studies.compare(*names, measure=measure).to_dict("records"))
     if as_json:
-        print(json.dumps({"measure": measure, "comparisons": rows}, indent=2))
+        print_json({"measure": measure, "comparisons": rows})
         return
-    caveats = dict.fromkeys(caveat for row in rows for caveat in row["caveats"])
-    print(
-        "\n\n".join(filter(None, [*("\n".join(_lines(row)) for row in rows), "\n".join(caveats)]))
-    )
-
-
-def _known(value: Any) -> Any:
-    """JSON has no infinity. What the runs leave open is null."""
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    caveats = "\n".join(dict.fromkeys(caveat for row in rows for caveat in row["caveats"]))
+    print("\n\n".join(filter(None, [*("\n".join(_lines(row)) for row in rows), caveats])))
 
 
 def _lines(row: dict[str, Any]) -> Iterator[str]:
-    from noughts.support.wording import count
-
     is_share = row["measure"].startswith(("win_", "mistake_rate"))
 
     def shown(number: float, sign: str = "") -> str:
@@ -151,22 +134,18 @@ def _lines(row: dict[str, Any]) -> Iterator[str]:
 @cache.command("list")
 def list_runs() -> None:
     """List the runs, by learner, seed, board, checkpoints and size."""
-    from noughts.cli.cached_runs import show_runs
+    from noughts.pipeline.cache import show_runs
 
     show_runs()
 
 
 @cache.command()
 def remove(
-    runs: Annotated[
-        list[str] | None, typer.Argument(metavar="[RUN]...", help="As `cache list` names them.")
-    ] = None,
-    unused: Annotated[
-        bool, typer.Option("--unused", help="All that no output folder's last run used.")
-    ] = False,
+    runs: Annotated[list[str] | None, argument("[RUN]...", "As `cache list` names them.")] = None,
+    unused: Annotated[bool, typer.Option("--unused", help=_UNUSED)] = False,
 ) -> None:
     """Remove runs. What is needed again will be computed again."""
-    from noughts.cli.cached_runs import remove_runs
+    from noughts.pipeline.cache import remove_runs
 
     if not runs and not unused:
         raise InputError("name the runs to remove, or give --unused. See `noughts cache list`.")

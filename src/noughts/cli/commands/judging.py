@@ -1,30 +1,46 @@
-"""The commands that judge one agent: `verify`, `mistakes` and `export`."""
+"""The commands that judge agents: `verify`, `mistakes`, `export` and `grade`."""
 
 import csv
-import json
+import itertools
+import os
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from noughts.adapters.options import Reading, check_options
-from noughts.cli.app import AgentName, AsJson, BoardText, Budget, app, with_reading_options
-from noughts.cli.pages import HtmlFile, write_agent_page
+from noughts.cli.app import (
+    AgentName,
+    AsJson,
+    Budget,
+    NamedGame,
+    app,
+    argument,
+    csv_printer,
+    option,
+    print_json,
+    with_reading_options,
+)
+from noughts.cli.pages import HandoutFolder, HtmlFile, write_agent_page
+from noughts.fields import Positive
 from noughts.support.errors import InputError
-from noughts.support.seals import renewing
+from noughts.support.seals import SEAL, renewing, write_sealed
+from noughts.support.wording import as_cell, count, percent, printable
 
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
 _CERTIFICATE = "Write the strategy that was proved, for checker.py. End it in .gz to compress it."
-
-if TYPE_CHECKING:
-    from noughts.core.game import Game
-    from noughts.support.arrays import Boards
-
 _AT = "Say what it does in this position: a board such as XO..X...., or the moves played."
+_POSITIONS = "The same for a file with one a line."
+_ONNX = "Write a checkpoint's network here instead."
+_FILES = "A folder with a folder or a file for each student, or the submissions one by one."
+_FUNCTION = "The function or class in each .py file."
+_JOBS = "How many at once (one for each core)."
+_JUNIT = "Also write a JUnit report, in which only an unbeatable agent passes."
 _GAMES = "Name the move that threw away each of its games, in a file from `match --save`."
 
 
@@ -33,10 +49,10 @@ _GAMES = "Name the move that threw away each of its games, in a file from `match
 def verify(
     agent: AgentName,
     as_json: AsJson = False,
-    board: BoardText = None,
+    board: NamedGame = None,
     html: HtmlFile = None,
     budget: Budget = None,
-    certificate: Annotated[Path | None, typer.Option(metavar="FILE", help=_CERTIFICATE)] = None,
+    certificate: Annotated[Path | None, option("FILE", _CERTIFICATE)] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -45,27 +61,22 @@ def verify(
     Exits with 0 if it is unbeatable, 1 if it can be beaten, 4 if that is undecided, and 2 on bad
     input.
     """
-    from noughts.api.solving import Seconds
-    from noughts.api.verifying import verified
+    from noughts.api.agents import verified
     from noughts.cli.show import following_proof, show_verdict
-    from noughts.fields import checked
-    from noughts.games.catalog import game_of
     from noughts.judging.certificate import write_certificate
     from noughts.judging.judge import Interrupted, Judged
 
-    shape = game_of(board)
-    seconds = checked("--budget", Seconds | None, budget)
     with renewing(html, certificate):
         try:
             with following_proof(agent) as watch:
-                found = verified(agent, shape, reading, seconds, watch=watch)
+                found = verified(agent, board, reading, budget, watch=watch)
             code = _EXIT_CODES[found.verdict.unbeatable]
         except Interrupted as interruption:
             found, code = Judged(interruption.verdict, None), _INTERRUPTED
         verdict = found.verdict
         with suppress(BrokenPipeError, SystemExit):  # rich exits with 1 if its reader has left
             if as_json:
-                print(json.dumps(verdict.to_dict(), indent=2))
+                print_json(verdict.to_dict())
             else:
                 show_verdict(verdict)
         if html:
@@ -73,10 +84,8 @@ def verify(
         if certificate:
             seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
             said = f"{certificate} holds the proof as {' and as '.join(seats)}."
-            print(
-                said if seats else "No seat was proved, so no certificate was written.",
-                file=sys.stderr,
-            )
+            nothing = "No seat was proved, so no certificate was written."
+            print(said if seats else nothing, file=sys.stderr)
     raise typer.Exit(code)
 
 
@@ -84,51 +93,40 @@ def verify(
 @with_reading_options
 def mistakes(
     agent: AgentName,
-    at: Annotated[list[str] | None, typer.Option(metavar="BOARD", help=_AT)] = None,
-    positions: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The same for a file with one a line.")
-    ] = None,
-    games: Annotated[Path | None, typer.Option(metavar="FILE", help=_GAMES)] = None,
-    board: BoardText = None,
+    at: Annotated[list[str] | None, option("BOARD", _AT)] = None,
+    positions: Annotated[Path | None, option("FILE", _POSITIONS)] = None,
+    games: Annotated[Path | None, option("FILE", _GAMES)] = None,
+    board: NamedGame = None,
     *,
     reading: Reading,
 ) -> None:
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
-    import numpy as np
-
-    from noughts.api.verifying import reviewed
+    from noughts.adapters.loading import load_agent
+    from noughts.api.agents import reviewed
     from noughts.cli.show import following_proof
-    from noughts.games.catalog import game_of
     from noughts.games.positions import parse_positions, read_positions
     from noughts.judging.mistakes import header
-    from noughts.support.wording import count, percent
 
     if games:
         if at or positions:
             raise InputError("--games goes with neither --at nor --positions. Give one of them.")
-        _review_games(agent, games, game_of(board))
+        _review_games(agent, games, board)
         return
-
-    def wanted(shape: "Game") -> "Boards":
-        listed = [read_positions(positions, shape).boards] if positions else []
-        return np.concatenate([parse_positions(at or [], shape).boards, *listed])
-
-    shape = game_of(board)
     with following_proof(agent):
-        found = reviewed(agent, shape, reading, wanted if at or positions else None)
-    for caveat in found.caveats:
+        loaded = load_agent(agent, board, reading)
+        game = loaded.game  # a checkpoint brings its own
+        listed = [read_positions(positions, game).boards] if positions else []
+        boards = np.concatenate([parse_positions(at or [], game).boards, *listed])
+        rows, caveats = reviewed(loaded, boards if at or positions else None)
+    for caveat in caveats:
         print(caveat, file=sys.stderr)
-    table = csv.DictWriter(sys.stdout, header(found.game), lineterminator="\n")
-    table.writeheader()
-    seen, wrong, lost = set[bytes](), set[bytes](), set[bytes]()
-    for row in found.rows:
-        table.writerow(row.record(found.game))
+    write, seen, wrong, lost = csv_printer(header(game)), set[bytes](), set[bytes](), set[bytes]()
+    for row in rows:
+        write(row.record(game))
         if positions:
-            sys.stdout.flush()  # the next may take the solver a while
             (seen if row.right else lost).add(row.board.tobytes())
-            wrong |= (
-                {row.board.tobytes()} if row.right and row.kind not in ("", "slow_win") else set()
-            )
+            if row.right and row.kind not in ("", "slow_win"):
+                wrong.add(row.board.tobytes())
     if seen:
         share, total = percent(len(wrong) / len(seen)), count(len(seen), "position")
         print(f"It may give up value in {len(wrong):,} of {total} ({share}).", file=sys.stderr)
@@ -136,23 +134,20 @@ def mistakes(
         print(f"Not counted, as already lost: {count(len(lost), 'position')}.", file=sys.stderr)
 
 
-def _review_games(agent: str, path: Path, given: "Game | None") -> None:
+def _review_games(agent: str, path: Path, given: Any) -> None:
     """The agent isn't run, so it needs only its name in the file."""
     from noughts.core.minimax import oracle_of
     from noughts.judging.game_files import deciding_move, read_games
     from noughts.judging.mistakes import header
-    from noughts.support.wording import as_cell, count
 
     board, games = read_games(path, agent, given)
     oracle, kinds = oracle_of(board), Counter[str]()
-    table = csv.DictWriter(sys.stdout, [*header(board), "game", "move"], lineterminator="\n")
-    table.writeheader()
+    write = csv_printer([*header(board), "game", "move"])
     for game in games:
         seat = "X" if game.players["X"] == agent else "O"
         if row := deciding_move(board, oracle, game, seat):
             place = {"game": as_cell(game.number), "move": len(row.reached_by or []) + 1}
-            table.writerow(row.record(board) | place)
-            sys.stdout.flush()
+            write(row.record(board) | place)
             kinds[row.kind.replace("_", " ")] += 1
     found = ", ".join(f"{kind}: {number:,}" for kind, number in kinds.most_common())
     print(f"In {count(len(games), 'game')}, {found or 'it threw nothing away'}.", file=sys.stderr)
@@ -162,10 +157,8 @@ def _review_games(agent: str, path: Path, given: "Game | None") -> None:
 @with_reading_options
 def export(
     agent: AgentName,
-    board: BoardText = None,
-    onnx: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a checkpoint's network here instead.")
-    ] = None,
+    board: NamedGame = None,
+    onnx: Annotated[Path | None, option("FILE", _ONNX)] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -173,19 +166,16 @@ def export(
     from noughts.adapters.loading import load_agent
     from noughts.agents.agent import Doubt
     from noughts.agents.export import csv_rows
-    from noughts.games.catalog import game_of
 
     if onnx:
         check_options("--onnx", reading, set())
         _write_network(agent, onnx)
-    else:
-        shape = game_of(board)
-        table = load_agent(agent, shape, reading).tabulated()
-        csv.writer(sys.stdout, lineterminator="\n").writerows(csv_rows(table))
-        doubts = [basis for seat in table.seats if isinstance(basis := table.basis(seat), Doubt)]
-        if doubts:
-            warning = "A verdict on this table is none on the agent itself."
-            print(f"warning: {doubts[0].sentence} {warning}", file=sys.stderr)
+        return
+    table = load_agent(agent, board, reading).tabulated()
+    csv.writer(sys.stdout, lineterminator="\n").writerows(csv_rows(table))
+    if doubts := [basis for basis in map(table.basis, table.seats) if isinstance(basis, Doubt)]:
+        warning = "A verdict on this table is none on the agent itself."
+        print(f"warning: {doubts[0].sentence} {warning}", file=sys.stderr)
 
 
 def _write_network(agent: str, path: Path) -> None:
@@ -193,7 +183,6 @@ def _write_network(agent: str, path: Path) -> None:
     from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
     from noughts.learning.own.naming import needs_code
-    from noughts.support.seals import renewing, write_sealed
 
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
@@ -206,3 +195,62 @@ def _write_network(agent: str, path: Path) -> None:
         if needs_code(source.path):
             raise InputError("only alphazero and dqn export to ONNX, and this is your own learner.")
         write_sealed(path, onnx_bytes(load_checkpoint(source.path)))
+
+
+@app.command()
+@with_reading_options
+def grade(
+    files: Annotated[list[str], argument("FOLDER|FILE...", _FILES)],
+    function: Annotated[str | None, option("NAME", _FUNCTION)] = None,
+    jobs: Annotated[int | None, option("N", _JOBS, Positive)] = None,
+    board: NamedGame = None,
+    html: HtmlFile = None,
+    handouts: HandoutFolder = None,
+    as_json: AsJson = False,
+    junit: Annotated[Path | None, option("FILE", _JUNIT)] = None,
+    budget: Budget = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Judge a class, and print a row of CSV for each student: agent,verdict,caveat,...
+
+    The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
+    """
+    from noughts.adapters.submissions import namesakes, submissions
+    from noughts.api.grading import graded
+    from noughts.cli.class_pages import ClassPages
+    from noughts.reporting import gradebook
+
+    done = itertools.count(1)
+    outputs = [path for path in (html, handouts, junit) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--html, --handouts and --junit can't share a path. Give another name.")
+
+    def finished(result: gradebook.Graded) -> None:
+        student = printable(result.student)
+        sys.stderr.write(f"[{next(done)}/{len(handed_in)}] {student}: {result.outcome}\n")
+
+    with renewing(html, junit), ExitStack() as stack:
+        handed_in = submissions(files, function, [*outputs, Path("/dev/stdout")])
+        if doubt := namesakes(handed_in):
+            if handouts:
+                raise InputError(doubt)
+            sys.stderr.write(f"{printable(doubt)}\n")
+        pages = ClassPages(handed_in, board, html, handouts) if html or handouts else None
+        stack.enter_context(renewing(*dict.fromkeys(pages.handouts if pages else [])))
+        write, rows = None if as_json else csv_printer(gradebook.COLUMNS), []
+        cores = jobs or os.cpu_count() or 1
+        results = graded(handed_in, board, reading, cores, function, finished, budget)
+        for result in stack.enter_context(closing(results)):
+            row = gradebook.record(result)
+            rows.append(row | {"passed": result.passes, "feedback": gradebook.feedback(result)})
+            if write:
+                write({name: gradebook.csv_cell(value) for name, value in row.items()})
+            if pages:
+                pages.add(result)
+        if as_json:
+            print_json(rows)
+        if junit:
+            write_sealed(junit, f"{gradebook.junit(rows)}\n<!-- {SEAL} -->\n".encode())
+        if pages:
+            pages.finish()

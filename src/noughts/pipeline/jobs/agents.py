@@ -1,19 +1,33 @@
-"""Read, prove and evaluate one of a user's files."""
+"""The jobs that judge a user's agents, and that play the tournament which they join."""
 
 import json
+from collections import Counter
+from itertools import product
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import numpy as np
 
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
-from noughts.agents.agent import TableAgent
+from noughts.agents.agent import Agent, Basis, Doubt, TableAgent
+from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
 from noughts.agents.strategy import Effort
+from noughts.core.graph import Graph
+from noughts.core.odds import endings
 from noughts.games.catalog import GameSettings
-from noughts.pipeline.jobs.graph import open_game
+from noughts.judging.arena import Pairing, play_pairing
+from noughts.judging.judge import proof_record
+from noughts.judging.matches import balanced_openings, outcome, simulate, usual_plies
+from noughts.learning.checkpoint import load_checkpoint
+from noughts.learning.method import Method
+from noughts.pipeline.jobs.graph import open_game, open_graph
 from noughts.pipeline.jobs.judging import judged, odds_rows
-from noughts.support.files import write_arrays, write_json
+from noughts.randomness import stream
+from noughts.support.arrays import Floats
+from noughts.support.errors import InputError
+from noughts.support.files import read_json, write_arrays, write_json
 
 
 def read_agent(
@@ -28,15 +42,12 @@ def read_agent(
     policy: Path,
     record: Path,
 ) -> str:
+    """Read, prove and evaluate one of a user's files."""
     agent, table = load_agent(spec, open_game(board, graph), make_reading(options)), {}
     agent = agent.tabulated() if agent.game.has_graph else agent
     verdict, proof = judged(agent, agent, effort, solved)
     read_as = flags_as_settings(" ".join([*verdict.caveats, *verdict.notes]))
-    proof |= {
-        "seats": " ".join(agent.seats),
-        "read_as": read_as,
-        "evidence": verdict.evidence or "",
-    }
+    proof.update(seats=" ".join(agent.seats), read_as=read_as, evidence=verdict.evidence or "")
     if isinstance(agent, TableAgent):
         # The tournament judges it again, in both seats, and must come to the same verdicts.
         stops = {
@@ -52,6 +63,109 @@ def read_agent(
 
 
 def leave_out(error: Exception, policy: str, record: str) -> None:
-    """What stands in for an agent that failed. It has no checksum, so the next run tries again."""
+    """Write what stands in for an agent that failed. With no checksum, it is tried again."""
     write_arrays(Path(policy), {})
     write_json(Path(record), {"error": flags_as_settings(str(error))})
+
+
+def round_robin(
+    board: GameSettings,
+    graph: Path,
+    players: list[str],
+    own: list[str],
+    games: int,
+    seed: int,
+    checkpoint: list[Path],
+    own_policies: list[Path],
+    results: Path,
+) -> None:
+    """Prove every player, and find the exact odds of every pairing."""
+    game, files = open_graph(board, graph), dict(zip(own, own_policies, strict=True))
+
+    def entrant(name: str) -> TableAgent | None:
+        if name == TRAINED:
+            return load_checkpoint(checkpoint[0], game).table(name)
+        return _own_agent(name, game, files[name]) if name in files else player(name, game)
+
+    proofs, shelf = [], {}
+    for name in players:
+        hunters, prey = split_hunters(name)
+        if agent := entrant(prey):
+            agent = hunt(agent, hunters)
+            proofs.append({"player": name, **proof_record(agent)})
+            shelf[name] = _shelve(agent.policy, results.parent)
+        del agent
+    if not shelf:
+        raise InputError("none of the tournament's players could be read. Try `noughts verify`.")
+
+    pairings = []
+    for x, o in product(shelf, repeat=2):
+        as_x, as_o = (np.asarray(np.memmap(shelf[name], np.float64, "c")) for name in (x, o))
+        counts = simulate(game, as_x, as_o, games, stream(seed, "tournament", x, o))
+        pairings.append({"x": x, "o": o, **outcome(endings(game, as_x, as_o, 0), counts)})
+    write_json(results, {"players": proofs, "pairings": pairings})
+
+
+def _own_agent(name: str, game: Graph, file: Path) -> TableAgent | None:
+    with np.load(file) as saved:
+        if not saved.files:  # it failed
+            return None
+        agent = TableAgent(name, game, saved["policy"], saved["policy"], saved["known"])
+        told = json.loads(str(saved["told"]))
+    bases: dict[str, Basis] = dict.fromkeys(agent.seats, "data")
+    agent.bases = bases | {seat: Doubt(stop, "", True) for seat, stop in told["stops"].items()}
+    agent.histories = dict(told["histories"])
+    return agent
+
+
+def _shelve(policy: Floats, folder: Path) -> IO[bytes]:
+    """On the largest boards a policy takes 400 MB, so each waits its turn on disk."""
+    file = TemporaryFile(dir=folder)  # noqa: SIM115 (it goes when the job ends)
+    try:
+        file.write(np.ascontiguousarray(policy).data)  # `tofile` would lose the reason for an error
+        file.flush()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+    return file
+
+
+def play(
+    board: GameSettings,
+    entrants: list[tuple[str, dict[str, Any]]],
+    learner: Method | None,
+    games: int,
+    seed: int,
+    graph: Path,
+    checkpoint: list[Path],
+    records: list[Path],  # those of a user's agents
+    pairing: Path,
+) -> str:
+    """Play one pairing, where there is no graph. An entrant is an agent's name and its options."""
+    game = open_game(board, graph)
+
+    def entered(spec: str, options: dict[str, Any]) -> Agent:
+        if spec == TRAINED:
+            return load_checkpoint(checkpoint[0], game, learner).agent(TRAINED)
+        return load_agent(spec, game, make_reading(options))
+
+    try:
+        first, second = (entered(*entrant) for entrant in entrants)
+    except InputError:
+        if not any("error" in read_json(record) for record in records):
+            raise
+        write_arrays(pairing, {})
+        return "not played: agent_errors.csv says why"
+    openings = balanced_openings(game, games, usual_plies(game), stream(seed, "openings"))
+    played = play_pairing(first, second, 2 * games, openings, seed)
+    kept = {name: np.array(getattr(played, name)) for name in ("counts", "points", "keys")}
+    write_arrays(pairing, kept | {"faults": np.array(json.dumps(played.faults))})
+    return f"seconds a move: {played.seconds[0]:.3g} and {played.seconds[1]:.3g}"
+
+
+def read_pairing(path: Path) -> Pairing | None:
+    with np.load(path) as file:
+        if not file.files:
+            return None
+        faults = [Counter(one) for one in json.loads(str(file["faults"]))]
+        points, keys = (bytearray(file[name].tobytes()) for name in ("points", "keys"))
+        return Pairing(file["counts"], points=points, keys=keys, faults=faults)

@@ -1,4 +1,4 @@
-"""Prove and evaluate one checkpoint."""
+"""The jobs that prove and evaluate a checkpoint, and that solve what it is measured against."""
 
 from pathlib import Path
 from typing import Any
@@ -8,19 +8,38 @@ import numpy as np
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.catalog import Player, player
 from noughts.agents.strategy import Effort
+from noughts.core.graph import Graph
 from noughts.core.minimax import Minimax
 from noughts.core.odds import odds_by_seat
 from noughts.games.catalog import GameSettings
 from noughts.judging.arena import sampled_results
 from noughts.judging.counting import ceiling
 from noughts.judging.judge import judge
-from noughts.judging.measures import corrected_walks, measures
+from noughts.judging.measures import (
+    SolvedPositions,
+    corrected_walks,
+    listed_positions,
+    measures,
+    solved_positions,
+)
 from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method, agent_of
 from noughts.pipeline.jobs.graph import open_graph, opened
-from noughts.pipeline.jobs.solved import read_solved
-from noughts.support.files import write_json
+from noughts.support.files import write_arrays, write_json
+
+
+def solve_positions(board: GameSettings, graph: Path, solved: Path) -> str:
+    """Solve the positions over which `mistake_rate` is taken, once for all runs of a game."""
+    game = opened(board, graph)
+    found = listed_positions(game) if isinstance(game, Graph) else solved_positions(game)
+    write_arrays(solved, {name: np.asarray(part) for name, part in found._asdict().items()})
+    return f"solved {len(found.boards)} positions"
+
+
+def read_solved(path: Path) -> SolvedPositions:
+    with np.load(path) as file:
+        return SolvedPositions(file["boards"], file["keeps"], bool(file["is_sample"]))
 
 
 def verify(
@@ -78,12 +97,10 @@ def odds_rows(agent: Agent, opponents: list[str], games: int) -> list[dict[str, 
             odds = odds_by_seat(agent.graph, agent.policy, player(name, agent.graph).policy)
             rows += [{"opponent": name, "seat": seat, **odds[seat]._asdict()} for seat in seats]
             continue
-        counts = [
-            sampled_results(agent, Player(name, agent.game), seat, games) for seat in agent.seats
-        ]
-        for seat, (win, draw, loss) in zip(
-            seats, [*counts, np.sum(counts, axis=0).tolist()], strict=False
-        ):
+        rival = Player(name, agent.game)
+        counts = [sampled_results(agent, rival, seat, games) for seat in agent.seats]
+        both = np.sum(counts, axis=0).tolist()
+        for seat, (win, draw, loss) in zip(seats, [*counts, both], strict=False):
             total = win + draw + loss
             shares = {"win": win / total, "draw": draw / total, "loss": loss / total}
             rows.append({"opponent": name, "seat": seat, **shares, "games": total})

@@ -1,20 +1,24 @@
-"""One learner's runs on a batch of seeds, for a study or a sweep."""
+"""The jobs that train on many seeds: for a study, a sweep or the experiment on repair."""
 
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
 
+from noughts.core.graph import graph_of
 from noughts.games.catalog import GameSettings
+from noughts.games.lines.board import STANDARD
 from noughts.learning.checkpoint import restore_checkpoint, save_checkpoint
 from noughts.learning.method import Method
-from noughts.learning.study import Study, fine_grid
+from noughts.learning.networks.model import NetworkMethod
+from noughts.learning.study import Study, fine_grid, study_runs
+from noughts.learning.training import Training
 from noughts.pipeline.jobs.graph import open_graph
-from noughts.pipeline.jobs.solved import read_solved
+from noughts.pipeline.jobs.judging import read_solved
 from noughts.pipeline.needs import saved_batches
 from noughts.support.arrays import Records
-from noughts.support.checksums import add_checksum, claim, is_intact
-from noughts.support.files import write_arrays
+from noughts.support.files import add_checksum, claim, is_intact, write_arrays
 
 
 def seeds(
@@ -28,10 +32,9 @@ def seeds(
     last: int,
     batch: Path,
 ) -> str:
-    study, grid = (
-        Study(open_graph(board, graph), learner, in_full_at, read_solved(solved)),
-        fine_grid(episodes),
-    )
+    """Train, prove and evaluate one learner on a batch of seeds."""
+    study = Study(open_graph(board, graph), learner, in_full_at, read_solved(solved))
+    grid = fine_grid(episodes)
     runs, starts = [], []
     for seed in range(first, last + 1):
         earlier = _resume(study, seed, episodes, batch.parent.parent) if learner.is_slow else None
@@ -63,8 +66,31 @@ def _resume(study: Study, seed: int, episodes: int, folder: Path) -> Records | N
     return None
 
 
-def read_runs(batches: list[Path], folder: str, wanted: range) -> Records:
+def read_runs(batches: Iterable[Path], folder: str, wanted: range) -> Records:
     """The runs in those of the batches that lie in one folder. These may hold other seeds too."""
     runs = np.concatenate([np.load(file)["runs"] for file in batches if folder in file.parts])
     found, places = np.unique(runs["seed"][:, 0], return_index=True)
     return runs[places[(wanted.start <= found) & (found < wanted.stop)]]
+
+
+def repair_seeds(learner: NetworkMethod, episodes: int, first: int, last: int, batch: Path) -> None:
+    """Train a network on a batch of seeds, and judge it after every update."""
+    grid = _updates(learner, episodes)
+    runs = study_runs(graph_of(STANDARD), learner, range(first, last + 1), grid, in_full_at=grid)
+    write_arrays(batch, {"runs": runs})
+
+
+def repair_clock(learner: NetworkMethod, episodes: int, clock: Path) -> None:
+    """The processor time that one run takes to each count, with its repair and no other judging."""
+    grid, training = _updates(learner, episodes), Training(graph_of(STANDARD), learner, seed=1)
+    training.advance_to(2 * learner.update_every)  # so that compiling isn't timed
+    training.restart(1)
+    started, seconds = time.thread_time(), []
+    for games in grid:
+        training.advance_to(games)
+        seconds.append(time.thread_time() - started)
+    write_arrays(clock, {"episodes": np.array(grid), "seconds": np.array(seconds)})
+
+
+def _updates(learner: NetworkMethod, episodes: int) -> list[int]:
+    return [*range(0, episodes, learner.update_every), episodes]

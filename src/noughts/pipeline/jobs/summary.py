@@ -1,14 +1,15 @@
 """The README of an output folder, its settings, and the findings that a run ends with."""
 
+from collections.abc import Sequence
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from typing import Any
 
-from noughts.pipeline.keys import library_version
+from noughts.pipeline.keys import Watch, library_version, recorded
 from noughts.pipeline.publishing import signed
 from noughts.pipeline.targets import TARGETS, is_file_of
-from noughts.pipeline.variants import Watch, recorded
 from noughts.replication import summary as report
+from noughts.reporting import repair
 from noughts.reporting.csv_files import read_table
 from noughts.support.errors import FAILED
 from noughts.support.files import short_name, write_json, write_text
@@ -25,10 +26,7 @@ def summary(
     older: list[str],
     names: list[str],
     results: list[Path],
-    readme: Path,
-    settings: Path,
-    findings: Path,
-    provenance: Path,
+    **out: Path,
 ) -> None:
     """`names` are those of the `results` in the output folder, and `older` files lie beside them.
 
@@ -46,11 +44,17 @@ def summary(
     run = run | {"notes": [*notes, *run["notes"]]}
     tables = {name: table for name, table in tables.items() if len(table)}
 
-    files = [*sorted(names), settings.name, findings.name, provenance.name]
-    write_text(readme, signed(report.readme(tables, run), files, older))
-    write_text(settings, config)
-    write_text(findings, "".join(f"{line}\n" for line in report.headlines(tables, run)))
-    write_json(provenance, _with_reads(origin, [read for _, read in reads]))
+    files = [*sorted(names), *(out[key].name for key in ("settings", "findings", "provenance"))]
+    write_text(out["readme"], signed(report.readme(tables, run), files, older))
+    write_text(out["settings"], config)
+    write_text(out["findings"], "".join(f"{line}\n" for line in report.headlines(tables, run)))
+    write_json(out["provenance"], _with_reads(origin, [read for _, read in reads]))
+
+
+def repair_summary(formats: Sequence[str], names: list[str], **files: Path) -> None:
+    arms, pairs = read_table(files["table"]), read_table(files["comparisons"])
+    write_text(files["readme"], signed(repair.readme(arms, pairs, formats), names))
+    write_text(files["findings"], "".join(f"{line}\n" for line in repair.findings(arms, pairs)))
 
 
 def _on_reruns(unseen: list[tuple[Watch, str]]) -> list[str]:
