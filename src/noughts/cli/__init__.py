@@ -1,4 +1,4 @@
-"""The `noughts` command."""
+"""The `noughts` command. A subcommand imports what it needs as it runs, to keep `--help` quick."""
 
 import atexit
 import gc
@@ -6,19 +6,14 @@ import os
 import sys
 import traceback
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import NoReturn
 
-from noughts.cli import commands
+from noughts.cli import experiments, judging, playing  # noqa: F401 (they add their commands)
 from noughts.cli.app import app
 from noughts.support.errors import InputError, os_problem
 
 BAD_INPUT, CRASHED = 2, 3
-
-for _module in iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}")
 
 
 def main() -> None:

@@ -1,10 +1,7 @@
-"""The application that each module of commands/ adds to, and the options that they share."""
+"""The application that the commands are added to, and the options that they share."""
 
-import csv
 import inspect
-import json
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
@@ -43,34 +40,13 @@ def _game(name: str) -> Any:
     return game_of(name, "--board")
 
 
-def csv_printer(columns: Iterable[str]) -> Callable[[dict[str, Any]], None]:
-    """Print a header, and return what prints a row at once, since the next may take a while."""
-    table = csv.DictWriter(sys.stdout, list(columns), lineterminator="\n")
-    table.writeheader()
-
-    def write(row: dict[str, Any]) -> None:
-        table.writerow(row)
-        sys.stdout.flush()
-
-    return write
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(finite(value), indent=2))
-
-
-def finite(value: Any) -> Any:
-    """JSON has no infinity, so what is left open, such as an end of an interval, becomes None."""
-    return json.loads(json.dumps(value), parse_constant=lambda _: None)
-
-
 AGENT_HELP = (
     "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
     "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
     "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
     "+corrections."
 )
-BOARD_HELP = (
+_BOARD_HELP = (
     "Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or connect4, "
     "qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME."
 )
@@ -80,7 +56,8 @@ _BUDGET_HELP = (
 )
 AgentName = Annotated[str, argument("AGENT", AGENT_HELP)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-NamedGame = Annotated[Any, typer.Option(metavar="GAME", help=BOARD_HELP, parser=_game)]
+GameName = Annotated[str | None, option("GAME", _BOARD_HELP)]
+NamedGame = Annotated[Any, typer.Option(metavar="GAME", help=_BOARD_HELP, parser=_game)]
 Budget = Annotated[float | None, option("SECONDS", _BUDGET_HELP, Seconds)]
 _METAVARS = {
     "time_limit": "SECONDS",
@@ -110,19 +87,19 @@ def _options(version: Version = False) -> None:
     pass
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `reading` parameter with an option for each of its fields."""
+def command(function: Callable[..., None]) -> None:
+    """Add a command, with an option for each field of `Reading` in place of a first `reading`."""
 
-    @wraps(command)
+    @wraps(function)
     def with_options(**given: Any) -> None:
         options = {name: given.pop(name) for name in Reading.model_fields}
-        command(**given, reading=make_reading(options, spell=flag))
+        function(**given, reading=make_reading(options, spell=flag))
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    parameters = [*own, *map(_reading_option, Reading.model_fields)]
+    own = inspect.signature(function).parameters
+    parameters = [*list(own.values())[1:], *map(_reading_option, Reading.model_fields)]
     vars(with_options)["__signature__"] = inspect.Signature(parameters)
     with_options.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_options
+    app.command()(with_options if "reading" in own else function)
 
 
 def _reading_option(name: str) -> inspect.Parameter:

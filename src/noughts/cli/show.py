@@ -1,7 +1,8 @@
 """Verdicts, stat sheets and the progress of a long proof or match, in the terminal."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -24,19 +25,15 @@ from noughts.support.heartbeat import listening
 from noughts.support.wording import count, percent, printable
 
 _STYLES = {True: "bold green", False: "bold red", None: "bold yellow"}
-
+# It prints names as they were typed, and leaves wrapping to the terminal.
+_plain_console = partial(Console, markup=False, emoji=False, highlight=False, soft_wrap=True)
 _STARTING = "Starting. The first run compiles, which can take half a minute."
 _QUIET_SECONDS = 2
 _SECONDS_BETWEEN_LINES = 5  # where there is no terminal to redraw
 
 
-def plain_console() -> Console:
-    """A console that prints names as they were typed, and leaves wrapping to the terminal."""
-    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
 def show_verdict(verdict: Verdict) -> None:
-    console, board = plain_console(), verdict.game
+    console, board = _plain_console(), verdict.game
     console.print(printable(verdict.headline), style=_STYLES[verdict.is_good])
     for caveat in verdict.caveats:
         console.print(caveat, style="bold yellow")
@@ -72,7 +69,7 @@ def _show_seat(console: Console, found: SeatVerdict, board: Game) -> None:
 
 
 def show_stat_sheet(sheet: dict[str, Any]) -> None:
-    console, players = plain_console(), sheet["players"]
+    console, players = _plain_console(), sheet["players"]
     who = " against ".join(players) if len(players) == 2 else f"{len(players)} agents"
     console.print(f"{who}: {count(sheet['games'], 'game')}, seats alternating", style="bold")
     for note in sheet["notes"]:
@@ -96,29 +93,22 @@ def _show_table(console: Console, content: TextTable) -> None:
 @contextmanager
 def status_line() -> Iterator[Callable[[str], None]]:
     """Yields the function that sets its text. It goes to standard error."""
-    console = Console(stderr=True, soft_wrap=True)
-    if console.is_terminal:
-        start, latest = monotonic(), _STARTING
+    console, start = Console(stderr=True, soft_wrap=True), monotonic()
+    latest, due = _STARTING, start + _SECONDS_BETWEEN_LINES
 
-        def keep(text: str) -> None:
-            nonlocal latest
-            latest = text
-
-        def line() -> Text | Group:
-            return Text(latest) if monotonic() - start > _QUIET_SECONDS else Group()
-
-        with Live(console=console, transient=True, redirect_stdout=False, get_renderable=line):
-            yield keep
-        return
-    due = monotonic() + _SECONDS_BETWEEN_LINES
-
-    def log(text: str) -> None:
-        nonlocal due
-        if monotonic() >= due:
+    def show(text: str) -> None:
+        nonlocal latest, due
+        latest = text
+        if monotonic() >= due and not console.is_terminal:
             console.print(Text(text))
             due = monotonic() + _SECONDS_BETWEEN_LINES
 
-    yield log
+    def line() -> Text | Group:
+        return Text(latest) if monotonic() - start > _QUIET_SECONDS else Group()
+
+    live = Live(console=console, transient=True, redirect_stdout=False, get_renderable=line)
+    with live if console.is_terminal else nullcontext():
+        yield show
 
 
 @contextmanager

@@ -44,6 +44,8 @@ from noughts.worker.failures import is_library
 
 PUBLISHED = CACHE / ".noughts-published"  # a flag, which lasts for one run
 _IN_USE = CACHE / "in-use"  # for each output, the folders of its last run
+_STUDIED = CACHE / "seeds"
+_NOTE = Path(".snakemake/noughts-settled")
 _BUSY = "another run is already working in this folder. Wait for it to finish, or stop it."
 _KEYED = re.compile(r".*-[0-9a-f]{12,}")
 _PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial")
@@ -131,8 +133,7 @@ def _is_ours(folder: Path) -> bool:
 def unused_folders() -> list[Path]:
     """Return the folders that neither the last run into any output nor `checkpoint:N` needs."""
     used = {Path(line) for note in _IN_USE.glob("*") for line in note.read_text().splitlines()}
-    if LATEST_RUN.is_file():
-        used.add(CACHE / "train" / LATEST_RUN.read_text())
+    used.add(TRAINING_RUNS / (latest_run() or ""))
     return [folder for folder in our_folders() if folder not in used]
 
 
@@ -141,12 +142,11 @@ def our_files(folder: Path) -> list[Path]:
     files = [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
     results = [path for path in files if _is_unfinished(path) or is_intact(path)]
     logs = [path for path in files if _LOG.fullmatch(path.name)]
-    checksums = [path for path in files if path.suffix == ".sha256" and _is_checksum(path)]
-    return [*results, *logs, *checksums, folder / RECIPE]
+    return [*results, *logs, *filter(_is_checksum, files), folder / RECIPE]
 
 
 def _is_checksum(path: Path) -> bool:
-    text = path.read_text("utf-8", "replace")
+    text = path.read_text("utf-8", "replace") if path.suffix == ".sha256" else "other"
     return not text or text.endswith(f"  {path.with_suffix('').as_posix()}\n")
 
 
@@ -157,9 +157,6 @@ def remove(folder: Path) -> None:
         for parent in path.relative_to(folder.parent).parents[:-1]:
             with suppress(OSError):
                 (folder.parent / parent).rmdir()
-
-
-_NOTE = Path(".snakemake/noughts-settled")
 
 
 def request_digest(settings: Settings, words: list[str]) -> str:
@@ -200,17 +197,13 @@ def _all_in(folders: Iterable[Path]) -> list[Path]:
     return [path for path in found if "__pycache__" not in path.parts]
 
 
-_STUDIED = CACHE / "seeds"
-_HEADER = ["run", "learner", "seed", "board", "size", "checkpoints"]
-
-
 def show_runs() -> None:
     trained = [row for folder in sorted(TRAINING_RUNS.glob("*/")) if (row := _trained(folder))]
     studied = [row for folder in sorted(_STUDIED.glob("*/")) if (row := _studied(folder))]
     if not trained and not studied:
         print(f"{CACHE}/ holds no runs. `noughts run training` makes one.")
         return
-    rows = [_HEADER, *trained, *studied]
+    rows = [["run", "learner", "seed", "board", "size", "checkpoints"], *trained, *studied]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -254,11 +247,11 @@ def _studied(folder: Path) -> list[str] | None:
     if not seeds or not (folder / RECIPE).is_file():
         return None
     recipe = read_json(folder / RECIPE)
-    board = Path(recipe["after"][0]).name.rpartition("-")[0]
-    about = [settings_label(recipe["settings"]["learner"]), f"{min(seeds)}-{max(seeds)}", board]
-    longest = recipe["settings"].get("episodes") or lengths[-1]  # version 2 has one length a folder
-    kept = f"none: measures up to {longest:,} games"
-    return [run_id(folder), *about, _size([folder]), kept]
+    settings, graph = recipe["settings"], Path(recipe["after"][0])
+    board = stored_name(settings) if "board" in settings else graph.name.rpartition("-")[0]
+    about = [settings_label(settings["learner"]), f"{min(seeds)}-{max(seeds)}", board]
+    longest = settings.get("episodes") or lengths[-1]  # version 2 has one length a folder
+    return [run_id(folder), *about, _size([folder]), f"none: measures up to {longest:,} games"]
 
 
 def _size(folders: Iterable[Path]) -> str:

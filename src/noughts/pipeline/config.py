@@ -102,9 +102,9 @@ def config_text(settings: Settings) -> str:
     for key, field in Settings.model_fields.items():
         value = getattr(settings, key)
         if key == "learners":
-            body = [f"{key}:", *_indented(_learners(value))]
+            body = [f"{key}:", *(f"  {line}" for line in _learners(value))]
         elif isinstance(value, BaseModel):
-            body = [f"{key}:", *_indented(_commented(value))]
+            body = [f"{key}:", *_commented(value)]
         else:
             body = _wrapped(key, plain[key])
         blocks.append("\n".join([f"# {field.description}", *body, ""]))
@@ -122,7 +122,7 @@ def _learners(learners: dict[str, Method]) -> Iterator[str]:
             yield from _wrapped(name, {key: plain[key] for key in plain if key in shown})
         else:
             yield _wrapped(name, None)[0].removesuffix(" null")
-            yield from _indented(_commented(learner))
+            yield from _commented(learner)
             explained.add(learner.method)
 
 
@@ -130,9 +130,10 @@ def _commented(section: BaseModel) -> Iterator[str]:
     for key, value in section.model_dump(mode="json").items():
         note, lines = type(section).model_fields[key].description, _wrapped(key, value)
         if note and len(lines[0]) > 28:
-            yield from [f"# {note}", *lines]
-        else:
-            yield from [f"{lines[0]:28}  # {note}"] if note else lines
+            lines = [f"# {note}", *lines]
+        elif note:
+            lines = [f"{lines[0]:28}  # {note}"]
+        yield from (f"  {line}" for line in lines)
 
 
 def _wrapped(key: str, value: Any) -> list[str]:
@@ -142,7 +143,3 @@ def _wrapped(key: str, value: Any) -> list[str]:
     node.flow_style = False
     text: str = yaml.serialize(node, width=90, allow_unicode=True)
     return text.split("\n")[:-1]
-
-
-def _indented(lines: Iterator[str]) -> list[str]:
-    return [f"  {line}" for line in lines]

@@ -1,12 +1,14 @@
 """Reading what people saved, and writing so that no reader takes half a file for a whole one."""
 
 import codecs
+import csv
 import json
 import os
 import secrets
+import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -120,6 +122,27 @@ def write_json(path: Path, value: object) -> None:
 def read_json(path: Path) -> Any:
     """A file that we wrote ourselves."""
     return json.loads(path.read_text("utf-8"))
+
+
+def csv_printer(columns: Iterable[str]) -> Callable[[dict[str, Any]], None]:
+    """Print a header, and return what prints a row at once, since the next may take a while."""
+    table = csv.DictWriter(sys.stdout, list(columns), lineterminator="\n")
+    table.writeheader()
+
+    def write(row: dict[str, Any]) -> None:
+        table.writerow(row)
+        sys.stdout.flush()
+
+    return write
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(finite(value), indent=2))
+
+
+def finite(value: Any) -> Any:
+    """JSON has no infinity, so what is left open, such as an end of an interval, becomes None."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)
 
 
 def add_checksum(path: Path) -> None:

@@ -1,5 +1,6 @@
 """YAML as people type it, with every value left as text."""
 
+import json
 import re
 from collections.abc import Hashable
 from functools import cache
@@ -12,12 +13,11 @@ from noughts.support.errors import InputError
 from noughts.support.files import read_text
 
 # A word processor curls the quotes around a value. Those inside one, as in a file's name, stay.
-_QUOTED = re.compile(
-    r"""(?<![^\s\[{,:])(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'"""
-    r"""|["“”](?P<double>.{0,500}?)["“”]|['\u2018\u2019](?P<single>.{0,500}?)['\u2018\u2019])"""
-    r"(?= *(?:[,\]}:#]|$))",
-    re.M,
+_IN_QUOTES = re.compile(
+    r"(?m)(?<![^\s\[{,:])"
+    r"""(".{0,500}?"|'.{0,500}?'|[“\u2018](.{0,500}?)[”\u2019])(?= *([,\]}:#]|$))"""
 )
+_BRACKETS = re.compile(r"(?<![^\s\[{,:])[\[{][^\[\]{}]*")
 _MOST_VALUES = 200_000
 
 
@@ -47,8 +47,7 @@ class _Loader(yaml.SafeLoader):
             return 1 if isinstance(inner, str) else 1 + sum(map(size, inner))
 
         if size(node) > _MOST_VALUES:
-            problem = f"with its aliases it holds over {_MOST_VALUES:,} values. Use fewer"
-            raise yaml.MarkedYAMLError(problem=problem)
+            raise _refusal(node, f"with its aliases it has over {_MOST_VALUES:,} values. Use fewer")
         return super().construct_document(node)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
@@ -56,28 +55,29 @@ class _Loader(yaml.SafeLoader):
             value = super().construct_object(node, deep)
             return Quoted(value) if isinstance(value, str) and node.style else value  # type: ignore[attr-defined]
         except (ValueError, LookupError, AttributeError, TypeError):
-            problem = f"that is no {node.tag.rpartition(':')[2]}. Remove the !! tag"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+            kind = node.tag.rpartition(":")[2]
+            raise _refusal(node, f"that is no {kind}. Remove the !! tag") from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode) or key.tag.endswith((":binary", ":timestamp")):
-                raise yaml.MarkedYAMLError(
-                    problem="a name must be plain text. Quote it", problem_mark=key.start_mark
-                )
+                raise _refusal(key, "a name must be plain text. Quote it")
             if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is set twice. Keep one", problem_mark=key.start_mark
-                )
+                raise _refusal(key, f"{key.value} is set twice. Keep one")
             seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
+def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
 def parse_yaml(text: str, source: str) -> Any:
-    text = _QUOTED.sub(_straightened, text.replace("\u00a0", " ").expandtabs(4))
+    text = text.replace("\u00a0", " ").expandtabs(4)
+    text = _IN_QUOTES.sub(lambda m: json.dumps(m[2], ensure_ascii=False) if m[2] else m[0], text)
+    _refuse_split_numbers(text, source)
     try:
-        _refuse_split_numbers(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -90,27 +90,10 @@ def parse_yaml(text: str, source: str) -> Any:
         raise InputError(f"{source} is not YAML text. `noughts init` writes an example.") from None
 
 
-def _straightened(quoted: re.Match[str]) -> str:
-    if quoted.lastgroup is None:
-        return quoted[0]
-    mark = '"' if quoted.lastgroup == "double" else "'"
-    return mark + quoted[quoted.lastgroup] + mark
-
-
-def _refuse_split_numbers(text: str) -> None:
+def _refuse_split_numbers(text: str, source: str) -> None:
     """In brackets YAML splits `[100, 10,000]` into three numbers, without a word."""
-    depth, start = 0, 0
-    for token in yaml.scan(text):
-        if isinstance(token, yaml.FlowSequenceStartToken | yaml.FlowMappingStartToken):
-            depth, start = depth + 1, start if depth else token.start_mark.index
-            if depth > 20:
-                raise ValueError("nested too deeply")
-        elif isinstance(token, yaml.FlowSequenceEndToken | yaml.FlowMappingEndToken):
-            depth -= 1
-            group = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", text[start : token.end_mark.index])
-            spaced = re.search(r",\s", group)
-            for number in re.findall(r"\b[1-9]\d{0,2}(?:,\d{3})+\b", group):
-                if spaced or ",0" in number:
-                    fix = f"If {number} is one number, write {number.replace(',', '_')}"
-                    problem = f"a comma in brackets separates items. {fix}"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=token.start_mark)
+    for group in _BRACKETS.findall(re.sub("#.*", "", _IN_QUOTES.sub("", text))):
+        for number in re.findall(r"\b[1-9]\d{0,2}(?:,\d{3})+\b", group):
+            if re.search(r",\s", group) or ",0" in number:
+                fix = f"If {number} is one number, write {number.replace(',', '_')}."
+                raise InputError(f"{source}: a comma in brackets separates items. {fix}")

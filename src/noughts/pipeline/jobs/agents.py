@@ -69,23 +69,16 @@ def leave_out(error: Exception, policy: str, record: str) -> None:
 
 
 def round_robin(
-    board: GameSettings,
-    graph: Path,
-    players: list[str],
-    own: list[str],
-    games: int,
-    seed: int,
-    checkpoint: list[Path],
-    own_policies: list[Path],
-    results: Path,
+    board: GameSettings, players: list[str], own: list[str], games: int, seed: int, **files: Any
 ) -> None:
-    """Prove every player, and find the exact odds of every pairing."""
-    game, files = open_graph(board, graph), dict(zip(own, own_policies, strict=True))
+    """Prove every player, and find the exact odds of every pairing. `own` names a user's agents."""
+    game, results = open_graph(board, files["graph"]), files["results"]
+    saved = dict(zip(own, files["own_policies"], strict=True))
 
     def entrant(name: str) -> TableAgent | None:
         if name == TRAINED:
-            return load_checkpoint(checkpoint[0], game).table(name)
-        return _own_agent(name, game, files[name]) if name in files else player(name, game)
+            return load_checkpoint(files["checkpoint"][0], game).table(name)
+        return _own_agent(name, game, saved[name]) if name in saved else player(name, game)
 
     proofs, shelf = [], {}
     for name in players:

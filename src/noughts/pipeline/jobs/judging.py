@@ -42,26 +42,18 @@ def read_solved(path: Path) -> SolvedPositions:
         return SolvedPositions(file["boards"], file["keeps"], bool(file["is_sample"]))
 
 
-def verify(
-    board: GameSettings,
-    learner: Method | None,
-    effort: Effort,
-    graph: Path,
-    solved: Path,
-    checkpoint: Path,
-    proof: Path,
-) -> None:
+def verify(board: GameSettings, learner: Method | None, effort: Effort, **files: Path) -> None:
     """A user's `learner` is needed only where there is no graph."""
-    run = load_checkpoint(checkpoint, opened(board, graph), learner)
+    run = load_checkpoint(files["checkpoint"], opened(board, files["graph"]), learner)
     game, agent = run.game, run.agent(f"checkpoint:{run.episodes}", in_full=False)
-    verdict, row = judged(agent, agent_of(run.model), effort, solved)
+    verdict, row = judged(agent, agent_of(run.model), effort, files["solved"])
     actions = np.flatnonzero(game.legal(game.start()))
     doubts = [basis.sentence] if isinstance(basis := run.model.basis(), Doubt) else []
     record = {"episodes": run.episodes, **row, "games_played": run.played}
     record["notes"] = " ".join([*agent.notes, *doubts])
     record["opening"] = agent.rate(game.start())[0, actions].tolist()
     record["opening_squares"] = game.moves(game.start()[0], (actions + 1).tolist())
-    write_json(proof, record | {"verdict": verdict.to_dict()})
+    write_json(files["proof"], record | {"verdict": verdict.to_dict()})
 
 
 def judged(
@@ -76,17 +68,11 @@ def judged(
 
 
 def evaluate(
-    board: GameSettings,
-    learner: Method | None,
-    opponents: list[str],
-    games: int,
-    graph: Path,
-    checkpoint: Path,
-    odds: Path,
+    board: GameSettings, learner: Method | None, opponents: list[str], games: int, **files: Path
 ) -> None:
-    run = load_checkpoint(checkpoint, opened(board, graph), learner)
-    rows = odds_rows(run.agent(checkpoint.name, in_full=False), opponents, games)
-    write_json(odds, [{"episodes": run.episodes, **row} for row in rows])
+    run = load_checkpoint(files["checkpoint"], opened(board, files["graph"]), learner)
+    rows = odds_rows(run.agent(files["checkpoint"].name, in_full=False), opponents, games)
+    write_json(files["odds"], [{"episodes": run.episodes, **row} for row in rows])
 
 
 def odds_rows(agent: Agent, opponents: list[str], games: int) -> list[dict[str, Any]]:

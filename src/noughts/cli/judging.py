@@ -13,21 +13,11 @@ import numpy as np
 import typer
 
 from noughts.adapters.options import Reading, check_options
-from noughts.cli.app import (
-    AgentName,
-    AsJson,
-    Budget,
-    NamedGame,
-    app,
-    argument,
-    csv_printer,
-    option,
-    print_json,
-    with_reading_options,
-)
+from noughts.cli.app import AgentName, AsJson, Budget, NamedGame, argument, command, option
 from noughts.cli.pages import HandoutFolder, HtmlFile, write_agent_page
 from noughts.fields import Positive
 from noughts.support.errors import InputError
+from noughts.support.files import csv_printer, print_json
 from noughts.support.seals import SEAL, renewing, write_sealed
 from noughts.support.wording import as_cell, count, percent, printable
 
@@ -44,17 +34,15 @@ _JUNIT = "Also write a JUnit report, in which only an unbeatable agent passes."
 _GAMES = "Name the move that threw away each of its games, in a file from `match --save`."
 
 
-@app.command()
-@with_reading_options
+@command
 def verify(
+    reading: Reading,
     agent: AgentName,
     as_json: AsJson = False,
     board: NamedGame = None,
     html: HtmlFile = None,
     budget: Budget = None,
     certificate: Annotated[Path | None, option("FILE", _CERTIFICATE)] = None,
-    *,
-    reading: Reading,
 ) -> None:
     """Prove an agent unbeatable, or show how to beat it.
 
@@ -89,16 +77,14 @@ def verify(
     raise typer.Exit(code)
 
 
-@app.command()
-@with_reading_options
+@command
 def mistakes(
+    reading: Reading,
     agent: AgentName,
     at: Annotated[list[str] | None, option("BOARD", _AT)] = None,
     positions: Annotated[Path | None, option("FILE", _POSITIONS)] = None,
     games: Annotated[Path | None, option("FILE", _GAMES)] = None,
     board: NamedGame = None,
-    *,
-    reading: Reading,
 ) -> None:
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
     from noughts.adapters.loading import load_agent
@@ -153,14 +139,12 @@ def _review_games(agent: str, path: Path, given: Any) -> None:
     print(f"In {count(len(games), 'game')}, {found or 'it threw nothing away'}.", file=sys.stderr)
 
 
-@app.command()
-@with_reading_options
+@command
 def export(
+    reading: Reading,
     agent: AgentName,
     board: NamedGame = None,
     onnx: Annotated[Path | None, option("FILE", _ONNX)] = None,
-    *,
-    reading: Reading,
 ) -> None:
     """Print an agent's ratings as CSV: board,square,value."""
     from noughts.adapters.loading import load_agent
@@ -169,7 +153,7 @@ def export(
 
     if onnx:
         check_options("--onnx", reading, set())
-        _write_network(agent, onnx)
+        _write_network(agent, board, onnx)
         return
     table = load_agent(agent, board, reading).tabulated()
     csv.writer(sys.stdout, lineterminator="\n").writerows(csv_rows(table))
@@ -178,11 +162,11 @@ def export(
         print(f"warning: {doubts[0].sentence} {warning}", file=sys.stderr)
 
 
-def _write_network(agent: str, path: Path) -> None:
+def _write_network(agent: str, game: Any, path: Path) -> None:
     from noughts.adapters.names import parse
     from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
-    from noughts.learning.own.naming import needs_code
+    from noughts.learning.own.naming import configured_game, needs_code
 
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
@@ -194,12 +178,13 @@ def _write_network(agent: str, path: Path) -> None:
     with renewing(path):
         if needs_code(source.path):
             raise InputError("only alphazero and dqn export to ONNX, and this is your own learner.")
-        write_sealed(path, onnx_bytes(load_checkpoint(source.path)))
+        run = load_checkpoint(source.path, game or configured_game(source.path))
+        write_sealed(path, onnx_bytes(run))
 
 
-@app.command()
-@with_reading_options
+@command
 def grade(
+    reading: Reading,
     files: Annotated[list[str], argument("FOLDER|FILE...", _FILES)],
     function: Annotated[str | None, option("NAME", _FUNCTION)] = None,
     jobs: Annotated[int | None, option("N", _JOBS, Positive)] = None,
@@ -209,15 +194,13 @@ def grade(
     as_json: AsJson = False,
     junit: Annotated[Path | None, option("FILE", _JUNIT)] = None,
     budget: Budget = None,
-    *,
-    reading: Reading,
 ) -> None:
     """Judge a class, and print a row of CSV for each student: agent,verdict,caveat,...
 
     The verdict is unbeatable, beatable, undecided or error. Exits with 0 once all have a row.
     """
     from noughts.adapters.submissions import namesakes, submissions
-    from noughts.api.grading import graded
+    from noughts.api.agents import graded
     from noughts.cli.class_pages import ClassPages
     from noughts.reporting import gradebook
 

@@ -8,20 +8,10 @@ from typing import Annotated
 import typer
 
 from noughts.adapters.options import Reading
-from noughts.cli.app import (
-    AGENT_HELP,
-    BOARD_HELP,
-    AsJson,
-    NamedGame,
-    app,
-    argument,
-    csv_printer,
-    option,
-    print_json,
-    with_reading_options,
-)
+from noughts.cli.app import AGENT_HELP, AsJson, GameName, NamedGame, argument, command, option
 from noughts.fields import Games, Plies, Positive, Seconds, Seed
 from noughts.replication import published
+from noughts.support.files import csv_printer, print_json
 from noughts.support.seals import renewing
 from noughts.support.wording import count
 
@@ -44,14 +34,12 @@ HINT = (
 )
 
 
-@app.command()
-@with_reading_options
+@command
 def play(
+    reading: Reading,
     opponent: Annotated[str, option("AGENT", AGENT_HELP)] = "random",
     seed: Annotated[int | None, option("S", "Seeds the coin and the opponent.", Seed)] = None,
     board: NamedGame = None,
-    *,
-    reading: Reading,
 ) -> None:
     """Play against an agent in the terminal."""
     from noughts.adapters.loading import load_agent
@@ -60,19 +48,17 @@ def play(
     play(load_agent(opponent, board, reading), seed)
 
 
-@app.command()
-@with_reading_options
+@command
 def match(
+    reading: Reading,
     agents: Annotated[list[str], argument("A B [C...]", AGENT_HELP)],
     games: Annotated[int | None, option("N", _GAMES, Games)] = None,
     openings: Annotated[int | None, option("PLIES", _OPENINGS, Plies)] = None,
     seed: Annotated[int, option("S", "Seeds them.", Seed)] = published.SEED,
     save: Annotated[Path | None, option("FILE", "Keep the games as CSV.")] = None,
     as_json: AsJson = False,
-    board: Annotated[str | None, option("GAME", BOARD_HELP)] = None,
+    board: GameName = None,
     most_plies: Annotated[str | None, option("N", _MOST_PLIES)] = None,
-    *,
-    reading: Reading,
 ) -> None:
     """Play agents against each other in both seats, rate them, and say which is better."""
     from noughts.api.matching import matched
@@ -85,7 +71,7 @@ def match(
     (print_json if as_json else show_stat_sheet)(sheet)
 
 
-@app.command()
+@command
 def solve(
     typed: Annotated[list[str] | None, argument("[POSITION]...", _POSITION)] = None,
     positions: Annotated[Path | None, option("FILE", "One position a line.")] = None,

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from noughts.cli.app import BOARD_HELP, AsJson, Version, app, argument, finite, option, print_json
+from noughts.cli.app import AsJson, GameName, Version, app, argument, command, option
 from noughts.fields import Games, Seed, checked
 from noughts.support.errors import InputError, unknown
-from noughts.support.files import CONFIG, write_text
+from noughts.support.files import CONFIG, finite, print_json, write_text
 from noughts.support.wording import count
 
 _NAMES = (
@@ -26,7 +26,7 @@ cache = typer.Typer(
 app.add_typer(cache, name="cache")
 
 
-@app.command()
+@command
 def init() -> None:
     """Write a config.yaml to edit."""
     from noughts.pipeline.config import config_text
@@ -55,13 +55,13 @@ def run(context: typer.Context, version: Version = False) -> None:
     raise typer.Exit(run_pipeline(context.args))
 
 
-@app.command()
+@command
 def check(
     learner: Annotated[str | None, argument("[LEARNER]", _LEARNER)] = None,
     settings: Annotated[list[str] | None, argument("[SETTING=VALUE]...", _SETTING)] = None,
     episodes: Annotated[int, option("N", "Games in each trial run.", Games)] = 600,
     seed: Annotated[int, option("S", "Seeds them.", Seed)] = 1,
-    board: Annotated[str | None, option("GAME", BOARD_HELP)] = None,
+    board: GameName = None,
 ) -> None:
     """Check that a learner is repeatable and resumes exactly. With none, check your own game.
 
@@ -92,7 +92,7 @@ def check(
             raise typer.Exit(1)
 
 
-@app.command()
+@command
 def compare(
     names: Annotated[list[str], argument("A B...", _NAMES)],
     measure: Annotated[str, option("COLUMN", _MEASURE)] = "stays_unbeatable",
