@@ -11,10 +11,10 @@
 # What a target's inputs hold in a subfolder, such as tables/, is at last copied into `output`.
 
 from noughts.games.lines.board import STANDARD, Board
-from noughts.pipeline import keys, needs
+from noughts.pipeline import keys, planning
 from noughts.pipeline.config import load_settings
 from noughts.pipeline.keyed import Keyed
-from noughts.pipeline.needs import is_quick, minutes
+from noughts.pipeline.planning import is_quick, minutes
 from noughts.pipeline.workers import refusing_bad_input
 from noughts.support.files import CACHE
 
@@ -25,9 +25,9 @@ with refusing_bad_input():
     board, game = settings.board, settings.game  # jobs are given the first, which is plain settings
     settings.check_game()
 
-LARGE = needs.is_large(game)  # then a job gets a process, where otherwise it is a thread
-MEMORY_MB = needs.memory_mb(game)
-ONE_PROOF = needs.seconds(game)
+LARGE = planning.is_large(game)  # then a job gets a process, where otherwise it is a thread
+MEMORY_MB = planning.memory_mb(game)
+ONE_PROOF = planning.seconds(game)
 
 
 wildcard_constraints:

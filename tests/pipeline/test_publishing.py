@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from noughts.pipeline.planning import TARGETS
 from noughts.pipeline.publishing import (
     MARKER,
     check_output,
@@ -13,7 +14,6 @@ from noughts.pipeline.publishing import (
     publish,
     signed,
 )
-from noughts.pipeline.targets import TARGETS
 from noughts.support.errors import InputError
 
 from helpers import assert_refused, noughts

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from noughts.fields import whole_number
 from noughts.learning.study import checkpoint_schedule, fine_grid
 from noughts.pipeline.config import config_text, frozen, load_settings, parse_override
-from noughts.pipeline.needs import batch_files
+from noughts.pipeline.planning import batch_files
 from noughts.pipeline.publishing import check_output
 from noughts.pipeline.settings import Settings
 from noughts.replication.published import CHECKPOINTS

@@ -7,7 +7,7 @@ from noughts.pipeline import cache as the_cache, publishing
 from noughts.pipeline.cache import PUBLISHED
 from noughts.pipeline.publishing import provenance
 from noughts.pipeline.workers import stop_on_signals
-from noughts.pipeline.targets import OLDER, TARGETS, check_targets, default_targets, left_out
+from noughts.pipeline.planning import OLDER, TARGETS, check_targets, default_targets, left_out
 from noughts.pipeline.config import config_text
 from noughts.support.digests import digest
 from noughts.support.files import update

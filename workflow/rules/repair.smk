@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from noughts.pipeline import publishing
-from noughts.pipeline.needs import batch_files, batch_size
+from noughts.pipeline.planning import batch_files, batch_size
 from noughts.pipeline.settings import arms
 from noughts.support.sources import PACKAGE
 

@@ -4,7 +4,7 @@
 
 from noughts.agents.catalog import YARDSTICKS, fitting
 from noughts.learning.study import checkpoint_schedule
-from noughts.pipeline.needs import batch_files, batch_size
+from noughts.pipeline.planning import batch_files, batch_size
 from noughts.learning.catalog import learner_label
 from noughts.replication.published import ODDS
 
@@ -24,7 +24,7 @@ def keyed_runs(learner):
 
 
 def seconds_per_seed(keyed, episodes):
-    return needs.seconds_per_seed(game, keyed.settings["learner"], int(episodes))
+    return planning.seconds_per_seed(game, keyed.settings["learner"], int(episodes))
 
 
 def batches_of(all_runs, wanted, episodes):

@@ -4,7 +4,7 @@ SIMULATION_TABLES = Keyed(
     "tables.simulation_tables", SEEDED, after=[SIMULATE, REPLAY], of=settings.random_games
 )
 SIMULATION_FIGURES = keyed_figures(SIMULATION_TABLES)
-SIMULATION_SECONDS = needs.seconds(game, games=max(settings.random_games))
+SIMULATION_SECONDS = planning.seconds(game, games=max(settings.random_games))
 
 
 rule simulate:

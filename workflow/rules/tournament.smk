@@ -26,7 +26,7 @@ def keyed_pairing(pair):
             if watches
             else None
         ),
-        entrants=[
+        pair=[
             (
                 (own[name].settings["spec"], own[name].settings["options"])
                 if name in own
@@ -61,7 +61,7 @@ else:
     RESULTS, STANDINGS, CHART = [keyed / "pairing.npz" for keyed in PLAYED], "ratings", "ratings"
 TOURNAMENT_FIGURES = keyed_figures(TOURNAMENT_TABLES)
 PAIRINGS = len(settings.tournament_players) ** 2
-TOURNAMENT_SECONDS = PAIRINGS * needs.seconds(game, games=settings.tournament.games)
+TOURNAMENT_SECONDS = PAIRINGS * planning.seconds(game, games=settings.tournament.games)
 
 
 rule round_robin:

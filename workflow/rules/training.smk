@@ -50,7 +50,7 @@ TRAINING_FIGURES = keyed_figures(
 )
 FAULTS = "suboptimal" if game.has_graph else "mistakes"
 CHECKPOINTS = expand(TRAIN / "{episodes}.npz", episodes=settings.schedule)
-TRAINING_SECONDS = needs.seconds(game, games=settings.episodes, learner=learner)
+TRAINING_SECONDS = planning.seconds(game, games=settings.episodes, learner=learner)
 
 
 def nearest_checkpoint_below(wildcards):
@@ -68,7 +68,7 @@ def its_checkpoint(wildcards):
 
 def training_minutes(wildcards):
     its_learner = STEPS[wildcards.run].train.settings["learner"]
-    return minutes(needs.seconds(game, games=int(wildcards.episodes), learner=its_learner))
+    return minutes(planning.seconds(game, games=int(wildcards.episodes), learner=its_learner))
 
 
 rule train:

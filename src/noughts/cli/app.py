@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from noughts.adapters.options import Reading, flag, make_reading
-from noughts.fields import Seconds, checked
+from noughts.fields import checked
 
 app = typer.Typer(
     help="Train tic-tac-toe agents, and prove whether they can be beaten.",
@@ -34,31 +34,21 @@ def argument(metavar: str, help: str) -> Any:
     return typer.Argument(metavar=metavar, help=help, show_default=False)
 
 
-def _game(name: str) -> Any:
+def _game(name: str | None) -> Any:
     from noughts.games.catalog import game_of
 
     return game_of(name, "--board")
 
 
-AGENT_HELP = (
-    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
-    "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
-    "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
-    "+corrections."
-)
 _BOARD_HELP = (
     "Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or connect4, "
     "qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME."
 )
-_BUDGET_HELP = (
-    "Time for both seats, after which the verdict is undecided. By default 300 on over 16 squares, "
-    "and no limit on fewer."
-)
-AgentName = Annotated[str, argument("AGENT", AGENT_HELP)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 GameName = Annotated[str | None, option("GAME", _BOARD_HELP)]
-NamedGame = Annotated[Any, typer.Option(metavar="GAME", help=_BOARD_HELP, parser=_game)]
-Budget = Annotated[float | None, option("SECONDS", _BUDGET_HELP, Seconds)]
+NamedGame = Annotated[
+    Any, typer.Option(metavar="GAME", help=_BOARD_HELP, parser=str, callback=_game)
+]
 _METAVARS = {
     "time_limit": "SECONDS",
     "memory_limit": "MB",

@@ -4,11 +4,12 @@ import argparse
 import contextlib
 import io
 import logging
+import math
 import os
 import re
 import shutil
 import sys
-import time
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,8 +20,8 @@ from typer.main import get_group
 from noughts.cli.app import app
 from noughts.pipeline import cache, workers
 from noughts.pipeline.config import frozen, load_settings, merge, parse_override
+from noughts.pipeline.planning import TARGETS, check_targets
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.targets import TARGETS, check_targets
 from noughts.pipeline.workers import stop_on_signals
 from noughts.support.errors import ERROR, FAILED, InputError, unknown
 from noughts.support.files import CACHE, check_room
@@ -32,6 +33,9 @@ _TARGETS = (*TARGETS, "repair", "all")
 _PART_OF_TARGET = re.compile(f"({'|'.join(TARGETS)})_(tables|figures|page|weights)")
 _SNAKEMAKES_OWN = Path(".snakemake")
 _INTERRUPTED = 130
+_LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
+_SEEDS = ("seeds", "repair_seeds")  # the rules that a study or a sweep spends its time in
+_KILLED = "it was killed, perhaps for lack of memory."
 _NO_SLURM = (
     "Slurm needs the `slurm` extra. In the checkout, run "
     '`./run uv pip install -e ".[slurm]"` or `pip install ".[slurm]"`.'
@@ -175,20 +179,13 @@ def _show_findings(folder: Path) -> int:
     return len(failures)
 
 
-_LINES_IN_A_LOG = 10  # how often to report where there is no terminal to redraw
-_SEEDS = ("seeds", "repair_seeds")  # the rules that a study or a sweep spends its time in
-_KILLED = "it was killed, perhaps for lack of memory."
-
-
 class RunDisplay(logging.Filter):
     """Watches Snakemake's log. Unless `passive`, it shows progress and problems and no more."""
 
     def __init__(self, passive: bool) -> None:
         super().__init__()
         self.started = self.interrupted = False
-        self.jobs = self._batches = self._batches_done = 0
-        self._passive, self._failed = passive, False
-        self._first_batch_at = 0.0
+        self.jobs, self._passive, self._failed = 0, passive, False
         self._running: dict[int, str] = {}
         console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._bar = Progress(
@@ -198,9 +195,11 @@ class RunDisplay(logging.Filter):
             TextColumn("{task.fields[left]} {task.description}", markup=False),
             console=console,
             transient=True,
+            speed_estimate_period=math.inf,
             disable=passive or not console.is_terminal,
         )
         self._task = self._bar.add_task("", total=None, left="")
+        self._batches = self._bar.add_task("", visible=False)  # whose rate gives the time left
 
     def __enter__(self) -> Self:
         logging.getLogger("snakemake.logging").addFilter(self)
@@ -219,7 +218,7 @@ class RunDisplay(logging.Filter):
             self.started = True
         elif event == "run_info":
             self.jobs = details["stats"]["total"]
-            self._batches = sum(details["stats"].get(rule, 0) for rule in _SEEDS)
+            self._bar.update(self._batches, total=sum(details["stats"].get(r, 0) for r in _SEEDS))
         elif "on user request" in str(record.msg):
             self.interrupted = True
         if self._passive:
@@ -240,13 +239,12 @@ class RunDisplay(logging.Filter):
         if event == "job_info":
             self._running[details["jobid"]] = details["rule_name"]
             self._bar.start()
-            if details["rule_name"] in _SEEDS:
-                self._first_batch_at = self._first_batch_at or time.monotonic()
         elif event == "job_finished":
-            self._batches_done += self._running.pop(details["job_id"], None) in _SEEDS
+            self._bar.advance(self._batches, self._running.pop(details["job_id"], None) in _SEEDS)
         else:
             done, total = details["done"], details["total"]
-            left = self._time_left()
+            seconds = self._bar.tasks[self._batches].time_remaining
+            left = f"about {timedelta(seconds=seconds)} left" if seconds else ""
             self._bar.update(self._task, completed=done, total=total, left=left)
             if self._bar.disable and done * _LINES_IN_A_LOG % total < _LINES_IN_A_LOG:
                 print(f"{done} of {total} jobs done{left and ', '}{left}", file=sys.stderr)
@@ -260,10 +258,3 @@ class RunDisplay(logging.Filter):
         reason = reason.strip() if said else executor_says or _KILLED
         where = f"; see {' and '.join(logs)}" if logs else ""
         self._bar.console.print(f"{ERROR}{reason} (rule {rule}{where})")
-
-    def _time_left(self) -> str:
-        done, to_do = self._batches_done, self._batches - self._batches_done
-        if not done or not to_do:
-            return ""
-        left = (time.monotonic() - self._first_batch_at) * to_do / done
-        return f"about {left:.0f} s left" if left < 120 else f"about {left / 60:,.0f} min left"

@@ -20,10 +20,10 @@ from noughts.learning.checkpoint import checkpoint_header, stored_name
 from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
 from noughts.pipeline import keys
 from noughts.pipeline.keyed import Keyed
-from noughts.pipeline.needs import saved_batches
+from noughts.pipeline.planning import OLDER, TARGETS
 from noughts.pipeline.publishing import commit, keep_copies
 from noughts.pipeline.settings import Settings
-from noughts.pipeline.targets import OLDER, TARGETS
+from noughts.support.checksums import checksum_file, is_finished, is_intact
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
 from noughts.support.files import (
@@ -31,12 +31,8 @@ from noughts.support.files import (
     LATEST_RUN,
     RECIPE,
     change_times,
-    checksum_file,
-    is_finished,
-    is_intact,
     read_json,
     update,
-    write_text,
 )
 from noughts.support.sources import PACKAGE, STARTED_NS, WORKFLOW_HOME
 from noughts.support.wording import count
@@ -189,7 +185,7 @@ def note_settled(asked: str, output: Path) -> None:
     shown = [path for path in shown if not path.is_relative_to(CACHE) and path.is_file()]
     cached = _all_in([_IN_USE, *(keyed.folder for keyed in Keyed.made)])
     stamps |= {path: change_times(path) for path in [*code, *shown, *cached, LATEST_RUN]}
-    write_text(_NOTE, json.dumps([asked, {str(path): stamp for path, stamp in stamps.items()}]))
+    update(_NOTE, json.dumps([asked, {str(path): stamp for path, stamp in stamps.items()}]))
 
 
 def _all_in(folders: Iterable[Path]) -> list[Path]:
@@ -241,16 +237,15 @@ def _trained(folder: Path) -> list[str] | None:
 
 def _studied(folder: Path) -> list[str] | None:
     """The runs of a study or a sweep keep their measures, but no checkpoints."""
-    lengths = sorted(int(inner.name) for inner in folder.glob("[0-9]*/") if saved_batches(inner))
-    homes = [folder, *(folder / str(length) for length in lengths)]
-    seeds = [seed for home in homes for span in saved_batches(home) for seed in span]
+    batches = [file for file in folder.rglob("*.npz") if re.fullmatch(r"\d+-\d+", file.stem)]
+    seeds = [int(seed) for file in batches for seed in file.stem.split("-")]
     if not seeds or not (folder / RECIPE).is_file():
         return None
     recipe = read_json(folder / RECIPE)
     settings, graph = recipe["settings"], Path(recipe["after"][0])
     board = stored_name(settings) if "board" in settings else graph.name.rpartition("-")[0]
     about = [settings_label(settings["learner"]), f"{min(seeds)}-{max(seeds)}", board]
-    longest = settings.get("episodes") or lengths[-1]  # version 2 has one length a folder
+    longest = settings.get("episodes") or max(int(file.parent.name) for file in batches)
     return [run_id(folder), *about, _size([folder]), f"none: measures up to {longest:,} games"]
 
 

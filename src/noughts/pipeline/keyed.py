@@ -15,19 +15,10 @@ from pydantic import BaseModel
 
 from noughts.pipeline import keys, workers
 from noughts.pipeline.keys import Watch
+from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
 from noughts.support.errors import ERROR, InputError, os_problem
-from noughts.support.files import (
-    CACHE,
-    RECIPE,
-    add_checksum,
-    change_times,
-    claim,
-    is_finished,
-    short_name,
-    update,
-    write_text,
-)
+from noughts.support.files import CACHE, RECIPE, change_times, short_name, update, write_text
 from noughts.support.sources import STARTED_NS, imported_by, source_path
 from noughts.worker.reads import WRITTEN, Read, recording
 
@@ -73,7 +64,7 @@ class Keyed:
         self._recipe = {
             "function": self._job,
             "settings": plain,
-            "code": keys.code_key(modules) | keys.network_runtime(files),
+            "code": keys.code_key(modules, files),
             "files": {short_name(path): found for path, found in self.files.items()},
             "after": [earlier.folder.as_posix() for earlier in after],
             "of": of,

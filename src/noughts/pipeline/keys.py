@@ -19,8 +19,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from noughts.support.checksums import add_checksum, is_intact
 from noughts.support.digests import digest, file_digest
-from noughts.support.files import CACHE, RECIPE, add_checksum, is_intact, read_json, write_json
+from noughts.support.files import CACHE, RECIPE, read_json, write_json
 from noughts.support.sources import imported_names, source_text
 from noughts.worker.failures import is_library
 from noughts.worker.reads import Read, state_of
@@ -33,10 +34,12 @@ _digests: dict[str, str] = {}
 library_version = cache(version)
 
 
-def code_key(modules: list[str]) -> dict[str, str]:
-    """A fingerprint of what these modules do, and the versions of the libraries that they use."""
+def code_key(modules: list[str], files: list[Path]) -> dict[str, str]:
+    """Return a fingerprint of these modules, and of the libraries that they and the files need."""
     used = {name.partition(".")[0] for module in modules for name in imported_names(module)}
     libraries = {name: library_version(name) for name in LIBRARIES if name in used}
+    if any(file.suffix == ".onnx" for file in files) and (spec := find_spec("onnxruntime")):
+        libraries[spec.name] = library_state(str(Path(str(spec.origin)).parent))
     return {"noughts": digest([_module_digest(module) for module in modules]), **libraries}
 
 
@@ -101,12 +104,6 @@ def library_state(library: str, unchanged_since_ns: int | None = None) -> str:
         return digest([(path.removeprefix(site), file_digest(Path(path))) for path, *_ in files])
 
     return remembered_digest(digest(files), contents) if files else "missing"
-
-
-def network_runtime(files: list[Path]) -> dict[str, str]:
-    """Return the fingerprint of the library that plays a network, if these files include one."""
-    spec = find_spec("onnxruntime") if any(file.suffix == ".onnx" for file in files) else None
-    return {spec.name: library_state(str(Path(str(spec.origin)).parent))} if spec else {}
 
 
 def python_state() -> str:

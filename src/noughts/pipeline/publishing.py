@@ -17,7 +17,7 @@ from typing import Any
 
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.keys import LIBRARIES, library_version
-from noughts.pipeline.targets import is_file_of
+from noughts.pipeline.planning import is_file_of
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError
 from noughts.support.files import CACHE, replacing, short_name, write_text

@@ -43,8 +43,9 @@ from noughts.pipeline.keys import Watch
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.replication import published
 from noughts.reporting.look import Look, Tables
+from noughts.support.checksums import is_intact
 from noughts.support.errors import InputError, about, unknown
-from noughts.support.files import RESULTS, is_intact
+from noughts.support.files import RESULTS
 
 _USUAL = Effort()
 

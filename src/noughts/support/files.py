@@ -1,4 +1,4 @@
-"""Reading what people saved, and writing so that no reader takes half a file for a whole one."""
+"""Reading what people saved, printing tables, and writing so that no reader sees half a file."""
 
 import codecs
 import csv
@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.support.digests import file_digest
 from noughts.support.errors import InputError, is_full
 from noughts.support.sources import PACKAGE
 
@@ -143,31 +142,3 @@ def print_json(value: Any) -> None:
 def finite(value: Any) -> Any:
     """JSON has no infinity, so what is left open, such as an end of an interval, becomes None."""
     return json.loads(json.dumps(value), parse_constant=lambda _: None)
-
-
-def add_checksum(path: Path) -> None:
-    """Put a checksum beside a file of the cache, to say that its job finished and it is whole."""
-    write_text(checksum_file(path), _checksum_line(path))
-
-
-def claim(path: Path) -> None:
-    """An empty checksum says that a file is ours, and unfinished."""
-    write_text(checksum_file(path), "")
-
-
-def is_finished(path: Path) -> bool:
-    return checksum_file(path).is_file() and checksum_file(path).stat().st_size > 0
-
-
-def is_intact(path: Path) -> bool:
-    beside = checksum_file(path)
-    return beside.is_file() and beside.read_bytes() == _checksum_line(path).encode()
-
-
-def checksum_file(path: Path) -> Path:
-    return path.with_name(f"{path.name}.sha256")
-
-
-def _checksum_line(path: Path) -> str:
-    """As `sha256sum` prints it. With the path in it, it vouches for no copy."""
-    return f"{file_digest(path)}  {path.as_posix()}\n"

@@ -11,6 +11,7 @@ PACKAGE = Path(__file__).parent.parent
 # An installed package carries the Snakefile, its rules and the profiles.
 WORKFLOW_HOME = PACKAGE / "_workflow" if (PACKAGE / "_workflow").is_dir() else PACKAGE.parent.parent
 STARTED_NS = time.time_ns()  # near enough the moment at which Python began to read our code
+_digest = cache(digest)
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.M)
 
 
@@ -28,7 +29,7 @@ def source_text(module: str) -> str:
 @cache
 def text_digest(module: str) -> str:
     """A fingerprint of a module and of all our code that it imports, to the letter."""
-    return digest([_own_digest(name) for name in sorted(imported_by(module))])
+    return digest([_digest(source_text(name)) for name in sorted(imported_by(module))])
 
 
 def imported_by(*modules: str) -> set[str]:
@@ -56,8 +57,3 @@ def imported_names(module: str) -> list[str]:
 def _is_ours(module: str) -> bool:
     # The package's own __init__ is left out: it only forwards the public API.
     return module.startswith("noughts.") and source_path(module).is_file()
-
-
-@cache
-def _own_digest(module: str) -> str:
-    return digest(source_text(module))

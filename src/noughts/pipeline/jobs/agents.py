@@ -29,6 +29,8 @@ from noughts.support.arrays import Floats
 from noughts.support.errors import InputError
 from noughts.support.files import read_json, write_arrays, write_json
 
+Entrants = list[tuple[str, dict[str, Any]]]  # each agent's name and options
+
 
 def read_agent(
     board: GameSettings,
@@ -37,15 +39,12 @@ def read_agent(
     opponents: list[str],
     effort: Effort,
     games: int,
-    graph: Path,
-    solved: Path,
-    policy: Path,
-    record: Path,
+    **files: Path,
 ) -> str:
     """Read, prove and evaluate one of a user's files."""
-    agent, table = load_agent(spec, open_game(board, graph), make_reading(options)), {}
+    agent, table = load_agent(spec, open_game(board, files["graph"]), make_reading(options)), {}
     agent = agent.tabulated() if agent.game.has_graph else agent
-    verdict, proof = judged(agent, agent, effort, solved)
+    verdict, proof = judged(agent, agent, effort, files["solved"])
     read_as = flags_as_settings(" ".join([*verdict.caveats, *verdict.notes]))
     proof.update(seats=" ".join(agent.seats), read_as=read_as, evidence=verdict.evidence or "")
     if isinstance(agent, TableAgent):
@@ -57,8 +56,8 @@ def read_agent(
         }
         told = json.dumps({"stops": stops, "histories": list(agent.histories.items())})
         table = {"policy": agent.policy, "known": agent.known, "told": np.array(told)}
-    write_arrays(policy, table)
-    write_json(record, {"proof": proof, "odds": odds_rows(agent, opponents, games)})
+    write_arrays(files["policy"], table)
+    write_json(files["record"], {"proof": proof, "odds": odds_rows(agent, opponents, games)})
     return read_as
 
 
@@ -123,28 +122,20 @@ def _shelve(policy: Floats, folder: Path) -> IO[bytes]:
 
 
 def play(
-    board: GameSettings,
-    entrants: list[tuple[str, dict[str, Any]]],
-    learner: Method | None,
-    games: int,
-    seed: int,
-    graph: Path,
-    checkpoint: list[Path],
-    records: list[Path],  # those of a user's agents
-    pairing: Path,
+    board: GameSettings, pair: Entrants, learner: Method | None, games: int, seed: int, **files: Any
 ) -> str:
-    """Play one pairing, where there is no graph. An entrant is an agent's name and its options."""
-    game = open_game(board, graph)
+    """Play one pairing, where there is no graph."""
+    game, pairing = open_game(board, files["graph"]), files["pairing"]
 
     def entered(spec: str, options: dict[str, Any]) -> Agent:
         if spec == TRAINED:
-            return load_checkpoint(checkpoint[0], game, learner).agent(TRAINED)
+            return load_checkpoint(files["checkpoint"][0], game, learner).agent(TRAINED)
         return load_agent(spec, game, make_reading(options))
 
     try:
-        first, second = (entered(*entrant) for entrant in entrants)
+        first, second = (entered(*entrant) for entrant in pair)
     except InputError:
-        if not any("error" in read_json(record) for record in records):
+        if not any("error" in read_json(record) for record in files["records"]):
             raise
         write_arrays(pairing, {})
         return "not played: agent_errors.csv says why"

@@ -16,9 +16,9 @@ from noughts.learning.study import Study, fine_grid, study_runs
 from noughts.learning.training import Training
 from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.judging import read_solved
-from noughts.pipeline.needs import saved_batches
 from noughts.support.arrays import Records
-from noughts.support.files import add_checksum, claim, is_intact, write_arrays
+from noughts.support.checksums import add_checksum, claim, is_intact
+from noughts.support.files import write_arrays
 
 
 def seeds(
@@ -41,28 +41,23 @@ def seeds(
         starts.append(0 if earlier is None else study.training.episodes)
         runs.append(study.run(seed, grid) if earlier is None else study.carry_on(earlier, grid))
         if learner.is_slow:
-            claim(path := _checkpoint(batch.parent, seed))
+            claim(path := batch.with_name(f"seed-{seed}.npz"))
             save_checkpoint(study.training, path)
             add_checksum(path)
     write_arrays(batch, {"runs": np.stack(runs)})
     return f"running seeds {first} to {last}, training from episode {min(starts)} to {episodes}"
 
 
-def _checkpoint(folder: Path, seed: int) -> Path:
-    return folder / f"seed-{seed}.npz"
-
-
 def _resume(study: Study, seed: int, episodes: int, folder: Path) -> Records | None:
     """Restore the longest of this seed's shorter runs, and give its measures."""
     lengths = [int(inner.name) for inner in folder.iterdir() if inner.name.isdecimal()]
     for home in (folder / str(length) for length in sorted(lengths)[::-1] if length < episodes):
-        for first, last in saved_batches(home):
-            batch, checkpoint = home / f"{first}-{last}.npz", _checkpoint(home, seed)
-            is_there = first <= seed <= last and checkpoint.exists()
-            if is_there and is_intact(batch) and is_intact(checkpoint):
+        checkpoint, batches = home / f"seed-{seed}.npz", home.glob("[0-9]*.npz")
+        if checkpoint.exists() and is_intact(checkpoint):
+            runs = (run for file in filter(is_intact, batches) for run in np.load(file)["runs"])
+            for measures in (run for run in runs if run["seed"][0] == seed):
                 restore_checkpoint(study.training, checkpoint)
-                measures: Records = np.load(batch)["runs"][seed - first]
-                return measures
+                return np.asarray(measures)
     return None
 
 

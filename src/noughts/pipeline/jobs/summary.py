@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from noughts.pipeline.keys import Watch, library_version, recorded
+from noughts.pipeline.planning import TARGETS, is_file_of
 from noughts.pipeline.publishing import signed
-from noughts.pipeline.targets import TARGETS, is_file_of
 from noughts.replication import summary as report
 from noughts.reporting import repair
 from noughts.reporting.csv_files import read_table
