@@ -13,8 +13,8 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import save_checkpoint
 from noughts.learning.training import Training
 from noughts.pipeline import cache
-from noughts.support.checksums import add_checksum
 from noughts.support.errors import InputError
+from noughts.support.seals import add_checksum
 
 
 @pytest.fixture(autouse=True)

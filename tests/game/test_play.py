@@ -9,7 +9,7 @@ import pytest
 
 from noughts.agents.agent import rated_agent
 from noughts.agents.catalog import player
-from noughts.cli.play import play
+from noughts.cli.terminal import play
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
 

@@ -14,9 +14,9 @@ from noughts.pipeline.jobs import training
 from noughts.pipeline.keyed import JobError, Keyed
 from noughts.pipeline.keys import logic_digest
 from noughts.pipeline.workers import call_in_process
-from noughts.support.checksums import is_finished
 from noughts.support.errors import InputError
 from noughts.support.machine import memory_limit_mb
+from noughts.support.seals import is_finished
 
 CODE = '''
 """About."""

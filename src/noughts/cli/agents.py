@@ -80,7 +80,7 @@ def verify(
     input.
     """
     from noughts.api.agents import verified
-    from noughts.cli.show import following_proof, show_verdict
+    from noughts.cli.terminal import following_proof, show_verdict
     from noughts.judging.certificate import write_certificate
     from noughts.judging.judge import Interrupted, Judged
 
@@ -119,7 +119,7 @@ def mistakes(
     """List an agent's wrong moves as CSV: seat,board,played,right,kind,reached_by."""
     from noughts.adapters.loading import load_agent
     from noughts.api.agents import reviewed
-    from noughts.cli.show import following_proof
+    from noughts.cli.terminal import following_proof
     from noughts.games.positions import parse_positions, read_positions
     from noughts.judging.mistakes import header
 
@@ -278,7 +278,7 @@ def play(
 ) -> None:
     """Play against an agent in the terminal."""
     from noughts.adapters.loading import load_agent
-    from noughts.cli.play import play
+    from noughts.cli.terminal import play
 
     play(load_agent(opponent, board, reading), seed)
 
@@ -297,7 +297,7 @@ def match(
 ) -> None:
     """Play agents against each other in both seats, rate them, and say which is better."""
     from noughts.api.matching import matched
-    from noughts.cli.show import show_stat_sheet, status_line
+    from noughts.cli.terminal import show_stat_sheet, status_line
     from noughts.games.catalog import game_of
 
     game = game_of({"rules": board or "", "most_plies": most_plies} if most_plies else board)

@@ -40,15 +40,13 @@ def _game(name: str | None) -> Any:
     return game_of(name, "--board")
 
 
-_BOARD_HELP = (
+_GAME = (
     "Rows, columns and line to win, as in 3x4x3, 3x3x3+misere or 4x5x4+gravity. Or connect4, "
     "qubic, 3x3x3x3 for a cube, your own file.py:Class, or openspiel:NAME."
 )
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-GameName = Annotated[str | None, option("GAME", _BOARD_HELP)]
-NamedGame = Annotated[
-    Any, typer.Option(metavar="GAME", help=_BOARD_HELP, parser=str, callback=_game)
-]
+GameName = Annotated[str | None, option("GAME", _GAME)]
+NamedGame = Annotated[Any, typer.Option(metavar="GAME", help=_GAME, parser=str, callback=_game)]
 _METAVARS = {
     "time_limit": "SECONDS",
     "memory_limit": "MB",

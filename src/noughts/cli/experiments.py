@@ -122,11 +122,9 @@ def _lines(row: dict[str, Any]) -> Iterator[str]:
         seeds = count(row[f"seeds_{side}"], "seed") + (f", {censored} censored" if censored else "")
         yield f"  {row[side]}: median {row['measure']} {typical} ({seeds})"
     value, low, high = (row[f"difference{end}"] for end in ("", "_low", "_high"))
-    if low is None:
-        interval = "no 95% interval" if high is None else f"95% interval {shown(high, '+')} or less"
-    else:
-        interval = f"95% interval {shown(low, '+')} "
-        interval += "or more" if high is None else f"to {shown(high, '+')}"
+    ends = " to ".join(shown(end, "+") for end in (low, high) if end is not None)
+    open_end = " or less" if low is None else " or more" if high is None else ""
+    interval = f"95% interval {ends}{open_end}" if ends else "no 95% interval"
     difference = "unknown" if value is None else shown(value, "+")
     yield f"  difference, the first less the second: {difference} ({interval})"
 

@@ -170,12 +170,9 @@ def _show_findings(folder: Path) -> int:
     """Print a run's findings, and return how many agents had to be left out."""
     findings = (folder / "findings.txt").read_text("utf-8").splitlines()
     failures = [line for line in findings if line.startswith(FAILED)]
-    for line in findings:
-        if line not in failures:
-            print(f"- {line}")
-    print(f"\nThe results are in {folder}/. Start with {folder / 'README.md'}.", flush=True)
-    for line in failures:
-        print(f"error: {line}", file=sys.stderr)
+    print("".join(f"- {line}\n" for line in findings if line not in failures))
+    print(f"The results are in {folder}/. Start with {folder / 'README.md'}.", flush=True)
+    sys.stderr.writelines(f"{ERROR}{line}\n" for line in failures)
     return len(failures)
 
 

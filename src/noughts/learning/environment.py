@@ -61,6 +61,8 @@ class UsersGame:
         self._env, self.most_plies = env, env.game.most_plies
         self._facts = lru_cache(_MOST_REMEMBERED)(self._work_out)
         self._position = lru_cache(10 * _MOST_REMEMBERED)(self._position_of)
+        if isinstance(env.game, OwnGame):
+            _ = env.game.local  # now, or the cache would take our search for it for the learner's
 
     def start(self, episode: int) -> Any:
         """Return the position from which this game starts, which follows the setting `starts`."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from noughts.fields import whole_number
 from noughts.learning.checkpoint import checkpoint_header
-from noughts.support.checksums import checksum_file, is_intact
 from noughts.support.errors import InputError
 from noughts.support.files import CACHE, LATEST_RUN
+from noughts.support.seals import checksum_file, is_intact
 
 CHECKPOINT = "checkpoint:"
 TRAINING_RUNS = CACHE / "train"

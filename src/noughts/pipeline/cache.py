@@ -23,7 +23,6 @@ from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.planning import OLDER, TARGETS
 from noughts.pipeline.publishing import commit, keep_copies
 from noughts.pipeline.settings import Settings
-from noughts.support.checksums import checksum_file, is_finished, is_intact
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
 from noughts.support.files import (
@@ -34,6 +33,7 @@ from noughts.support.files import (
     read_json,
     update,
 )
+from noughts.support.seals import checksum_file, is_finished, is_intact
 from noughts.support.sources import PACKAGE, STARTED_NS, WORKFLOW_HOME
 from noughts.support.wording import count
 from noughts.worker.failures import is_library

@@ -15,10 +15,10 @@ from pydantic import BaseModel
 
 from noughts.pipeline import keys, workers
 from noughts.pipeline.keys import Watch
-from noughts.support.checksums import add_checksum, claim, is_finished
 from noughts.support.digests import digest, file_digest
 from noughts.support.errors import ERROR, InputError, os_problem
 from noughts.support.files import CACHE, RECIPE, change_times, short_name, update, write_text
+from noughts.support.seals import add_checksum, claim, is_finished
 from noughts.support.sources import STARTED_NS, imported_by, source_path
 from noughts.worker.reads import WRITTEN, Read, recording
 

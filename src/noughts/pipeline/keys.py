@@ -19,9 +19,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from noughts.support.checksums import add_checksum, is_intact
 from noughts.support.digests import digest, file_digest
 from noughts.support.files import CACHE, RECIPE, read_json, write_json
+from noughts.support.seals import add_checksum, is_intact
 from noughts.support.sources import imported_names, source_text
 from noughts.worker.failures import is_library
 from noughts.worker.reads import Read, state_of

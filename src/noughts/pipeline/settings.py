@@ -29,6 +29,7 @@ from noughts.agents.catalog import (
     fitting,
     search_depth,
     split_hunters,
+    why_not,
 )
 from noughts.agents.strategy import Effort
 from noughts.core.game import Game
@@ -43,9 +44,9 @@ from noughts.pipeline.keys import Watch
 from noughts.pipeline.own_agents import OwnAgent, one_for_each_file
 from noughts.replication import published
 from noughts.reporting.look import Look, Tables
-from noughts.support.checksums import is_intact
 from noughts.support.errors import InputError, about, unknown
 from noughts.support.files import RESULTS
+from noughts.support.seals import is_intact
 
 _USUAL = Effort()
 
@@ -366,6 +367,8 @@ class Settings(Section):
 def _check_players(key: str, names: Iterable[str], game: Game, *others: str) -> None:
     with about(key):
         for name in names:
+            if game.has_graph and (problem := why_not(name, game)):  # where no search may stand in
+                raise InputError(f"{problem}. Choose from: {', '.join(fitting(PLAYERS, game))}.")
             check_player(name, game, others)
 
 

@@ -1,7 +1,8 @@
-"""Writing to a path that a user names. We replace only what we wrote, and nobody has edited since.
+"""Checksums by which we know the files that we wrote, and that nobody has edited since.
 
-Such a file carries its own checksum, in a comment or the like. CSV has no place for one, so that
-checksum is in a hidden file beside it. A command does all its work inside `renewing`.
+We replace no others. A file in the cache has its checksum beside it. One at a path that a user
+names carries its own, in a comment or the like. CSV has no place for that, so its checksum is in a
+hidden file beside it. A command that writes to such paths does all its work inside `renewing`.
 """
 
 import hashlib
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from noughts.support.digests import file_digest
 from noughts.support.errors import InputError, is_full
-from noughts.support.files import check_room, replacing
+from noughts.support.files import check_room, replacing, write_text
 from noughts.support.wording import printable
 
 _MARK = "noughts-sha256:"
@@ -130,3 +131,31 @@ def _writing(path: Path) -> Iterator[None]:
     except OSError as error:
         fix = "Make room on the disk" if is_full(error) else "Choose another path"
         raise InputError(f"can't write {str(path)[:200]}: {error.strerror}. {fix}.") from None
+
+
+def add_checksum(path: Path) -> None:
+    """Put a checksum beside a file of the cache, to say that its job finished and it is whole."""
+    write_text(checksum_file(path), _checksum_line(path))
+
+
+def claim(path: Path) -> None:
+    """An empty checksum says that a file is ours, and unfinished."""
+    write_text(checksum_file(path), "")
+
+
+def is_finished(path: Path) -> bool:
+    return checksum_file(path).is_file() and checksum_file(path).stat().st_size > 0
+
+
+def is_intact(path: Path) -> bool:
+    beside = checksum_file(path)
+    return beside.is_file() and beside.read_bytes() == _checksum_line(path).encode()
+
+
+def checksum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
+
+
+def _checksum_line(path: Path) -> str:
+    """As `sha256sum` prints it. With the path in it, it vouches for no copy."""
+    return f"{file_digest(path)}  {path.as_posix()}\n"

@@ -17,8 +17,8 @@ from noughts.learning.training import Training
 from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.judging import read_solved
 from noughts.support.arrays import Records
-from noughts.support.checksums import add_checksum, claim, is_intact
 from noughts.support.files import write_arrays
+from noughts.support.seals import add_checksum, claim, is_intact
 
 
 def seeds(
