@@ -211,7 +211,7 @@ def test_a_pattern_of_scripts_is_many_agents():
 
 
 @pytest.mark.parametrize("name", ["Sam\u2019s.json", "the “best” so far.json", "q🙂.json"])
-@pytest.mark.parametrize("quotes", ["  ", "''", '""', "\u2018\u2019", "“”"])
+@pytest.mark.parametrize("quotes", ["  ", "''", '""', "\u2018\u2019", "“”", '"”'])
 def test_a_files_name_is_kept_to_the_letter(name, quotes):
     Path(name).touch()
     settings = load(f"agents:\n  a🙂: {quotes[0]}{name}{quotes[1]}  # Sam\u2019s\n")

@@ -165,11 +165,9 @@ def train(
 
 
 def named_learner(learner: object, settings: Mapping[str, Any]) -> tuple[str, Method]:
-    if isinstance(learner, str) and is_own(learner):
-        loaded = load_class(*split_method(learner))
-        return loaded.kind.__name__, from_class(loaded, with_texts_as(Quoted, dict(settings)))
-    if isinstance(learner, type):
-        return learner.__name__, from_class(Loaded(learner), with_texts_as(Quoted, dict(settings)))
+    if isinstance(learner, type) or (isinstance(learner, str) and is_own(learner)):
+        own = Loaded(learner) if isinstance(learner, type) else load_class(*split_method(learner))
+        return own.kind.__name__, from_class(own, with_texts_as(Quoted, dict(settings)))
     if hasattr(learner, "train"):
         raise InputError(f"pass the class {type(learner).__name__} itself, not an instance of it.")
     built_in = presets()

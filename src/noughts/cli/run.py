@@ -236,9 +236,9 @@ class RunDisplay(logging.Filter):
         if event == "job_info":
             self._running[details["jobid"]] = details["rule_name"]
             self._bar.start()
-        elif event == "job_finished":
-            self._bar.advance(self._batches, self._running.pop(details["job_id"], None) in _SEEDS)
-        else:
+        elif event == "job_finished" and self._running.pop(details["job_id"], None) in _SEEDS:
+            self._bar.advance(self._batches)
+        elif event == "progress":
             done, total = details["done"], details["total"]
             seconds = self._bar.tasks[self._batches].time_remaining
             left = f"about {timedelta(seconds=seconds)} left" if seconds else ""

@@ -143,16 +143,13 @@ def following_proof(name: str) -> Iterator[Callable[[Progress], None]]:
 
         def watch(progress: Progress) -> None:
             nonlocal standing, since
-            standing, since = _proof_status(progress), monotonic()
+            seats = "; ".join(f"as {seat}, {_so_far(one)}" for seat, one in progress.seats.items())
+            standing = f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
+            since = monotonic()
             show(standing)
 
         with listening(count):
             yield watch
-
-
-def _proof_status(progress: Progress) -> str:
-    seats = "; ".join(f"as {seat}, {_so_far(found)}" for seat, found in progress.seats.items())
-    return f"{progress.asked:,} answers, {progress.seconds_left:,.0f} s left: {seats}"
 
 
 def _so_far(found: Findings) -> str:

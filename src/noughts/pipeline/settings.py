@@ -245,7 +245,11 @@ class Settings(Section):
                 problem = unknown("learner", str(name), built_in)
                 raise InputError(f"{problem} Or, a new learner needs a `method`.")
             with about(name):
-                learners[name] = _learner(built_in.get(name, {}), changes or {})
+                preset, changes = built_in.get(name, {}), changes or {}
+                if not isinstance(changes, dict):
+                    raise InputError("must be a group of settings, such as {symmetry: true}.")
+                is_like = changes.get("method", preset.get("method")) == preset.get("method")
+                learners[name] = make_learner(preset | changes if is_like else changes)
         return learners
 
     @model_validator(mode="after")
@@ -370,13 +374,6 @@ def _check_players(key: str, names: Iterable[str], game: Game, *others: str) -> 
             if game.has_graph and (problem := why_not(name, game)):  # where no search may stand in
                 raise InputError(f"{problem}. Choose from: {', '.join(fitting(PLAYERS, game))}.")
             check_player(name, game, others)
-
-
-def _learner(preset: dict[str, Any], changes: Any) -> Method:
-    if not isinstance(changes, dict):
-        raise InputError("must be a group of settings, such as {symmetry: true}.")
-    same_method = changes.get("method", preset.get("method")) == preset.get("method")
-    return make_learner(preset | changes if same_method else changes)
 
 
 def keyed_graph(board: GameSettings) -> Keyed:

@@ -1,6 +1,5 @@
 """YAML as people type it, with every value left as text."""
 
-import json
 import re
 from collections.abc import Hashable
 from functools import cache
@@ -14,8 +13,8 @@ from noughts.support.files import read_text
 
 # A word processor curls the quotes around a value. Those inside one, as in a file's name, stay.
 _IN_QUOTES = re.compile(
-    r"(?m)(?<![^\s\[{,:])"
-    r"""(".{0,500}?"|'.{0,500}?'|[“\u2018](.{0,500}?)[”\u2019])(?= *([,\]}:#]|$))"""
+    r"""(?m)(?<![^\s\[{,:])(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|["“”](.{0,500}?)["“”]"""
+    r"|['\u2018\u2019](.{0,500}?)['\u2018\u2019])(?= *(?:[,\]}:#]|$))"
 )
 _BRACKETS = re.compile(r"(?<![^\s\[{,:])[\[{][^\[\]{}]*")
 _MOST_VALUES = 200_000
@@ -75,7 +74,7 @@ def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
 
 def parse_yaml(text: str, source: str) -> Any:
     text = text.replace("\u00a0", " ").expandtabs(4)
-    text = _IN_QUOTES.sub(lambda m: json.dumps(m[2], ensure_ascii=False) if m[2] else m[0], text)
+    text = _IN_QUOTES.sub(lambda m: f'"{m[1]}"' if m[1] else f"'{m[2]}'" if m[2] else m[0], text)
     _refuse_split_numbers(text, source)
     try:
         return yaml.load(text, _Loader)
