@@ -89,7 +89,8 @@ def older_files():
 
 def files_to_publish():
     older = [OLDER + digest(older_files())] if older_files() else []
-    about = [SUMMARY / f"{'+'.join(shown_stages() + older)}/{name}" for name in ABOUT.values()]
+    stages = "+".join(shown_stages() + older) or "agents"  # the one target that may have no files
+    about = [SUMMARY / f"{stages}/{name}" for name in ABOUT.values()]
     return by_name(shown_stages()) | {Path(file).name: Path(file) for file in about}
 
 
