@@ -75,7 +75,7 @@ KINDS = [
 UNPICKLE = """
 import gc, sys, time
 gc.set_threshold(200_000)  # as the command does
-from noughts.adapters.tables.pickles.reading import unpickle
+from noughts.adapters.tables.pickles import unpickle
 data = open(sys.argv[1], "rb").read()
 start = time.perf_counter()
 unpickle(data, 10**8)

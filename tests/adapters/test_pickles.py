@@ -27,7 +27,7 @@ from hypothesis import strategies as st
 
 import noughts
 from noughts import InputError
-from noughts.adapters.tables.pickles.reading import read_pickle
+from noughts.adapters.tables.pickles import read_pickle
 from noughts.adapters.tables.sources import load
 
 from known_tables import GRAPH, assert_plays, cells, index, known, mover, nine, rows, triples

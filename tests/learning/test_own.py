@@ -20,7 +20,7 @@ from noughts.learning.training import Training
 from noughts.pipeline.config import frozen, load_settings
 from noughts.support.errors import InputError
 from noughts.support.yaml_files import read_config
-from noughts.worker.classes import load_class
+from noughts.worker.loader import load_class
 
 import helpers
 

@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from noughts.adapters import openspiel
-from noughts.adapters.chances import chosen_seats
+from noughts.adapters.answers import chosen_seats, size_of
 from noughts.adapters.code.agent import CodeAgent
-from noughts.adapters.code.session import Copy, Session, Unforked, size_of
+from noughts.adapters.code.session import Copy, Session, Unforked
 from noughts.adapters.names import Name, check_python, parse, split_member
 from noughts.adapters.options import Reading, check_options, make_reading
 from noughts.adapters.python import opening
-from noughts.adapters.python.target import About
-from noughts.adapters.tables.agent import table_agent
-from noughts.adapters.tables.histories import history_agent
+from noughts.adapters.python.target import About, Call
+from noughts.adapters.tables.agent import history_agent, table_agent
 from noughts.adapters.tables.sources import load
 from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import HUNTER, NEED_NO_GRAPH, SEARCH, Player, check_fits, hunt, player
@@ -75,13 +74,10 @@ def load_rivals(sources: Sequence[Any], game: Game | None, reading: Reading) -> 
     """Agents on one board. The `reading` is for those that are tables or code, if any is."""
     names = [parse(os.fsdecode(s)) if isinstance(s, str | os.PathLike) else None for s in sources]
     is_checkpoint = [bool(name and name.kind == "checkpoint") for name in names]
-    is_ours = [
-        n.is_ours if n else isinstance(s, Agent) for n, s in zip(names, sources, strict=True)
-    ]
+    is_made, agents = [isinstance(source, Agent) for source in sources], {}
+    is_ours = [name.is_ours if name else made for name, made in zip(names, is_made, strict=True)]
     # Those that bring their own board come first.
-    has_board = [c or isinstance(s, Agent) for c, s in zip(is_checkpoint, sources, strict=True)]
-    agents = {}
-    for place in sorted(range(len(sources)), key=lambda place: not has_board[place]):
+    for place in sorted(range(len(sources)), key=lambda n: not (is_checkpoint[n] or is_made[n])):
         own, name = reading if all(is_ours) or not is_ours[place] else Reading(), names[place]
         if reading.learner and any(is_checkpoint):
             is_meant = name and is_checkpoint[place] and needs_code(name.path)
@@ -95,25 +91,25 @@ def _from_name(name: Name, game: Game | None, reading: Reading) -> Agent:
     if name.hunters:
         check_fits(f"{HUNTER}random", game or STANDARD)
         # The seat is the hunter's, so its prey has the other.
-        seat = (
-            _OTHER_SEAT.get(str(reading.seat), reading.seat) if name.hunters % 2 else reading.seat
-        )
+        seat = (_OTHER_SEAT if name.hunters % 2 else {}).get(str(reading.seat), reading.seat)
         prey = _from_name(name._replace(hunters=0), game, reading.model_copy(update={"seat": seat}))
         table = prey.tabulated()
         about_prey = (f"About {name.text}:", *table.notes) if table.notes else ()
         return replace(hunt(table, name.hunters), notes=about_prey)
     if name.suffix and (name.kind != "checkpoint" or reading.reader):
         # A search asks about both sides' positions, whichever seat it plays.
-        plain = _from_name(
-            name._replace(suffix=""), game, reading.model_copy(update={"seat": None})
-        )
+        both_seats = reading.model_copy(update={"seat": None})
+        plain = _from_name(name._replace(suffix=""), game, both_seats)
         if name.simulations is None:
             return with_minimax(plain, name.text + name.suffix, name.plies)
         return with_mcts(plain, name.text + name.suffix, name.simulations)
-    if name.is_ours and not reading.reader:
-        if name.kind == "player":
-            check_options(name.text, reading, {"seat"})
-            return _player(name.text, game)
+    if name.kind == "player" and not reading.reader:
+        check_options(name.text, reading, {"seat"})
+        if name.text in NEED_NO_GRAPH or name.text.startswith(SEARCH):
+            return Player(name.text, game or STANDARD)
+        check_fits(name.text, game or STANDARD)
+        return player(name.text, graph_of(game or STANDARD))
+    if name.kind == "checkpoint" and not reading.reader:
         check_options(name.text, reading, {"seat", "learner", "deterministic"})
         return _checkpoint(name, game, reading)
     if name.kind == "table" and not reading.reader:
@@ -123,13 +119,6 @@ def _from_name(name: Name, game: Game | None, reading: Reading) -> Agent:
         graph = _graph_for_table(game)
         return _from_data(name.text, load(name.path, graph), graph, reading, name.path)
     return _from_named_code(name, game, reading)
-
-
-def _player(name: str, game: Game | None) -> Agent:
-    if name in NEED_NO_GRAPH or name.startswith(SEARCH):
-        return Player(name, game or STANDARD)
-    check_fits(name, game or STANDARD)
-    return player(name, graph_of(game or STANDARD))
 
 
 def _checkpoint(name: Name, game: Game | None, reading: Reading) -> Agent:
@@ -166,27 +155,18 @@ def _from_object(source: Any, game: Game | None, reading: Reading, name: str | N
     def reopen(hash_seed: int) -> Worker:
         with packing:
             data = loaded.ask(opening.packed, seconds=OUR_SECONDS)
-        bare = call._replace(
-            game=call.game and call.game._replace(instance=None)
-        )  # it is in `data`
+        bare = call._replace(game=call.game and call.game._replace(instance=None))  # see `data`
         request = opening.open_packed, bare, data, sys.path
         return _opened(name, request, Limits(seconds), hash_seed)
 
     packing = threading.Lock()
     assert about
-    return _code_agent(name, loaded, about, reopen, game, reading)
+    return _code_agent(Session(name, game or STANDARD, about, reading, loaded, reopen))
 
 
-def _call(name: str, game: Game | None, reading: Reading) -> opening.Call:
-    size = size_of(game or STANDARD)
-    return opening.Call(
-        name,
-        size,
-        reading.batch,
-        reading.args,
-        reading.receives,
-        game.host.source if isinstance(game, OwnGame) else None,
-    )
+def _call(name: str, game: Game | None, reading: Reading) -> Call:
+    size, own = size_of(game or STANDARD), game.host.source if isinstance(game, OwnGame) else None
+    return Call(name, size, reading.batch, reading.args, reading.receives, own)
 
 
 def _from_named_code(name: Name, game: Game | None, reading: Reading) -> Agent:
@@ -210,7 +190,7 @@ def _from_named_code(name: Name, game: Game | None, reading: Reading) -> Agent:
     reopen = partial(_opened, text, request, Limits(reading.time_limit, reading.memory_limit))
     worker = reopen(0)
     if about := worker.ask(opening.describe):
-        return _code_agent(text, worker, about, reopen, game, reading)
+        return _code_agent(Session(text, game or STANDARD, about, reading, worker, reopen))
     graph, plain = _graph_for_table(game), reading.model_copy(update={"reader": None})
     with _loading(text):
         parts = worker.ask(_table_in_parts, text, graph.game, plain, seconds=OUR_SECONDS)
@@ -234,27 +214,16 @@ def _loading(name: str) -> Iterator[None]:
         raise InputError(f"{name} {stop.what} while it loaded{where}. {stop.advice}") from None
 
 
-def _code_agent(
-    name: str,
-    loaded: Copy,
-    about: About,
-    reopen: Callable[[int], Worker],
-    game: Game | None,
-    reading: Reading,
-) -> Agent:
+def _code_agent(session: Session) -> Agent:
     """A network's file or a policy may say how to read it. What the user says comes first."""
-    check_options(
-        name, reading, _FOR_OWN_GAME if isinstance(game, OwnGame) else _FOR_KIND[about.kind]
-    )
-    if made_for := about.options.get("board"):
-        own = Board.model_validate(made_for)
-        if own != (game or STANDARD):
-            raise InputError(f"{name} was made for {own.name}. Add `--board {own.name}`.")
+    name, game, about, reading = session.name, session.game, session.about, session.reading
+    meaningful = _FOR_OWN_GAME if isinstance(game, OwnGame) else _FOR_KIND[about.kind]
+    check_options(name, reading, meaningful)
+    if (made_for := about.options.get("board")) and (own := Board.model_validate(made_for)) != game:
+        raise InputError(f"{name} was made for {own.name}. Add `--board {own.name}`.")
     stated = {key: value for key, value in about.options.items() if key in _STATED}
-    reading = make_reading(
-        stated | {key: getattr(reading, key) for key in reading.model_fields_set}
-    )
-    return CodeAgent(Session(name, game or STANDARD, loaded, about, reopen), reading)
+    given = {key: getattr(reading, key) for key in reading.model_fields_set}
+    return CodeAgent(replace(session, reading=make_reading(stated | given)))
 
 
 def _from_data(

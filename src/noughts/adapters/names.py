@@ -11,8 +11,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from noughts.adapters.onnx import external_data
-from noughts.adapters.python.clues import defined_in, is_for_kaggle
-from noughts.adapters.python.signatures import likeliest
+from noughts.adapters.python.target import defined_in, is_for_kaggle, likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, SEARCH, TRAINED, search_depth, split_hunters
 from noughts.agents.tree_search import MOST_SIMULATIONS
 from noughts.fields import Whole, checked

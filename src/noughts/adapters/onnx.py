@@ -131,9 +131,8 @@ class Network:
         for node, array in feeds.items():
             kind = node.type.removeprefix("tensor(").removesuffix(")")
             one = self._shape(node)
-            rows = np.resize(
-                array[start : start + size], one if one == _sizes(node) else (size, *one)
-            )
+            shape = one if one == _sizes(node) else (size, *one)
+            rows = np.resize(array[start : start + size], shape)
             given[node.name] = rows.astype(_TYPES.get(kind, kind))
         return [np.reshape(found, (size, -1)) for found in self._session.run(self._outputs, given)]
 
@@ -158,10 +157,8 @@ def _unknown_operator(model: Any) -> str:
     off = {name for name, one in flags.items() if not any([*one.raw_data, *one.int32_data])}
     own = {(function.domain, function.name) for function in model.functions}
     for node in nodes:
-        is_standard = (
-            node.domain in ("", "ai.onnx", "ai.onnx.ml") and node.op_type in _DETERMINISTIC
-        )
-        if not is_standard and (node.domain, node.op_type) not in own:
+        is_listed = node.domain in ("", "ai.onnx", "ai.onnx.ml") and node.op_type in _DETERMINISTIC
+        if not is_listed and (node.domain, node.op_type) not in own:
             return f"has the operator {node.op_type}, which isn't known to be deterministic"
         is_dropping = node.op_type == "Dropout" and not set(node.input[2:]) <= {"", *off}
         if is_dropping or any(one.name == "training_mode" and one.i for one in node.attribute):

@@ -34,15 +34,12 @@ def as_mapping(table: Any) -> Mapping[str, Any]:
     """From histories such as "4, 0" to pairs of an action and its probability."""
     if isinstance(table, Mapping):
         return table
-    found: Mapping[str, Any] = (getattr(table, "to_dict", None) or table.policy_table)()
-    return found
+    return dict((getattr(table, "to_dict", None) or table.policy_table)())
 
 
 def chances_of(given: Mapping[int, float], legal: list[int], actions: int) -> list[float]:
-    """Per action."""
-    chances = [
-        float(given.get(action, 0.0)) if action in legal else 0.0 for action in range(actions)
-    ]
+    """Return the chance of each action."""
+    chances = [float(given.get(one, 0.0)) if one in legal else 0.0 for one in range(actions)]
     total = sum(chances)
     if not abs(total - 1) < _TOLERANCE or min(chances) < 0:
         raise AgentError(f"gives its legal moves {chances}, which must add up to 1,")
@@ -58,16 +55,14 @@ class Player:
         except ImportError:
             raise InputError(f"{name} needs OpenSpiel. Install noughts[openspiel].") from None
         self.policy, own = policy, getattr(policy, "game", None)
-        self._game: Any = (
-            own if isinstance(own, pyspiel.Game) else pyspiel.load_game(_game_of(size))
-        )
+        self._game = own if isinstance(own, pyspiel.Game) else pyspiel.load_game(_game_of(size))
         kind, parameters = self._game.get_type().short_name, self._game.get_parameters()
         if not (board := _board_of(kind, parameters)):
             raise InputError(
                 f"{name} is a policy for {self._game}. noughts knows OpenSpiel's tic_tac_toe, "
                 "connect_four and mnk, and misere of those."
             )
-        self.options = {"board": board}
+        self.options = {"board": board, "answers": "probabilities"}
         self._columns = int(board.split("x")[1]) if "gravity" in board else None
 
     def __call__(self, board: Boards, history: tuple[int, ...] | None) -> list[float]:

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from noughts.adapters.names import COMMAND, is_program, likely_members, split_member
-from noughts.adapters.python.clues import defined_in, is_for_kaggle, mentions
-from noughts.adapters.python.signatures import names_a_move
+from noughts.adapters.python.target import defined_in, is_for_kaggle, names_a_move, words_in
 from noughts.support.errors import InputError
 from noughts.support.wording import listed
 from noughts.worker.loader import SourceFile, is_python
@@ -55,10 +54,8 @@ def submissions(
     given = [(spec, match) for spec in typed for match in _matches(spec)]
     _refuse_classes([Path(spec) for spec in typed if _is_path(spec)], len(given), function)
     return [
-        _submission(_student(spec, match), match, function)
-        if _is_path(match)
-        else Submission(match, match)
-        for spec, match in given
+        _submission(_student(spec, one), one, function) if _is_path(one) else Submission(one, one)
+        for spec, one in given
     ]
 
 
@@ -117,12 +114,8 @@ def _class_in(folder: Path, function: str | None, outputs: Collection[Path]) -> 
     if len(entries) == 1 and _wraps_a_class(entries[0], function):
         return _class_in(entries[0], function, outputs)
     _refuse_classes(entries, len(entries), function)
-    return [_submission(entry.name, _spec(entry), function) for entry in entries]
-
-
-def _spec(path: Path) -> str:
-    """A student's file may be named like a built-in player."""
-    return str(path) if len(path.parts) > 1 else f"./{path}"
+    here = "" if folder.parts else "./"  # a student's file may be named like a built-in player
+    return [_submission(entry.name, f"{here}{entry}", function) for entry in entries]
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -200,7 +193,7 @@ def _submission(student: str, spec: str, function: str | None) -> Submission:
         kinds = "An agent is a Python file, a notebook, a table or a network."
         return Submission(student, spec, f"{student} holds no agent. {kinds}{held}")
     spec = spec if files is None else str(agents[0])
-    if is_archive(agents[0]):
+    if _ARCHIVE.fullmatch(agents[0].name):
         return Submission(student, spec, f"{spec} is an archive. Unpack it into a folder.")
     return Submission(student, spec)
 
@@ -234,10 +227,6 @@ def with_function(spec: str, function: str | None) -> str:
     return f"{path}:{members[0]}" if members[0] else spec
 
 
-def is_archive(file: Path) -> bool:
-    return bool(_ARCHIVE.fullmatch(file.name))
-
-
 def has_agents_name(file: Path) -> bool:
     return bool(_AGENT.fullmatch(file.stem))
 
@@ -246,22 +235,17 @@ def possible_agents(files: list[Path], function: str | None) -> list[Path]:
     """Return the files that could be a student's agent. If there is just one, it is the agent."""
     trees = {file: _tree(file) for file in files if is_python(file)}
     rivals = [file for file in files if _could_play(file, trees)]
-    rivals = [file for file in rivals if not _NEVER.fullmatch(file.stem)] or _alone(rivals)
+    if len(rivals) > 1:  # a student's only file is their agent, whatever it is called
+        rivals = [file for file in rivals if not _NEVER.fullmatch(file.stem)]
     named = [file for file in rivals if has_agents_name(file)]
     if function:
-        defining = [file for file in rivals if _defines(trees.get(file), function)]
-        unreadable = [file for file in rivals if file in trees and not trees[file]]
-        rivals = [file for file in rivals if file in (*defining, *unreadable, *named)] or rivals
+        may_define = [f for f, tree in trees.items() if not tree or function in defined_in(tree)]
+        rivals = [file for file in rivals if file in (*may_define, *named)] or rivals
     if len(named) == 1:  # then only what lies in another folder could be someone's agent too
         elsewhere = [file for file in rivals if file.parent not in named[0].parents]
         rivals = [*named, *(file for file in elsewhere if not _DATA.fullmatch(file.name))]
     rivals = [file for file in rivals if not _TOOL.fullmatch(file.stem)] or rivals
     return [file for file in rivals if not _serves_another(file, rivals, trees)] or rivals
-
-
-def _alone(files: list[Path]) -> list[Path]:
-    """A student's only file is their agent, whatever it is called."""
-    return files if len(files) == 1 else []
 
 
 def _tree(file: Path) -> ast.Module | None:
@@ -273,13 +257,9 @@ def _tree(file: Path) -> ast.Module | None:
 
 def _could_play(file: Path, trees: dict[Path, ast.Module | None]) -> bool:
     if file not in trees:
-        return bool(_DATA.fullmatch(file.name)) or is_program(file) or is_archive(file)
+        return bool(_DATA.fullmatch(file.name) or _ARCHIVE.fullmatch(file.name)) or is_program(file)
     tree = trees[file]
     return tree is None or bool(defined_in(tree)) or len(trees) == 1 or has_agents_name(file)
-
-
-def _defines(tree: ast.Module | None, function: str) -> bool:
-    return tree is not None and function in defined_in(tree)
 
 
 def _chooses(tree: ast.Module | None) -> bool:
@@ -291,11 +271,9 @@ def _serves_another(file: Path, rivals: list[Path], trees: dict[Path, ast.Module
     agents = {other: tree for other in rivals if other != file and (tree := trees.get(other))}
     agents = {other: tree for other, tree in agents.items() if _chooses(tree)}
     if file not in trees:
-        return any(file.name in word for tree in agents.values() for word in mentions(tree))
+        return any(file.name in word for tree in agents.values() for word in words_in(tree))
     if (own := trees[file]) is None or _chooses(own) or has_agents_name(file):
         return False
-    is_imported = any(file.stem in mentions(tree) for tree in agents.values())
-    takes_a_board = any(
-        node.args.args for node in ast.walk(own) if isinstance(node, ast.FunctionDef)
-    )
-    return is_imported or not takes_a_board
+    is_imported = any(file.stem in words_in(tree) for tree in agents.values())
+    functions = (node for node in ast.walk(own) if isinstance(node, ast.FunctionDef))
+    return is_imported or not any(function.args.args for function in functions)

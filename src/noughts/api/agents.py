@@ -12,7 +12,7 @@ from statistics import fmean
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from noughts.adapters.chances import chosen_seats
+from noughts.adapters.answers import chosen_seats
 from noughts.adapters.loading import load_agent
 from noughts.adapters.options import Reading, make_reading
 from noughts.adapters.submissions import Submission, with_function
@@ -43,7 +43,7 @@ from noughts.support.errors import InputError, unknown
 from noughts.support.heartbeat import in_threads, listening
 from noughts.support.machine import memory_limit_mb
 from noughts.support.yaml_files import Quoted
-from noughts.worker.classes import Loaded, load_class
+from noughts.worker.loader import Loaded, load_class
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -62,7 +62,10 @@ def _answer_requests(connection: Connection, resident: Any) -> None:
             connection = _fork(connection)
             continue
         pid = os.getpid()
-        reply = _attempt(function, *([resident] if request == "ask" else []), *arguments)
+        try:
+            reply = function(*([resident] if request == "ask" else []), *arguments)
+        except (InputError, OSError) as error:  # whose cause may be of a class of the user's
+            reply = InputError(os_problem(error) if isinstance(error, OSError) else str(error))
         leave_if_forked()
         if request == "keep" and not isinstance(reply, InputError):
             resident, reply = reply, None
@@ -73,15 +76,6 @@ def leave_if_forked() -> None:
     """A user's code may fork, and then returns to us in two processes."""
     if pid not in (0, os.getpid()):
         os._exit(0)
-
-
-def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except InputError as error:
-        return InputError(str(error))  # whose cause may be of a class that only the user has
-    except OSError as error:
-        return InputError(os_problem(error))
 
 
 def _fork(connection: Connection) -> Connection:

@@ -5,10 +5,14 @@ import re
 import sys
 import sysconfig
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
+
+from noughts.support.errors import InputError
 
 _LIBRARIES = (f"{sysconfig.get_path('stdlib')}/", f"{Path(__file__).parents[1]}/", "<frozen ")
 _PATIENCE = 3  # requests for input from one frame, before it is taken to swallow our refusals
@@ -47,9 +51,8 @@ def _leave(frame: FrameType, event: str, argument: Any) -> Any:
 @cache
 def is_library(file: str) -> bool:
     """Whether a file is Python's, an installed package's or ours, and so not the user's."""
-    return bool(re.search("/(site|dist)-packages/", f"{file}/")) or f"{file}/".startswith(
-        _LIBRARIES
-    )
+    path = f"{file}/"
+    return path.startswith(_LIBRARIES) or bool(re.search("/(site|dist)-packages/", path))
 
 
 def what_happened(error: BaseException) -> str:
@@ -87,3 +90,26 @@ def failure(error: BaseException) -> str:
     frame = None if isinstance(error, AgentError) else line_at_fault(error)
     where = f" ({Path(frame.filename).name}:{frame.lineno})" if frame else ""
     return what_happened(error) + where
+
+
+@contextmanager
+def their_code(doing: str, advice: str = "") -> Iterator[None]:
+    """Turn an exception into one line that shows the user's own line, and none of our stack."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        message = with_line(error, f"{doing} {what_happened(error)}")
+        raise InputError(f"{message}. {advice}" if advice else message) from None
+
+
+def with_line(error: BaseException, message: str) -> str:
+    """Return the message, led by the user's line on which the error arose, if there is one."""
+    if not (frame := line_at_fault(error)):
+        return message
+    shown = f" `{frame.line}`:" if frame.line else ""
+    return f"{Path(frame.filename).name}, line {frame.lineno}:{shown} {message}"
+
+
+def is_users(module: object) -> bool:
+    """Return whether a module comes from a file of the user's own."""
+    return not is_library(getattr(module, "__file__", None) or __file__)

@@ -1,4 +1,4 @@
-"""Importing a user's Python file or notebook."""
+"""Importing a user's Python file or notebook, or a class from one. This runs their code."""
 
 import __future__
 
@@ -13,15 +13,16 @@ import signal
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import machinery
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple
 
-from noughts.support.errors import InputError
+from noughts.support.digests import digest
+from noughts.support.errors import InputError, unknown
 from noughts.worker import child
-from noughts.worker.failures import AskedForInput, failure, is_library
+from noughts.worker.failures import AskedForInput, failure, is_library, is_users, their_code
 
 PYTHON = (".py", ".ipynb")
 _WINDOW_LOOP = re.compile(r"\.mainloop\(|\.event\.get\(")
@@ -64,14 +65,14 @@ class SourceFile:
     def run_as_program(self) -> ModuleType:
         """For a worker, which it takes over. If it starts its game, only definitions run on."""
         module = self._main_module()
-        _ignore_bytecode()
+        _FreshFinder().install()
         for statement, code in self._statements:
             child.progress[child.PLACE] = statement.lineno
             is_loop = isinstance(statement, ast.While | ast.Expr)
             if self.stopped_at is not None:
                 self._define(statement, code, module)
             elif is_loop and _WINDOW_LOOP.search(ast.unparse(statement)):
-                self._stop_at(statement, code, ran_in_part=False)
+                self.stopped_at, self.skipped = statement.lineno, [code]
             else:
                 self._execute(statement, code, module)
         child.progress[child.PLACE] = 0
@@ -80,23 +81,15 @@ class SourceFile:
     def top_level(self) -> list[CodeType]:
         """Return the statements that run as it loads, even in part."""
         unrun = set(map(id, self.skipped[self._ran_in_part :]))
-        return [
-            code for one, code in self._statements if id(code) not in unrun and not _is_guarded(one)
-        ]
+        unguarded = (code for one, code in self._statements if not _is_guarded(one))
+        return [code for code in unguarded if id(code) not in unrun]
 
-    def notes(self) -> list[str]:
-        """Return sentences on what wasn't run."""
-        found = (
-            [f"Its notebook was run without {', '.join(self.left_out)}."] if self.left_out else []
-        )
+    def notes(self) -> Iterator[str]:
+        """Yield sentences on what wasn't run."""
+        if self.left_out:
+            yield f"Its notebook was run without {', '.join(self.left_out)}."
         if line := self.stopped_at:
-            found.append(
-                f"Its file starts a game on line {line}, so from there only definitions were run."
-            )
-        return found
-
-    def _stop_at(self, statement: ast.stmt, code: CodeType, ran_in_part: bool) -> None:
-        self.stopped_at, self.skipped, self._ran_in_part = statement.lineno, [code], ran_in_part
+            yield f"Its file starts a game on line {line}, so from there only definitions were run."
 
     def _define(self, statement: ast.stmt, code: CodeType, module: ModuleType) -> None:
         with suppress(Exception, AskedForInput):  # it may need what the game would set
@@ -139,23 +132,44 @@ class SourceFile:
         except BaseException as error:
             starts_game = isinstance(error, AskedForInput) or type(error).__name__ == "TclError"
             if starts_game and not isinstance(statement, ast.Import | ast.ImportFrom):
-                self._stop_at(statement, code, ran_in_part=True)
+                self.stopped_at, self.skipped, self._ran_in_part = statement.lineno, [code], True
             elif isinstance(error, FileNotFoundError) and Path.cwd() != self.file.parent:
                 os.chdir(self.file.parent)  # its author ran it from there
                 self._execute(statement, code, module)
             else:
-                self._refuse(error, starts_game)
-
-    def _refuse(self, error: BaseException, starts_game: bool) -> NoReturn:
-        advice = "Correct that"
-        if starts_game or isinstance(error, SystemExit):
-            advice = GUARD_IT
-        elif isinstance(error, ModuleNotFoundError):
-            advice = "Install that beside noughts, or add its folder to PYTHONPATH"
-        raise InputError(f"importing {self.path} {failure(error)}. {advice}.") from None
+                is_script = starts_game or isinstance(error, SystemExit)
+                advice = GUARD_IT if is_script else "Correct that"
+                if isinstance(error, ModuleNotFoundError):
+                    advice = "Install that beside noughts, or add its folder to PYTHONPATH"
+                raise InputError(f"importing {self.path} {failure(error)}. {advice}.") from None
 
 
-class Imports:
+class _FreshLoader(machinery.SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
+class _FreshFinder:
+    """Compiles a user's modules afresh. Python's cache can miss a quick edit."""
+
+    def __init__(self) -> None:
+        self.found: set[str] = set()
+
+    def install(self) -> None:
+        sys.meta_path.insert(sys.meta_path.index(machinery.PathFinder), self)
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> machinery.ModuleSpec | None:
+        spec = machinery.PathFinder.find_spec(name, path)
+        places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
+        if not spec or any(map(is_library, places)) or places[0].endswith(".so"):
+            return None
+        if places[0].endswith(".py"):
+            spec.loader = _FreshLoader(name, places[0])
+        self.found.add(name)
+        return spec
+
+
+class Imports(_FreshFinder):
     """A file as a module, with modules of its own for what it imports of the user's.
 
     They are in `sys.modules` only within a `with` block. So one process can hold two files whose
@@ -166,9 +180,9 @@ class Imports:
         self._file, self._modules = file, dict[str, ModuleType]()
         beside = pkgutil.iter_modules([str(file.parent), str(Path.cwd())])
         self._own = {one.name for one in beside} - {*sys.stdlib_module_names, "noughts", "__main__"}
-        self._own -= {name for name in self._own if name in sys.modules and not _is_users(name)}
+        self._own -= {name for name, one in list(sys.modules.items()) if not is_users(one)}
         self._hidden: dict[str, ModuleType] = {}
-        self._found: set[str] = set()
+        super().__init__()
         importlib.invalidate_caches()
 
     def run(self, name: str) -> ModuleType:
@@ -185,24 +199,14 @@ class Imports:
         self._hidden = {name: sys.modules.pop(name) for name in shadowed}
         sys.modules.update(self._modules)
         sys.path.insert(0, str(self._file.parent))
-        sys.meta_path.insert(sys.meta_path.index(machinery.PathFinder), self)
+        self.install()
 
     def __exit__(self, *exception: object) -> None:
         sys.meta_path.remove(self)
         with suppress(ValueError):
             sys.path.remove(str(self._file.parent))
-        self._modules = {name: sys.modules.pop(name) for name in self._found & sys.modules.keys()}
+        self._modules = {name: sys.modules.pop(name) for name in self.found & sys.modules.keys()}
         sys.modules.update(self._hidden)
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> machinery.ModuleSpec | None:
-        spec = machinery.PathFinder.find_spec(name, path)
-        places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
-        if not spec or any(map(is_library, places)) or places[0].endswith(".so"):
-            return None
-        if places[0].endswith(".py"):  # compiled afresh, since Python's cache can miss a quick edit
-            spec.loader = _SourceLoader(name, places[0])
-        self._found.add(name)
-        return spec
 
 
 def is_python(file: Path) -> bool:
@@ -213,20 +217,14 @@ def _is_notebook(file: Path) -> bool:
     return file.suffix.lower() == ".ipynb"
 
 
-def _is_users(module: str) -> bool:
-    return not is_library(getattr(sys.modules[module], "__file__", None) or __file__)
-
-
 def _is_guarded(statement: ast.stmt) -> bool:
     is_plain_if = isinstance(statement, ast.If) and not statement.orelse
     return is_plain_if and ast.unparse(statement.test) in _MAIN_GUARDS  # type: ignore[attr-defined]
 
 
 def _compiled_statements(file: Path, left_out: list[str]) -> Iterator[tuple[ast.stmt, CodeType]]:
-    flags = 0
-    for name, source in (
-        _cells(file, left_out) if _is_notebook(file) else [(file, file.read_bytes())]
-    ):
+    flags, parts = 0, _cells(file, left_out) if _is_notebook(file) else [(file, file.read_bytes())]
+    for name, source in parts:
         try:
             tree = ast.parse(source, str(name))
         except ValueError as error:  # a null byte
@@ -287,22 +285,22 @@ def _leaving_window_loops() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-class _SourceLoader(machinery.SourceFileLoader):
-    def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+class Loaded(NamedTuple):
+    kind: type
+    imports: AbstractContextManager[None] = nullcontext()  # to enter around each call
 
 
-def _ignore_bytecode() -> None:
-    """Python takes a file's bytecode for fresh if an edit kept its size and its second."""
-    finder = machinery.FileFinder.path_hook(
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-        (_SourceLoader, machinery.SOURCE_SUFFIXES),
-    )
-
-    def outside_libraries(path: str) -> Any:
-        if is_library(path):
-            raise ImportError
-        return finder(path)
-
-    sys.path_hooks.insert(0, outside_libraries)
-    sys.path_importer_cache.clear()
+def load_class(path: Path, name: str) -> Loaded:
+    path = path.resolve()
+    imports = Imports(path)
+    with their_code(f"importing {path.name}"), imports:
+        module = imports.run(f"{path.stem}_{digest(path)}")
+    classes = {key: value for key, value in vars(module).items() if isinstance(value, type)}
+    learners = [key for key, value in classes.items() if hasattr(value, "train")]
+    if name in classes:
+        return Loaded(classes[name], imports)
+    if not learners:
+        raise InputError(f"{path.name} has no class with a `train`. Start from examples/sarsa.py.")
+    if not name:
+        raise InputError(f"name the class too, as in {path.name}:{learners[0]}.")
+    raise InputError(f"{path.name}: {unknown('class', name, learners)}")

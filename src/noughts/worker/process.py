@@ -154,17 +154,15 @@ class Worker:
 
     def call(self, function: Callable[..., Result], *arguments: Any, seconds: float = 0) -> Result:
         """`seconds`, if given, takes the place of the time limit."""
-        result: Result = self._request("call", function, arguments, seconds)
-        return result
+        return self._request("call", function, arguments, seconds)
 
     def keep(self, function: Callable[..., Any], *arguments: Any) -> None:
         """Leave the result in the worker, as the object to `ask`."""
-        self._request("keep", function, arguments)
+        self._request("keep", function, arguments, 0)
 
     def ask(self, method: Callable[..., Result], *arguments: Any, seconds: float = 0) -> Result:
         """Like `call`, with the object that the worker keeps as the first argument."""
-        result: Result = self._request("ask", method, arguments, seconds)
-        return result
+        return self._request("ask", method, arguments, seconds)
 
     def copy(self) -> "Worker":
         """A fork of the worker in its present state. Close that before this one."""
@@ -199,12 +197,12 @@ class Worker:
         telling = [line for line in lines if "error" in line.lower()] or lines
         return f" It wrote {telling[-1].strip()[:200]!r}." if lines else ""
 
-    def _request(self, kind: str, function: Any, arguments: Any, seconds: float = 0) -> Any:
+    def _request(self, kind: str, job: Callable[..., Result], given: Any, seconds: float) -> Result:
         self._family.progress[child.PLACE] = 0
         with suppress(OSError):
-            self._connection.send((kind, function, arguments))
+            self._connection.send((kind, job, given))
         try:
-            reply = self._receive(seconds or self._family.limits.seconds)
+            reply: Result = self._receive(seconds or self._family.limits.seconds)
         except BaseException:  # it may still be busy, and its reply would be taken for the next
             child.end_descendants(self._pid)
             for process in self._processes():

@@ -1,23 +1,19 @@
 """Code as an agent: a function, a class, a program or a network."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from noughts.adapters.chances import Variant, chosen_seats
-from noughts.adapters.code import notes
-from noughts.adapters.code.examination import Examination, Finding
-from noughts.adapters.code.games import loses
-from noughts.adapters.code.guessing import guess
-from noughts.adapters.code.interpreter import Interpreter
+from noughts.adapters.answers import Variant, chosen_seats, variants
+from noughts.adapters.code.examination import Examination
+from noughts.adapters.code.guessing import guess, notes_on
 from noughts.adapters.code.session import Copy, Session
-from noughts.adapters.code.survey import Survey
-from noughts.adapters.code.tabulation import fill_by_board, fill_seat
-from noughts.adapters.options import Reading
-from noughts.adapters.python.callee import Callee
-from noughts.adapters.python.forms import FRAMEWORKS, OWN
+from noughts.adapters.code.survey import Survey, by_seat
+from noughts.adapters.code.tabulation import fill_by_board, fill_seat, loses, on_the_mix
+from noughts.adapters.python.forms import OWN
 from noughts.agents.agent import (
     OUT_OF_TIME,
     UNREPEATED,
@@ -33,64 +29,62 @@ from noughts.agents.agent import (
 from noughts.agents.walk import Answer, OutOfTimeError
 from noughts.core.game import SEATS, Line
 from noughts.core.proof import shortest_loss
-from noughts.support.arrays import Boards, Floats
+from noughts.support.arrays import Boards, Bools, Floats
 from noughts.support.errors import InputError
+from noughts.support.wording import listed
 
 _UNSTEADY = Doubt(
     "sampled",
     "Its numbers for one board vary, so no walk covers all that a search over them can do. Turn "
     "off dropout and noise.",
 )
+_EVIDENCE = {
+    "played": "the proof covers every game from a fresh start, and every outcome of any draw.",
+    "declared": "the proof rests on --deterministic: that it goes by the board alone.",
+}
 
 
 class CodeAgent(Agent):
-    def __init__(self, session: Session, reading: Reading) -> None:
-        self.name, self.game, self.seats = session.name, session.game, chosen_seats(reading)
-        if session.about.kind == "policy":
-            reading = reading.model_copy(update={"answers": "probabilities"})
-        self._session, self._reading = session, reading
-        self._guess = found = guess(session, reading, self.seats)
+    def __init__(self, session: Session) -> None:
+        self.name, self.game, self.seats = session.name, session.game, chosen_seats(session.reading)
+        self._guess = guess(session, self.seats)
         while session.unchanged:
             session.unchanged.pop().close()
-        self.needs_whole_games = found.needs_whole_games
-        self._interpreter = Interpreter(session, found.form, found.format, reading)
-        self._surveys = {side: Survey(self._interpreter, side) for side in SEATS.values()}
-        self.notes = (notes.read_as(session, found, reading),)
-        if found.example:
-            squares, (board, answer) = [], found.example
-            with suppress(InputError):  # it will come up again
-                chances, _ = self._interpreter.read(board[None], [answer])
-                squares = (np.flatnonzero(chances) + 1).tolist()
-            self.notes += (notes.one_call(session, found.form, board, answer, squares),)
-        self.notes += (notes.HASH_SEED,) if session.about.set_place and session.about.place else ()
+        self._session, self.notes = self._guess.session, tuple(notes_on(self._guess))
+        self.needs_whole_games = self._session.reading.stateful
+        self._surveys = {seat: Survey(self._session, side, True) for seat, side in SEATS.items()}
+        self._scratch: Copy | None = None  # for all the calls that needn't start afresh
 
     def answer(self, boards: Boards) -> Floats:
-        chances, turns = np.zeros((len(boards), self.game.actions)), self.game.turns(boards)
-        for side, survey in self._surveys.items():
-            if (own := turns == side).any():
-                chances[own] = survey.respond_anyway(boards[own]).chances
-        return chances
+        return by_seat([*self._surveys.values()], boards)[0]
 
     def sample(self, boards: Boards) -> Floats:
-        return _Game(self._interpreter, self._session.scratch()).answer(boards)
+        if self._scratch is None or self._scratch.is_closed:
+            self._scratch = self._session.start()
+        return self._in_a_game(self._scratch, [], boards)
 
     @contextmanager
     def new_game(self) -> Iterator[Answer]:
         with closing(self._session.start()) as copy:
-            yield _Game(self._interpreter, copy).answer
+            yield partial(self._in_a_game, copy, [])
+
+    def _in_a_game(self, copy: Copy, played: list[int], boards: Boards) -> Floats:
+        """Call it once for each board. A lone board that follows from `played` adds to that."""
+        histories = []
+        if len(boards) == 1 and self._session.form != OWN:
+            one, taken = boards[0], np.flatnonzero(boards[0]).tolist()
+            new = [square for square in taken if square not in played]
+            if len(new) <= 2 and len(new) + len(played) == len(taken):
+                played += sorted(new, key=lambda square: one[square] != (-1) ** len(played))
+                if all(one[square] == (-1) ** ply for ply, square in enumerate(played)):
+                    histories = [tuple(played)]
+        return self._session.sample(copy, boards, histories)
 
     def evaluate(self, boards: Boards) -> Evaluation:
-        if not self._guess.format.rates or self.needs_whole_games:
+        if not self._session.format.rates or self.needs_whole_games:
             return super().evaluate(boards)
-        self._session.with_values = True
-        ratings, values, turns = (
-            np.zeros((len(boards), self.game.actions)),
-            np.zeros(len(boards)),
-            self.game.turns(boards),
-        )
-        for side, survey in self._surveys.items():
-            if (own := turns == side).any():
-                ratings[own], values[own] = survey.numbers(boards[own])
+        self._session.manner = "values"
+        ratings, values = by_seat([*self._surveys.values()], boards, numbers=True)
         return evaluation(self.game, boards, ratings, values)
 
     def basis_of_values(self) -> Basis:
@@ -99,67 +93,34 @@ class CodeAgent(Agent):
             return _UNSTEADY
         is_plain = not (self._session.about.varies_by_process or "memo" in self._session.changes)
         bases = [survey.basis(is_played_out=survey.is_strict and is_plain) for survey in surveys]
-        bases += [notes.unproved(one) for one in self._variants() if "form" in one.changes]
+        bases += [_unproved(one) for one in self._variants() if "form" in one.changes]
         doubts = (basis for basis in bases if isinstance(basis, Doubt))
         return next(doubts, "declared" if "declared" in bases else bases[0])
 
     def loses(self, side: int, line: Line) -> bool:
-        return loses(self._interpreter, side, line)
+        return loses(self._session, side, line)
 
     def basis(self, seat: str) -> Basis:
         if self.game.has_graph:  # there only its table is evidence
             return OUT_OF_TIME
-        basis = self._surveys[SEATS[seat]].basis(is_played_out=False)
-        unproved = (notes.unproved(variant) for variant in self._variants() if variant.ruled_out_by)
+        basis = self._surveys[seat].basis(is_played_out=False)
+        unproved = (_unproved(variant) for variant in self._variants() if variant.ruled_out_by)
         return basis if isinstance(basis, Doubt) else next(unproved, basis)
 
     def cross_examined(self, seat: str) -> Basis:
         if isinstance(basis := self.basis(seat), Doubt):
             return basis
-        kept = b"".join(self._surveys[SEATS[seat]].kept)
+        kept = b"".join(self._surveys[seat].kept)
         boards = np.frombuffer(kept, np.int8).reshape(-1, self.game.start().size)
-        examination = Examination(self._interpreter, self.seats, self.answer, boards, None)
+        examination = Examination(self, self._session, self.answer, boards)
         try:
-            findings = self._findings(examination, {seat: basis}, [])
+            findings = examination.findings({seat: basis}, self._stateful_seats())
             return next((finding.doubt for finding in findings), basis)
         except OutOfTimeError:
             return OUT_OF_TIME
 
-    def _findings(
-        self, examination: Examination, bases: dict[str, Basis], tests: list[str]
-    ) -> Iterator[Finding]:
-        """Put the seats that haven't lost to the tests that the code calls for, and name those.
-
-        The caller may update `bases` after each finding, which spares a seat the later tests.
-        """
-        about, changes = self._session.about, self._session.changes
-        seats = _undoubted(bases)
-        is_opaque = about.batch or "unseen" in changes or (about.unseen and about.kind != "program")
-        if (seats and is_opaque) or (bases and changes.keys() & {"memo", "lasting"}):
-            tests += [] if about.kind == "network" else [notes.MEMORY_TESTED]
-            yield from examination.playing_on()
-        seats = _undoubted(bases)
-        if seats and about.varies_by_process:
-            tests.append(notes.SETS_TESTED)
-            yield from examination.in_other_processes(seats)
-        seats = _undoubted(bases)
-        is_called_by_a_script = about.kind in ("function", "class") and not (
-            about.batch or self._guess.form.receives in FRAMEWORKS
-        )
-        keeps_state = not all(self._surveys[SEATS[seat]].is_strict for seat in seats)
-        if seats and is_called_by_a_script and (about.compares_identity or keeps_state):
-            boards = examination.boards[: 0 if keeps_state else None]  # with none, it plays games
-            yield from examination._replace(seats=seats, boards=boards).with_another_caller()
-
-    def _table_in(self, session: Session, seats: tuple[str, ...]) -> TableAgent:
-        """Return how the code plays in another process, or after some games."""
-        table, interpreter = blank_table(self), self._interpreter.within(session)
-        table.source, bases = None, {}
-        for seat in seats:
-            with closing(Survey(interpreter, SEATS[seat], repeats=False)) as survey:
-                bases[seat], _ = fill_seat(table, survey, self.needs_whole_games)
-        table.bases = bases
-        return table
+    def _stateful_seats(self) -> set[str]:
+        return {seat for seat, survey in self._surveys.items() if not survey.is_strict}
 
     def _cross_examine(
         self, table: TableAgent, bases: dict[str, Basis]
@@ -167,19 +128,19 @@ class CodeAgent(Agent):
         """Correct the table and its bases by what is found. Return the tests, and by seat what
         its loss needs, if anything."""
         unbeaten = {seat: bases[seat] for seat in self.seats if not _is_beaten(table, seat, bases)}
-        is_by_board = all(survey.is_strict for survey in self._surveys.values() if survey.kept)
-        is_by_board = not self.needs_whole_games and (
-            is_by_board or self._reading.deterministic or self._session.about.batch
-        )
+        stateful, session = self._stateful_seats(), self._session
+        is_strict = not any(self._surveys[seat].kept for seat in stateful)
+        is_by_board = is_strict or session.reading.deterministic or session.about.batch
         boards = table.graph.boards(np.flatnonzero(table.known & is_by_board))
+        boards = boards[:0] if self.needs_whole_games else boards
         proved = replace(table, policy=table.policy.copy(), known=table.known.copy(), source=None)
 
         def covered(boards: Boards) -> Floats:
             return proved.answer(boards) * proved.known[proved.graph.locate(boards), None]
 
-        examination = Examination(self._interpreter, self.seats, covered, boards, self._table_in)
-        tests, conditions = list[str](), dict[str, str]()
-        for doubt, seats, other, condition in self._findings(examination, unbeaten, tests):
+        examination = Examination(self, self._session, covered, boards)
+        conditions, findings = dict[str, str](), examination.findings(unbeaten, stateful)
+        for doubt, seats, other, condition in findings:
             for seat in [seat for seat in seats if seat in unbeaten]:
                 bases[seat] = unbeaten[seat] = doubt
                 if other and _is_beaten(other, seat, other.bases or {}):
@@ -190,91 +151,84 @@ class CodeAgent(Agent):
             if not unbeaten:
                 break
         for seat in (seat for seat in unbeaten if bases[seat] == "played"):  # by what it has kept
-            bases[seat] = self._surveys[SEATS[seat]].basis(is_played_out=True)
-        return tests, conditions
+            bases[seat] = self._surveys[seat].basis(is_played_out=True)
+        return examination.tests, conditions
 
     def tabulated(self) -> TableAgent:
         table = blank_table(self)
-        surveys = {seat: self._surveys[SEATS[seat]] for seat in self.seats}
-        found = {seat: fill_seat(table, s, self.needs_whole_games) for seat, s in surveys.items()}
-        bases = {seat: basis for seat, (basis, _) in found.items()}
+        bases = {seat: fill_seat(table, self._surveys[seat]) for seat in self.seats}
         tests, conditions = self._cross_examine(table, bases)
         caveats = [f"As {seat}, {condition}" for seat, condition in conditions.items()]
-        found = {seat: (bases[seat], n) for seat, (_, n) in found.items() if seat not in conditions}
+        usual = {seat: basis for seat, basis in bases.items() if seat not in conditions}
         safe = [seat for seat in self.seats if not _is_beaten(table, seat, {})]
         others = []
-        for variant in self._variants():
+        for variant in list(self._variants()):
             # Only a tie rule or another form of the board can save an agent that is beaten.
             is_rival = "form" in variant.changes
             if safe or "ties" in variant.changes or (is_rival and self._guess.plays_well):
                 try:
                     others.append(self._alternative(variant))
                 except InputError:  # which shows that a rival form is not the right one
-                    doubt = notes.unproved(variant)
+                    doubt = _unproved(variant)
                     caveats += [] if is_rival else [doubt.sentence]
                     if variant.ruled_out_by and not is_rival:
                         bases |= dict.fromkeys(safe, doubt)
         table.bases, table.alternatives = bases, tuple(others)
-        table.notes = (*self.notes, *notes.on_the_proof(found, tests))
+        table.notes = (*self.notes, *self._on_the_proof(usual, tests))
         table.caveats = (*self.caveats, *caveats)
         return table
 
+    def _on_the_proof(self, bases: dict[str, Basis], tests: list[str]) -> Iterator[str]:
+        for evidence, sentence in _EVIDENCE.items():
+            if names := [seat for seat, basis in bases.items() if basis == evidence]:
+                yield " ".join([f"As {listed(names)}, {sentence}", *tests])
+        if names := [seat for seat, basis in bases.items() if isinstance(basis, Doubt)]:
+            yield f"As {listed(names)}, the counts and odds are of the moves seen, and not exact."
+        yield from on_the_mix(sum(self._surveys[seat].disputed for seat in bases))
+
     @property
     def caveats(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(notes.caveats(self._session, self._guess, self._interpreter.only_number()))
-
-    def _variants(self) -> list[Variant]:
-        usual = self._guess.form.options()
-        rivals = [
-            Variant(form.options(), "it sees the board in another way", {"form": form}, usual)
-            for form in self._guess.rivals
+        found = [
+            f"How it sees the board is a guess: `{self._session.form.options()}`. Its play fits "
+            f"`{rival.options()}` about as well. Give the options that it was made for."
+            for rival in self._guess.rivals[:1]
         ]
-        return [*self._interpreter.variants(), *rivals]
+        if self._session.rated:
+            values, legal = self._numbers()
+            if len(one := np.unique(values[legal])) == 1:
+                found.append(f"All its outputs are equal, {one[0]:g}, so it rates all moves alike.")
+        return tuple(found)
+
+    def _numbers(self) -> tuple[Floats, Bools]:
+        values, legal, *_ = zip(*self._session.rated, strict=True)
+        return np.concatenate(values), np.concatenate(legal)
+
+    def _variants(self) -> Iterator[Variant]:
+        """Yield the other plausible ways to play by its numbers so far, and to write its board."""
+        if self._session.rated:
+            yield from variants(*self._numbers(), self._session.reading)
+        usual = self._session.form.options()
+        for form in self._guess.rivals:
+            yield Variant(form.options(), "it sees the board in another way", {"form": form}, usual)
 
     def _alternative(self, variant: Variant) -> Alternative:
-        options, condition, changes, ruled_out_by = variant
-        form, table = changes.get("form", self._guess.form), blank_table(self)
-        is_rival = form != self._guess.form
-        reading = self._reading.model_copy(
-            update={} if is_rival else changes | {"faults": "forfeit"}
-        )
-        answers = self._guess.format._replace(rows_from=form.rows_from)
-        interpreter = Interpreter(self._session, form, answers, reading)
-        for side in map(SEATS.__getitem__, self.seats):
-            kept = {} if is_rival else self._surveys[side].kept
-            with closing(Survey(interpreter, side, kept, is_strict=False)) as survey:
+        table, rival = blank_table(self), variant.changes.get("form")
+        session = self._session.with_form(rival or self._session.form)
+        session = session if rival else session.with_options(**variant.changes, faults="forfeit")
+        for seat in self.seats:
+            with closing(Survey(session, SEATS[seat], is_strict=False)) as survey:
+                survey.kept = {} if rival else self._surveys[seat].kept
                 fill_by_board(table, survey)
-        return Alternative(options, condition, table.policy, ruled_out_by)
+        return Alternative(variant.options, variant.condition, table.policy, variant.ruled_out_by)
 
 
-def _undoubted(bases: Mapping[str, Basis]) -> tuple[str, ...]:
-    return tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+def _unproved(variant: Variant) -> Doubt:
+    """Return the doubt from another reading that is as likely, and for which there is no proof."""
+    otherwise = f", or `{variant.ruled_out_by}` if it doesn't" if variant.ruled_out_by else ""
+    advice = f"add `{variant.options}` to judge that agent{otherwise}"
+    return Doubt("reading", f"If {variant.condition}, the verdict may differ: {advice}.")
 
 
 def _is_beaten(table: TableAgent, seat: str, bases: Mapping[str, Basis]) -> bool:
     is_lost = shortest_loss(table.graph, table.policy, SEATS[seat]) is not None
     return is_lost and bases.get(seat) != UNREPEATED
-
-
-class _Game:
-    """A copy of the code, called once for each board, which draws as it usually does."""
-
-    def __init__(self, interpreter: Interpreter, copy: Copy) -> None:
-        self._interpreter, self._copy = interpreter, copy
-        self._played: list[int] = []
-
-    def answer(self, boards: Boards) -> Floats:
-        session, form = self._interpreter.session, self._interpreter.form
-        history = self._history(boards[0]) if len(boards) == 1 and form != OWN else None
-        histories = None if history is None else [history]
-        reply = session.ask(self._copy, Callee.sample, form, boards, histories=histories)
-        return self._interpreter.read(boards, reply.answers)[0]
-
-    def _history(self, one: Boards) -> tuple[int, ...] | None:
-        """The squares played, if this board follows the last by a move of each side."""
-        new = [square for square in np.flatnonzero(one).tolist() if square not in self._played]
-        if len(new) > 2 or len(new) + len(self._played) != np.count_nonzero(one):
-            return None
-        self._played += sorted(new, key=lambda square: one[square] != (-1) ** len(self._played))
-        is_in_turn = all(one[square] == (-1) ** ply for ply, square in enumerate(self._played))
-        return tuple(self._played) if is_in_turn else None

@@ -6,36 +6,45 @@ the proof.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from contextvars import copy_context
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 from itertools import cycle, islice, pairwise
 from time import monotonic
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.code import notes
-from noughts.adapters.code.interpreter import Interpreter
 from noughts.adapters.code.session import Copy, History, Session
-from noughts.adapters.code.survey import Survey
-from noughts.adapters.python.callee import Callee
-from noughts.adapters.python.forms import Form
-from noughts.agents.agent import Doubt, TableAgent
+from noughts.adapters.code.survey import Survey, by_seat
+from noughts.adapters.code.tabulation import fill_seat
+from noughts.adapters.python.callee import Callee, Manner
+from noughts.adapters.python.forms import FRAMEWORKS
+from noughts.agents.agent import Agent, Basis, Doubt, TableAgent, blank_table
 from noughts.agents.walk import Answer
-from noughts.core.game import SEATS, Line
+from noughts.core.game import SEATS, Game, Line
 from noughts.core.policy import ROUNDING
+from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
+from noughts.support.wording import count
 
 HASH_SEEDS = range(1, 9)
 _LONG_RUNS, _GAMES, _FEW_GAMES = 3, 200, 10  # the other runs only meet an empty memo elsewhere
 _SECONDS_A_RUN = 5.0  # after which slow code plays no further game
 _RETRIED = 2  # games, in place of each of which every game is tried
-
-Play: TypeAlias = Callable[[Copy, int], Iterator[Any]]  # yields the games of a run
+# A memo may keep a draw. So two runs take the outcomes that chance would seldom give.
+_EXTREMES: dict[int, Manner] = {_LONG_RUNS: "first", _LONG_RUNS + 1: "last"}
+_BY_CALLER = Doubt(
+    "erratic",
+    "It makes other moves if its caller changes one board in place, or reads the marks from the "
+    "keyboard. Copy any board that it keeps, and compare marks with `==` and not `is`.",
+)
+_SETS_TESTED = "That it plays so in every process rests on tests under other hash seeds."
+_PLAYED_ON = "That it plays so in every game rests on tests in which it played on for many games."
 
 
 class Finding(NamedTuple):
@@ -52,104 +61,130 @@ class Outcome(NamedTuple):
     is_lost: bool
 
 
-class Examination(NamedTuple):
-    interpreter: Interpreter
-    seats: tuple[str, ...]
-    covered: Answer  # every move of the proof
-    boards: Boards  # of the proof, which may be asked in any order
-    tabulate: Callable[[Session, tuple[str, ...]], TableAgent] | None  # if the game can be listed
+class Examination:
+    def __init__(self, agent: Agent, session: Session, covered: Answer, boards: Boards) -> None:
+        """`covered` gives every move of the proof. Its `boards` may be asked in any order."""
+        self._agent, self._session, self._covered, self._boards = agent, session, covered, boards
+        self.tests: list[str] = []  # a sentence for each on which the verdict now rests
 
-    def in_other_processes(self, seats: tuple[str, ...]) -> Iterator[Finding]:
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            try:
+    def findings(self, bases: dict[str, Basis], stateful: set[str]) -> Iterator[Finding]:
+        """Put the seats that haven't lost to the tests that the code calls for.
+
+        The caller may update `bases` after each finding, which spares a seat the later tests.
+        In the `stateful` seats, a call may change what the code remembers.
+        """
+
+        def undoubted() -> tuple[str, ...]:
+            return tuple(seat for seat, basis in bases.items() if not isinstance(basis, Doubt))
+
+        about, changes = self._session.about, self._session.changes
+        is_opaque = about.batch or "unseen" in changes or (about.unseen and about.kind != "program")
+        if (undoubted() and is_opaque) or (bases and changes.keys() & {"memo", "lasting"}):
+            self.tests += [] if about.kind == "network" else [_PLAYED_ON]
+            yield from self._playing_on()
+        if (seats := undoubted()) and about.varies_by_process:
+            self.tests.append(_SETS_TESTED)
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
                 ask = self._in_another_process
                 waiting = [pool.submit(copy_context().run, ask, n, seats) for n in HASH_SEEDS]
-                yield from (finding for one in waiting if (finding := one.result()))
-            finally:
-                pool.shutdown(cancel_futures=True)
+                try:
+                    yield from (finding for one in waiting if (finding := one.result()))
+                finally:
+                    pool.shutdown(cancel_futures=True)
+        seats, has_framework = undoubted(), about.batch or self._session.form.receives in FRAMEWORKS
+        is_called_by_a_script = about.kind in ("function", "class") and not has_framework
+        keeps_state = not stateful.isdisjoint(seats)
+        if seats and is_called_by_a_script and (about.compares_identity or keeps_state):
+            yield from self._with_another_caller(seats, self._boards[: 0 if keeps_state else None])
+
+    def _table_in(self, session: Session, seats: tuple[str, ...]) -> TableAgent:
+        """Return how the code plays in another process, or after some games."""
+        table, bases = replace(blank_table(self._agent), source=None), {}
+        for seat in seats:
+            with closing(Survey(session, SEATS[seat], is_strict=True, repeats=False)) as survey:
+                bases[seat] = fill_seat(table, survey)
+        return replace(table, bases=bases)
 
     def _in_another_process(self, seed: int, seats: tuple[str, ...]) -> Finding | None:
-        table = None
+        game, table, boards = self._session.game, None, self._boards
         try:
-            with closing(self.interpreter.session.reopened(seed)) as session:
-                if self.tabulate:
-                    table = self.tabulate(session, seats)
+            with self._session.reopen(seed) as worker:
+                session = self._session.after(worker)
+                if game.has_graph:
+                    table = self._table_in(session, seats)
                     boards = table.graph.boards(np.flatnonzero(table.known))
-                    chances = table.answer(boards)
-                else:
-                    boards, chances = self.boards, self._answers(session, self.boards)
+                surveys = [Survey(session, side, False, repeats=False) for side in SEATS.values()]
+                chances = table.answer(boards) if table else by_seat(surveys, boards)[0]
         except InputError as error:
-            return Finding(notes.fails_when(f"with PYTHONHASHSEED={seed}", error), seats)
-        turns = self.interpreter.session.game.turns(boards[self.uncovered(boards, chances)])
-        if varying := tuple(seat for seat in seats if SEATS[seat] in turns):
-            return Finding(
-                notes.by_process(seed, self.interpreter.session),
-                varying,
-                table,
-                notes.only_with(seed),
-            )
-        return None
-
-    def _answers(self, session: Session, boards: Boards) -> Floats:
-        chances, interpreter = (
-            np.zeros((len(boards), session.game.actions)),
-            self.interpreter.within(session),
+            return Finding(_fails_when(f"with PYTHONHASHSEED={seed}", error), seats)
+        turns = game.turns(boards[_uncovered(self._covered(boards), chances)])
+        place = self._session.about.set_place
+        doubt = Doubt(
+            "erratic",
+            f"It makes other moves in another process, with PYTHONHASHSEED={seed}. If it goes by "
+            f"the order of {f'the set at {place}' if place else 'a set'}, sort that first. If it "
+            "draws as it loads, seed that draw.",
         )
-        for side in SEATS.values():
-            if (own := session.game.turns(boards) == side).any():
-                with closing(Survey(interpreter, side, is_strict=False, repeats=False)) as survey:
-                    chances[own] = survey.respond(boards[own]).chances
-        return chances
+        only = f"it loses in only some processes. The game shown needs PYTHONHASHSEED={seed}."
+        varying = tuple(seat for seat in seats if SEATS[seat] in turns)
+        return Finding(doubt, varying, table, only) if varying else None
 
-    def uncovered(self, boards: Boards, chances: Floats) -> Bools:
-        """Return per board whether a move is new. A forfeit that names no square is a move too."""
-        covered = self.covered(boards)
-        forfeits = (chances.sum(axis=1) < 1 - ROUNDING) & (covered.sum(axis=1) > 1 - ROUNDING)
-        return np.asarray(((chances > 0) & (covered == 0)).any(axis=1) | forfeits)
-
-    def with_another_caller(self) -> Iterator[Finding]:
+    def _with_another_caller(self, seats: tuple[str, ...], boards: Boards) -> Iterator[Finding]:
         """We pass a new board each time, with literal marks. Its author's loop may do neither."""
-        form = self.interpreter.form
-        strays = partial(self._strays, form)
-        if form.receives == "text":  # code that takes text often takes a list, which can change
-            as_list = partial(self._strays, form._replace(receives="list"))
-            strays = strays if as_list(by_a_loop=False) else as_list
-        if strays(by_a_loop=True):
-            yield Finding(notes.BY_CALLER, self.seats)
 
-    def _strays(self, form: Form, by_a_loop: bool) -> bool:
-        usual, session = self.interpreter, self.interpreter.session
-        interpreter = Interpreter(session, form, usual.format, usual.reading)
-        runs = _Runs(self._replace(interpreter=interpreter))
-        with suppress(InputError), closing(session.start(seed=0)) as copy:
-            if by_a_loop:
-                copy.ask(Callee.call_as_a_loop)
-            runs.ask(copy, self.boards)
-            if not len(self.boards):
-                runs.play(copy, 0, runs.games)
-            return runs.has_strayed
-        return True
+        def strays(session: Session) -> bool:
+            runs = _Runs(session, seats, self._covered, boards)
+            with suppress(InputError), closing(session.start(seed=0)) as copy:
+                runs.ask(copy, boards) if len(boards) else _timed(runs.games(copy, 0), 0)
+                return runs.has_strayed
+            return True
 
-    def playing_on(self) -> Iterator[Finding]:
+        session = self._session
+        if session.form.receives == "text":  # code that takes text often takes a list as well
+            as_list = session.with_form(session.form._replace(receives="list"))
+            session = session if strays(as_list) else as_list
+        if strays(replace(session, manner="loop")):
+            yield Finding(_BY_CALLER, seats)
+
+    def _playing_on(self) -> Iterator[Finding]:
         """Let several processes each play many games, each from another first position."""
-        runs, session, played = _Runs(self), self.interpreter.session, []
+        session, seats, played = self._session, self._agent.seats, []
+        runs = _Runs(session, seats, self._covered, self._boards)
         try:
-            is_quick = len(self.boards) > 0 and "lasting" not in session.changes
-            if is_quick and all(runs.holds(run) for run in range(runs.count)):
+            if len(self._boards) and all(map(runs.holds, runs.numbers)):
                 return
-            played = [runs.examined(run, runs.games) for run in range(runs.count)]
+            played = [runs.examined(run, runs.games) for run in runs.numbers]
         except InputError as error:
-            yield Finding(notes.fails_when("over many games", error), self.seats)
+            yield Finding(_fails_when("over many games", error), seats)
+        kept = session.changes.get("lasting") or session.changes.get("memo")
+        fix = f"Reset {kept} for each game." if kept else "Make it go by the board alone."
+        after = "It makes other moves once it has been asked about other boards."
+        doubt = Doubt("erratic", f"{after} {fix}")
         if runs.has_strayed:
-            yield Finding(notes.by_earlier_games(session), self.seats)
-        for seat in self.seats if self.tabulate else ():
+            yield Finding(doubt, seats)
+        for seat in seats if session.game.has_graph else ():
             for earlier, run in _suspects(played, seat):
-                with suppress(InputError), closing(runs.start(run)) as copy:
-                    games = [game[:2] for game in islice(runs.games(copy, run), earlier)]
+                with suppress(InputError), closing(session.start(seed=run)) as copy:
+                    games = list(islice(runs.games(copy, run), earlier))
                     copy.ask(Callee.new_game)
-                    table = self.tabulate and self.tabulate(session.after(copy), (seat,))
-                    doubt = notes.by_earlier_games(session)
-                    yield Finding(doubt, (seat,), table, notes.only_after(session.game, games))
+                    table = self._table_in(session.after(copy), (seat,))
+                    yield Finding(doubt, (seat,), table, _only_after(session.game, games))
+
+
+def _uncovered(covered: Floats, chances: Floats) -> Bools:
+    """Return per board whether a move is new. A forfeit that names no square is a move too."""
+    forfeits = (chances.sum(axis=1) < 1 - ROUNDING) & (covered.sum(axis=1) > 1 - ROUNDING)
+    return np.asarray(((chances > 0) & (covered == 0)).any(axis=1) | forfeits)
+
+
+def _timed(games: Iterator[Any], run: int) -> list[Any]:
+    """Return the games of a run, as far as there is time for them."""
+    played, stop = [], monotonic() + _SECONDS_A_RUN
+    for game in islice(games, _GAMES if run < _LONG_RUNS else _FEW_GAMES):
+        played.append(game)
+        if monotonic() > stop and len(played) > (run == 0):
+            break
+    return played
 
 
 def _suspects(played: list[list[Outcome]], seat: str) -> list[tuple[int, int]]:
@@ -164,129 +199,116 @@ def _suspects(played: list[list[Outcome]], seat: str) -> list[tuple[int, int]]:
     return list(dict.fromkeys([*strays[:_RETRIED], *lost[:_RETRIED]]))
 
 
-def _games_in(run: int) -> int:
-    return _GAMES if run < _LONG_RUNS else _FEW_GAMES
+def _fails_when(circumstance: str, error: InputError) -> Doubt:
+    problem = str(error).partition("\n")[0]
+    return Doubt("erratic", f"It couldn't be checked {circumstance}: {problem}")
+
+
+def _only_after(game: Game, games: list[Outcome]) -> str:
+    shown = "; ".join(f"as {one.seat} {game.written(game.named(one.line))}" for one in games)
+    it = "In squares, it" if isinstance(game, Board) else "It"
+    after = f"only after {count(len(games), 'earlier game')} in the same process"
+    return f"it loses the game shown {after}. {it} played {shown}." if games else ""
 
 
 class _Runs:
     """Games against a random opponent, in each seat by turns, and what they leave in its memos."""
 
-    def __init__(self, examination: Examination) -> None:
-        self._examination, self._interpreter = examination, examination.interpreter
-        self._session, self._game = self._interpreter.session, self._interpreter.session.game
-        replies = self._position_after(())[1].tolist()
-        self._openings: list[tuple[str, History]] = [
-            (seat, opening)
-            for seat in examination.seats
-            for opening in ([()] if seat == "X" else [(square,) for square in replies])
-        ]
-        self.count, self.has_strayed = max(len(self._openings), _LONG_RUNS + 2), False
-        self._entries: dict[tuple[int, bytes], bytes | None] = {}
-        self._position = cache(self._position_after)
+    def __init__(self, session: Session, seats: Sequence[str], covered: Answer, boards: Boards):
+        self._session, self._seats, self._covered, self._boards = session, seats, covered, boards
+        self._game, self._position = session.game, cache(self._position_after)
+        replies: list[History] = [(square,) for square in self._position(())[1].tolist()]
+        self._openings = [(s, one) for s in seats for one in (replies if s == "O" else [()])]
+        self.numbers, self.has_strayed = range(max(len(self._openings), _LONG_RUNS + 2)), False
         self._rehearsal = cache(self._games_by_the_proof)
+        self._entries: dict[tuple[int, bytes], bytes | None] = {}
         self._moves: dict[tuple[bytes, str], tuple[Ints, bool]] = {}
-
-    def start(self, run: int) -> Copy:
-        """A memo may keep a draw. So two runs take the outcomes that chance would seldom give."""
-        copy = self._session.start(seed=run)
-        if which := {_LONG_RUNS: "first", _LONG_RUNS + 1: "last"}.get(run):
-            copy.ask(Callee.draw_extremes, which)
-        return copy
 
     def holds(self, run: int) -> bool:
         """Return whether code that goes by the board keeps to the proof in a run of its games."""
-        self.examined(run, self._rehearsed)
-        return not self.has_strayed and "lasting" not in self._session.changes
+        if self._keeps_to_the_proof():
+            self.examined(run, self._rehearsed)
+        return self._keeps_to_the_proof()
 
-    def play(self, copy: Copy, run: int, play: Play) -> list[Any]:
-        games, stop = [], monotonic() + _SECONDS_A_RUN
-        for game in islice(play(copy, run), _games_in(run)):
-            games.append(game)
-            if monotonic() > stop and len(games) > (run == 0):
-                break
-        return games
-
-    def examined(self, run: int, play: Play) -> list[Any]:
-        with closing(self.start(run)) as copy:
-            games, size = self.play(copy, run, play), self._compare_memos(copy)
-            if run == 0 and not self.has_strayed and "lasting" not in self._session.changes:
+    def examined(self, run: int, play: Callable[[Copy, int], Iterator[Any]]) -> list[Any]:
+        with closing(self._session.start(seed=run)) as copy:
+            games, size = _timed(play(copy, run), run), self._compare_memos(copy)
+            if run == 0 and self._keeps_to_the_proof():
                 # A memo has nothing to add when the same games come again. A record of them has.
                 copy.ask(Callee.reseed, run)
                 list(islice(play(copy, run), min(len(games), _FEW_GAMES)))
                 if self._compare_memos(copy) > size:
                     self._note_no_memo(copy, next(reversed(self._entries))[0])
                 for _ in range(2 if "memo" in self._session.changes else 1):  # to fill, and full
-                    self.ask(copy, self._examination.boards)
+                    self.ask(copy, self._boards, run)
                 self._compare_memos(copy)
         return games
 
+    def ask(self, copy: Copy, boards: Boards, run: int = 0) -> None:
+        if len(boards):
+            chances = self._in(run).sample(copy, boards)
+            self.has_strayed |= bool(_uncovered(self._covered(boards), chances).any())
+
+    def games(self, copy: Copy, run: int) -> Iterator[Outcome]:
+        """Play real games, a move at a time."""
+        rng, session = np.random.default_rng(run), self._in(run)
+        for seat, history in self._starts(run):
+            copy.ask(Callee.new_game)
+            is_covered, (one, legal, result) = True, self._position(history)
+            while len(options := legal) and len(history) < self._game.most_plies:
+                if self._game.turns(one)[0] == SEATS[seat]:
+                    answers, changes = session.ask(copy, Callee.sample, one, [history])
+                    session.note(changes)
+                    if (key := (one.tobytes(), repr(answers))) not in self._moves:
+                        chances = session.read(one, answers)[0]
+                        is_new = bool(_uncovered(self._covered(one), chances)[0])
+                        self._moves[key] = legal[chances[0, legal] > 0], is_new
+                    options, is_new = self._moves[key]
+                    is_covered &= not is_new
+                    if not len(options):
+                        result = -SEATS[seat]
+                        break
+                history += (int(options[rng.integers(len(options))]),)
+                one, legal, result = self._position(history)
+            self.has_strayed |= not is_covered
+            yield Outcome(seat, [n + 1 for n in history], is_covered, result == -SEATS[seat])
+
+    def _keeps_to_the_proof(self) -> bool:
+        return not self.has_strayed and "lasting" not in self._session.changes
+
+    def _in(self, run: int) -> Session:
+        return replace(self._session, manner=_EXTREMES[run]) if run in _EXTREMES else self._session
+
     def _starts(self, run: int) -> Iterator[tuple[str, History]]:
-        seats, first = self._examination.seats, self._openings[run % len(self._openings)]
-        yield first
-        yield from ((seat, ()) for seat in islice(cycle(seats), seats.index(first[0]) + 1, None))
+        yield (first := self._openings[run % len(self._openings)])
+        later = islice(cycle(self._seats), self._seats.index(first[0]) + 1, None)
+        yield from ((seat, ()) for seat in later)
 
     def _rehearsed(self, copy: Copy, run: int) -> Iterator[None]:
         """Ask many boards at once, from games in which it moves as the proof says that it may."""
         boards, games = self._rehearsal(run)
         for start, stop in pairwise((0, 2, _FEW_GAMES, _GAMES // 5, _GAMES)):
-            self.ask(copy, boards[(start <= games) & (games < stop)])
+            self.ask(copy, boards[(start <= games) & (games < stop)], run)
             yield from [None] * (stop - start)
 
     def _games_by_the_proof(self, run: int) -> tuple[Boards, Ints]:
         """Return the boards that it meets in a run, game by game, and the number of each's game."""
-        rng = np.random.default_rng(run)
-        seats, openings = zip(*islice(self._starts(run), _games_in(run)), strict=True)
+        rng, number = np.random.default_rng(run), _GAMES if run < _LONG_RUNS else _FEW_GAMES
+        seats, openings = zip(*islice(self._starts(run), number), strict=True)
         boards = np.concatenate([self._position(one)[0] for one in openings])
-        games, sides, met = np.arange(len(seats)), np.array([SEATS[one] for one in seats]), []
+        games, sides, met = np.arange(number), np.array([SEATS[one] for one in seats]), []
         for _ in range(self._game.most_plies):
             if not len(games):
                 break
-            liked = legal = self._game.legal(boards)
-            if (own := legal.any(axis=1) & (self._game.turns(boards) == sides[games])).any():
-                liked = legal.copy()
-                liked[own] &= self._examination.covered(boards[own]) > 0
+            liked = self._game.legal(boards).copy()
+            if (own := liked.any(axis=1) & (self._game.turns(boards) == sides[games])).any():
+                liked[own] &= self._covered(boards[own]) > 0
                 met.append((boards[own], games[own]))
-            squares, goes_on = (liked * (1 + rng.random(legal.shape))).argmax(1), liked.any(axis=1)
+            squares, goes_on = (liked * (1 + rng.random(liked.shape))).argmax(1), liked.any(axis=1)
             boards, games = self._game.after(boards[goes_on], squares[goes_on]), games[goes_on]
         boards, games = map(np.concatenate, zip(*met, strict=True))
         order = np.argsort(games, kind="stable")
         return boards[order], games[order]
-
-    def ask(self, copy: Copy, boards: Boards) -> None:
-        if len(boards):
-            reply = self._session.ask(copy, Callee.sample, self._interpreter.form, boards)
-            chances = self._interpreter.read(boards, reply.answers)[0]
-            self.has_strayed |= bool(self._examination.uncovered(boards, chances).any())
-
-    def games(self, copy: Copy, run: int) -> Iterator[Outcome]:
-        """Play real games, a move at a time."""
-        rng = np.random.default_rng(run)
-        for seat, history in self._starts(run):
-            copy.ask(Callee.new_game)
-            game = self._play_one(copy, seat, history, rng)
-            self.has_strayed |= not game.is_covered
-            yield game
-
-    def _play_one(
-        self, copy: Copy, seat: str, history: History, rng: np.random.Generator
-    ) -> Outcome:
-        is_covered, (one, legal, result) = True, self._position(history)
-        while len(options := legal) and len(history) < self._game.most_plies:
-            if self._game.turns(one)[0] == SEATS[seat]:
-                form, ask = self._interpreter.form, self._session.ask
-                reply = ask(copy, Callee.sample, form, one, histories=[history])
-                self._session.note(reply.changes)
-                if (key := (one.tobytes(), repr(reply.answers))) not in self._moves:
-                    chances = self._interpreter.read(one, reply.answers)[0]
-                    is_new = bool(self._examination.uncovered(one, chances)[0])
-                    self._moves[key] = legal[chances[0, legal] > 0], is_new
-                options, is_covered = self._moves[key][0], is_covered and not self._moves[key][1]
-                if not len(options):
-                    result = -SEATS[seat]
-                    break
-            history += (int(options[rng.integers(len(options))]),)
-            one, legal, result = self._position(history)
-        return Outcome(seat, [square + 1 for square in history], is_covered, result == -SEATS[seat])
 
     def _position_after(self, history: History) -> tuple[Boards, Ints, int]:
         one = self._game.start()

@@ -1,29 +1,29 @@
-"""Working out in which form some code wants its board.
+"""Working out in which form some code wants its board, and saying what was found.
 
 The first form under which its moves are legal gives some boards: those of a few games, or a few
 probes where games would be long. The other forms are tried on the same boards, and one is taken
 only if the code clearly plays better under it. If forms differ and none shows skill, we ask.
 """
 
+import reprlib
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.code import candidates
-from noughts.adapters.code.formats import Format
 from noughts.adapters.code.session import LostError, Session
-from noughts.adapters.code.trials import Trial, forced_moves
-from noughts.adapters.options import Reading
-from noughts.adapters.python.forms import FRAMEWORKS, OWN, Form, mark_value
-from noughts.adapters.python.signatures import wrapper
+from noughts.adapters.code.trials import SHAPES, Trial, candidates, forced_moves
+from noughts.adapters.python.forms import FRAMEWORKS, OWN, Form, Placed, mark_value
+from noughts.adapters.python.target import wrapper
 from noughts.core.game import SEATS
 from noughts.core.minimax import oracle_of
 from noughts.core.sampling import sample_positions
 from noughts.games.lines import rules
-from noughts.games.lines.board import Board
+from noughts.games.lines.board import Board, columns_of
 from noughts.randomness import stream
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
@@ -38,24 +38,23 @@ _SOLVED_AT_ONCE = 12  # squares
 
 
 class Guess(NamedTuple):
-    form: Form
-    format: Format
+    session: Session
     example: tuple[Boards, Any] | None  # a board, and what it answered
     rivals: tuple[Form, ...] = ()  # under which it plays about as well, but differently
     plays_well: bool = False
-    needs_whole_games: bool = False
 
 
-def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
+def guess(session: Session, seats: tuple[str, ...]) -> Guess:
+    reading = session.reading
     if not isinstance(session.game, Board):  # then there is nothing to guess
-        return Guess(OWN, Format("squares", 0), None, needs_whole_games=reading.stateful)
+        return Guess(session, None)
     try:
-        groups = list(candidates.forms(session.about, reading, session.board))
+        groups = list(candidates(session.about, reading, session.board))
     except InputError as error:
         raise InputError(f"{session.name}: {error}") from None
     has_long_games = not (session.board.has_graph or reading.stateful or session.about.batch)
     probes = _probes(session.board, seats) if has_long_games else None
-    usual = _first_legal(session, list(dict.fromkeys(chain(*groups))), reading, seats, probes)
+    usual = _first_legal(session, list(dict.fromkeys(chain(*groups))), seats, probes)
     probes = None if usual.reading.stateful else probes
     if usual.form.receives in FRAMEWORKS or _is_convincing(usual, probes):
         return _guess_of(usual)
@@ -87,15 +86,11 @@ def guess(session: Session, reading: Reading, seats: tuple[str, ...]) -> Guess:
 
 
 def _first_legal(
-    session: Session,
-    forms: list[Form],
-    reading: Reading,
-    seats: tuple[str, ...],
-    probes: Boards | None,
+    session: Session, forms: list[Form], seats: tuple[str, ...], probes: Boards | None
 ) -> Trial:
-    tried: list[Trial] = []
+    tried, reading = list[Trial](), session.reading
     for form in forms:
-        trial = Trial(session, form, reading, reading.time_limit if tried else 0)
+        trial = Trial(session.with_form(form), has_limit=bool(tried))
         try:
             with closing(trial):
                 trial.play(seats) if probes is None else _probe(trial, probes)
@@ -110,11 +105,11 @@ def _first_legal(
             break
     # Code that keeps its own record of the game fails on boards that come in any other order.
     if session.about.can_fork and session.about.kind in ("function", "class"):
-        in_order = reading.model_copy(update={"stateful": True})
+        in_order = session.with_options(stateful=True)
         hopeful = [one for one in tried if one.fault_share() < 1]
         hopeful += [] if probes is None else tried  # no probe is a game's first board
         for earlier in [] if reading.stateful else hopeful[:3]:
-            with suppress(LostError), closing(Trial(session, earlier.form, in_order)) as trial:
+            with suppress(LostError), closing(Trial(in_order.with_form(earlier.form))) as trial:
                 trial.play(seats)
                 if not trial.fault_share():
                     return trial
@@ -124,7 +119,9 @@ def _first_legal(
         if reading.forfeits:
             return nearest
         raise nearest.error()
-    raise max(tried, key=lambda one: (one.progress(), one.form == Form())).error()
+    # A wrong form tends to fail sooner than a real bug, so blame the first call that got furthest.
+    reached = {t: getattr(next(iter(t.answers.values())), "progress", (np.inf,)) for t in tried}
+    raise max(tried, key=lambda one: (reached[one], one.form == Form())).error()
 
 
 def _probe(trial: Trial, probes: Boards) -> None:
@@ -143,7 +140,8 @@ def _is_convincing(trial: Trial, probes: Boards | None) -> bool:
 def _may_matter(form: Form, usual: Trial) -> bool:
     """Code that names free squares by itself has shown that it knows their blank and places."""
     is_told = "moves" in usual.session.about.roles.values()
-    knows_the_blank = not (is_told or usual.format.rates or usual.is_blind())
+    is_blind = len(usual.answers) > 4 and len(set(map(repr, usual.answers.values()))) == 1
+    knows_the_blank = not (is_told or usual.session.format.rates or is_blind)
     blank, usual_blank = (mark_value(one.marks[2]) for one in (form, usual.form))
     is_same_blank = blank == usual_blank or (blank == 0 and not usual_blank)
     is_shifted = (form.receives == "padded") != (usual.form.receives == "padded")
@@ -158,7 +156,7 @@ def _are_rivals(one: Form, other: Form) -> bool:
 def _if_different(form: Form, trials: list[Trial], probes: Boards | None) -> Trial | None:
     """Return the trial of a form under which the code plays legally, and as under no other."""
     usual, boards = trials[0], trials[0].boards()
-    with closing(Trial(usual.session, form, usual.reading, usual.reading.time_limit)) as trial:
+    with closing(Trial(replace(usual.session, form=form, reading=usual.reading), True)) as trial:
         trial.earlier = usual.earlier
         if trial.answers_to(boards[:1]) != usual.answers_to(boards[:1]):
             trial.fit(boards[:1])
@@ -211,7 +209,9 @@ def _best_of(trials: list[Trial], probes: Boards | None) -> Guess:
     fits = (by_seat <= 2 * by_seat[best] + 1e-9).all(axis=1) & (misses <= 2 * misses[best] + 1e-9)
     rivals = [trials[n].form for n in np.argsort(misses, kind="stable") if fits[n] and n != best]
     rivals = [one for one in rivals if _are_rivals(one, trials[best].form)]
-    if rivals and _skill(trials[best]) < _SOME_SKILL and not _moves_at_random(usual):
+    is_unclear, again = rivals and _skill(trials[best]) < _SOME_SKILL, usual.boards()[::-1]
+    # If it differs from itself, other forms show nothing.
+    if is_unclear and np.allclose(usual.chances_anew(again), usual.chances(again), atol=1e-4):
         choices = listed((f"`{one.options()}`" for one in [trials[best].form, *rivals][:8]), "or")
         raise InputError(
             f"{usual.session.name} plays differently as its board is written differently, and "
@@ -236,16 +236,7 @@ def _sees_whose_marks(trial: Trial) -> bool:
     shuffled = boards.copy()
     shuffled[boards != 0] = np.concatenate([rng.permutation(one[one != 0]) for one in boards])
     is_open = trial.board.legal(shuffled).any(axis=1)
-    with closing(Trial(trial.session, trial.form, trial.reading)) as other:
-        other.format = trial.format
-        return not np.array_equal(other.chances(shuffled[is_open]), trial.chances(boards[is_open]))
-
-
-def _moves_at_random(usual: Trial) -> bool:
-    """Return whether it differs from itself, in which case other forms show nothing."""
-    with closing(Trial(usual.session, usual.form, usual.reading)) as again:
-        again.format, again.earlier, boards = usual.format, usual.earlier, usual.boards()[::-1]
-        return not np.allclose(again.chances(boards), usual.chances(boards), atol=1e-4)
+    return not np.array_equal(trial.chances_anew(shuffled[is_open]), trial.chances(boards[is_open]))
 
 
 def _guess_of(trial: Trial, rivals: tuple[Form, ...] = (), plays_well: bool = False) -> Guess:
@@ -254,8 +245,8 @@ def _guess_of(trial: Trial, rivals: tuple[Form, ...] = (), plays_well: bool = Fa
     moved = trial.chances(boards).sum(axis=1) > 0
     marks = np.count_nonzero(boards, axis=1)
     place = min(range(len(boards)), key=lambda n: (not moved[n], abs(marks[n] - 3), marks[n]))
-    example, in_order = (boards[place], answers[place]), trial.reading.stateful
-    return Guess(trial.form, trial.format, example, rivals, plays_well, in_order)
+    session = replace(trial.session, reading=trial.reading)
+    return Guess(session, (boards[place], answers[place]), rivals, plays_well)
 
 
 @lru_cache(maxsize=4)
@@ -281,3 +272,67 @@ def _probes(board: Board, seats: tuple[str, ...]) -> Boards | None:
         by_kind.append(rows[np.sort(np.unique(right[rows], return_index=True)[1])].tolist())
     chosen = [row for rows in zip(*by_kind, strict=False) for row in rows][:_PROBES]
     return boards[chosen] if len(chosen) >= _CONVINCING else None
+
+
+def notes_on(found: Guess) -> Iterator[str]:
+    """Yield the notes on how the code was read, with one real call."""
+    session, about, args = found.session, found.session.about, found.session.reading.args
+    kind = f"a {about.kind}" + (f", by its method {about.method}," if about.method else "")
+    words = [f"Read as {kind} that gets {_gets(session.form)} and returns {_returns(found)}."]
+    if about.kind == "class":
+        words.append("Each game gets a new instance, and noughts calls no other method of it.")
+    if about.shared and about.shared.blank == mark_value(session.form.marks[2]):
+        words.append(f"It reads the global `{about.shared.name}`, so that held each position too.")
+    if args:
+        words.append(f"It was given {listed(f'{name}={one!r}' for name, one in args.items())}.")
+    yield " ".join([*words, *about.notes])
+    if found.example:
+        (one, answer), board, squares = found.example, session.board, []
+        with suppress(InputError):  # it will come up again
+            squares = (np.flatnonzero(session.read(one[None], [answer])[0]) + 1).tolist()
+        short = reprlib.Repr()
+        short.maxlist = short.maxdict = 9
+        returned = f"returned {short.repr(_rounded(answer))}"
+        moves = listed(columns_of(board, squares) or squares or ["none"], "or")
+        yield (
+            f"For example, on {board.text(one)} it got {session.given(one)}, and "
+            f"{'marked that' if isinstance(answer, Placed) else returned}: "
+            f"{'column' if board.gravity else 'square'} {moves}, counting from 1."
+        )
+    if about.set_place and about.place:
+        yield "Its code can build a set, whose order may vary. It was run with PYTHONHASHSEED=0."
+
+
+def _rounded(answer: object) -> object:
+    if isinstance(answer, list):
+        return [_rounded(part) for part in answer]
+    return float(f"{answer:.3g}") if isinstance(answer, float) else answer
+
+
+def _gets(form: Form) -> str:
+    if form.receives in FRAMEWORKS:
+        return FRAMEWORKS[form.receives]
+    if form in (Form(), OWN):
+        return "a position" if form == OWN else "the board as text"
+    shape = f"planes for {listed(form.planes)}" if form.planes else SHAPES[form.receives]
+    if not form.planes and (form.marks[0] != "X" or form.view == "mover"):
+        whose = "the mover" if form.view == "mover" else "the first player"
+        shape += f" with {form.marks[0]} for {whose}"
+    order = ", bottom row first" if form.rows_from == "bottom" else ""
+    return f"{shape}{order} (`{form.options()}`)"
+
+
+def _returns(found: Guess) -> str:
+    if found.example is None:
+        return "a move, or several of which it may play any"
+    if isinstance(found.example[1], Placed):
+        return "it with one more mark"
+    (answers, start, _), ties = found.session.format, found.session.reading.value_ties
+    unit = "columns" if found.session.board.gravity else "squares"
+    best = "best" if ties == "all" else f"{ties} of the best"
+    return {
+        "values": f"a value per move, of which it plays the {best}",
+        "probabilities": "a probability per move",
+        "squares": f"{unit}, counted from {start}",
+        "row-column": f"a row and a column, counted from {start}",
+    }[answers]

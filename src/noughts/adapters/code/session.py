@@ -1,27 +1,38 @@
-"""Loaded code in its worker: fresh starts of it, questions to it, and what went wrong on which."""
+"""Loaded code in its worker: fresh starts of it, questions to it, and what its answers mean."""
 
 import os
 import pickle
 import re
 import reprlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
-from noughts.adapters.python import forms
-from noughts.adapters.python.callee import Callee, Question
-from noughts.adapters.python.forms import OWN, Form, Size
-from noughts.adapters.python.replies import Failed
+import numpy as np
+
+from noughts.adapters.answers import (
+    ACTIONS,
+    Format,
+    Moves,
+    absent_value,
+    on_squares,
+    read_answers,
+    size_of,
+)
+from noughts.adapters.options import Reading
+from noughts.adapters.python.callee import Callee, Manner, Question
+from noughts.adapters.python.forms import FRAMEWORKS, OWN, Failed, Form, own_marks, shaped
 from noughts.adapters.python.target import About
 from noughts.agents.agent import MoveError
 from noughts.core.game import Game
 from noughts.games.lines.board import Board
 from noughts.games.own.game import OwnGame, numbers_of
 from noughts.games.own.rules import Route
-from noughts.support.arrays import Boards
+from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
 from noughts.worker.failures import NoKeyboard
@@ -30,6 +41,7 @@ from noughts.worker.process import StoppedError, Worker
 Result = TypeVar("Result")
 History: TypeAlias = tuple[int, ...]  # the squares played, counted from 0
 FORFEIT_IT = "Add `--faults forfeit` to count that as a loss and see the game."
+_KEPT = 20_000  # rows of values, from which other readings are suggested
 
 
 class LostError(MoveError):
@@ -71,31 +83,29 @@ class Unforked:
 Copy: TypeAlias = Worker | Unforked
 
 
-def size_of(game: Game) -> Size:
-    """Code gets the layers of a board one under another."""
-    if not isinstance(game, Board):
-        return Size(0, 0, 0, False)
-    return Size(game.layers * game.rows, game.columns, game.line, game.gravity)
-
-
+@dataclass(eq=False)
 class Session:
-    def __init__(
-        self, name: str, game: Game, loaded: Copy, about: About, reopen: Callable[[int], Worker]
-    ) -> None:
-        """`loaded` is never called itself, so each copy of it starts from the same state.
+    """Some code under one reading. `replace` gives the same code under another."""
 
-        `reopen` loads the code again in a new process, with the hash seed that it is given.
-        """
-        self.name, self.game, self.about, self._reopen = name, game, about, reopen
-        self._process = loaded
-        self._loaded = (
-            Unforked(loaded) if isinstance(loaded, Worker) and not about.can_fork else loaded
-        )
-        self.changes: dict[str, str] = {}  # by any call for the proof; see `Watch.changes`
-        self._scratch: Copy | None = None
-        self.unchanged: list[Copy] = []  # copies whose calls left nothing behind, for another use
-        self._seeds, self.draws_unseen = count(1000), False
-        self.with_values = False  # see `Question`
+    name: str
+    game: Game
+    about: About
+    reading: Reading
+    loaded: Copy  # is never called itself, so each copy of it starts from the same state
+    reopen: Callable[[int], Worker]  # loads the code in a new process, with that hash seed
+    form: Form = OWN
+    format: Format = ACTIONS
+    manner: Manner = ""
+    draws_unseen: bool = False
+    changes: dict[str, str] = field(default_factory=dict)  # by any call; see `Watch.changes`
+    unchanged: list[Copy] = field(default_factory=list)  # left by trials, for others to use
+    seeds: Iterator[int] = field(default_factory=lambda: count(1000))
+
+    def __post_init__(self) -> None:
+        self.rated: list[Moves] = []  # the first answers that were read, if they are values
+        self._rows = 0
+        if isinstance(self.loaded, Worker) and not self.about.can_fork:
+            self.loaded = Unforked(self.loaded)
 
     @property
     def board(self) -> Board:
@@ -103,44 +113,35 @@ class Session:
         assert isinstance(self.game, Board)
         return self.game
 
-    def reopened(self, hash_seed: int) -> "Session":
-        return self.after(self._reopen(hash_seed))
+    def with_options(self, **changes: Any) -> "Session":
+        return replace(self, reading=self.reading.model_copy(update=changes))
+
+    def with_form(self, form: Form) -> "Session":
+        return replace(self, form=form, format=self.format._replace(rows_from=form.rows_from))
 
     def after(self, state: Copy) -> "Session":
         """Return a session whose fresh starts are copies of that state."""
-        other = Session(self.name, self.game, state, self.about, self._reopen)
-        other.changes = self.changes
-        return other
-
-    def close(self) -> None:
-        self._process.close()
+        return replace(self, loaded=state, seeds=count(1000))
 
     def note(self, changes: dict[str, str]) -> None:
         self.changes.update(changes | self.changes)
 
     def start(self, state: Copy | None = None, seed: int | None = None) -> Copy:
-        """A copy of the code as it was loaded, or of a later state."""
-        if self._loaded.is_closed:
+        """Return a copy of the code as it was loaded, or of a later state."""
+        if self.loaded.is_closed:
             raise LostError(f"{self.name} has crashed or hung, and can't be started again.")
-        fresh = (state or self._loaded).copy()
+        fresh = (state or self.loaded).copy()
         if state is None or self.draws_unseen:  # then it needs draws of its own
-            fresh.ask(Callee.reseed, next(self._seeds) if seed is None else seed)
+            fresh.ask(Callee.reseed, next(self.seeds) if seed is None else seed)
         return fresh
-
-    def scratch(self) -> Copy:
-        """One copy for all the calls that needn't start afresh."""
-        if self._scratch is None or self._scratch.is_closed:
-            self._scratch = self.start()
-        return self._scratch
 
     def ask(
         self,
         copy: Copy,
         method: Callable[..., Result],
-        form: Form,
         boards: Boards,
+        histories: Sequence[History] = (),
         *arguments: Any,
-        histories: Sequence[History] | None = None,
         seconds: float = 0,
     ) -> Result:
         """Call a method of `Callee` with a question about some boards."""
@@ -149,68 +150,83 @@ class Session:
             routes = [tuple(game.named([action + 1 for action in one])) for one in histories]
         elif isinstance(game, OwnGame):
             routes = game.routes(boards)
-        facts = game.legal(boards), game.turns(boards)
-        question = Question(form, boards, *facts, routes, histories, self.with_values)
+        columns = boards, game.legal(boards), game.turns(boards), routes, histories
+        question = Question(*columns, self.form, self.manner)
         try:
             return copy.ask(method, question, *arguments, seconds=seconds)
         except StoppedError as stop:
-            one = boards[min(stop.place, len(boards) - 1)]
+            one, advice = boards[min(stop.place, len(boards) - 1)], stop.advice
             batch = f" (the first of a batch of {len(boards):,})" if self.about.batch else ""
-            advice = stop.advice
             if self.about.kind == "program":
                 advice += " A program must answer each line at once, and flush its output."
-            error = LostError(
-                f"{self.name} {stop.what} {self._where(one)}{batch}. {advice}"
-                + ("" if form in (Form(), OWN) else f" {self._what_it_got(one, form)}")
-            )
+            if self.form not in (Form(), OWN):
+                advice += f" {self._what_it_got(one)}"
+            error = LostError(f"{self.name} {stop.what} {self._where(one)}{batch}. {advice}")
             error.position = one
             raise error from None
 
-    def fault(
-        self, one: Boards, form: Form, answer: Any, problem: str, more: str = ""
-    ) -> InputError:
-        """The error for an answer that is an exception, or no legal move."""
-        where, cause = self._where(one), None
+    def sample(self, copy: Copy, boards: Boards, histories: Sequence[History] = ()) -> Floats:
+        """Return its chances by one call for each board, in which it draws as it usually does."""
+        return self.read(boards, self.ask(copy, Callee.sample, boards, histories).answers)[0]
+
+    def moves(self, boards: Boards, answers: list[Any]) -> Moves:
+        try:
+            return read_answers(answers, self.format, self.reading, self.game, boards)
+        except InputError as error:
+            raise InputError(f"{self.name} {error}") from None
+
+    def read(self, boards: Boards, answers: list[Any]) -> tuple[Floats, Floats]:
+        """Return the chances and the ratings per action, or raise for a fault that is an error."""
+        moves = self.moves(boards, answers)
+        for place in np.flatnonzero(moves.faults).tolist():
+            if not self.reading.forfeits or isinstance(answers[place], Failed):
+                raise self.fault(boards[place], answers[place], moves.problems.get(place))
+        chances = on_squares(moves.chances, self.format, self.game, boards)
+        if not self.format.rates:
+            return chances, np.ceil(chances)
+        if self._rows < _KEPT:
+            self.rated.append(moves)
+            self._rows += len(boards)
+        ratings = np.where(np.isnan(moves.values), absent_value(self.reading), moves.values)
+        return chances, on_squares(ratings, self.format, self.game, boards)
+
+    def fault(self, one: Boards, answer: Any, problem: str | None, more: str = "") -> InputError:
+        """Return the error for an answer that is an exception, or no legal move."""
+        where, cause, is_program = self._where(one), None, self.about.kind == "program"
         if isinstance(answer, Failed):
-            what = f"{answer.what} {where}."
-            what += self._loaded.last_words() if self.about.kind == "program" else ""
+            what = f"{answer.what} {where}." + (self.loaded.last_words() if is_program else "")
             with suppress(Exception):  # not every exception can be rebuilt
                 cause = pickle.loads(answer.pickled) if not self.about.place else None
         else:
+            problem = problem or self.format.illegal
             what = f"returned {reprlib.repr(answer)} {where}, which {problem}."
-            if not more:
-                what += f" {FORFEIT_IT}"
-        if self.about.kind == "program" or not (
-            self.game.has_graph and isinstance(self.game, Board)
-        ):
+            what += "" if more else f" {FORFEIT_IT}"
+        if is_program or self.form == OWN or not self.game.has_graph:
             what += " If it remembers earlier turns, add --stateful."
-        error = MoveError(f"{self.name} {what} {self._what_it_got(one, form)} {more}".rstrip())
+        error = MoveError(f"{self.name} {what} {self._what_it_got(one)} {more}".rstrip())
         error.__cause__, error.position = cause, one
         return error
 
-    def given(self, one: Boards, form: Form) -> str:
-        """A board as the code gets it."""
-        if form.receives == "openspiel":
+    def given(self, one: Boards) -> str:
+        """Return a board as the code gets it."""
+        if self.form.receives == "openspiel":
             return "OpenSpiel's state"
-        shaped = forms.shaped(one[None], form, size_of(self.board))[0]
-        text = re.sub(r"\n\s*", " ", repr(shaped))
+        text = re.sub(r"\n\s*", " ", repr(shaped(one[None], self.form, size_of(self.game))[0]))
         text = text if len(text) < 400 else f"{text[:400]}…"
-        if "mark" in self.about.roles.values() and form.receives not in forms.FRAMEWORKS:
-            mark, _ = forms.own_marks(form, int(self.game.turns(one[None])[0]))
+        if "mark" in self.about.roles.values() and self.form.receives not in FRAMEWORKS:
+            mark, _ = own_marks(self.form, int(self.game.turns(one[None])[0]))
             text += f" and the mark to move, {mark!r}"
         return text
 
     def _where(self, one: Boards) -> str:
         text = self.game.text(one)
-        return (
-            f"on the board {text!r}" if isinstance(self.game, Board) else f"after the moves {text}"
-        )
+        return f"after the moves {text}" if self.form == OWN else f"on the board {text!r}"
 
-    def _what_it_got(self, one: Boards, form: Form) -> str:
+    def _what_it_got(self, one: Boards) -> str:
         if isinstance(self.game, OwnGame):
             legal = self.game.written(self.game.names(numbers_of(one[None]).item())[:20])
             return f"It must return a move as `moves` gives it, or a list of them: {legal}."
         if self.about.kind == "program":
             return "It must write one line for each board: its move, counted from 1."
         options = "--receives and --marks change that, and --seat skips a seat"
-        return f"It was given {self.given(one, form)}; {options}."
+        return f"It was given {self.given(one)}; {options}."

@@ -2,19 +2,18 @@
 
 import pickle
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice, pairwise, repeat
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.python import forms, generators, held
+from noughts.adapters.python import forms, generators
 from noughts.adapters.python.draws import Outcomes, Script, Uniform, draws
-from noughts.adapters.python.forms import Form, Size
-from noughts.adapters.python.replies import MOST_ITEMS, Chosen, Failed, NotAnInt, as_data, placed
+from noughts.adapters.python.forms import FRAMEWORKS, MOST_ITEMS, Failed, Forfeit, Form, as_data
 from noughts.adapters.python.target import About, Target
 from noughts.adapters.python.watch import Watch
 from noughts.games.own.rules import Route, shown
@@ -22,23 +21,26 @@ from noughts.support.arrays import Boards, Bools, Ints
 from noughts.worker import child
 from noughts.worker.failures import AgentError, failure, is_library
 
+# Beside the usual way, code may be called so that a batch gives its value head too, as a script's
+# own loop may call it, or with each draw giving its first or its last outcome.
+Manner = Literal["", "values", "loop", "first", "last"]
+
 
 class Question(NamedTuple):
     """Boards with one side to move, unless a method says otherwise."""
 
-    form: Form
     boards: Boards
     legal: Bools  # per board and action
     turns: Ints
     routes: Sequence[Route]  # per position of a user's own game
-    histories: Sequence[tuple[int, ...]] | None = None  # per board: the squares played, if known
-    with_values: bool = False  # whether a batch's value head is wanted, beside its policy
+    histories: Sequence[tuple[int, ...]]  # per board, if they are known: the squares played
+    form: Form
+    manner: Manner
     first: int = 0  # the place of its first board in the whole request
 
     def part(self, start: int, stop: int) -> "Question":
-        columns = (column[start:stop] for column in self[1:5])
-        histories = self.histories and self.histories[start:stop]
-        return Question(self.form, *columns, histories, self.with_values, self.first + start)  # type: ignore[arg-type, call-arg]
+        columns: Any = [column[start:stop] for column in self[:5]]
+        return Question._make([*columns, self.form, self.manner, self.first + start])
 
     def only(self, place: int) -> "Question":
         return self.part(place, place + 1)
@@ -46,7 +48,6 @@ class Question(NamedTuple):
 
 class Reply(NamedTuple):
     answers: list[Any]  # per board, up to the first call that changed what the code remembers
-    drawn: dict[int, Outcomes]  # by place, wherever it drew or the like: all the answers found
     changes: dict[str, str]  # as `Watch.changes` gives them
 
 
@@ -61,17 +62,15 @@ class Step(NamedTuple):
 
 
 class Callee:
-    def __init__(self, target: Target, about: About, size: Size, watch: Watch | None) -> None:
-        """Without a `watch`, neither its draws nor its memory are followed."""
-        self.target, self.about, self.size, self._watch = target, about, size, watch
-        self.rules = target.rules
+    def __init__(self, target: Target, about: About) -> None:
+        self.target, self.about, self.size, self.rules = target, about, target.size, target.rules
+        self.watch: Watch | None = None  # without it, neither draws nor memory are followed
         self._players: dict[tuple[Form, int], Callable[..., Any]] = {}
-        self._is_remembered = self._is_called_by_a_loop = False
+        self._is_remembered = False
         self._last_board: Any = None
-        self._extreme: str | None = None
 
     def reseed(self, seed: int) -> None:
-        if self._watch:
+        if self.watch:
             generators.reseed(seed)
 
     def new_game(self, seed: int | None = None) -> None:
@@ -79,14 +78,6 @@ class Callee:
             self.reseed(seed)
         self._players.clear()
         self._last_board = None
-
-    def call_as_a_loop(self) -> None:
-        """From now on, pass arguments as a script's own game loop may."""
-        self._is_called_by_a_loop = True
-
-    def draw_extremes(self, which: str) -> None:
-        """From now on each draw in `sample` gives its "first" outcome, or its "last"."""
-        self._extreme = None if self.about.batch else which
 
     def begin_survey(self, form: Form, side: int, spare_runs: int) -> bool:
         """Make its instance, and remember that. Return whether every game would get the same."""
@@ -98,42 +89,55 @@ class Callee:
 
     def remember(self) -> None:
         """Take note of the state that it has for this game, for the calls that follow."""
-        if self._watch:
-            self._watch.remember(self._players.values())
+        if self.watch:
+            self.watch.remember(self._players.values())
             self._is_remembered = True
 
     def memos(self) -> tuple[dict[tuple[int, bytes], bytes | None], dict[str, str]]:
         """Return the entries that play has added to its memos, and all that it has changed."""
         changes, own_class = self._changes(), self.target.found if self.target.is_class else None
-        return self._watch.memos(own_class) if self._watch else {}, changes
+        return self.watch.lasting.entries(own_class) if self.watch else {}, changes
 
     def name_of(self, memo: int) -> str:
-        return self._watch.name_of(memo) if self._watch else ""
+        return self.watch.name_of(memo) if self.watch else ""
 
     def sample(self, question: Question) -> Reply:
-        """Call it once for each board, of either side. It draws at random."""
-        if self._extreme:
-            answers = [self._with_extremes(question.only(n)) for n in range(len(question.boards))]
-            return Reply(answers, {}, self._changes(in_full=False))
-        sides = question.turns
-        ends = [0, *(np.flatnonzero(sides[1:] != sides[:-1]) + 1).tolist(), len(sides)]
-        answers = [one for part in pairwise(ends) for one in self._once(question.part(*part))]
-        return Reply(answers, {}, self._changes(in_full=False))
-
-    def _with_extremes(self, question: Question) -> Any:
-        with self._following(takes_last=self._extreme == "last"):
-            return self._once(question)[0]
+        """Call it once for each board, of either side."""
+        sides, answers = question.turns, []
+        if question.manner in ("first", "last") and not self.about.batch:
+            for place in range(len(sides)):
+                with self._following(takes_last=question.manner == "last"):
+                    answers += self._once(question.only(place))
+        else:
+            ends = [0, *(np.flatnonzero(sides[1:] != sides[:-1]) + 1).tolist(), len(sides)]
+            answers = [one for part in pairwise(ends) for one in self._once(question.part(*part))]
+        return Reply(answers, self._changes(in_full=False))
 
     def survey(self, question: Question) -> Reply:
-        """Find every answer that each board may get, until a call changes what it remembers."""
+        """Find every answer that each board may get, until a call changes what it remembers.
+
+        Wherever it draws or the like, the answer is `Outcomes`.
+        """
         with self._following(may_fork=self.about.can_fork):
-            if not self.about.batch:
-                answers, drawn, changes = self._survey(question)
-                return Reply(answers, drawn, changes | self._changes())
-            draws.is_batch = True
-            answers = self._once(question)
-            drawn = {n: Outcomes([(1.0, one)], draws.unseen, {}) for n, one in enumerate(answers)}
-            return Reply(answers, drawn if draws.unseen else {}, self._changes())
+            if self.about.batch:
+                draws.is_batch = True
+                answers = self._once(question)
+                if draws.unseen:
+                    answers = [Outcomes([(1.0, one)], draws.unseen, {}) for one in answers]
+                return Reply(answers, self._changes())
+            call, answers, changes = self._caller(question), [], dict[str, str]()
+            changed: Any = partial(self._changes, False) if self._is_remembered else dict
+            for place, arguments in enumerate(self._arguments(question)):
+                draws.began = perf_counter()
+                answer = call(place, arguments)
+                if draws.used:
+                    fresh = self._fresh_arguments(question.only(place))
+                    answer = draws.outcomes(answer, lambda: call(place, fresh()), changed)  # noqa: B023
+                changes |= answer.changes if type(answer) is Outcomes else changed()
+                answers.append(answer)
+                if "any" in changes:
+                    break
+            return Reply(answers, changes | self._changes())
 
     def step(self, question: Question, script: Script) -> Step:
         """Call it for one board. Its first draws go by the script."""
@@ -141,8 +145,8 @@ class Callee:
             draws.reset(script)
             (answer,) = self._once(question)
             next_script, changes = draws.next_script(), self._changes()
-            if "any" in changes and self._watch:
-                self._watch.forget()
+            if "any" in changes and self.watch:
+                self.watch.game = None
             return Step(answer, draws.chance, next_script, draws.unseen, changes)
 
     def _once(self, question: Question) -> list[Any]:
@@ -151,38 +155,21 @@ class Callee:
         call, rows = self._caller(question), self._arguments(question)
         return [call(place, arguments) for place, arguments in enumerate(rows)]
 
-    def _survey(self, question: Question) -> Reply:
-        call, answers, drawn = self._caller(question), [], dict[int, Outcomes]()
-        changed: Any = partial(self._changes, False) if self._is_remembered else dict
-        changes: dict[str, str] = {}
-        for place, arguments in enumerate(self._arguments(question)):
-            draws.began = perf_counter()
-            answers.append(call(place, arguments))
-            if draws.used:
-                fresh = self._fresh_arguments(question.only(place))
-                drawn[place] = draws.outcomes(answers[-1], lambda: call(place, fresh()), changed)  # noqa: B023
-                changes |= drawn[place].changes
-            elif self._is_remembered:
-                changes |= changed()
-            if "any" in changes:
-                break
-        return Reply(answers, drawn, changes)
-
     def _fresh_arguments(self, question: Question) -> Callable[[], Sequence[Any]]:
         """Return a quick way to get new arguments for one board, since a call may alter them."""
         is_plain = {"given", "configuration"}.isdisjoint(self.about.roles.values())
-        if question.form.receives in forms.FRAMEWORKS or self.rules or not is_plain:
+        if question.form.receives in FRAMEWORKS or self.rules or not is_plain:
             return lambda: next(self._arguments(question))
         return partial(pickle.loads, pickle.dumps(next(self._arguments(question))))
 
     def _changes(self, in_full: bool = True) -> dict[str, str]:
-        return self._watch.changes(in_full) if self._watch else {"any": ""}
+        return self.watch.changes(in_full) if self.watch else {"any": ""}
 
     @contextmanager
     def _following(self, may_fork: bool = False, takes_last: bool = False) -> Iterator[None]:
         draws.reset()
         draws.takes_last = takes_last
-        draws.following, draws.may_fork = self._watch is not None, may_fork
+        draws.following, draws.may_fork = self.watch is not None, may_fork
         try:
             yield
         finally:
@@ -191,31 +178,22 @@ class Callee:
 
     def _caller(self, question: Question) -> Callable[[int, Sequence[Any]], Any]:
         form, progress = question.form, child.progress
-        function = self._player(form, int(question.turns[0]))
-        function = function if form.receives == "kaggle" else self.target.by_position(function)
+        function = self.target.by_position(self._player(form, int(question.turns[0])), form)
         if self.about.shared and forms.mark_value(form.marks[2]) == self.about.shared.blank:
             function = partial(self._call_with_global_board, function, question)
-        at = (
-            [*self.about.roles.values()].index("board")
-            if form.receives not in forms.FRAMEWORKS
-            else 0
-        )
+        at = 0 if form.receives in FRAMEWORKS else [*self.about.roles.values()].index("board")
 
         def call(place: int, arguments: Sequence[Any]) -> Any:
             progress[child.PLACE] = question.first + place
             progress[child.CALLS] += 1
             draws.seeded.clear()
             try:
-                if self._is_called_by_a_loop:
+                if question.manner == "loop":
                     arguments = [forms.as_typed(one) for one in arguments]
                     self._last_board = forms.overwritten(self._last_board, arguments[at])
                     arguments[at] = self._last_board
                 answer = function(*arguments)
-                if self.rules:
-                    answer = Chosen(
-                        self.rules.actions_of(answer, question.routes[place]), shown(answer)
-                    )
-                elif type(answer) is not int or abs(answer) > MOST_ITEMS:
+                if self.rules or type(answer) is not int or abs(answer) > MOST_ITEMS:
                     answer = self._as_data(answer, arguments[at:], question.only(place))
             except BaseException as error:
                 answer = _failed(error)
@@ -228,11 +206,15 @@ class Callee:
         return call
 
     def _as_data(self, answer: Any, given: Sequence[Any], question: Question) -> Any:
+        if self.rules:
+            actions = self.rules.actions_of(answer, question.routes[0])
+            return actions or Forfeit(shown(answer), "is no legal move")
         if question.form.receives == "kaggle":
-            return NotAnInt(f"the {type(answer).__name__} {as_data(answer)!r}"[:80])
+            what = f"the {type(answer).__name__} {as_data(answer)!r}"[:80]
+            return Forfeit(what, "Kaggle takes for a forfeit, as it isn't a plain int")
         after = as_data(given[0]) if answer is None else (answer := as_data(answer))
-        board = forms.in_its_order(question.boards, question.form, self.size)
-        return placed(board, after, question.form) or answer
+        board = forms.in_its_order(question.boards, question.form.rows_from, self.size)
+        return forms.placed(board, after, question.form) or answer
 
     def _call_without_stand_ins(self, question: Question) -> Any:
         """For code that hands a draw to something that takes only a real float."""
@@ -251,22 +233,25 @@ class Callee:
         if question.form.receives != receives:
             one = question.boards[child.progress[child.PLACE] - question.first][None]
             board = forms.shaped(one, question.form._replace(receives=receives), self.size)[0]
-        with held.showing(self.target.function, name, board):
+        space = self.target.function.__globals__
+        before, space[name] = space[name], board
+        try:
             return function(*arguments)
+        finally:
+            space[name] = before
 
     def _call_with_batch(self, question: Question) -> list[Any]:
         count, side = len(question.boards), int(question.turns[0])
-        function = self.target.by_position(self._player(question.form, side))
+        function = self.target.by_position(self._player(question.form, side), question.form)
         draws.seeded.clear()
         try:
             given = function(*self._columns(question))
             if isinstance(given, tuple) and given and np.ndim(given[0]) > 1:
                 given, *beside = given  # a policy, with a value beside it
-                if question.with_values and beside:
+                if question.manner == "values" and beside:
+                    policies = np.reshape(given.tolist(), (count, -1)).tolist()
                     values = np.reshape(beside[0].tolist(), count).tolist()
-                    given = zip(
-                        np.reshape(given.tolist(), (count, -1)).tolist(), values, strict=True
-                    )
+                    given = zip(policies, values, strict=True)
             if hasattr(given, "shape") and np.prod(given.shape) <= count * MOST_ITEMS:
                 answers = (given if hasattr(given, "tolist") else np.asarray(given)).tolist()
             else:
@@ -283,51 +268,41 @@ class Callee:
         return zip(*self._columns(question), strict=False)
 
     def _columns(self, question: Question) -> list[Any]:
-        """For each parameter, what it gets for each board."""
-        (form, boards, legal, _, routes, histories, *_), size = question, self.size
+        """Return for each parameter what it gets for each board."""
+        (boards, legal, turns, routes, histories, form, *_), size = question, self.size
         if form.receives == "openspiel":
             return [boards, histories or repeat(None)]
-        given = (
-            list(map(self.rules.handed, routes)) if self.rules else forms.shaped(boards, form, size)
-        )
+        rules, batch = self.rules, self.about.batch
+        given = list(map(rules.handed, routes)) if rules else forms.shaped(boards, form, size)
         if form.receives == "kaggle":  # it passes as many arguments as a function has
             return [given, (forms.configuration(size) for _ in given)][: self.about.positional]
         if form.receives == "pettingzoo":
-            masks = forms.per_move(legal, form, size).astype(np.int8)
+            masks = forms.per_move(legal, form.rows_from, size).astype(np.int8)
             pairs = zip(given, masks, strict=True)
             given = [{"observation": planes, "action_mask": mask} for planes, mask in pairs]
-        if self.about.batch and isinstance(given, np.ndarray) and given.dtype.kind == "i":
+        if batch and isinstance(given, np.ndarray) and given.dtype.kind == "i":
             given = given.astype(np.float32)
-        mine, theirs = forms.own_marks(form, int(question.turns[0]))
 
-        def each(value: Any) -> Iterable[Any]:
-            return np.full(len(boards), value) if self.about.batch else repeat(value)
+        def column(name: str, role: str) -> Any:
+            if role == "board":
+                return given
+            if role == "given":
+                return self.target.args[name] if batch else repeat(self.target.args[name])
+            if role == "mask":
+                return forms.in_its_order(legal, form.rows_from, size)
+            if role == "moves" and rules:
+                return [list(rules.facts(rules.at(one)).moves) for one in routes]
+            if role == "moves":
+                return forms.listed_moves(legal, form, size)
+            value = forms.constants(form, int(turns[0]), size)[role]
+            return np.full(len(boards), value) if batch else repeat(value)
 
-        makers: dict[str, Callable[[], Any]] = {
-            "board": lambda: given,
-            "mark": lambda: each(mine),
-            "theirs": lambda: each(theirs),
-            "configuration": lambda: each(forms.configuration(size)),
-            "moves": lambda: (
-                [list(self.rules.facts(self.rules.at(one)).moves) for one in routes]
-                if self.rules
-                else forms.listed_moves(legal, form, size)
-            ),
-            "mask": lambda: forms.in_its_order(legal, form, size),
-        }
-        return [
-            self._given(name) if role == "given" else makers[role]()
-            for name, role in self.about.roles.items()
-        ]
-
-    def _given(self, name: str) -> Any:
-        value = self.target.args[name]
-        return value if self.about.batch else repeat(value)
+        return [column(name, role) for name, role in self.about.roles.items()]
 
     def _player(self, form: Form, side: int) -> Callable[..., Any]:
         if (form, side) not in self._players:
             draws.seeded.clear()
-            self._players[form, side] = self.target.player(form, side, self.size)
+            self._players[form, side] = self.target.player(form, side)
         return self._players[form, side]
 
 

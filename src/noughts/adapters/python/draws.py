@@ -132,11 +132,8 @@ class _Draws:
                 unseen, changed = unseen or one.unseen, changed | one.changes
             if is_checked and self.breadth > _USUAL_MOST and (spent := process_time() - start) > 1:
                 unseen = unseen or TOO_MANY * (spent / runs * self.breadth > _MOST_SECONDS)
-            if (
-                script is None
-                or "any" in changed
-                or (unseen and (runs >= _ENOUGH or self._is_slow()))
-            ):
+            has_enough = unseen and (runs >= _ENOUGH or self._is_slow())
+            if script is None or "any" in changed or has_enough:
                 break
             self.reset(script)
             self.began = perf_counter()

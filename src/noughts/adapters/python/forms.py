@@ -1,17 +1,24 @@
-"""The forms in which code may want a board: text, lists, arrays, planes or Kaggle's objects."""
+"""What passes to and from code: a board in the form that it wants, and its answer as plain data."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from noughts.adapters.python.draws import Uniform
 from noughts.support.arrays import Boards, Bools
+from noughts.worker.failures import AgentError
 
 # Blanks that show their square's number, as a board for people to pick from does.
 NUMBERED = {"0..": (0, int), "1..": (1, int), "'1'..": (1, str)}
+MOST_ITEMS = 256
+_DEEPEST, _LONGEST_TEXT = 4, 4096
 
 
 class Size(NamedTuple):
@@ -81,6 +88,12 @@ def own_marks(form: Form, side: int) -> tuple[Any, Any]:
     return (first, second) if side == 1 or form.view == "mover" else (second, first)
 
 
+def constants(form: Form, side: int, size: Size) -> dict[str, Any]:
+    """Return by role the arguments that stay the same for a whole game."""
+    mine, theirs = own_marks(form, side)
+    return {"mark": mine, "theirs": theirs, "configuration": configuration(size)}
+
+
 def cells(boards: Boards, form: Form) -> NDArray[Any]:
     """The boards in the form's own marks, as Python objects."""
     seen = boards * sides(boards)[:, None] if form.view == "mover" else boards
@@ -93,16 +106,16 @@ def cells(boards: Boards, form: Form) -> NDArray[Any]:
     return marked
 
 
-def in_its_order(per_square: NDArray[Any], form: Form, size: Size) -> NDArray[Any]:
+def in_its_order(per_square: NDArray[Any], rows_from: str, size: Size) -> NDArray[Any]:
     """From our order of the rows to the code's, or back. Shape (boards, squares)."""
-    if form.rows_from == "top":
+    if rows_from == "top":
         return per_square
     return per_square.reshape(-1, size.rows, size.columns)[:, ::-1].reshape(per_square.shape)
 
 
 def shaped(boards: Boards, form: Form, size: Size) -> Any:
     """One new object for each board, in a list or along the first axis of an array."""
-    boards = in_its_order(boards, form, size)
+    boards = in_its_order(boards, form.rows_from, size)
     if form.receives == "pettingzoo":
         form = Form("planes-last", planes=("mover", "opponent"))
         return _planes(boards, form, size).astype(np.int8)
@@ -147,25 +160,24 @@ def overwritten(old: Any, new: Any) -> Any:
 
 def listed_moves(legal: Bools, form: Form, size: Size) -> list[list[Any]]:
     """For code that is told its moves, numbered as the form indexes the board."""
-    moves = [np.flatnonzero(row).tolist() for row in per_move(legal, form, size)]
+    moves = [np.flatnonzero(row).tolist() for row in per_move(legal, form.rows_from, size)]
     if form.receives in ("rows", "grid") and not size.gravity:
         return [[divmod(move, size.columns) for move in row] for row in moves]
     start = form.receives in ("dict", "padded")
     return [[move + start for move in row] for row in moves]
 
 
-def per_move(legal: Bools, form: Form, size: Size) -> Bools:
+def per_move(legal: Bools, rows_from: str, size: Size) -> Bools:
     """From the legal squares to the legal moves, which with gravity are columns."""
     if size.gravity:
         return np.asarray(legal.reshape(-1, size.rows, size.columns).any(axis=1))
-    return in_its_order(legal, form, size)
+    return in_its_order(legal, rows_from, size)
 
 
 def configuration(size: Size) -> Struct:
     limits = {"actTimeout": 2, "timeout": 2, "agentTimeout": 60, "runTimeout": 1200}
-    return Struct(
-        rows=size.rows, columns=size.columns, inarow=size.line, episodeSteps=1000, **limits
-    )
+    rows, columns, line, _ = size
+    return Struct(rows=rows, columns=columns, inarow=line, episodeSteps=1000, **limits)
 
 
 def _observation(board: list[int]) -> Struct:
@@ -187,3 +199,77 @@ def _planes(boards: Boards, form: Form, size: Size) -> NDArray[np.float32]:
     }
     grids = [planes[name].reshape(-1, size.rows, size.columns) for name in form.planes]
     return np.stack(grids, axis=-1 if form.receives == "planes-last" else 1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Failed:
+    """In place of an answer: the code raised an exception."""
+
+    what: str
+    pickled: bytes = field(repr=False, compare=False)  # that exception
+    progress: tuple[int, ...] = field(repr=False, compare=False)  # how deep, and the lines
+
+
+@dataclass(frozen=True)
+class Placed:
+    """The code marked this square, and didn't name it."""
+
+    square: int
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """In place of an answer that Kaggle, or the user's own game, doesn't take for a move."""
+
+    shown: str
+    problem: str  # follows "which"
+
+    def __repr__(self) -> str:
+        return self.shown
+
+
+def as_data(answer: Any, depth: int = 0) -> Any:
+    """The answer in Python's own types, within limits: it might be an endless generator."""
+    if answer is None or type(answer) is float:
+        return answer
+    if type(answer) is list and len(answer) <= MOST_ITEMS and set(map(type, answer)) == {float}:
+        return answer.copy()
+    if isinstance(answer, int):
+        return int(answer) if abs(answer) < 2**63 else float("inf")
+    if isinstance(answer, str):
+        return str(answer[:_LONGEST_TEXT])
+    if isinstance(answer, Uniform):
+        return float(answer)
+    if depth > _DEEPEST or math.prod(getattr(answer, "shape", ())) > MOST_ITEMS:
+        raise AgentError("returned something far too large for a move")
+    if hasattr(answer, "items"):
+        return {str(as_data(k, depth + 1)): as_data(v, depth + 1) for k, v in _few(answer.items())}
+    if hasattr(answer, "tolist") or hasattr(answer, "__array__"):
+        array = answer if hasattr(answer, "tolist") else np.asarray(answer)
+        return as_data(array.tolist(), depth + 1)
+    if isinstance(answer, Iterable):
+        return [as_data(item, depth + 1) for item in _few(answer)]
+    return float(answer) if hasattr(answer, "__float__") else repr(answer)[:_LONGEST_TEXT]
+
+
+def _few(items: Iterable[Any]) -> list[Any]:
+    few = list(islice(items, MOST_ITEMS + 1))
+    if len(few) > MOST_ITEMS:
+        raise AgentError(f"returned more than {MOST_ITEMS} items")
+    return few
+
+
+def placed(board: Boards, after: Any, form: Form) -> Placed | None:
+    """The move of code that marks the board it was given, or that returns the next board."""
+    if not isinstance(after, list | str | dict) or form.planes or form.receives in FRAMEWORKS:
+        return None
+    marks = list(after.values() if isinstance(after, dict) else after)
+    marks = [cell for row in marks for cell in (row if isinstance(row, list) else [row])]
+    marks = marks[form.receives == "padded" :]
+    pair = own_marks(form, 1)
+    if len(marks) != board.size or sum(map(marks.count, pair)) != np.count_nonzero(board) + 1:
+        return None
+    before = cells(board, form)[0]
+    new = [square for square, mark in enumerate(marks) if mark != before[square]]
+    is_move = len(new) == 1 and marks[new[0]] in pair
+    return Placed(new[0]) if is_move else None

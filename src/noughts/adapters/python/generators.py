@@ -149,10 +149,8 @@ def _numpy_method(kind: type, name: str) -> Callable[..., Any]:
         # numpy checks the arguments, and shows the type of the result. A shuffle has neither.
         drawn: Any = None if name == "shuffle" else real(_streams[kind], *arguments, **options)
         with suppress(Exception):  # a use that is rarer than those of `_Followed`
-            if (
-                draws.following
-                and (found := getattr(_Followed, name)(*arguments, **options)) is not None
-            ):
+            found = getattr(_Followed, name)(*arguments, **options) if draws.following else None
+            if found is not None:
                 is_whole = isinstance(drawn, int | np.integer)
                 return None if name == "shuffle" else drawn.__class__(found) if is_whole else found
         draws.notice()

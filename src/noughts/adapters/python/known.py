@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from noughts.worker.failures import is_library
+from noughts.worker.failures import is_users
 
 # Every public name of these. The last is what pytest turns an `assert` into.
 WHOLE = set(
@@ -65,9 +65,7 @@ SPECIAL = {
 
 def is_whole(name: str) -> bool:
     """A user's own file may have the name of one of Python's."""
-    return name in WHOLE and is_library(
-        getattr(sys.modules.get(name), "__file__", None) or __file__
-    )
+    return name in WHOLE and not is_users(sys.modules.get(name))
 
 
 def is_listed(module: ModuleType, name: str) -> bool:

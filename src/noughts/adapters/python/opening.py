@@ -2,35 +2,43 @@
 
 import inspect
 import io
+import os
 import pickle
 import random
+import select
+import shutil
 import sys
+from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, lru_cache, reduce
 from importlib import import_module
 from pathlib import Path
+from subprocess import PIPE, Popen
 from types import CellType, CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 
 from noughts.adapters import openspiel
 from noughts.adapters.onnx import Network
-from noughts.adapters.program import Program
-from noughts.adapters.python import clues, generators, signatures, watch
-from noughts.adapters.python.bytecode import mentions
+from noughts.adapters.python import generators, watch
 from noughts.adapters.python.callee import Callee
 from noughts.adapters.python.draws import draws
-from noughts.adapters.python.forms import Size
-from noughts.adapters.python.reach import Reach
-from noughts.adapters.python.target import About, Target
+from noughts.adapters.python.reach import Reach, mentions
+from noughts.adapters.python.target import (
+    About,
+    Call,
+    Target,
+    add_clues,
+    choosers,
+    defined_in,
+)
 from noughts.games.own.openspiel import OpenSpielGame
-from noughts.games.own.rules import Rules
 from noughts.games.own.source import METHODS, Source
 from noughts.support.errors import InputError, unknown
 from noughts.worker import child, reads
-from noughts.worker.failures import NoKeyboard, failure, is_library
+from noughts.worker.failures import AgentError, NoKeyboard, failure, is_users
 from noughts.worker.loader import SourceFile
 
 _LIBRARIES_OF_DATA = ("builtins", "collections", "numpy", "pandas", "pathlib", "noughts")
@@ -40,17 +48,7 @@ _SURVIVE_A_FORK = {
     *("numpy", "pandas", "scipy", "sklearn"),
 }
 _scraps: list[Any] = []
-
-
-class Call(NamedTuple):
-    """What a user has said of how to call their code."""
-
-    name: str
-    size: Size
-    batch: bool
-    args: dict[str, Any]
-    receives: str | None
-    game: Source | None  # if it is the user's own
+_LONGEST_LINE, _LONGEST_GAME = 4096, 32
 
 
 def is_code(found: Any) -> bool:
@@ -58,7 +56,7 @@ def is_code(found: Any) -> bool:
     if isinstance(found, Mapping) or openspiel.is_tabular(found):
         return False
     library = type(found).__module__.partition(".")[0]
-    has_method = library not in _LIBRARIES_OF_DATA and bool(signatures.choosers(found))
+    has_method = library not in _LIBRARIES_OF_DATA and bool(choosers(found))
     return callable(found) or openspiel.is_policy(found) or has_method
 
 
@@ -74,35 +72,31 @@ def prepare(is_network: bool, hash_seed: int) -> None:
     _scraps[:] = random.Random(hash_seed).sample(scraps, len(scraps) // 2)
 
 
-def describe(resident: Any) -> About | None:
-    return resident.about if isinstance(resident, Callee) else None
-
-
 def _examined(call: Call, found: Any, method: str | None, reach: Reach, place: str) -> Callee:
     if openspiel.is_policy(found) and not call.game:
         player = openspiel.Player(call.name, found, call.size)
         reach.add([found], ["action_probabilities"])
-        about = About(
-            "policy", place, roles={"board": "board"}, options=player.options, sees_history=True
-        )
-        return Callee(Target(call.name, player, None, {}), about, call.size, None)
-    target = Target(call.name, found, method, call.args, call.game and Rules(call.game))
+        about = About("policy", place, options=player.options, sees_history=True)
+        return Callee(Target(call, player), about)
+    target = Target(call, found, method)
     reach.add([found, call.args], filter(None, [target.method]))
-    about = About("function", place, batch=call.batch)
-    if target.rules and isinstance(target.rules.game, OpenSpielGame):
-        about.sees_history = True
-    elif target.rules:  # its positions bring their own classes, and perhaps sets
-        rules = Reach().add([target.rules.game], METHODS)
-        reach.add(one for one in rules.classes() if not isinstance(target.rules.game, one))
+    game = target.rules and target.rules.game
+    if game is not None and not isinstance(game, OpenSpielGame):
+        # Its positions bring their own classes, and perhaps sets.
+        rules = Reach().add([game], METHODS)
+        reach.add(one for one in rules.classes() if not isinstance(game, one))
         reach.set_place = reach.set_place or rules.set_place or rules.unknown
-    return Callee(target, target.described(about, reach, call.size, call.receives), call.size, None)
+    about = target.described(place, reach)
+    about.sees_history = isinstance(game, OpenSpielGame)
+    return Callee(target, about)
 
 
 def _watched(callee: Callee, reach: Reach) -> Callee:
     about, unsettled = callee.about, watch.unsettled_load(reach)
     about.unseen = about.unseen or reach.unknown or unsettled
     about.set_place, about.varies_by_process = reach.set_place, bool(reach.set_place or unsettled)
-    return Callee(callee.target, about, callee.size, watch.Watch(reach))
+    callee.watch = watch.Watch(reach)
+    return callee
 
 
 def open_object(call: Call, found: Any) -> tuple[Callee, list[Any]]:
@@ -133,22 +127,14 @@ def packed(callee: Callee) -> bytes:
             return super().reducer_override(one)
 
     for name, module in list(sys.modules.items()):
-        if (
-            not is_library(getattr(module, "__file__", None) or __file__)
-            and module.__name__ == name
-        ):
+        if is_users(module) and module.__name__ == name:
             cloudpickle.register_pickle_by_value(module)
-    try:
-        found = callee.target.found.policy if callee.about.kind == "policy" else callee.target.found
-        is_ours = not callee.rules or isinstance(callee.rules.game, OpenSpielGame)
-        # The two go together, so that they share the classes of the positions.
-        Packer(file := io.BytesIO()).dump(
-            (found, None if is_ours else callee.rules and callee.rules.game)
-        )
+    found = callee.target.found.policy if callee.about.kind == "policy" else callee.target.found
+    game = callee.rules.game if callee.rules and not callee.about.sees_history else None
+    try:  # the two go together, so that they share the classes of the positions
+        Packer(file := io.BytesIO()).dump((found, game))
     except Exception as error:
-        raise InputError(
-            f"it can't be sent there ({error}). Name it as file.py:function."
-        ) from None
+        raise InputError(f"it can't be sent ({error}). Name it as file.py:function.") from None
     return file.getvalue()
 
 
@@ -194,26 +180,25 @@ def open_file(call: Call, file: Path, member: str, data: str) -> Any:
     reach.add_loading([reader])
     draws.is_loading = False
     about = callee.about
-    about.blanks, about.notes = clues.blanks_in(script.tree), script.notes()
+    add_clues(about, script.tree)
+    about.notes = list(script.notes())
     about.notes += [] if member else [f"It plays by `{chosen}`, its last callable, as on Kaggle."]
-    about.texts |= {word[1:-1] for word in clues.mentions(script.tree) if word[:1] == "'"}
     about.unseen = _left_unrun(script, reach, about)
     about.can_fork = not reach.unknown or psutil.Process().num_threads() == 1
     return _watched(callee, reach)
 
 
 def open_program(call: Call, command: tuple[str, ...]) -> Callee:
-    about = About("program", roles={"board": "board"}, unseen="is a program")
-    about.varies_by_process = True
+    about = About("program", unseen="is a program", varies_by_process=True)
     reads.note_unseen(about.unseen)
-    return Callee(Target(call.name, Program(command), None, {}), about, call.size, None)
+    return Callee(Target(call, Program(command)), about)
 
 
 def open_network(call: Call, file: Path, output: str | None) -> Callee:
     network = Network(file, call.size, output)
     about = About("network", str(file), roles={"boards": "board", "legal": "mask"}, batch=True)
     about.shape, about.options, about.unseen = network.shape, network.options, network.unknown
-    return Callee(Target(call.name, network, None, {}), about, call.size, None)
+    return Callee(Target(call, network), about)
 
 
 def _kaggles_choice(script: SourceFile, module: ModuleType) -> str:
@@ -233,7 +218,7 @@ def _member(script: SourceFile, module: ModuleType, name: str) -> tuple[Any, str
         holder = reduce(getattr, outer, module)
         found = getattr(holder, last)
     except AttributeError:
-        problem = unknown("function", name, clues.defined_in(script.tree) or ["none is defined"])
+        problem = unknown("function", name, defined_in(script.tree) or ["none is defined"])
         raise InputError(f"{script.path}: {problem}") from None
     is_method = isinstance(holder, type) and inspect.isfunction(found)
     if is_method and not isinstance(inspect.getattr_static(holder, last), staticmethod):
@@ -248,6 +233,60 @@ def _left_unrun(script: SourceFile, reach: Reach, about: About) -> str:
     skipped = (one for code in script.skipped for one in mentions(code, "", False))
     assigned = {one.name for one in skipped if one.kind == "assignment"}
     unset = assigned & reach.words["global"] - {about.shared and about.shared.name}
-    return (
-        f"reads `{min(unset)}`, which its game sets after line {script.stopped_at}" if unset else ""
-    )
+    line = script.stopped_at
+    return f"reads `{min(unset)}`, which its game sets after line {line}" if unset else ""
+
+
+def describe(resident: Any) -> About | None:
+    return resident.about if isinstance(resident, Callee) else None
+
+
+class Program:
+    """A program as a function: a board on a line in, and its move on a line out. It has no shell.
+
+    A program can't be forked. So each copy of the worker starts its own, and first puts to that the
+    boards of the game so far.
+    """
+
+    def __init__(self, words: tuple[str, ...]) -> None:
+        self._words, self._owner = words, 0
+        self._process: Any = None
+        self._boards = deque[str](maxlen=_LONGEST_GAME)
+        if not shutil.which(words[0]):
+            local = os.path.isfile(words[0]) and "/" not in words[0]  # noqa: PTH113
+            advice = f"Write ./{words[0]}, or" if local else "Check its name and its rights, or"
+            raise InputError(
+                f"can't start {words[0]!r}. {advice} put its interpreter first, as in "
+                "'cmd:node bot.js'."
+            )
+
+    def __call__(self, board: str) -> int | str:
+        if self._owner != os.getpid():
+            try:
+                self._process = Popen(self._words, bufsize=0, stdin=PIPE, stdout=PIPE)
+            except OSError as error:
+                problem = f"didn't start ({error.strerror}), so name its interpreter,"
+                raise AgentError(problem) from None
+            self._owner, self._waiting = os.getpid(), select.poll()
+            self._waiting.register(self._process.stdout, select.POLLIN)
+            child.programs[:] = [self._process]
+            for earlier in self._boards:
+                self._exchange(earlier)
+        self._boards.append(board)
+        return self._exchange(board)
+
+    def _exchange(self, board: str) -> int | str:
+        output = self._process.stdout
+        text = spare = output.read(_LONGEST_LINE).strip() if self._waiting.poll(0) else b""
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(f"{board}\n".encode())
+        while not spare and b"\n" not in text:
+            if not (more := output.read(_LONGEST_LINE)):
+                raise AgentError(f"ended with code {self._process.wait()} before it answered")
+            if len(text := text + more) > _LONGEST_LINE:
+                raise AgentError(f"wrote more than {_LONGEST_LINE:,} bytes for one board")
+        line, _, rest = text.partition(b"\n")
+        if spare or rest.strip():  # which would put every later answer against the wrong board
+            start = text[:60].decode(errors="replace")
+            raise AgentError(f"wrote more than its one line, {start!r},")
+        return int(line) if line.isdigit() and len(line) < 9 else line.decode(errors="replace")

@@ -71,8 +71,8 @@ class Watch:
 
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
-        self._lasting = self._memory_of(reach)
-        self._game: Memory | None = None
+        self.lasting = self._memory_of(reach)
+        self.game: Memory | None = None  # of this game's instances, while that is up to date
         self._earlier: dict[str, str] = {}  # changes from before it was last remembered
         gc.freeze()  # so that a copy's collector doesn't touch, and so copy, every page
 
@@ -81,20 +81,17 @@ class Watch:
         if "lasting" in (changes := self.changes()):
             self._earlier = {"lasting": changes["lasting"]}
             self._reach = self._reach.anew()
-            self._lasting = self._memory_of(self._reach)
+            self.lasting = self._memory_of(self._reach)
         own = self._reach.beyond(players)
         if own.unknown:
             _in_play.setdefault("unseen", own.unknown)
-        self._game = self._memory_of(own)
+        self.game = self._memory_of(own)
 
     def _memory_of(self, reach: Reach) -> Memory:
         """Where unknown code rules out a proof, what can't be read needn't count as a change."""
         is_known = not (self._reach.unknown or _in_play)
         held = (one for one, _ in reach.holders.values())
         return Memory(one for one in held if is_known or is_readable(one))
-
-    def forget(self) -> None:
-        self._game = None
 
     def changes(self, in_full: bool = True) -> dict[str, str]:
         """Return what calls have changed, under these keys.
@@ -105,16 +102,13 @@ class Watch:
         - unseen: it has done something else that rules out a proof, which the text describes
         """
         found = _in_play | self._earlier
-        if self._game is None or self._game.change(in_full) or self._game.memos:
+        if self.game is None or self.game.change(in_full) or self.game.memos:
             found["any"] = ""
-        if changed := self._lasting.change(in_full):
+        if changed := self.lasting.change(in_full):
             found |= {"any": "", "lasting": self.name_of(id(changed[0]), changed[1])}
-        if self._lasting.memos:
-            found["memo"] = self.name_of(next(iter(self._lasting.memos)))
+        if self.lasting.memos:
+            found["memo"] = self.name_of(next(iter(self.lasting.memos)))
         return found
-
-    def memos(self, own_class: Any) -> dict[tuple[int, bytes], bytes | None]:
-        return self._lasting.entries(own_class)
 
     def name_of(self, holder: int, key: Any = None) -> str:
         lead = self._reach.holders[holder][1]

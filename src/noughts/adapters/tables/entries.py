@@ -1,24 +1,198 @@
-"""A table's keys and values as arrays, before anything is assumed about what they mean."""
+"""A table's keys and values as arrays, before anything is assumed about what they mean.
 
-from collections.abc import Mapping
+A key is a board in any usual spelling, perhaps with the mover, a move, or both.
+"""
+
+import ast
+import re
+import reprlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from noughts.adapters.answers import Move, plain, rated_moves, whole
-from noughts.adapters.options import Answers
-from noughts.adapters.tables.columns import Listing, role
-from noughts.adapters.tables.keys import Key, Keys, resembles
-from noughts.adapters.tables.refusals import OddLayoutError, shown
+from noughts.adapters.answers import (
+    PRINTED_BY_NUMPY,
+    WHOLE_NUMBER,
+    Move,
+    plain,
+    rated_moves,
+    whole,
+    whole_numbers,
+)
+from noughts.adapters.options import Answers, Reading
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Bools, Floats, Ints
 from noughts.support.errors import InputError
 
+BLANKS = frozenset(["", *".-_*#?·~BEN", "NONE", "NULL", "NAN", "EMPTY", "BLANK"])
+_USUAL = BLANKS | {"X", "O", "-1", *map(str, range(17))}
+_LONGEST_KEY = 600
+
+_BRACKETS = re.compile(r"[][(){}]")
+_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,:|]+)""")
+_BYTES = re.compile(r"""\bb('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_MOVER = re.compile(r"[\s_-]*(?<![A-Z])(X|O|TRUE|FALSE)(?![A-Z])[\s_-]*")
+# A mover or a move that comes before the board, as in `(1, (0, 0, ...))` or `X:X...O....`.
+_BOARD_LAST = re.compile(
+    r"""[(\[]('[XO]'|-?\d+|\(\d+, ?\d+\)), ?([(\[].*|'[^']{6,}'.*)"""
+    r"""|([XO])[:|]([^:|]*(?:[:|].{1,6})?)""",
+    re.S,
+)
 _STRAY_KEYS = 0.01  # the share of keys that may be something else, such as a run's settings
 _A_FEW = 8
+_ROLES = {
+    "index": r"|index|idx|id|unnamed0",
+    "board": r"board|state|key|(board|state)(s|key|index|id|hash)|keys",
+    "move": r"(best|chosen|optimal)?(square|move|action|cell|position)s?|a|policy",
+    "row": r"r|row",
+    "column": r"c|col|column",
+    "value": r"[qv]|q?(val|value|score|rating|prob|probability)s?",
+}
+
+
+class OddLayoutError(InputError):
+    """The data may well be a table, which a few lines of the user's own would make readable."""
+
+
+def shown(data: Any) -> str:
+    """Return the start of some data, on one line."""
+    short = reprlib.Repr()
+    short.maxlevel, short.maxdict, short.maxlist, short.maxtuple = 4, 3, 9, 9
+    short.maxstring = short.maxother = 120
+    text = re.sub(r"\n\s*", " ", short.repr(data))
+    return text if len(text) <= 240 else f"{text[:240]}..."
+
+
+class Key(NamedTuple):
+    cells: tuple[str, ...]  # a symbol per square
+    move: tuple[int, ...]  # nothing, a square, or a row and a column, perhaps after a mover
+    mover: str = ""  # whose turn the key says it is
+
+
+@lru_cache(maxsize=4096)
+def symbol(text: str) -> str:
+    """Return one spelling for each mark, so that `x` is `X` and `1.0` is `1`."""
+    text = text.strip().upper().replace("−", "-")
+    whole = WHOLE_NUMBER.fullmatch(text)
+    return str(int(whole[1])) if whole else text
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Reads the keys of one table."""
+
+    board: Board
+    reading: Reading
+    most_items: int
+
+    @cached_property
+    def _alphabet(self) -> frozenset[str]:
+        return _USUAL | {symbol(mark) for mark in self.reading.marks or ()}
+
+    def read(self, key: object) -> Key | None:
+        text = str(key)
+        if len(text) > _LONGEST_KEY:
+            return None
+        if "\0" in text:  # Python 2 had one type for text and bytes
+            text = repr(text.encode("latin-1", "replace"))
+        if "\\x" in text:
+            text = _BYTES.sub(lambda found: _from_bytes(found[0], self.board.squares), text)
+        text = PRINTED_BY_NUMPY.sub("", text.upper())
+        if self.reading.base3 and (index := self._from_index(text)):
+            return index
+        parts = _BOARD_LAST.fullmatch(text)
+        if parts and (last := self._split(parts[2] or parts[4] or "")):
+            first = _key(last.cells, (parts[1] or parts[3]).strip("'"))
+            return first and Key(last.cells, first.move + last.move, first.mover or last.mover)
+        return self._split(text)
+
+    def _split(self, text: str) -> Key | None:
+        squares = self.board.squares
+        for words in (words for words in _splits(text, squares) if len(words) >= squares):
+            cells = tuple(map(symbol, words[:squares]))
+            if self._alphabet.issuperset(cells) and (key := _key(cells, " ".join(words[squares:]))):
+                return key
+        return None
+
+    def _from_index(self, text: str) -> Key | None:
+        numbers, squares = whole_numbers(text), self.board.squares
+        if not numbers or len(numbers) > 3 or not 0 <= numbers[0] < 3**squares:
+            return None
+        digits = tuple(str(numbers[0] // 3**place % 3) for place in range(squares))
+        return Key(digits if self.reading.base3 == "low-first" else digits[::-1], numbers[1:])
+
+
+def resembles(text: str, boards: Collection[str]) -> bool:
+    """Return whether some text could be one more of these boards, mistyped."""
+    used, shortest = set("".join(boards).upper()), min(map(len, boards), default=0)
+    strange = sum(character not in used for character in text.upper())
+    return strange <= 2 and 3 * len(text) >= 2 * shortest > 6 * strange
+
+
+def _key(cells: tuple[str, ...], rest: str) -> Key | None:
+    """Return a board with what stands beside it, if that is no more than a mover and a move."""
+    mover = _MOVER.search(rest)
+    move = whole_numbers(_MOVER.sub(" ", rest, count=1) if mover else rest)
+    return None if move is None or len(move) > 3 else Key(cells, move, mover[1] if mover else "")
+
+
+def _from_bytes(literal: str, squares: int) -> str:
+    """Return the cells of an array's `tobytes()`, which are small numbers or else characters."""
+    with suppress(ValueError, SyntaxError, TypeError):
+        data = ast.literal_eval(literal)
+        width = len(data) // squares
+        cells = np.frombuffer(data, f"<i{width}").reshape(squares).tolist()
+        if max(map(abs, cells)) >= 128:
+            return str(np.frombuffer(data, f"<f{width}").tolist())
+        return str([chr(cell) if cell >= ord(" ") else cell for cell in cells])
+    return literal
+
+
+def _splits(text: str, squares: int) -> Iterator[list[str]]:
+    """Yield each way to cut a key into a word per square, followed by the words of any move."""
+    if len(text) == squares:
+        yield list(text)
+    ends_in_move = text[squares : squares + 1] in "-_" and text[squares + 1 :].isdigit()
+    if len(text.split()) == 1 and len(text.strip()) == squares and not ends_in_move:
+        yield list(text.strip())  # padded, not blank at its ends
+    bare = _BRACKETS.sub("", text).replace("\\N", "\n")
+    if "'" in bare or '"' in bare:
+        words = ["".join(groups) for groups in _WORD.findall(bare)]
+        yield words
+        if words and words[0] != text:  # the board may be one quoted string, or one for each row
+            for inner in _splits(words[0], squares):
+                yield [] if any(inner[squares:]) else inner[:squares] + words[1:]
+            yield [cell for word in words for cell in word]
+        return
+    yield re.split(r"[,;|/:\n]", bare)
+    yield re.findall(r"[^\s,:|]+", bare)
+    rows = bare.split()
+    if len(rows) > 1 and len(rows) * len(rows[0]) == squares and len(set(map(len, rows))) == 1:
+        yield list("".join(rows))
+    joined = re.sub(r"[|/\n]", "", bare)
+    for cell in ("-1|[01]", "."):
+        if run := re.fullmatch(rf"((?:{cell}){{{squares}}})(\D.*|\d{{0,2}})", joined):
+            yield [*re.findall(cell, run[1]), run[2].lstrip("-")]
+
+
+class Listing(NamedTuple):
+    """Any table, as each key with what it holds."""
+
+    pairs: list[tuple[Any, Any]]
+    answers: Answers | None = None  # where the names of columns tell
+    exported: bool = False  # whether it has the header of `noughts export`
+    member: str = ""  # its name, if the file holds other things too
+
+
+def role(name: str) -> str | None:
+    """Return what a column or a field of this name holds."""
+    word = re.sub(r"[\s_:.-]", "", name.lower()) or name.strip()
+    return next((held for held, names in _ROLES.items() if re.fullmatch(names, word)), None)
 
 
 class _Held(NamedTuple):
@@ -71,10 +245,16 @@ def read_entries(listing: Listing, keys: Keys) -> Entries:
     boards: dict[tuple[tuple[str, ...], str], tuple[int, str]] = {}
     moves: dict[Move, int] = {}
     found = []
-    for one in held:
-        board, _ = boards.setdefault((one.key.cells, one.key.mover), (len(boards), one.text))
-        for move, value in _rated(one, kind, keys.board):
-            found.append((board, moves.setdefault(move, len(moves)), value))
+    for text, key, answer in held:
+        board, _ = boards.setdefault((key.cells, key.mover), (len(boards), text))
+        try:
+            rated = rated_moves(answer, kind, keys.board)
+        except InputError as error:
+            raise _bad_entry(text, answer, error) from None
+        if len(key.move) > 2 or (key.move and any(move for move, _ in rated)):
+            problem = "has more numbers in its key than fit a board (see --board) and a move"
+            raise _bad_entry(text, answer, problem)
+        found += [(board, moves.setdefault(key.move or m, len(moves)), value) for m, value in rated]
     if not found:
         raise InputError("lists boards but no moves or values. Save it again after training.")
     forms = {type(one.answer) for one in held if one.answer and isinstance(one.answer, list | dict)}
@@ -105,18 +285,13 @@ def read_entries(listing: Listing, keys: Keys) -> Entries:
 def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
     """Return what each board holds, and the keys that are no board."""
     texts = [str(key) for key, _ in listing.pairs]
-    distinct = dict.fromkeys(texts)
-    read, others = {}, []
-    for text in distinct:
-        if key := keys.read(text):
-            read[text] = key
-            continue
-        others.append(text)
-        if len(others) > max(_A_FEW, _STRAY_KEYS * len(distinct)):
-            raise OddLayoutError(
-                f"has many keys that are no board, such as {shown(others[0])}. Write all boards "
-                "one way, or add --board for another size, --marks or --base3."
-            )
+    read = {text: key for text in dict.fromkeys(texts) if (key := keys.read(text))}
+    others = [text for text in dict.fromkeys(texts) if text not in read]
+    if len(others) > max(_A_FEW, _STRAY_KEYS * (len(read) + len(others))):
+        raise OddLayoutError(
+            f"has many keys that are no board, such as {shown(others[0])}. Write all boards "
+            "one way, or add --board for another size, --marks or --base3."
+        )
     if len({bool(key.mover) for key in read.values()}) > 1:
         longer = next(text for text, key in read.items() if key.mover)
         raise OddLayoutError(
@@ -138,15 +313,10 @@ def _held(listing: Listing, keys: Keys) -> tuple[list[_Held], list[str]]:
 
 
 def _rates_moves(answer: Any, board: Board) -> bool:
-    try:
-        rated = rated_moves(plain(answer), "values", board)
-    except InputError:
-        return False
-    return (
-        isinstance(answer, Mapping)
-        and bool(rated)
-        and all(move and max(move) <= board.squares for move, _ in rated)
-    )
+    with suppress(InputError):
+        rated = rated_moves(plain(answer), "values", board) if isinstance(answer, Mapping) else []
+        return bool(rated) and all(move and max(move) <= board.squares for move, _ in rated)
+    return False
 
 
 def _from_record(answer: Any) -> Any:
@@ -184,34 +354,18 @@ def _without_scores(held: list[_Held], board: Board) -> list[_Held]:
     """Keep only the moves, where each comes with a score, as a search returns them."""
     if not all(isinstance(one.answer, list) and len(one.answer) == 2 for one in held):
         return held
-    are_moves = [_are_moves([one.answer[side] for one in held], board) for side in (0, 1)]
+    are_moves = []
+    for written in ({whole(one.answer[side]) for one in held} for side in (0, 1)):
+        # Moves are too varied to be rows, columns or results.
+        is_varied = sum(min(move) >= 0 for move in written if move) > max(board.rows, board.columns)
+        in_range = all(-1 <= min(move) <= max(move) <= board.squares for move in written if move)
+        are_moves.append(None not in written and in_range and is_varied)
     if sum(are_moves) != 1:
         return held
     return [one._replace(answer=one.answer[are_moves.index(True)]) for one in held]
 
 
-def _are_moves(answers: list[Any], board: Board) -> bool:
-    """Return whether the answers are moves: too varied to be rows, columns or results."""
-    written = set(map(whole, answers))
-    moves = [move for move in written if move and min(move) >= 0]
-    in_range = all(-1 <= min(m) <= max(m) <= board.squares for m in written if m)
-    return None not in written and in_range and len(moves) > max(board.rows, board.columns)
-
-
-def _rated(held: _Held, kind: Answers, board: Board) -> list[tuple[Move, float]]:
-    text, key, answer = held
-    try:
-        rated = rated_moves(answer, kind, board)
-        if len(key.move) > 2 or (key.move and any(move for move, _ in rated)):
-            raise InputError(
-                "has more numbers in its key than fit a board (see --board) and a move"
-            )
-    except InputError as error:
-        raise _bad_entry(text, answer, error) from None
-    return [(key.move, value) for _, value in rated] if key.move else rated
-
-
-def _bad_entry(text: str, answer: Any, problem: InputError) -> InputError:
+def _bad_entry(text: str, answer: Any, problem: InputError | str) -> InputError:
     return OddLayoutError(f"has an entry that {problem}. It is {shown(text)}: {shown(answer)}.")
 
 
@@ -231,7 +385,5 @@ def _kind(held: list[_Held], board: Board) -> Answers:
     lowest = -1 if max(numbers) > 1 else 0
     if min(numbers) < lowest or max(numbers) > board.squares:
         return "values" if lengths == {1} else "squares"
-    in_pairs = all(length % 2 == 0 for length in lengths)
-    return (
-        "row-column" if in_pairs and max(numbers) <= max(board.rows, board.columns) else "squares"
-    )
+    are_low = max(numbers) <= max(board.rows, board.columns)
+    return "row-column" if are_low and all(length % 2 == 0 for length in lengths) else "squares"

@@ -7,12 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.adapters.answers import square_of
-from noughts.adapters.chances import absent_value, break_ties, chosen_seats
-from noughts.adapters.options import Owner, Reading, View
-from noughts.adapters.tables.entries import Entries
-from noughts.adapters.tables.keys import BLANKS, symbol
-from noughts.adapters.tables.refusals import OddLayoutError
+from noughts.adapters.answers import absent_value, chosen_seats, square_of
+from noughts.adapters.options import Reading
+from noughts.adapters.tables.entries import BLANKS, Entries, OddLayoutError, symbol
 from noughts.agents.agent import its_turn
 from noughts.core.game import SEATS
 from noughts.core.graph import Graph
@@ -22,17 +19,9 @@ from noughts.games.lines.rules import landing_squares
 from noughts.games.lines.symmetry import symmetries
 from noughts.support.arrays import Bools, Floats, Ints
 
-_OWNERS: tuple[Owner, ...] = ("mover", "X", "opponent", "O")
-_VIEWS: tuple[View, ...] = ("absolute", "mover")
-
-# What X's values and O's are multiplied by, so that each takes the highest.
-_SIGNS: dict[Owner, tuple[int, int]] = {
-    "mover": (1, 1),
-    "X": (1, -1),
-    "opponent": (-1, -1),
-    "O": (-1, 1),
-}
-_OTHER: dict[str, Owner] = {"X": "O", "O": "X"}
+# By whose they are: what X's values and O's are multiplied by, so that each takes the highest.
+_SIGNS = {"mover": (1, 1), "X": (1, -1), "opponent": (-1, -1), "O": (-1, 1)}
+_OTHER = {"X": "O", "O": "X"}
 _MORE_THAN_STRAYS = 8  # entries
 
 
@@ -40,9 +29,9 @@ class Layout(NamedTuple):
     """One answer to each open question, under the name of the option that would settle it."""
 
     marks: tuple[str, str]
-    view: View
+    view: str
     count_from: int
-    values_for: Owner
+    values_for: str
     rows_from: str = "top"
 
 
@@ -52,11 +41,11 @@ EXPORTED = Layout(("X", "O"), "absolute", 1, "mover")
 def possible_layouts(entries: Entries, reading: Reading, board: Board) -> list[Layout]:
     """Every layout that the options leave open."""
     marks = [tuple(map(symbol, reading.marks[:2]))] if reading.marks else _marks(entries)
-    views = [reading.view] if reading.view else _VIEWS
+    views = [reading.view] if reading.view else ["absolute", "mover"]
     starts = [0, 1] if reading.count_from is None else [reading.count_from]
     if entries.in_order or entries.of_positions:
         starts = [0]
-    owners = [reading.values_for] if reading.values_for else _OWNERS
+    owners = [reading.values_for] if reading.values_for else list(_SIGNS)
     if entries.answers != "values" or reading.answers == "probabilities":
         owners = ["mover"]
     orders = [reading.rows_from] if reading.rows_from else ["top", "bottom"][: 1 + board.gravity]
@@ -232,10 +221,14 @@ class Candidate:
         unlisted = absent if np.isinf(absent) else sign * absent
         return np.where(self.listed, sign * values, unlisted) + 0.0  # no negative zeros
 
-    @cached_property
-    def greedy_policy(self) -> Floats:
-        """How it plays if it takes the best of its legal moves."""
-        return break_ties(self.graph, self.ratings, self.reading.ties, self.playing)
+    def best_moves(self, ties: str) -> Floats:
+        """Return how it plays if it takes the best of its legal moves, by this tie rule."""
+        graph, policy = self.graph, greedy(self.graph, self.ratings)
+        if ties == "all":
+            return policy
+        order = (graph.action * (1 if ties == "last" else -1)).astype(np.float64)
+        single = greedy(graph, np.where(policy > 0, order, -np.inf))
+        return np.where(graph.per_move(self.playing), single, policy)
 
     @cached_property
     def _chances(self) -> tuple[Bools, Bools]:

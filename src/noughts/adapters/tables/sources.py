@@ -3,27 +3,24 @@
 import ast
 import bz2
 import gzip
-import io
 import json
 import lzma
 import re
 import zipfile
 import zlib
 from contextlib import suppress
-from itertools import chain
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from noughts.adapters.tables.pickles.arrays import size_of
-from noughts.adapters.tables.pickles.inert import needs_its_library
-from noughts.adapters.tables.pickles.reading import unpickle
-from noughts.adapters.tables.refusals import (
-    UNPACKED_MB,
-    check_bytes,
+from noughts.adapters.tables.pickles import (
+    ITEMS,
     check_items,
-    most_items,
+    items_in,
+    needs_its_library,
+    unpickle,
 )
 from noughts.core.graph import Graph
 from noughts.support.errors import InputError
@@ -36,23 +33,22 @@ _PICKLE = re.compile(
     rb"|[IFL][-\d.e]+L?\r?\n\."
 )
 _ZLIB = (b"x\x01", b"x^", b"x\x9c", b"x\xda")  # joblib's default
-_PACKED: dict[tuple[bytes, ...], Any] = {
-    (_GZIP,): gzip,
-    (b"BZh",): bz2,
-    (b"\xfd7zXZ", b"]\0\0"): lzma,
-}
+_PACKED: dict[bytes, Any] = {_GZIP: gzip, b"BZh": bz2, b"\xfd7zXZ": lzma, b"]\0\0": lzma}
 # OpenSpiel's tables list every order of the moves, and so are larger than any table of boards.
 _BY_HISTORY, _HISTORY_ALLOWANCE = re.compile(rb'\{\s*"\d?":\s*\[\s*\['), 4
 _LITERAL_COST = 8  # Python's parser takes that much more time and memory than JSON's
 _PRINTED_BY_NUMPY = re.compile(r"\b(np\.\w+|array)(?=\()|,\s*dtype=[\w.]+")
-_MOST_MEMBERS = 20_000
+# A small file can claim any size, so sizes are checked before use.
+_FILE_MB, _MOST_MEMBERS, _ITEMS_PER_MOVE = 256, 20_000, 50
+_UNPACKED_MB = 64  # for gzip and the like, which tell their size only by being unpacked
+_DAMAGED = "is truncated or damaged. Save or copy it again."
 _WANTED = "boards such as 'XO..X....', each with {square: value} or a square"
 
 
 def load(path: Path, graph: Graph) -> Any:
     """Return what a table file holds. Delimited text is returned as it is."""
     try:
-        check_bytes(path.stat().st_size)
+        _check_bytes(path.stat().st_size)
         return _parse(_unpacked(path.read_bytes()), path.name.lower(), most_items(graph))
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}. Check the path.") from None
@@ -80,7 +76,7 @@ def _loading_code(path: Path) -> str:
     if start.startswith((_NPY, _ZIP)):
         item = ".item()" if b"|O" in start and b"()" in start else ""
         return f"import numpy; table = numpy.load(path, allow_pickle=True){item}"
-    if path.suffix.lower() == ".joblib" or start.startswith((*_ZLIB, *chain(*_PACKED))):
+    if path.suffix.lower() == ".joblib" or start.startswith((*_ZLIB, *_PACKED)):
         return "import joblib; table = joblib.load(path)"
     if _PICKLE.match(start):
         return "import pickle; table = pickle.load(open(path, 'rb'))"
@@ -92,25 +88,19 @@ def _loading_code(path: Path) -> str:
 def _unpacked(data: bytes) -> bytes:
     if data.startswith(_LZ4):
         raise InputError("is compressed with LZ4. Save it with gzip, or with no compression.")
-    most = (UNPACKED_MB << 20) + 1
-    library = next((one for starts, one in _PACKED.items() if data.startswith(starts)), None)
+    most = (_UNPACKED_MB << 20) + 1
+    library = next((one for start, one in _PACKED.items() if data.startswith(start)), None)
     if not (library or data.startswith(_ZLIB)):
         return data
     stream = zlib.decompressobj()
     try:
-        data = (
-            library.open(io.BytesIO(data)).read(most) if library else stream.decompress(data, most)
-        )
+        data = library.open(BytesIO(data)).read(most) if library else stream.decompress(data, most)
     except (OSError, EOFError, zlib.error, lzma.LZMAError):
-        raise _damaged() from None
-    check_bytes(len(data), UNPACKED_MB)
+        raise InputError(_DAMAGED) from None
+    _check_bytes(len(data), _UNPACKED_MB)
     if not library and (not stream.eof or stream.unused_data):
-        raise _damaged()
+        raise InputError(_DAMAGED)
     return data
-
-
-def _damaged() -> InputError:
-    return InputError("is truncated or damaged. Save or copy it again.")
 
 
 def _parse(data: bytes, name: str, most: int) -> Any:
@@ -123,15 +113,15 @@ def _parse(data: bytes, name: str, most: int) -> Any:
     except InputError:
         raise
     except Exception:  # zipfile, zlib and numpy have many ways to say "damaged"
-        raise _damaged() from None
+        raise InputError(_DAMAGED) from None
 
 
 def _archive(data: bytes, most: int) -> Any:
     """Read an .npz, a table that was zipped, or what `torch.save` makes of one."""
     check_items(data.count(b"PK\1\2"), _MOST_MEMBERS)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with zipfile.ZipFile(BytesIO(data)) as archive:
         members = [m for m in archive.infolist() if not re.search("/$|^__MACOSX", m.filename)]
-        check_bytes(sum(member.file_size for member in members))
+        _check_bytes(sum(member.file_size for member in members))
 
         def read(member: zipfile.ZipInfo) -> bytes:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -140,42 +130,36 @@ def _archive(data: bytes, most: int) -> Any:
                 return file.read(member.file_size)
 
         if all(member.filename.endswith(".npy") for member in members):
-            return _arrays({m.filename.removesuffix(".npy"): read(m) for m in members}, most)
+            arrays = {member.filename.removesuffix(".npy"): read(member) for member in members}
+            # Those that are pickles share the limit, in proportion to their size.
+            pickled = sum(len(one) for one in arrays.values() if b"|O" in one[:200]) or 1
+            return {name: _array(one, most * len(one) // pickled) for name, one in arrays.items()}
         if any(member.filename == "policy.pth" for member in members):
             raise needs_its_library("Stable-Baselines3")
         if any(member.filename.endswith(".weights.h5") for member in members):
             raise needs_its_library("Keras")
         inner = [member for member in members if member.filename.endswith("/data.pkl")] or members
-        check_bytes(inner[0].file_size, UNPACKED_MB)
+        _check_bytes(inner[0].file_size, _UNPACKED_MB)
         if len(inner) > 1 or (content := read(inner[0])).startswith(_ZIP):
             raise InputError("is an archive of other files. Unzip it, and name the table.")
         return _parse(content, inner[0].filename.lower(), most)
 
 
-def _arrays(contents: dict[str, bytes], most: int) -> dict[str, Any]:
-    """Read the arrays of an .npz. Any that are pickles share the limit, in proportion to size."""
-    pickled = sum(len(data) for data in contents.values() if b"|O" in data[:200]) or 1
-    return {
-        name: _array(data, min(most, most * len(data) // pickled))
-        for name, data in contents.items()
-    }
-
-
 def _array(data: bytes, most: int) -> Any:
     """Read an .npy, checking its header first, since a small file may claim any size."""
-    npy, file = np.lib.format, io.BytesIO(data)
-    read = (
-        npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    )
+    npy, file = np.lib.format, BytesIO(data)
+    is_old = npy.read_magic(file) == (1, 0)
+    read = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
     shape, fortran, dtype = read(file)
     if dtype.hasobject:
         return unpickle(file.read(), most)
-    check_bytes(size_of(shape) * max(dtype.itemsize, 8))
+    _check_bytes(items_in(shape) * max(dtype.itemsize, 8))
     flat = np.frombuffer(data, dtype, int(np.prod(shape)), file.tell())
     return flat.reshape(shape, order="F" if fortran else "C")
 
 
 def _text(data: bytes, name: str, most: int) -> Any:
+    """Read JSON, a JSON value on each line, or a printed dict or list. Leave any other text."""
     items = data.count(b",") + 2 * (data.count(b"[") + data.count(b"{"))
     check_items(items, most * (_HISTORY_ALLOWANCE if _BY_HISTORY.match(data) else 1))
     text = decode(data)
@@ -183,15 +167,9 @@ def _text(data: bytes, name: str, most: int) -> Any:
         raise InputError("is empty. Save the table again.")
     if "\0" in text:
         raise InputError("is not a table, or is damaged. Give JSON, CSV, a pickle, .npy or .npz.")
-    if name.endswith(".json") or (
-        re.match(r"\s*[\[{]", text) and not re.search(r"\.[ct]sv(\.\w+)?$", name)
-    ):
-        return _structured(text, small=items * _LITERAL_COST <= most, most=most)
-    return text
-
-
-def _structured(text: str, small: bool, most: int) -> Any:
-    """Read JSON, a JSON value on each line, or what Python prints for a dict or a list."""
+    looks_structured = re.match(r"\s*[\[{]", text) and not re.search(r"\.[ct]sv(\.\w+)?$", name)
+    if not (looks_structured or name.endswith(".json")):
+        return text
     try:
         return json.loads(text, object_pairs_hook=_unique)
     except InputError:
@@ -202,21 +180,16 @@ def _structured(text: str, small: bool, most: int) -> Any:
         problem = error
     check_items(text.count("\n"), most)
     with suppress(json.JSONDecodeError, RecursionError):
-        lines = [line for line in text.split("\n") if line.strip()]
-        return _from_json_lines(json.loads(f"[{','.join(lines)}]", object_pairs_hook=_unique))
-    if small and len(text) < most:
+        joined = ",".join(filter(str.strip, text.split("\n")))
+        lines = json.loads(f"[{joined}]", object_pairs_hook=_unique)
+        is_map = all(isinstance(line, dict) and len(line) == 1 for line in lines)  # or else rows
+        return _unique([pair for line in lines for pair in line.items()]) if is_map else lines
+    if items * _LITERAL_COST <= most and len(text) < most:
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return ast.literal_eval(_PRINTED_BY_NUMPY.sub("", text.strip()))
     raise InputError(
         f"is truncated or is not valid JSON ({problem}). Save it again with json.dump."
     )
-
-
-def _from_json_lines(lines: list[Any]) -> Any:
-    """Join lines that have one key each into one map. Any other lines are rows."""
-    if all(isinstance(line, dict) and len(line) == 1 for line in lines):
-        return _unique([pair for line in lines for pair in line.items()])
-    return lines
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -225,3 +198,13 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if found[key] is not value and found[key] != value:
             raise InputError(f"has {key[:60]!r} twice, with different values. Keep one.")
     return found
+
+
+def most_items(graph: Graph) -> int:
+    """Return how many numbers, strings and containers a table for this game may be made of."""
+    return max(ITEMS, _ITEMS_PER_MOVE * len(graph.child))
+
+
+def _check_bytes(size: int, limit_mb: int = _FILE_MB) -> None:
+    if size > limit_mb << 20:
+        raise InputError(f"comes to over the limit of {limit_mb} MB. Is it the right file?")

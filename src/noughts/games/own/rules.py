@@ -17,8 +17,7 @@ from noughts.games.own.openspiel import OpenSpielGame
 from noughts.games.own.source import Source
 from noughts.support.errors import InputError
 from noughts.worker import child
-from noughts.worker.classes import with_line
-from noughts.worker.failures import AskedForInput, NoKeyboard, what_happened
+from noughts.worker.failures import AskedForInput, NoKeyboard, what_happened, with_line
 
 Route: TypeAlias = tuple[Any, ...]
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from noughts.games.own.openspiel import OPENSPIEL, OpenSpielGame
 from noughts.support.digests import digest
 from noughts.support.errors import InputError, unknown
-from noughts.worker.classes import their_code
+from noughts.worker.failures import their_code
 from noughts.worker.loader import Imports, SourceFile
 
 METHODS = {

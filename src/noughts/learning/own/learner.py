@@ -20,8 +20,7 @@ from noughts.support.digests import file_digest
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 from noughts.support.yaml_files import Quoted
-from noughts.worker.classes import Loaded, load_class
-from noughts.worker.loader import GUARD_IT
+from noughts.worker.loader import GUARD_IT, Loaded, load_class
 from noughts.worker.process import Limits, StoppedError, Worker
 from noughts.worker.reads import Read, recording, state_of
 

@@ -20,7 +20,8 @@ from noughts.learning.own.state import from_arrays, to_arrays
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
-from noughts.worker.classes import Loaded, their_code
+from noughts.worker.failures import their_code
+from noughts.worker.loader import Loaded
 
 _ASKED_TWICE = 8  # boards of each batch
 _RANDOM = Doubt(

@@ -1,1 +1,0 @@
-"""Pickles, read as data only. Nothing that a file names is imported or called."""
