@@ -26,7 +26,7 @@ from noughts.learning.moves import reachable_ratings
 from noughts.learning.networks.layers import forward
 from noughts.learning.training import Training
 from noughts.randomness import stream
-from noughts.reporting.estimates import first, lasting, median
+from noughts.reporting.measures import first, lasting, median
 
 SEEDS = range(1, 21)
 GRID = np.arange(20, 3001, 20)

@@ -16,7 +16,7 @@ from noughts.core.graph import graph_of
 from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
 from noughts.learning.study import fine_grid, study_runs
-from noughts.reporting.estimates import lasting, median
+from noughts.reporting.measures import lasting, median
 
 SEEDS = range(1_000_001, 1_000_021)
 GRID = fine_grid(400_000)

@@ -18,7 +18,7 @@ OFF_SCREEN = """() => {
   const stage = shown(`${game}, .above > *, #opponent, h1, .column > *, #replay`);
   return [
     ...shown(game).filter((part) => box(part).top < 0 || box(part).bottom > innerHeight + 0.5),
-    ...shown("main *:not(.scroller *, #moves *)").filter(out),
+    ...shown("main *:not(.scroller *, #moves *, #options *)").filter(out),
     ...stage.filter((a) => stage.some((b) => a !== b && meet(box(a), box(b)))),
   ].map((part) => part.outerHTML.slice(0, 70));
 }"""

@@ -17,9 +17,8 @@ from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner
 from noughts.learning.training import Training
-from noughts.reporting.site.entries import failed_entry, judged_entry
+from noughts.reporting.site.page import agent_page, class_page, failed_entry, judged_entry
 from noughts.reporting.site.training import Run, training_page
-from noughts.reporting.site.verdicts import agent_page, class_page
 
 from helpers import explained
 
@@ -111,7 +110,7 @@ def class_entries():
 
 @cache
 def class_html():
-    return class_page(graph_for().board, class_entries())
+    return class_page(graph_for().game, class_entries())
 
 
 PAGES = {"training": training_html, "agent": agent_html, "class": class_html}

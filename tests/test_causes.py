@@ -10,7 +10,7 @@ import noughts
 from noughts.core.minimax import oracle_of
 from noughts.games.lines.board import Board
 from noughts.judging.mistakes import fatal_move, mistakes
-from noughts.reporting.site.replays import mistake_rows
+from noughts.reporting.site.games import mistake_rows
 from noughts.support.wording import listed
 
 from referee import Referee, after, mover
@@ -84,7 +84,7 @@ def test_a_connect_four_player_that_always_blocks_never_misses_a_block():
             line.append(int(rng.choice(own or (always_blocks and other) or free)) + 1)
             texts.append(after(text, line[-1] - 1))
         side = {"X": -1, "O": 1}.get(referee.winner(text))
-        if side and (fatal := fatal_move(oracle_of(board), side, line, seconds=None)):
+        if side and (fatal := fatal_move(board, oracle_of(board), side, line, seconds=None)):
             true = true_causes(referee, texts[fatal.ply - 1], fatal.square - 1)
             assert fatal.causes == [cause for cause in true if cause != "misses a fork"]
             seen.update((always_blocks, cause) for cause in fatal.causes)

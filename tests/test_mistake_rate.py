@@ -16,7 +16,7 @@ from noughts.judging.measures import (
     mistake_rate,
     solved_positions,
 )
-from noughts.reporting.estimates import wilson
+from noughts.reporting.measures import wilson
 
 from helpers import position
 from referee import Referee

@@ -7,7 +7,7 @@ from scipy.stats import chisquare
 from noughts.games.lines.rules import has_line
 from noughts.judging import random_games
 from noughts.randomness import stream
-from noughts.replication.r_replay import r_uniforms, replay_post
+from noughts.replication.reruns import r_uniforms, replay_post
 
 EXACT = {"fill": [198 / 512, 116 / 512, 198 / 512], "alternate": [737 / 1260, 8 / 63, 121 / 420]}
 

@@ -113,7 +113,7 @@ def test_a_figures_code_redraws_a_learners_code_retrains_and_comments_do_neither
     finished.edit_code("learning/methods/bounds.py", "_UNTRIED = -1", "_UNTRIED = -2")  # not in use
     finished.edit_code("learning/choices.py", "\n@kernel\n", "\n# A comment.\n@kernel\n")
     assert finished.would_run() <= {"summary", "publish", "all"}
-    finished.edit_code("reporting/figures/marks.py", "training games", "games")
+    finished.edit_code("reporting/figures/style.py", "training games", "games")
     assert "training_figures" in (rules := finished.would_run())
     assert all(rule.endswith("_figures") for rule in rules - {"summary", "publish", "all"})
 

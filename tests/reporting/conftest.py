@@ -4,8 +4,8 @@ import pytest
 from noughts.learning.catalog import make_learner
 from noughts.learning.study import fine_grid
 from noughts.replication.published import CHECKPOINTS
-from noughts.reporting.csv_files import write_table
 from noughts.reporting.study import Group, tabulate
+from noughts.reporting.tables import write_table
 
 _COUNTS = ("seed", "episodes", "suboptimal", "positions_known")
 _ODDS = [f"{end}_{name}" for end in ("win", "loss") for name in ("random", "heuristic", "perfect")]

@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -11,15 +9,13 @@ import pytest
 from matplotlib.text import Text
 
 from noughts.learning.catalog import make_learner
-from noughts.reporting import findings, paper, study, study_findings, summary, tables
-from noughts.reporting.comparing import contenders, pairs
-from noughts.reporting.csv_files import read_table, write_table
-from noughts.reporting.figures import simulation, sweep, training
+from noughts.reporting import comparing, findings, paper, study, study_findings, summary, tables
+from noughts.reporting.figures import runs as run_figures
 from noughts.reporting.figures import study as study_figures
-from noughts.reporting.figures.openings import openings
+from noughts.reporting.figures.runs import openings
 from noughts.reporting.figures.style import save
-from noughts.reporting.grid import Grid
 from noughts.reporting.look import Look
+from noughts.reporting.tables import read_table, write_table
 from noughts.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -69,11 +65,6 @@ def assert_no_gap(text):
     assert not re.search(r"\b(nan|None|inf)\b|<NA>|&lt;NA", text)
 
 
-def test_a_grid_needs_no_heavy_import():
-    code = "import sys, noughts.reporting.grid; exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
 @pytest.mark.parametrize("names", [NAMES, ["007", "1.0", "12"]])
 def test_moves_keep_their_names(on_disk, names):
     run = proofs(names, best=2)
@@ -91,7 +82,7 @@ def test_of_hundreds_of_moves_the_best_are_shown(on_disk):
     assert all(part in text for part in ("any of 40 of the 300", "Of 300 moves", "ed 260"))
 
 
-@pytest.mark.parametrize("grid", [Grid(3, 2, 4, False), [3, 2, 4, True]])
+@pytest.mark.parametrize("grid", [(3, 2, 4, False), [3, 2, 4, False]])
 def test_layers_lie_side_by_side(on_disk, grid):
     run = proofs(range(1, 25))[-1:]
     texts = drawn(openings, on_disk(tables.openings(run)), tables.checkpoints(run), grid, "")
@@ -102,13 +93,13 @@ def test_layers_lie_side_by_side(on_disk, grid):
     assert next_layer[0] > end_of_row[0] + 1
 
 
-def test_a_losing_line_may_be_a_list(on_disk):
-    table = on_disk(tables.checkpoints(proofs(losing_line_x=NAMES, losing_line_o=[])))
+def test_a_losing_line_keeps_its_names(on_disk):
+    table = on_disk(tables.checkpoints(proofs(losing_line_x=json.dumps(NAMES), losing_line_o="")))
     assert (json.loads(table["losing_line_x"][0]), table["losing_line_o"][0]) == (NAMES, "")
 
 
 @pytest.mark.parametrize("best_play", [None, ""])
-@pytest.mark.parametrize(("line", "verdict"), [(["a"], "beatable"), ([], "undecided")])
+@pytest.mark.parametrize(("line", "verdict"), [('["a"]', "beatable"), ("", "undecided")])
 def test_a_loss_settles_a_game_of_unknown_value(best_play, line, verdict):
     run = proofs(best_play=best_play, stopped_by="time", losing_line_x=line)
     assert findings.safety(tables.checkpoints(run)) == f"{verdict} after 1,000 games"
@@ -133,9 +124,9 @@ def test_a_run_says_only_what_was_measured(on_disk, known, words):
     assert words in text
     assert "on the game Nim." in text
     assert_no_gap(text)
-    assert "mistake rate" not in drawn(training.mistakes, checkpoints, "mine")
-    assert "mistake rate" not in drawn(training.snapshots, snapshots)
-    assert "ceiling" not in " ".join(drawn(training.odds, opponents, checkpoints))
+    assert "mistake rate" not in drawn(run_figures.mistakes, checkpoints, "mine")
+    assert "mistake rate" not in drawn(run_figures.snapshots, snapshots)
+    assert "ceiling" not in " ".join(drawn(run_figures.odds, opponents, checkpoints))
 
 
 def test_random_games_may_only_alternate():
@@ -144,7 +135,7 @@ def test_random_games_may_only_alternate():
     games, running = tables.random_games(runs), tables.convergence(runs)
     assert findings.first_move(games) == "At random, X wins 50.0% of games played in turn"
     assert "fill" not in " ".join(
-        drawn(simulation.bars, games) | drawn(simulation.convergence, running)
+        drawn(run_figures.bars, games) | drawn(run_figures.convergence, running)
     )
 
 
@@ -173,11 +164,11 @@ def test_a_study_needs_no_heuristic_and_no_ceiling(on_disk, runs_of, ceilings):
     assert ("ceiling" in text) == (ceilings.get("random") == 0.9)
     assert len({line.count("|") for line in words[0].splitlines() if line.startswith("|")}) == 1
 
-    sides = [[one] for one in contenders.in_tables(table, runs)]
-    assert pairs.table(sides, "win_random")["better"][0] == "a"
+    sides = [[one] for one in comparing.in_tables(table, runs)]
+    assert comparing.table(sides, "win_random")["better"][0] == "a"
     if "ceiling" not in text:
         with pytest.raises(InputError, match="no known ceiling"):
-            pairs.table(sides, "stays_at_ceiling")
+            comparing.table(sides, "stays_at_ceiling")
 
 
 @pytest.mark.parametrize("cells", [[{"a": 1}, {"a": 2}], [{"a": 1, "b": 1}, {"a": 2, "b": 2}]])
@@ -191,8 +182,8 @@ def test_runs_with_no_mistake_rate_go_by_their_wins(on_disk, cells):
     swept, _, curves = map(on_disk, study.tabulate(groups, known, [0]))
     assert pd.isna(swept["share_perfect"]).all()
     assert "win rate of 75.0% against random, the highest" in study_findings.best_cell(swept)
-    drawn(sweep.cells, swept)
-    drawn(sweep.curves, swept, curves)
+    drawn(study_figures.sweep_cells, swept)
+    drawn(study_figures.sweep_curves, swept, curves)
 
     learners, _, curves = map(
         on_disk, study.tabulate([study.Group("q", LEARNER, every[0])], known, [0])

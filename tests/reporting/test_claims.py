@@ -4,9 +4,9 @@ import pytest
 
 from noughts.core.graph import graph_of
 from noughts.games.lines.board import Board
-from noughts.replication import claims, published, r_replay, summary
+from noughts.replication import claims, published, reruns
 from noughts.replication.claims import claims_table
-from noughts.reporting.csv_files import read_table
+from noughts.reporting.tables import read_table
 
 from helpers import ROOT
 
@@ -21,7 +21,7 @@ CURVE = "The curve of sub-optimal positions"
 
 def judged(graph):
     replay = read_table(ROOT / "results/tables/random_games.csv").query("generator == 'r'")
-    counts = r_replay.replay_post(graph)
+    counts = reruns.replay_post(graph)
     rows = zip(replay["variation"], replay["games"], strict=True)
     replay[["x_wins", "draws", "o_wins"]] = [counts[row] for row in rows]
     return claims_table(graph, replay, {}).set_index("claim")["verdict"]
@@ -40,9 +40,16 @@ def test_every_exact_claim_is_one_that_a_fault_below_fails(graph):
 
 
 def test_a_wrong_generator_fails_the_posts_counts(graph, monkeypatch):
-    monkeypatch.setattr(r_replay, "r_uniforms", another_generator)
+    monkeypatch.setattr(reruns, "r_uniforms", another_generator)
     found = judged(graph)
     assert set(found[found == "not supported"].index) == COUNTS
+
+
+def test_the_report_counts_the_replayed_figures_that_match():
+    games = read_table(ROOT / "results/tables/random_games.csv")
+    for table, same in ((games, 12), (games.assign(draws=0), 8)):
+        said = claims.headlines({"random_games": table}, {"notes": []})
+        assert f"R's generator reproduces {same} of the post's 12 counts exactly." in said
 
 
 def test_wrong_rules_fail_the_claims_about_the_game():
@@ -123,7 +130,7 @@ def test_both_milestones_must_come_in_one_seed(as_published):
     assert found[claims.BOTH_MILESTONES].found == "both in 5% of 20 seeds"
     checkpoints = read_table(ROOT / "results/tables/checkpoints.csv")
     tables = {"claims": pd.DataFrame(found.values()), "checkpoints": checkpoints}
-    line = summary.headlines(tables, {"learner": "published", "repairs": False, "notes": []})[-1]
+    line = claims.headlines(tables, {"learner": "published", "repairs": False, "notes": []})[-1]
     assert line.endswith("is both in 5% of 20 seeds. This run is both.")
 
 

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from noughts.api.studies import compare
 from noughts.cli import app
-from noughts.reporting.comparing import statistics
-from noughts.reporting.comparing.statistics import compare_samples
+from noughts.reporting import comparing
+from noughts.reporting.comparing import compare_samples
 from noughts.support.errors import InputError
 
 QUICK, SLOW = [10, 20, 30, 40, 50, 60, 70, 80], [100, 200, 300, 400, 500, 600, 700, np.inf]
@@ -29,7 +29,7 @@ def test_a_learner_against_itself_differs_about_one_time_in_twenty(seeds, shared
     alarms = 0
     for _ in range(600):
         a, b = simulated(rng, seeds, shared=shared or 0, limit=limit)
-        found = statistics.probability_higher(a, b, paired=shared is not None)
+        found = comparing.probability_higher(a, b, paired=shared is not None)
         alarms += not found.low <= 0.5 <= found.high
     assert 0.025 <= alarms / 600 <= 0.075
 
@@ -50,7 +50,7 @@ def test_a_learner_against_itself_differs_about_one_time_in_twenty(seeds, shared
     ],
 )
 def test_the_intervals_cover(seeds, lead, shared, limit, trials, monkeypatch):
-    monkeypatch.setattr(statistics, "_RESAMPLES", 500)
+    monkeypatch.setattr(comparing, "_RESAMPLES", 500)
     rng = np.random.default_rng(2)
     difference = np.subtract(*np.median(simulated(rng, 200_001, lead), axis=1))
     a, b = simulated(rng, 200_000, lead, limit=limit)

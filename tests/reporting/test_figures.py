@@ -14,12 +14,12 @@ from matplotlib.text import Text
 
 from noughts.fields import checked
 from noughts.replication.published import SUBOPTIMAL
-from noughts.reporting.csv_files import read_table
-from noughts.reporting.figures import simulation, study, sweep, tournament, training
-from noughts.reporting.figures.openings import openings
+from noughts.reporting.figures import runs, study
+from noughts.reporting.figures.runs import openings
 from noughts.reporting.figures.study import learning_curves
 from noughts.reporting.figures.style import save
 from noughts.reporting.look import Look
+from noughts.reporting.tables import read_table
 from noughts.support.errors import InputError
 
 from helpers import ROOT
@@ -33,7 +33,7 @@ def table(name):
 
 
 def curve():
-    return training.mistakes(table("checkpoints"), "$a_b$", SUBOPTIMAL)
+    return runs.mistakes(table("checkpoints"), "$a_b$", SUBOPTIMAL)
 
 
 def saved(folder, **look):
@@ -104,7 +104,7 @@ def test_the_setting_does_not_import_matplotlib():
 @pytest.mark.parametrize("counts", [(3191, 2900, 2400), (3191, 900, 120), (40, 3, 0)])
 def test_a_log_axis_fits_its_data(counts):
     proofs = table("checkpoints").tail(3).assign(suboptimal=counts)
-    (axes,) = training.mistakes(proofs, "mine").axes
+    (axes,) = runs.mistakes(proofs, "mine").axes
     points = axes.transData.transform(proofs[["episodes", "suboptimal"]].to_numpy(float))
     assert (np.ptp(axes.transAxes.inverted().transform(points), axis=0) > 0.7).all()
     assert min(len(axes.get_xticks()), len(axes.get_yticks())) >= 2
@@ -145,12 +145,12 @@ def assert_text_fits(draw, look):
 def test_every_figure_fits_its_width(width):
     checkpoints, learners = table("checkpoints"), table("study").assign(repairs=False)
     for draw in (
-        partial(simulation.bars, table("random_games")),
-        partial(simulation.convergence, table("convergence")),
+        partial(runs.bars, table("random_games")),
+        partial(runs.convergence, table("convergence")),
         curve,
-        partial(training.odds, table("opponents"), checkpoints),
+        partial(runs.odds, table("opponents"), checkpoints),
         partial(openings, table("openings"), checkpoints, (1, 3, 3, False), "A rating."),
-        partial(tournament.heat_map, table("tournament"), table("players")),
+        partial(runs.heat_map, table("tournament"), table("players")),
         partial(study.band, learners, table("study_curves"), SUBOPTIMAL),
         partial(study.share, learners, table("study_curves")),
         partial(learning_curves, learners, table("study_curves")),
@@ -173,9 +173,9 @@ def test_long_names_and_a_lone_seed_fit_a_column(runs_of, results_of):
         partial(learning_curves, found.summary, found.curves),
         partial(study.ablations, found.summary),
         partial(study.trade_off, found.summary),
-        partial(tournament.heat_map, pairings, players),
-        partial(training.snapshots, snapshots),
-        partial(training.snapshots, pd.DataFrame(columns=["agent", "episodes"])),
+        partial(runs.heat_map, pairings, players),
+        partial(runs.snapshots, snapshots),
+        partial(runs.snapshots, pd.DataFrame(columns=["agent", "episodes"])),
     ):
         assert_text_fits(draw, Look(width=3.3))
 
@@ -201,5 +201,5 @@ def test_any_sweep_can_be_drawn(runs_of, results_of, tmp_path, vary):
     groups = [(cell, runs_of(np.arange(1, 7) * 30 * 4 ** (n % 4))) for n, cell in enumerate(cells)]
     results_of(groups, folder=tmp_path)
     summary, curves = (read_table(tmp_path / f"tables/{n}.csv") for n in ("sweep", "sweep_curves"))
-    assert_text_fits(partial(sweep.cells, summary), Look(width=3.3))
-    assert_text_fits(partial(sweep.curves, summary, curves), Look(width=3.3))
+    assert_text_fits(partial(study.sweep_cells, summary), Look(width=3.3))
+    assert_text_fits(partial(study.sweep_curves, summary, curves), Look(width=3.3))

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from noughts.replication import summary
+from noughts.replication import claims
 from noughts.reporting import findings, study_findings, tables
-from noughts.reporting.grid import Grid
 
 RUN = {
     "seed": 1,
@@ -61,7 +60,7 @@ def test_the_finding_follows_the_checkpoints(run, words):
 def test_an_opening_names_its_real_square_and_the_games_really_played():
     run = proofs("0011", played=(0, 10, 14, 14))
     openings, checkpoints = tables.openings(run), tables.checkpoints(run)
-    said = partial(findings.opening, checkpoints=checkpoints, shape=Grid(1, 3, 3, False))
+    said = partial(findings.opening, checkpoints=checkpoints, shape=(1, 3, 3, False))
     assert said(openings) == "After 14 games the agent opens on square 8"
     assert said(openings, shape=[1, 3, 3, True]).endswith("opens in column 2")
     assert said(openings.assign(played=True)).endswith("with any move")
@@ -70,7 +69,7 @@ def test_an_opening_names_its_real_square_and_the_games_really_played():
 def test_a_series_whose_last_snapshot_failed_is_not_called_safe_as_a_whole():
     judged = tables.checkpoints(proofs("0011")).assign(agent="run", snapshot="q_30", seats="XO")
     found = {"agent_checkpoints": judged, "agent_errors": pd.DataFrame({"agent": ["run"]})}
-    (line,) = summary.headlines(found, RUN)
+    (line,) = claims.headlines(found, RUN)
     assert line.endswith("in q_30, the last snapshot that could be judged.")
 
 
@@ -136,7 +135,7 @@ def test_the_readme_shows_the_figures_that_there_are(runs_of, results_of, format
         "study": results_of([("<b>*a*", runs_of([10, 20]))], best_play="X wins").summary,
         "sweep": results_of([({"mode": "[x](y)"}, runs_of([10, 20]))], best_play="X wins").summary,
     }
-    text = summary.readme(found, RUN | {"formats": formats, "notes": ["bot.py failed."]})
+    text = claims.readme(found, RUN | {"formats": formats, "notes": ["bot.py failed."]})
     assert link in text
     assert "> bot.py failed." in text
     assert not [words for words in ("<b>", "*a*", "[x]", "stays unbeatable") if words in text]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from noughts.reporting import paper
-from noughts.reporting.csv_files import read_table
+from noughts.reporting.tables import read_table
 
 from helpers import ROOT, needs, noughts
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from noughts.reporting import estimates
-from noughts.reporting.csv_files import read_table, write_table
-from noughts.reporting.estimates import median_interval, wilson
+from noughts.reporting import measures
+from noughts.reporting.measures import median_interval, wilson
+from noughts.reporting.tables import read_table, write_table
 from noughts.support.wording import percent
 
 from helpers import rows
@@ -18,14 +18,14 @@ REACHED = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [0, 1, 1, 0], [0, 0, 0, 0]], dty
 
 
 def test_first_and_lasting_crossings_and_relapses():
-    assert estimates.first(REACHED, GRID).tolist() == [10, 20, 10, np.inf]
-    assert estimates.lasting(REACHED, GRID).tolist() == [30, 20, np.inf, np.inf]
-    assert estimates.relapses(REACHED).tolist() == [1, 0, 1, 0]
+    assert measures.first(REACHED, GRID).tolist() == [10, 20, 10, np.inf]
+    assert measures.lasting(REACHED, GRID).tolist() == [30, 20, np.inf, np.inf]
+    assert measures.relapses(REACHED).tolist() == [1, 0, 1, 0]
 
 
 def test_a_censored_seed_counts_in_the_median():
-    assert estimates.median(np.array([10, 20, 30, np.inf, np.inf])) == 30
-    assert estimates.median(np.array([10, np.inf, np.inf])) == np.inf
+    assert measures.median(np.array([10, 20, 30, np.inf, np.inf])) == 30
+    assert measures.median(np.array([10, np.inf, np.inf])) == np.inf
 
 
 @pytest.mark.parametrize("seeds", [1, 5, 6, 7, 10, 20, 100, 2000])

@@ -13,10 +13,8 @@ from noughts.games.lines.board import Board
 from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of
 from noughts.learning.training import Training
-from noughts.reporting.site.entries import Entry
-from noughts.reporting.site.page import page_html
-from noughts.reporting.site.standing import UNDECIDED
-from noughts.reporting.site.weights import weights_script
+from noughts.reporting.site.page import UNDECIDED, Entry, page_html
+from noughts.reporting.site.training import weights_script
 
 import helpers
 from referee import Referee, after
@@ -67,7 +65,7 @@ def page_with(folder, run, corrections):
     entry = Entry("it", "it", standing=UNDECIDED, network=network)
     folder.mkdir()
     (folder / "weights.js").write_text(script)
-    (folder / "index.html").write_text(page_html("agent", "It", run.board, [entry], [entry]))
+    (folder / "index.html").write_text(page_html("agent", "It", run.game, [entry], [entry]))
     return folder
 
 
@@ -87,6 +85,7 @@ def test_the_browser_plays_connect_four_as_python_does(visit, connect_four, monk
         ("connect4", {"lookahead": 0}),
         ("8x8x5", {"lookahead": 1}),
         ("5x5x4", {}),
+        ("qubic", {"lookahead": 1}),
         ("5x6x3+gravity+misere", {}),
         ("1x30x3+gravity", {}),
     ],

@@ -23,11 +23,9 @@ from pages import (
 
 from noughts.learning.catalog import make_learner
 from noughts.reporting import summary
-from noughts.reporting.site import page, tree
-from noughts.reporting.site.curve import Axis
-from noughts.reporting.site.entries import failed_entry
-from noughts.reporting.site.training import training_page
-from noughts.reporting.site.verdicts import class_page
+from noughts.reporting.site import games, page
+from noughts.reporting.site.page import class_page, failed_entry
+from noughts.reporting.site.training import Axis, training_page
 from noughts.support.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -35,7 +33,7 @@ pytestmark = pytest.mark.xdist_group("site")
 
 @pytest.fixture
 def replays_only(monkeypatch):
-    monkeypatch.setattr(tree, "MOST_MOVES", 0)
+    monkeypatch.setattr(games, "MOST_MOVES", 0)
 
 
 def prose(html):

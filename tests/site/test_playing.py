@@ -34,9 +34,8 @@ from playwright.sync_api import expect
 
 from noughts.agents.agent import OUT_OF_TIME
 from noughts.judging.mistakes import mistakes
-from noughts.reporting.site import tree
-from noughts.reporting.site.entries import judged_entry
-from noughts.reporting.site.verdicts import agent_page
+from noughts.reporting.site import games as held
+from noughts.reporting.site.page import agent_page, judged_entry
 
 from helpers import explained, position
 from referee import Referee
@@ -142,18 +141,18 @@ def test_every_mistake_is_listed_and_a_click_from_its_position(visit):
     boards = page.locator(".thumbnail").evaluate_all(
         "all => all.map(one => [...one.children].map(i => i.textContent || '.').join(''))"
     )
-    assert sorted(boards) == sorted(row.board for row in rows)
+    assert sorted(boards) == sorted(agent.game.text(row.board) for row in rows)
 
     page.get_by_role("combobox", name="Kind of mistake").select_option("missed_win")
     row = next(row for row in rows if row.kind == "missed_win")
     links.first.click()
     says(page, f"Missed win, as {row.seat}.")
-    assert board(page) == row.board
+    assert board(page) == agent.game.text(row.board)
     assert (flagged(page, "wrong"), flagged(page, "right")) == ([row.played], row.right)
     page.keyboard.press("Enter")
     assert board(page) == board_after([*row.reached_by, row.played])
     button(page, "Undo").click()
-    assert board(page) == row.board
+    assert board(page) == agent.game.text(row.board)
 
 
 @slow
@@ -289,7 +288,7 @@ def test_under_gravity_a_mark_drops_down_the_column_that_was_pressed(visit):
 
 @slow
 def test_a_game_too_large_to_hold_is_replayed_and_says_so(visit, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_MOVES", 10)
+    monkeypatch.setattr(held, "MOST_MOVES", 10)
     agent = first_free()
     page = visit(page_of(agent))
     expect(page.locator("#no-play")).to_be_visible()
@@ -309,7 +308,7 @@ def test_an_undecided_seat_never_reads_as_safe(visit):
     verdict = explained(fixed("perfect"), opponents=())
     seats = verdict.seats | {"O": replace(verdict.seats["O"], suboptimal=None, basis=OUT_OF_TIME)}
     entry = judged_entry(replace(verdict, seats=seats), None)
-    page = visit(agent_page(graph_for().board, entry))
+    page = visit(agent_page(graph_for().game, entry))
     expect(page.locator("h1")).to_have_text("perfect is undecided, and may be beatable")
     expect(page.locator("#card h3")).to_have_text(["As X: unbeatable", "As O: undecided"])
     says(page, "Free play isn\N{RIGHT SINGLE QUOTATION MARK}t here")

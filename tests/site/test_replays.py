@@ -11,8 +11,7 @@ from playwright.sync_api import expect
 
 from noughts.core.minimax import minimax
 from noughts.core.policy import greedy
-from noughts.reporting.site.entries import judged_entry
-from noughts.reporting.site.verdicts import agent_page
+from noughts.reporting.site.page import agent_page, judged_entry
 
 from helpers import ROOT, explained
 
@@ -44,7 +43,7 @@ def test_the_moves_are_listed_and_the_fatal_one_is_a_press_away(visit):
 def test_a_replay_says_when_its_fatal_move_is_unknown(visit):
     verdict = explained(first_free(), opponents=())
     seats = {seat: replace(found, fatal_move=None) for seat, found in verdict.seats.items()}
-    page = visit(agent_page(graph_for().board, judged_entry(replace(verdict, seats=seats), None)))
+    page = visit(agent_page(graph_for().game, judged_entry(replace(verdict, seats=seats), None)))
     expect(page.locator("#cause")).to_contain_text("The fatal move is unknown")
     expect(page.locator("#jump")).to_be_hidden()
 

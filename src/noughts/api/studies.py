@@ -13,10 +13,10 @@ import pandas as pd
 
 from noughts.pipeline.config import frozen, load_settings
 from noughts.pipeline.publishing import is_older
-from noughts.reporting.comparing import contenders, pairs
-from noughts.reporting.csv_files import read_table
+from noughts.reporting import comparing
 from noughts.reporting.measures import DEFAULT_MEASURE, MEASURES
 from noughts.reporting.study import Results
+from noughts.reporting.tables import read_table
 from noughts.support.errors import ERROR, InputError, unknown
 
 OUTPUT = "results/sweep"
@@ -88,9 +88,9 @@ def compare(
     bare = [name for name in names if isinstance(name, str) and "/" not in name]
     at_hand, caveats = _at_hand(bare, results) if bare else ([], [])
     sides = [
-        [contenders.named(str(name), at_hand)]
+        [comparing.named(str(name), at_hand)]
         if name in bare
-        else contenders.at_path(os.fspath(name))
+        else comparing.at_path(os.fspath(name))
         for name in names
     ]
     caveats += [
@@ -98,24 +98,24 @@ def compare(
         for file in dict.fromkeys(one.file for side in sides for one in side)
         if file and is_older(file.parent.parent, f"tables/{file.name}")
     ]
-    return pairs.table(sides, measure, caveats)
+    return comparing.table(sides, measure, caveats)
 
 
 def _at_hand(
     names: list[str], results: Results | str | os.PathLike[str] | None
-) -> tuple[list[contenders.Contender], list[str]]:
+) -> tuple[list[comparing.Contender], list[str]]:
     """Those among which the names are looked up, and a caveat if they might mean others."""
     if isinstance(results, Results):
-        return list(contenders.in_tables(results.summary, results.runs)), []
+        return list(comparing.in_tables(results.summary, results.runs)), []
     if results:
-        return contenders.in_folder(Path(results)), []
+        return comparing.in_folder(Path(results)), []
 
     folders = list(dict.fromkeys([load_settings().folder, Path(OUTPUT)]))
-    fitting = [folder for folder in folders if contenders.holds(folder, names)]
+    fitting = [folder for folder in folders if comparing.holds(folder, names)]
     caveats = [
         f"These runs are from {fitting[0]}. For those in {other}, write {other}/{names[0]}."
         for other in fitting[1:]
     ]
     # Where neither has them, a sweep's cells make the more useful message.
-    swept = [folder for folder in folders if "=" in names[0] and contenders.has_sweep(folder)]
-    return contenders.in_folder([*fitting, *swept, *folders][0]), caveats
+    swept = [folder for folder in folders if "=" in names[0] and comparing.has_sweep(folder)]
+    return comparing.in_folder([*fitting, *swept, *folders][0]), caveats

@@ -11,8 +11,14 @@ from noughts.cli.pages import write_page
 from noughts.core.game import Game
 from noughts.games.lines.board import STANDARD
 from noughts.reporting.gradebook import Graded, for_student
-from noughts.reporting.site.entries import Entry, failed_entry, judged_entry
-from noughts.reporting.site.verdicts import agent_page, class_page, failed_page
+from noughts.reporting.site.page import (
+    Entry,
+    agent_page,
+    class_page,
+    failed_entry,
+    failed_page,
+    judged_entry,
+)
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
 

@@ -29,7 +29,6 @@ def write_page(path: Path, html: str) -> None:
 
 def write_agent_page(path: Path, verdict: "Verdict", agent: "TableAgent | None") -> None:
     """`agent` is None where the game wasn't enumerated."""
-    from noughts.reporting.site.entries import judged_entry
-    from noughts.reporting.site.verdicts import agent_page
+    from noughts.reporting.site.page import agent_page, judged_entry
 
     write_page(path, agent_page(verdict.game, judged_entry(verdict, agent)))

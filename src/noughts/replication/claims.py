@@ -1,11 +1,12 @@
-"""Each claim of the five sources that our results could refute, with a verdict.
+"""Each claim of the five sources that our results could refute, and what a report says of them.
 
 The verdict `exact` is kept for a computed value that matches in full.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,10 @@ from noughts.core.odds import odds_by_seat
 from noughts.games.lines.board import board_of
 from noughts.judging.judge import proof_record
 from noughts.judging.verdict import BEST_PLAY
-from noughts.replication import published
-from noughts.reporting.estimates import CENTRAL, first, median, quantile
+from noughts.replication import published, reruns
+from noughts.reporting import stat_sheet, summary
+from noughts.reporting.measures import CENTRAL, first, median, quantile
+from noughts.reporting.summary import Tables, render
 from noughts.reporting.tables import RESULTS
 from noughts.support.arrays import Bools, Floats, Records
 from noughts.support.wording import count, listed, percent
@@ -51,8 +54,10 @@ def given(holds: bool, verdict: str) -> str:
     return verdict if holds else NOT_SUPPORTED
 
 
-def rounds_to(found: Iterable[float], printed: Iterable[float], step: float) -> bool:
-    return all(abs(f - p) <= step / 2 for f, p in zip(found, printed, strict=True))
+def rounded(ours: Sequence[float], places: int, printed: Iterable[float], step: float) -> Finding:
+    """Exact figures, beside some that were printed to the nearest `step`."""
+    agree = all(abs(f - p) <= step / 2 for f, p in zip(ours, printed, strict=True))
+    return Finding(slashed(ours, places), given(agree, CONSISTENT))
 
 
 def statement(holds: Bools, meaning: str) -> Finding:
@@ -112,12 +117,8 @@ def _random_games(replay: pd.DataFrame, graph: Graph) -> Iterator[Claim]:
 
     chances = {kind: [100 * row[p] for p in RESULTS.values()] for (kind, _), row in runs.items()}
     for variation, rough in published.ROUGH_CHANCES.items():
-        yield Claim(
-            f"The chances of X / O / a draw in {variation}, in %",
-            f"about {slashed(rough)}",
-            slashed(chances[variation], 1),
-            given(rounds_to(chances[variation], rough, 10), CONSISTENT),
-        )
+        claim, ours = f"The chances of X / O / a draw in {variation}, in %", chances[variation]
+        yield Claim(claim, f"about {slashed(rough)}", *rounded(ours, 1, rough, 10))
     best_play = BEST_PLAY[int(minimax(graph)[0])]
     yield Claim("The result of best play", "draw", best_play, given(best_play == "draw", EXACT))
 
@@ -125,12 +126,9 @@ def _random_games(replay: pd.DataFrame, graph: Graph) -> Iterator[Claim]:
 def _two_bots(graph: Graph) -> Iterator[Claim]:
     """The rest of that post is about bots that we can only reconstruct, to fit what it says."""
     values = move_values(graph)[graph.moves(0)].tolist()
-    yield Claim(
-        "The first move matters little",
-        "in words only",
-        f"with best play {values.count(0)} of the {len(values)} openings draw",
-        given(len(set(values)) == 1, CONSISTENT),
-    )
+    found = f"with best play {values.count(0)} of the {len(values)} openings draw"
+    verdict = given(len(set(values)) == 1, CONSISTENT)
+    yield Claim("The first move matters little", "in words only", found, verdict)
 
 
 def _console_game(graph: Graph) -> Iterator[Claim]:
@@ -142,12 +140,10 @@ def _console_game(graph: Graph) -> Iterator[Claim]:
 
 def _blind_planner(graph: Graph) -> Iterator[Claim]:
     blind, cured = (proof_record(player(name, graph)) for name in ("blind", "blind-draws"))
-    yield Claim(
-        "The planner can lose, because it can't tell a draw from a loss",
-        "yes",
-        f"{blind['blunders']:,} blunders, and {cured['blunders']:,} once it counts draws",
-        given(not blind["unbeatable"] and cured["unbeatable"], CONSISTENT),
-    )
+    claim = "The planner can lose, because it can't tell a draw from a loss"
+    found = f"{blind['blunders']:,} blunders, and {cured['blunders']:,} once it counts draws"
+    holds = not blind["unbeatable"] and cured["unbeatable"]
+    yield Claim(claim, "yes", found, given(holds, CONSISTENT))
 
 
 def _untrained(graph: Graph) -> Iterator[Claim]:
@@ -161,13 +157,9 @@ def _untrained(graph: Graph) -> Iterator[Claim]:
         yield Claim(claim, f"{printed:,}", f"{found:,}", given(printed == found, EXACT))
     for opponent in OPPONENTS:
         odds = odds_by_seat(graph, agent.policy, player(opponent, graph).policy)["both"]
-        rounded, ours = published.ODDS[0, opponent], [100 * chance for chance in odds]
-        yield Claim(
-            f"Win / draw / loss against {opponent} before training, in %",
-            slashed(rounded, 2),
-            slashed(ours, 3),
-            given(rounds_to(ours, rounded, 0.01), CONSISTENT),
-        )
+        rough, ours = published.ODDS[0, opponent], [100 * chance for chance in odds]
+        claim = f"Win / draw / loss against {opponent} before training, in %"
+        yield Claim(claim, slashed(rough, 2), *rounded(ours, 3, rough, 0.01))
 
 
 def learning_claims(study: dict[str, Records]) -> Iterator[Claim]:
@@ -274,3 +266,61 @@ def _wins_more(mixed: Records, only_perfect: Records) -> Finding:
     with_weak, without = mixed["win_random"][:, -1], only_perfect["win_random"][:, -1]
     found, verdict = statement(with_weak > without, "more wins against random than only-perfect")
     return Finding(f"{found}; medians {median(with_weak):.1%} and {median(without):.1%}", verdict)
+
+
+def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
+    ours = [*summary.headlines(found, run), _replay(found), _verdicts(found), *run["notes"]]
+    return [line for line in ours if line]
+
+
+def readme(found: Tables, run: dict[str, Any]) -> str:
+    players = set(found["players"]["player"]) if "players" in found else set()
+    has_bots = "two_bots" in found and {"cpu1", "cpu2"} <= players
+    sheets = reruns.sheets_from(found["two_bots"]) if has_bots else []
+    return summary.readme(found, run) + render(
+        "write_ups.md.j2",
+        folder=Path(__file__).parent,
+        claims=_tested(found),
+        replay=_replay(found),
+        verdicts=_verdicts(found),
+        matches=[(sheet, stat_sheet.sheet_tables(sheet)) for sheet in sheets],
+        sheet_key=stat_sheet.key_to(sheets[0]) if sheets else "",
+    )
+
+
+def _replay(found: Tables) -> str:
+    runs = found.get("random_games", pd.DataFrame({"generator": []}))
+    same: list[bool] = []
+    for _, row in runs[runs["generator"] == "r"].iterrows():
+        printed = published.RANDOM_GAMES[row["variation"], row["games"]]
+        same += [row[result] == number for result, number in zip(RESULTS, printed, strict=True)]
+    text = f"R's generator reproduces {sum(same)} of the post's {len(same)} counts exactly."
+    return text if same else ""
+
+
+def _tested(found: Tables) -> pd.DataFrame:
+    """A study that can test no claim about learning is about something else, and shows none."""
+    if "claims" not in found:
+        return pd.DataFrame()
+    claims = found["claims"]
+    tested: pd.DataFrame = claims[claims["verdict"] != NOT_RUN]
+    about_learning = [claim.claim for claim in learning_claims({})]
+    return tested if tested["claim"].isin(about_learning).any() else tested[:0]
+
+
+def _verdicts(found: Tables) -> str:
+    if (claims := _tested(found)).empty:
+        return ""
+    tally = claims["verdict"].value_counts()
+    parts = [f"{tally[verdict]} {verdict}" for verdict in VERDICTS if verdict in tally]
+    text = f"Verdicts on {len(claims)} published claims: {', '.join(parts)}."
+    both = claims.set_index("claim")["found"].get(BOTH_MILESTONES)
+    if both is None:
+        return text
+    text += f" The published run was {BOTH_MILESTONES.lower()}; its learner is {both}."
+    if "checkpoints" not in found:
+        return text
+    run = found["checkpoints"].set_index("episodes")
+    is_safe = run["unbeatable"].get(published.UNBEATABLE_FROM)
+    is_both = is_safe and run["perfect"].get(published.PERFECT_FROM)
+    return f"{text} This run is both." if is_both else text

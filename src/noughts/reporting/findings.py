@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noughts.reporting import estimates
-from noughts.reporting.grid import as_grid
+from noughts.reporting import measures
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
 
@@ -45,9 +44,9 @@ def short_of_goal(proofs: pd.DataFrame) -> str:
     return "beatable" if is_drawn_game(proofs) else f"not {goal(proofs)}"
 
 
-def lasting(checkpoints: pd.DataFrame, column: str) -> int | None:
-    """The first checkpoint from which `column` is true to the end."""
-    (start,) = estimates.lasting(np.array([checkpoints[column]]), np.array(checkpoints["episodes"]))
+def lasting(reached: pd.Series, counts: pd.Series) -> int | None:
+    """Return the first of the counts from which a goal is reached to the end."""
+    (start,) = measures.lasting(np.array([reached]), np.array(counts))
     return int(start) if np.isfinite(start) else None
 
 
@@ -57,11 +56,17 @@ def games_played(checkpoints: pd.DataFrame) -> pd.Series:
     return played.set_axis(checkpoints["episodes"])
 
 
+def trained(checkpoints: pd.DataFrame) -> pd.Series:
+    """Return `games_played` of the checkpoints that differ, less the untrained one if possible."""
+    played = games_played(checkpoints).drop_duplicates()
+    return played[played > 0] if played.any() else played
+
+
 def as_played(table: pd.DataFrame, checkpoints: pd.DataFrame) -> pd.DataFrame:
-    """Rows by `episodes`, with the games really played, and none from after the run stopped."""
+    """Return the rows from before the run stopped, with the games really played as `episodes`."""
     played = games_played(checkpoints).drop_duplicates()
     rows: pd.DataFrame = table[table["episodes"].isin(played.index)]
-    return rows.assign(games_played=rows["episodes"].map(played))
+    return rows.assign(checkpoint=rows["episodes"], episodes=rows["episodes"].map(played))
 
 
 def after(checkpoints: pd.DataFrame) -> str:
@@ -81,10 +86,8 @@ def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> 
     last, played = checkpoints.iloc[-1], games_played(checkpoints).iloc[-1]
     sentences = [f"The {learner} learner is {safety(checkpoints)}."]
     if not is_drawn_game(checkpoints):
-        loser = "O" if _winner(checkpoints) == "X" else "X"
-        sentences.append(
-            f"With best play {_winner(checkpoints)} wins, so every agent can be beaten as {loser}."
-        )
+        winner, loser = ("X", "O") if _winner(checkpoints) == "X" else ("O", "X")
+        sentences.append(f"With best play {winner} wins, so every agent can be beaten as {loser}.")
     if not is_counted(checkpoints):
         sentences += [with_corrections(last), f"It has {mistake_rate(last)}."]
     elif last["perfect"]:
@@ -94,23 +97,18 @@ def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> 
         sentences.append(f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.")
     if played < last["episodes"]:
         why = ", at its first proof" if repairs and last["secures_value"] else ""
-        sentences.append(
-            f"It stopped after {count(played, 'game')} of the {last['episodes']:,} allowed{why}."
-        )
-    if repairs and played:
-        sentences.append(
-            "The solver chose where some of its games started: at the agent's own mistakes."
-        )
+        allowed = f"{count(played, 'game')} of the {last['episodes']:,} allowed"
+        sentences.append(f"It stopped after {allowed}{why}.")
+    helped = "The solver chose where some of its games started: at the agent's own mistakes."
+    sentences += [helped] if repairs and played else []
     return list(filter(None, [*sentences, last.get("notes")]))
 
 
 def with_corrections(row: Mapping[Any, Any] | pd.Series) -> str:
     """What a complete corrected walk proves. That holds with any number of corrections."""
-    if pd.isna(row["corrections"]) or not best_play(row):
+    if pd.isna(needed := row["corrections"]) or not best_play(row):
         return ""
-    made = (
-        f"its {count(row['corrections'], 'correction')}" if row["corrections"] else "no corrections"
-    )
+    made = f"its {count(needed, 'correction')}" if needed else "no corrections"
     result = "draws or wins" if row["best_play"] == "draw" else f"wins as {best_play(row)[0]}"
     walked = count(row["positions_walked"], "position")
     return f"With {made}, it {result} against every defence, in {walked}."
@@ -126,7 +124,7 @@ def mistake_rate(row: Mapping[Any, Any] | pd.Series) -> str:
 
 
 def _from_when(checkpoints: pd.DataFrame, column: str, state: str) -> str:
-    start = games_played(checkpoints).to_dict()[lasting(checkpoints, column)]
+    start = lasting(checkpoints[column], games_played(checkpoints)) or 0
     is_last = start == games_played(checkpoints).iloc[-1]  # so there is no "from then on"
     when = f"at {count(start, 'game')}" if is_last else f"from {count(start, 'game')} on"
     return when + _slips(checkpoints, column, state)
@@ -173,9 +171,8 @@ def own_agent(snapshots: pd.DataFrame, failed: Collection[str] = ()) -> str:
 def _failing(proofs: pd.DataFrame) -> str:
     last = proofs.iloc[-1]
     is_beaten = bool(last.get("losing_line_x") or last.get("losing_line_o"))
-    if last.get("stopped_by") and (best_play(last) or not is_beaten):
-        return "undecided"
-    return short_of_goal(proofs)
+    is_open = last.get("stopped_by") and (best_play(last) or not is_beaten)
+    return "undecided" if is_open else short_of_goal(proofs)
 
 
 def final_odds(opponents: pd.DataFrame) -> pd.DataFrame:
@@ -199,17 +196,18 @@ def odds(opponents: pd.DataFrame, checkpoints: pd.DataFrame) -> str:
 
 
 def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, shape: Sequence[int] | None) -> str:
-    """Say how the agent opens in the end. `shape` is the game's grid, if it has one."""
-    last, grid = openings[openings["episodes"] == openings["episodes"].max()], as_grid(shape)
+    """Say how the agent opens. `shape` is a board's layers, rows, columns and gravity."""
+    last = openings[openings["episodes"] == openings["episodes"].max()]
     moves, agent = last["square"][last["played"]].tolist(), f"{after(checkpoints)} the agent"
     if len(moves) == len(last) > 1:
         return f"{agent} may open with any move"
-    if grid is None and len(moves) > _MOST_NAMED:
+    if shape is None and len(moves) > _MOST_NAMED:
         return f"{agent} may open with any of {len(moves):,} of the {len(last):,} moves"
-    if grid is None:
+    if shape is None:
         return f"{agent} opens with " + listed([f"“{move}”" for move in moves], "or")
-    if grid.gravity and grid.layers == 1:
-        columns = [(int(square) - 1) % grid.columns + 1 for square in moves]
+    *_, width, has_gravity = shape
+    if has_gravity:
+        columns = [(int(square) - 1) % width + 1 for square in moves]
         return f"{agent} opens in column {listed(columns, 'or')}"
     return f"{agent} opens on square {listed(moves, 'or')}"
 
@@ -223,10 +221,8 @@ def first_move(random_games: pd.DataFrame) -> str:
 def convergence(running: pd.DataFrame) -> str:
     last = running[running["games"] == running["games"].max()]
     gap = max((last[n] / last["games"] - last[p]).abs().max() for n, p in RESULTS.items())
-    return (
-        f"After {count(last['games'].iloc[0], 'game')} the largest error in an estimate is "
-        f"{100 * gap:.2f} percentage points"
-    )
+    games = count(last["games"].iloc[0], "game")
+    return f"After {games} the largest error in an estimate is {100 * gap:.2f} percentage points"
 
 
 def strongest(players: pd.DataFrame) -> str:
@@ -247,11 +243,8 @@ def tournament(players: pd.DataFrame) -> str:
 
 
 def arena(ratings: pd.DataFrame) -> list[str]:
-    forfeits = [
-        f"{row['agent']} forfeited {count(row['forfeits'], 'game')}. In the first, {row['error']}"
-        for _, row in ratings[ratings["forfeits"] > 0].iterrows()
-    ]
-    return [
-        f"In the tournament: {ratings['notes'].iloc[0]}",
-        *(" ".join(f.split()) for f in forfeits),
-    ]
+    lines = [f"In the tournament: {ratings['notes'].iloc[0]}"]
+    for _, row in ratings[ratings["forfeits"] > 0].iterrows():
+        games, error = count(row["forfeits"], "game"), " ".join(row["error"].split())
+        lines.append(f"{row['agent']} forfeited {games}. In the first, {error}")
+    return lines

@@ -15,6 +15,7 @@ from noughts.support.wording import as_cell, listed, percent, printable
 
 _BY_SEAT = ("verdict", "suboptimal", "losing_line")
 _COUNTS = ("blunders", "missed_wins", "slow_wins", "forfeits")
+_OUTCOMES = {True: "unbeatable", False: "beatable", None: "undecided"}
 COLUMNS = [
     *("agent", "verdict", "caveat"),
     *(f"{column}_{seat}" for column in _BY_SEAT for seat in "xo"),
@@ -41,7 +42,7 @@ class Graded(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return _outcome(self.verdict.unbeatable) if self.verdict is not None else "error"
+        return _OUTCOMES[self.verdict.unbeatable] if self.verdict is not None else "error"
 
 
 def record(result: Graded) -> dict[str, Any]:
@@ -52,14 +53,11 @@ def record(result: Graded) -> dict[str, Any]:
         return row | {"caveat": _gist(str(result.error))}
     seats = verdict.seats.values()
     for seat, found in verdict.seats.items():
-        cells = _outcome(found.unbeatable), found.suboptimal, found.losing_line
+        cells = _OUTCOMES[found.unbeatable], found.suboptimal, found.losing_line
         row |= {f"{key}_{seat.lower()}": cell for key, cell in zip(_BY_SEAT, cells, strict=True)}
     row |= {kind: verdict.total(kind) for kind in _COUNTS}
-    open_seats = [
-        f"As {seat}: {' '.join(sentences.coverage(found))}"
-        for seat, found in verdict.seats.items()
-        if found.unbeatable is None and sentences.coverage(found)
-    ]
+    undecided = {s: sentences.coverage(f) for s, f in verdict.seats.items() if f.unbeatable is None}
+    open_seats = [f"As {seat}: {' '.join(lines)}" for seat, lines in undecided.items() if lines]
     return row | {
         "caveat": " ".join([*verdict.caveats, *open_seats]),
         "secures_value": verdict.secures_value,
@@ -85,10 +83,6 @@ def csv_cell(value: object) -> str:
         case list():
             return " ".join(map(str, value))
     return as_cell(printable(str(value)))
-
-
-def _outcome(unbeatable: bool | None) -> str:
-    return {True: "unbeatable", False: "beatable", None: "undecided"}[unbeatable]
 
 
 def _gist(error: str) -> str:
@@ -128,11 +122,8 @@ def feedback(result: Graded) -> str:
 def junit(rows: Sequence[dict[str, Any]]) -> str:
     """A test for each record and its `feedback`. Only a proof passes: undecided is a failure."""
     kinds = ["" if r["passed"] else "error" if r["verdict"] == "error" else "failure" for r in rows]
-    totals = {
-        "tests": len(rows),
-        "failures": kinds.count("failure"),
-        "errors": kinds.count("error"),
-    }
+    failures, errors = kinds.count("failure"), kinds.count("error")
+    totals = {"tests": len(rows), "failures": failures, "errors": errors}
     root = ElementTree.Element("testsuites", {key: str(n) for key, n in totals.items()})
     suite = ElementTree.SubElement(root, "testsuite", root.attrib, name="noughts", skipped="0")
     for row, kind in zip(rows, kinds, strict=True):

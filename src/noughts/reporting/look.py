@@ -34,10 +34,9 @@ class Look(Section):
     @field_validator("style")
     @classmethod
     def _check_style(cls, given: Path | None) -> Path | None:
-        if given is None:
-            return None
-        path = typed_path(given)
-        read_style(path)
+        path = given and typed_path(given)
+        if path:
+            read_style(path)
         return path
 
 

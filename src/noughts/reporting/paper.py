@@ -4,7 +4,7 @@ They compile under any engine, and need only booktabs.
 """
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -51,14 +51,9 @@ def sweep(table: pd.DataFrame) -> str:
 def _runs(label: str, caption: str, heading: str, names: Iterable[str], table: pd.DataFrame) -> str:
     rates = {"mistake_rate": "Mistake\nrate"}
     rates |= {f"win_{name}": f"Wins vs.\n{name}" for name in yardsticks_in(table)}
-    rows = [
-        [
-            name,
-            study_findings.games(row, spell=short, over=">"),
-            *map(study_findings.share, row[list(rates)]),
-        ]
-        for name, (_, row) in zip(names, table.iterrows(), strict=True)
-    ]
+    games = [study_findings.games(row, spell=short, over=">") for _, row in table.iterrows()]
+    shares = [map(study_findings.share, table[rate]) for rate in rates]
+    rows = list(zip(names, games, *shares, strict=True))
     return _table(label, caption, [heading, "Games\nuntil safe", *rates.values()], rows)
 
 
@@ -77,24 +72,15 @@ def players(table: pd.DataFrame) -> str:
 
 
 def ratings(table: pd.DataFrame) -> str:
-    rows = [
-        [
-            row["agent"],
-            _rating(row["rating"]),
-            f"{_rating(row['rating_low'])} to {_rating(row['rating_high'])}",
-            f"{row['games']:,}",
-            percent(row["score"]),
-        ]
-        for _, row in table.iterrows()
-    ]
+    middle, low, high = (table[f"rating{end}"].map(_rating) for end in ("", "_low", "_high"))
+    games, scores = table["games"].map("{:,}".format), table["score"].map(percent)
+    rows = list(zip(table["agent"], middle, low + " to " + high, games, scores, strict=True))
     caption = "Bradley–Terry ratings on the Elo scale, from varied openings played in both seats."
     headings = ["Player", "Rating", "95% interval", "Games", "Score"]
     return _table("ratings", caption, headings, rows)
 
 
-TABLES: dict[str, Callable[[pd.DataFrame], str]] = {
-    make.__name__: make for make in (study, sweep, players, ratings)
-}
+TABLES = {make.__name__: make for make in (study, sweep, players, ratings)}
 
 
 def _marks(row: pd.Series) -> str:
@@ -143,7 +129,7 @@ def _is_short(text: str) -> bool:
     return len(text) <= _LONGEST_UNBROKEN and "(U+" not in _as_text(text)
 
 
-def _table(label: str, caption: str, headings: list[str], rows: list[list[str]]) -> str:
+def _table(label: str, caption: str, headings: list[str], rows: Sequence[Sequence[str]]) -> str:
     """Names come first, and figures follow. A heading has two lines, parted by a line break."""
     if len(rows) > _MOST_ROWS:
         caption += f" These are the first {_MOST_ROWS} of {len(rows):,}."

@@ -1,13 +1,14 @@
 """What the experiment on repair found. An arm is a network with a kind of start."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from noughts.reporting.comparing import contenders, pairs
+from noughts.reporting import comparing
 from noughts.reporting.study import Group, Results
-from noughts.reporting.summary import render
+from noughts.reporting.summary import figure, render
 from noughts.support.arrays import Floats, Records
 from noughts.support.wording import listed, percent
 
@@ -50,18 +51,15 @@ def _fooled(runs: Records) -> dict[str, float]:
 
 def comparisons(found: Results) -> pd.DataFrame:
     """What `noughts compare` says of each network's kinds of start."""
-    arms = {one.name: one for one in contenders.in_tables(found.summary, found.runs)}
+    arms = {one.name: one for one in comparing.in_tables(found.summary, found.runs)}
     rows = [
-        pairs.table([[arms[f"{method}-{a}"]], [arms[f"{method}-{b}"]]], measure)
+        comparing.table([[arms[f"{method}-{a}"]], [arms[f"{method}-{b}"]]], measure)
         for method in found.summary["method"].unique()
         for measure in reversed(_CROSSINGS)
         for a, b in _PAIRS
     ]
-    return (
-        pd.concat(rows, ignore_index=True)
-        .drop(columns="caveats")
-        .replace([-np.inf, np.inf], np.nan)
-    )
+    compared = pd.concat(rows, ignore_index=True).drop(columns="caveats")
+    return compared.replace([-np.inf, np.inf], np.nan)
 
 
 def seconds(summary: pd.DataFrame, clocks: Sequence[Mapping[str, Floats]]) -> pd.DataFrame:
@@ -69,9 +67,8 @@ def seconds(summary: pd.DataFrame, clocks: Sequence[Mapping[str, Floats]]) -> pd
     rows = []
     for (_, arm), clock in zip(summary.iterrows(), clocks, strict=True):
         counts = arm[[*_CROSSINGS, "episodes"]].astype("Float64").to_numpy(float, na_value=np.nan)
-        rows.append(
-            [*arm[["learner", "method"]], *np.interp(counts, clock["episodes"], clock["seconds"])]
-        )
+        read = np.interp(counts, clock["episodes"], clock["seconds"])
+        rows.append([arm["learner"], arm["method"], *read])
     columns = ["learner", "method", "seconds_until_first", "seconds_until_stays", "seconds_in_all"]
     return pd.DataFrame(rows, columns=columns).round(2)
 
@@ -118,7 +115,7 @@ def readme(arms: pd.DataFrame, compared: pd.DataFrame, formats: Sequence[str]) -
         findings=findings(arms, compared),
         games=games,
         sampled=f"{SAMPLED_GAMES:,}",
-        suffix=next((suffix for suffix in ("png", "svg") if suffix in formats), None),
+        figure=partial(figure, formats),
     )
 
 

@@ -41,24 +41,19 @@ def sheet_tables(sheet: Record) -> list[TextTable]:
 
 def ratings_table(sheet: Record) -> TextTable:
     rows = [
-        [
-            row["agent"],
-            f"{round(row['rating']):+,}",
-            interval(row),
-            percent(row["score"]),
-            _time(row),
-        ]
+        [row["agent"], _elo(row["rating"]), _interval(row), percent(row["score"]), _time(row)]
         for row in sheet["ratings"]
     ]
     header = ["agent", "Elo", "95% interval", "score", "time a move"]
     return TextTable("Ratings, with a mean of 0", header, rows)
 
 
-def interval(row: Record) -> str:
-    low, high = (
-        f"{round(end):+,}" if math.isfinite(end) else ""
-        for end in (row["rating_low"], row["rating_high"])
-    )
+def _elo(rating: float) -> str:
+    return f"{round(rating):+,}" if math.isfinite(rating) else ""
+
+
+def _interval(row: Record) -> str:
+    low, high = _elo(row["rating_low"]), _elo(row["rating_high"])
     if row["rating_low"] == row["rating_high"]:
         return "exact"
     if low and high:
@@ -102,9 +97,8 @@ def _openings(seating: Record) -> TextTable:
     for part in seating["openings"]:
         chance = sum(p for _, p in _tallies(part)) or 1
         given_opening = [(n, p / chance) for n, p in _tallies(part)]
-        rows.append(
-            [printable(str(part[unit])), *_cells(given_opening, part["games"], _is_exact(part))]
-        )
+        cells = _cells(given_opening, part["games"], _is_exact(part))
+        rows.append([printable(str(part[unit])), *cells])
     header = [unit, f"{seating['x']} wins", "draws", f"{seating['o']} wins"]
     return TextTable(f"By the opening {unit} of {seating['x']}", header, rows)
 
@@ -118,10 +112,8 @@ def _tallies(part: Record) -> list[Tally]:
 
 
 def _cells(tallies: list[Tally], games: int, is_exact: bool) -> list[str]:
-    if is_exact:
-        return [
-            f"{n:,} · {percent(n / games) if games else '–'} ({percent(p)})" for n, p in tallies
-        ]
-    if not games:
+    if not (is_exact or games):
         return ["–"] * len(tallies)
-    return [f"{n:,} · {percent(n / games, 0)}" for n, _ in tallies]
+    if not is_exact:
+        return [f"{n:,} · {percent(n / games, 0)}" for n, _ in tallies]
+    return [f"{n:,} · {percent(n / games) if games else '–'} ({percent(p)})" for n, p in tallies]

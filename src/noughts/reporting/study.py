@@ -12,7 +12,7 @@ from noughts.core.minimax import minimax
 from noughts.judging.counting import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
-from noughts.reporting import estimates, tables
+from noughts.reporting import measures, tables
 from noughts.reporting.measures import CROSSINGS, column_for, varied
 from noughts.support.arrays import Floats, Records
 
@@ -52,9 +52,8 @@ def gathered(proofs: list[dict[str, Any]], odds: list[Any], groups: int, seeds: 
     """Shape (groups, seeds, grid), from the record and the odds of each checkpoint."""
     rows = tables.checkpoints(proofs)
     verdicts = rows[["unbeatable", "secures_value"]].fillna(False).astype(bool)
-    names = ["suboptimal", "mistake_rate", "corrections"]
-    games = rows[["episodes", "games_played"]]
-    table = pd.concat([games, verdicts, rows[names].astype(float)], axis=1)
+    faults = rows[["suboptimal", *_LATER_MEASURES]].astype(float)
+    table = pd.concat([rows[["episodes", "games_played"]], verdicts, faults], axis=1)
     table["seed"] = np.tile(np.repeat(seeds, len(proofs) // groups // len(seeds)), groups)
     wins = [{row["opponent"]: row["win"] for row in rows if row["seat"] == "both"} for rows in odds]
     for name in YARDSTICKS:
@@ -69,24 +68,22 @@ def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequen
     parts = []
     for name, learner, runs, cell in groups:
         labels = {"learner": name} | {column_for(key): value for key, value in cell.items()}
-        measures = _measures(runs, ceilings["random"], coarse)
+        by_seed = _measures(runs, ceilings["random"], coarse)
         summary = {
             "method": learner.method,
             "afterstates": learner.shares_afterstates,
             "symmetry": learner.symmetry,
             "best_play": yardsticks["best_play"],
-            **_summary(runs, measures, ceilings),
+            **_summary(runs, by_seed, ceilings),
             "repairs": learner.repairs,
             "board": yardsticks["board"],
         }
         for later in _LATER_MEASURES:
-            measures[later] = (
-                runs[later][:, -1].copy() if _has(runs, later) else np.full(len(runs), np.nan)
-            )
-            summary |= _estimate(later, measures[later])
+            by_seed[later] = _field(runs, later)[:, -1].copy()
+            summary |= _estimate(later, by_seed[later])
         row = {key: [fact] for key, fact in summary.items() if key not in labels}
-        by_seed = {"seed": runs["seed"][:, 0], **measures}
-        parts.append([_labelled(labels, columns) for columns in (row, by_seed, _curves(runs))])
+        made = row, {"seed": runs["seed"][:, 0], **by_seed}, _curves(runs)
+        parts.append([_labelled(labels, columns) for columns in made])
     whole = (pd.concat(part, ignore_index=True) for part in zip(*parts, strict=True))
     return Results(*map(_with_whole_counts, whole))
 
@@ -100,30 +97,29 @@ def _measures(runs: Records, ceiling_random: float, coarse: Sequence[int]) -> di
     """Each holds one number per seed."""
     grid, perfect = runs["episodes"][0], runs["suboptimal"] == 0
     few, few_grid = runs[:, np.isin(grid, coarse)], grid[np.isin(grid, coarse)]
-    if _has(runs, "games_played"):  # a run may stop between two distant checkpoints
-        grid = runs["games_played"]
+    grid = _field(runs, "games_played", grid)  # a run may stop between two distant checkpoints
     at_ceiling = runs["secures_value"] & (runs["win_random"] > ceiling_random - 1e-9)
     return {
-        "first_unbeatable": estimates.first(runs["unbeatable"], grid),
-        "stays_unbeatable": estimates.lasting(runs["unbeatable"], grid),
-        "first_perfect": estimates.first(perfect, grid),
+        "first_unbeatable": measures.first(runs["unbeatable"], grid),
+        "stays_unbeatable": measures.lasting(runs["unbeatable"], grid),
+        "first_perfect": measures.first(perfect, grid),
         **{f"win_{name}": runs[f"win_{name}"][:, -1].copy() for name in YARDSTICKS},
-        "stays_perfect": estimates.lasting(perfect, grid),
-        "stays_at_ceiling": estimates.lasting(at_ceiling, grid),
-        "stays_securing_value": estimates.lasting(runs["secures_value"], grid),
-        "relapses": estimates.relapses(runs["secures_value"]),
-        "first_unbeatable_published": estimates.first(few["unbeatable"], few_grid),
-        "stays_unbeatable_published": estimates.lasting(few["unbeatable"], few_grid),
-        "relapses_published": estimates.relapses(few["secures_value"]),
+        "stays_perfect": measures.lasting(perfect, grid),
+        "stays_at_ceiling": measures.lasting(at_ceiling, grid),
+        "stays_securing_value": measures.lasting(runs["secures_value"], grid),
+        "relapses": measures.relapses(runs["secures_value"]),
+        "first_unbeatable_published": measures.first(few["unbeatable"], few_grid),
+        "stays_unbeatable_published": measures.lasting(few["unbeatable"], few_grid),
+        "relapses_published": measures.relapses(few["secures_value"]),
         "suboptimal": runs["suboptimal"][:, -1].copy(),
     }
 
 
-def _summary(runs: Records, measures: dict[str, Any], ceilings: pd.Series) -> dict[str, Any]:
+def _summary(runs: Records, by_seed: dict[str, Any], ceilings: pd.Series) -> dict[str, Any]:
     """Medians over seeds with their intervals, and shares of seeds."""
-    final, left = runs[:, -1], measures["suboptimal"]
+    final, left = runs[:, -1], by_seed["suboptimal"]
     row: dict[str, Any] = {"seeds": len(runs), "episodes": final["episodes"][0]}
-    for name, values in measures.items():
+    for name, values in by_seed.items():
         if name.startswith("relapses"):
             row[name.replace("relapses", "share_relapsed")] = np.mean(values > 0)
         elif name != "suboptimal":
@@ -139,17 +135,17 @@ def _summary(runs: Records, measures: dict[str, Any], ceilings: pd.Series) -> di
     }
 
 
-def _has(runs: Records, name: str) -> bool:
-    return name in (runs.dtype.names or ())
+def _field(runs: Records, name: str, absent: Any = np.nan) -> Any:
+    return runs[name] if name in (runs.dtype.names or ()) else np.broadcast_to(absent, runs.shape)
 
 
 def _estimate(name: str, values: Floats) -> dict[str, float]:
-    low, high = (np.nan, np.nan) if np.isnan(values).any() else estimates.median_interval(values)
-    return {name: estimates.median(values), f"{name}_low": low, f"{name}_high": high}
+    low, high = (np.nan, np.nan) if np.isnan(values).any() else measures.median_interval(values)
+    return {name: measures.median(values), f"{name}_low": low, f"{name}_high": high}
 
 
 def _curves(runs: Records) -> dict[str, Any]:
-    low, high = estimates.wilson(runs["secures_value"].sum(axis=0), len(runs))
+    low, high = measures.wilson(runs["secures_value"].sum(axis=0), len(runs))
     curves = {
         "episodes": runs["episodes"][0],
         "share_unbeatable": runs["unbeatable"].mean(axis=0),
@@ -158,24 +154,15 @@ def _curves(runs: Records) -> dict[str, Any]:
         "share_high": high,
     }
     # Only runs that count corrections take the mistake rate at every point.
-    for name in (
-        "suboptimal",
-        *(_LATER_MEASURES if _has(runs, "corrections") else ()),
-        "win_random",
-    ):
-        middle, least, most = estimates.quantile(runs[name], (0.5, *estimates.CENTRAL))
+    later = _LATER_MEASURES if "corrections" in (runs.dtype.names or ()) else ()
+    for name in ("suboptimal", *later, "win_random"):
+        middle, least, most = measures.quantile(runs[name], (0.5, *measures.CENTRAL))
         curves |= {name: middle, f"{name}_low": least, f"{name}_high": most}
     return curves
 
 
 def _with_whole_counts(table: pd.DataFrame) -> pd.DataFrame:
     """Crossings as whole numbers of games, and empty where they never came."""
-    measured = table.columns.drop(varied(table))
-    counts = [
-        column
-        for column in measured
-        if column.startswith((*CROSSINGS, "suboptimal", "corrections")) and column != "first_seed"
-    ]
-    return table.assign(
-        **{name: table[name].replace(np.inf, np.nan).astype("Int64") for name in counts}
-    )
+    own = table.columns.drop([*varied(table), "first_seed"], errors="ignore")
+    counts = own[own.str.startswith((*CROSSINGS, "suboptimal", "corrections"))]
+    return table.assign(**{n: table[n].replace(np.inf, np.nan).astype("Int64") for n in counts})

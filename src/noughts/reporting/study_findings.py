@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from noughts.reporting.estimates import FEWEST_SEEDS
+from noughts.reporting import measures
 from noughts.reporting.findings import best_play, goal
-from noughts.reporting.measures import UNTIL_SAFE, cell_name, measured, varied, yardsticks_in
+from noughts.reporting.measures import FEWEST_SEEDS, UNTIL_SAFE, cell_name, measured, varied
 from noughts.support.wording import count, listed, percent
 
 _HELP = {"afterstates": "afterstates", "symmetry": "symmetry", "repairs": "starts from the solver"}
@@ -32,11 +32,14 @@ def share(value: float) -> str:
     return "–" if pd.isna(value) else percent(value)
 
 
+def seeds(study: pd.DataFrame) -> str:
+    return count(study["seeds"].iloc[0], "seed")
+
+
 def intervals(study: pd.DataFrame) -> str:
-    seeds = study["seeds"].iloc[0]
-    if seeds < FEWEST_SEEDS:
-        return f"Medians over {count(seeds, 'seed')}, too few for a 95% interval"
-    return f"Medians over {seeds:,} seeds, with 95% intervals"
+    is_few = study["seeds"].iloc[0] < FEWEST_SEEDS
+    has = "too few for a 95% interval" if is_few else "with 95% intervals"
+    return f"Medians over {seeds(study)}, {has}"
 
 
 def given(study: pd.DataFrame) -> str:
@@ -78,13 +81,12 @@ def title(study: pd.DataFrame) -> str:
 
 def speed(study: pd.DataFrame) -> str:
     best = quickest(study)
-    rows = pd.concat([study.loc[[best.name]], _unaided_like(study, best), _published(study)])
-    rows = pd.concat([rows, study]) if len(study) <= 5 else rows  # a few can all be named
+    others = study if len(study) <= 5 else None  # a few can all be named
+    published = study[study["learner"] == "published"]
+    rows = pd.concat([study.loc[[best.name]], _unaided_like(study, best), published, others])
     parts = [f"{named(row)} {games(row)}" for _, row in rows.drop_duplicates("learner").iterrows()]
-    return (
-        f"Games until a run stays {goal(study)}: {'; '.join(parts)}. "
-        f"{intervals(study)}, on the fine grid."
-    )
+    basis = f"{intervals(study)}, on the fine grid."
+    return f"Games until a run stays {goal(study)}: {'; '.join(parts)}. {basis}"
 
 
 def ending(row: pd.Series) -> str:
@@ -97,8 +99,8 @@ def ending(row: pd.Series) -> str:
 
 def on_a_large_board(study: pd.DataFrame) -> list[str]:
     parts = [f"{named(row)} ends with {ending(row)}" for _, row in study.iterrows()]
-    seeds = study["seeds"].iloc[0]
-    basis = "Each is one run" if seeds == 1 else f"These are medians over {seeds:,} seeds"
+    is_one = study["seeds"].iloc[0] == 1
+    basis = "Each is one run" if is_one else f"These are medians over {seeds(study)}"
     return [f"{given(study)}, {'; '.join(parts)}. {basis}.", f"{reliability(study)}."]
 
 
@@ -109,7 +111,7 @@ def closest(study: pd.DataFrame) -> str:
 
 def aggression(study: pd.DataFrame) -> str:
     """Say who wins most against the strongest yardstick that the game has."""
-    opponent, best = yardsticks_in(study)[-1], quickest(study)
+    opponent, best = measures.yardsticks_in(study)[-1], quickest(study)
     wins, text = f"win_{opponent}", f"Against {opponent}, "
     most = study[wins].max()
     boldest = study.loc[study[wins] == most, "learner"].tolist()
@@ -124,7 +126,8 @@ def aggression(study: pd.DataFrame) -> str:
 
 
 def band_learner(study: pd.DataFrame) -> pd.Series:
-    return pd.concat([_published(study), study]).iloc[0]
+    """Return the learner named `published`, or else the first."""
+    return study.iloc[int((study["learner"] == "published").argmax())]
 
 
 def band(study: pd.DataFrame) -> str:
@@ -137,20 +140,13 @@ def band(study: pd.DataFrame) -> str:
 
 
 def reliability(study: pd.DataFrame) -> str:
-    always = (study["share_secures_value"] == 1).sum()
+    shares = study["share_secures_value"]
     if len(study) == 1:
-        safe = percent(study["share_secures_value"].iloc[0], 0)
+        safe = percent(shares.iloc[0], 0)
         return f"{given(study)}, {safe} of the learner's seeds end {_reached(study)}"
-    verb = "ends" if always == 1 else "end"
-    return (
-        f"{given(study)}, {always} of "
-        f"{count(len(study), 'learner')} {verb} {_reached(study)} on every seed"
-    )
-
-
-def _published(study: pd.DataFrame) -> pd.DataFrame:
-    rows: pd.DataFrame = study[study["learner"] == "published"]
-    return rows
+    always = (shares == 1).sum()
+    who = f"{always} of {count(len(study), 'learner')} {'ends' if always == 1 else 'end'}"
+    return f"{given(study)}, {who} {_reached(study)} on every seed"
 
 
 def _unaided_like(study: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
@@ -174,12 +170,9 @@ def ranked(sweep: pd.DataFrame) -> pd.DataFrame:
 
 def sweep_title(sweep: pd.DataFrame) -> str:
     best, column = ranked(sweep).iloc[0], measure(sweep)
-    rate = percent(best[column])
+    games, rate = count(best[column], "game"), percent(best[column])
     finding, extreme = {
-        UNTIL_SAFE: (
-            f"stays {goal(sweep)} from a median of {count(best[column], 'game')}",
-            "fewest",
-        ),
+        UNTIL_SAFE: (f"stays {goal(sweep)} from a median of {games}", "fewest"),
         "mistake_rate": (f"ends with a median mistake rate of {rate}", "lowest"),
         "win_random": (f"ends with a median win rate of {rate} against random", "highest"),
     }[column]

@@ -5,6 +5,7 @@ game by its name (`board`), in words (`game`) and by its shape (`grid`).
 """
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,8 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
     if "random_games" in found:
         lines.append(f"{findings.first_move(found['random_games'])}.")
     if "checkpoints" in found:
-        lines.append(_training(found, run))
+        story = findings.training(found["checkpoints"], run["learner"], run["repairs"])
+        lines.append(" ".join(story))
     if "checkpoints" in found and "opponents" in found:
         lines.append(findings.odds(found["opponents"], found["checkpoints"]))
     if "agent_checkpoints" in found:
@@ -51,8 +53,7 @@ def readme(found: Tables, run: dict[str, Any]) -> str:
         "results.md.j2",
         tables=found,
         run=run,
-        figure=partial(_figure, run["formats"]),
-        training=partial(_training, found, run),
+        figure=partial(figure, run["formats"]),
         failed=_failed(found),
         measures=measures,
         say=findings,
@@ -68,15 +69,11 @@ def _as_text(value: object) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _training(found: Tables, run: dict[str, Any]) -> str:
-    return " ".join(findings.training(found["checkpoints"], run["learner"], run["repairs"]))
-
-
 def _failed(found: Tables) -> set[str]:
     return set(found["agent_errors"]["agent"]) if "agent_errors" in found else set()
 
 
-def _figure(formats: list[str], name: str, description: str) -> Markup:
+def figure(formats: Sequence[str], name: str, description: str) -> Markup:
     """Markdown can show a PNG or an SVG, and only link to a PDF."""
     for kind in ("png", "svg"):
         if kind in formats:

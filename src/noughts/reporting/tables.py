@@ -1,20 +1,59 @@
-"""The tables of the simulation, the training and the tournament."""
+"""The tables of the simulation, the training and the tournament, and every table's file.
 
-import json
+A file is tidy CSV, with six decimal places and lower-case booleans.
+"""
+
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from noughts.reporting.csv_files import VERDICTS
-from noughts.reporting.estimates import wilson
+from noughts.reporting.measures import spelt, varied, wilson
+from noughts.support.files import write_text
+from noughts.support.wording import as_cell, from_cell
 
+# Columns that hold names, which must stay text even if they look like numbers or formulas.
+_NAMES = ["player", "x", "o", "opponent", "learner", "agent", "snapshot", "error", "notes"]
+_NAMES += ["square"]  # in a game with no grid, the name of a move
+_TEXT = [*_NAMES, "losing_line_x", "losing_line_o", "published", "found", "seats", "read_as"]
+_TEXT += ["evidence", "stopped_by", "board"]
+VERDICTS = ["unbeatable", "perfect", "secures_value"]  # empty where undecided
 Record = dict[str, Any]
 
 # Each result's column of counts, and its column of exact probabilities.
 RESULTS = {"x_wins": "p_x", "o_wins": "p_o", "draws": "p_draw"}
 _COUNTS = ["positions_known", "suboptimal", "suboptimal_x", "suboptimal_o"]
 _COUNTS += ["blunders", "missed_wins"]
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    cells = table.copy()
+    for column in table.select_dtypes(["bool", "boolean"]):
+        cells[column] = table[column].map({True: "true", False: "false"})
+    for column in [*table.columns.intersection(_NAMES), *varied(table)]:
+        cells[column] = list(map(_as_text, table[column]))
+    write_text(path, cells.to_csv(index=False, float_format=_six_places, lineterminator="\n"))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values="")
+    for column in table.columns.intersection(_TEXT):
+        table[column] = table[column].fillna("")
+    for column in table.columns.intersection(VERDICTS):
+        table[column] = table[column].eq(True)  # an empty cell would be NaN, which counts as true
+    for column in [*table.columns.intersection(_NAMES), *varied(table)]:
+        table[column] = [from_cell(c) if isinstance(c, str) else c for c in table[column]]
+    return table
+
+
+def _as_text(label: Any) -> str:
+    """A setting keeps all its digits, as six places would turn a rate of 1e-7 into 0."""
+    return as_cell(label) if isinstance(label, str) else spelt(label)
+
+
+def _six_places(number: Any) -> str:
+    return f"{round(number, 6) + 0.0:.6f}"  # adding 0.0 turns -0.0 into 0.0
 
 
 def random_games(runs: list[Record]) -> pd.DataFrame:
@@ -36,10 +75,8 @@ def _counts(runs: list[Record]) -> pd.DataFrame:
     for run in runs:
         p_x, p_draw, p_o = run["exact"]
         for x_wins, draws, o_wins in run["running_counts"]:
-            games = x_wins + draws + o_wins
-            rows.append(
-                (run["variation"], run["generator"], games, x_wins, o_wins, draws, p_x, p_o, p_draw)
-            )
+            about = run["variation"], run["generator"], x_wins + draws + o_wins
+            rows.append((*about, x_wins, o_wins, draws, p_x, p_o, p_draw))
     columns = ["variation", "generator", "games", *RESULTS, *RESULTS.values()]
     return pd.DataFrame(rows, columns=columns)
 
@@ -93,16 +130,7 @@ def _with_intervals(odds: pd.DataFrame) -> pd.DataFrame:
 def _proofs(proofs: list[Record]) -> pd.DataFrame:
     """A cell is empty for a seat that isn't played, or for what is undecided."""
     table, counts = pd.DataFrame(proofs), dict.fromkeys(_COUNTS, "Int64")
-    for line in table.columns.intersection(["losing_line_x", "losing_line_o"]):
-        table[line] = table[line].map(_line_as_text)
     return table.astype(counts | dict.fromkeys(table.columns.intersection(VERDICTS), "boolean"))
-
-
-def _line_as_text(line: Any) -> Any:
-    """A list of moves becomes JSON, as their names may hold spaces and commas."""
-    if not isinstance(line, list):
-        return line
-    return json.dumps(line, ensure_ascii=False) if line else ""
 
 
 def opponents(odds: list[list[Record]], ceilings: list[Record]) -> pd.DataFrame:

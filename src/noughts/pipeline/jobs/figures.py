@@ -6,29 +6,29 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from noughts.reporting.csv_files import read_table
-from noughts.reporting.figures import openings, simulation, study, sweep, tournament, training
+from noughts.reporting.figures import runs, study
 from noughts.reporting.figures.style import save
 from noughts.reporting.look import Look
+from noughts.reporting.tables import read_table
 
 # By a figure's name: the function that draws it, and its arguments, which name tables or settings.
 _FIGURES: dict[str, tuple[Callable[..., Any], *tuple[str, ...]]] = {
-    "random_games": (simulation.bars, "random_games"),
-    "convergence": (simulation.convergence, "convergence"),
-    "suboptimal": (training.mistakes, "checkpoints", "learner", "published"),
-    "mistakes": (training.mistakes, "checkpoints", "learner", "published"),
-    "odds": (training.odds, "opponents", "checkpoints"),
-    "openings": (openings.openings, "openings", "checkpoints", "grid", "rating_meaning"),
-    "agent_snapshots": (training.snapshots, "agent_checkpoints"),
-    "tournament": (tournament.heat_map, "tournament", "players"),
-    "ratings": (tournament.ratings, "ratings"),
+    "random_games": (runs.bars, "random_games"),
+    "convergence": (runs.convergence, "convergence"),
+    "suboptimal": (runs.mistakes, "checkpoints", "learner", "published"),
+    "mistakes": (runs.mistakes, "checkpoints", "learner", "published"),
+    "odds": (runs.odds, "opponents", "checkpoints"),
+    "openings": (runs.openings, "openings", "checkpoints", "grid", "rating_meaning"),
+    "agent_snapshots": (runs.snapshots, "agent_checkpoints"),
+    "tournament": (runs.heat_map, "tournament", "players"),
+    "ratings": (runs.ratings, "ratings"),
     "study_band": (study.band, "study", "study_curves", "published"),
     "study_curves": (study.learning_curves, "study", "study_curves"),
     "study_share": (study.share, "study", "study_curves"),
     "study_ablations": (study.ablations, "study"),
     "study_trade_off": (study.trade_off, "study"),
-    "sweep": (sweep.cells, "sweep"),
-    "sweep_curves": (sweep.curves, "sweep", "sweep_curves"),
+    "sweep": (study.sweep_cells, "sweep"),
+    "sweep_curves": (study.sweep_curves, "sweep", "sweep_curves"),
     "repair": (study.repairs, "repair", "study_curves", "comparisons"),
 }
 

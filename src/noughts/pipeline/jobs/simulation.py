@@ -12,7 +12,7 @@ from noughts.judging import random_games
 from noughts.learning.study import fine_grid
 from noughts.pipeline.jobs.graph import open_graph
 from noughts.randomness import stream
-from noughts.replication.r_replay import replay_post
+from noughts.replication.reruns import replay_post
 from noughts.support.arrays import Ints
 from noughts.support.files import write_json
 

@@ -13,10 +13,9 @@ from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import Method
 from noughts.pipeline.jobs.graph import opened
-from noughts.reporting.csv_files import read_table
-from noughts.reporting.findings import games_played
-from noughts.reporting.site.training import Run, searched_training_page, training_page
-from noughts.reporting.site.weights import weights_script
+from noughts.reporting.findings import trained
+from noughts.reporting.site.training import Run, training_page, weights_script
+from noughts.reporting.tables import read_table
 from noughts.support.files import read_json, write_json, write_text
 
 
@@ -36,17 +35,14 @@ def site_page(
     game, files = opened(board, graph), {int(path.stem): path for path in saved}
     run = Run(name, learner, seed, read_table(checkpoints), read_table(opponents))
 
-    def agent_at(episodes: int) -> TableAgent:
-        return load_checkpoint(files[episodes], game).table(name)
+    def saved_at(episodes: int) -> TableAgent | Verdict:
+        if isinstance(game, Graph):
+            return load_checkpoint(files[episodes], game).table(name)
+        return Verdict.from_dict(read_json(files[episodes])["verdict"], game)
 
-    if isinstance(game, Graph):
-        write_text(index, training_page(game, run, agent_at))
-        return
-    verdicts = {n: Verdict.from_dict(read_json(path)["verdict"], game) for n, path in files.items()}
     found = read_json(playable) if playable else {"networks": {}, "corrected": None}
     networks = {int(episodes): network for episodes, network in found["networks"].items()}
-    corrected = found["corrected"] and Verdict.from_dict(found["corrected"], game)
-    write_text(index, searched_training_page(run, verdicts, networks, corrected))
+    write_text(index, training_page(game, run, saved_at, networks, found["corrected"]))
 
 
 def site_weights(
@@ -59,9 +55,8 @@ def site_weights(
 ) -> None:
     """`scripts` are for an early, a middle and the last one. `playable` tells the page of them."""
     table, files = read_table(checkpoints), {int(path.stem): path for path in saved}
-    played = games_played(table).drop_duplicates()
-    trained = (played[played > 0] if played.any() else played).index.tolist()
-    early, middle, last = trained[0], trained[(len(trained) - 1) // 2], trained[-1]
+    counts = trained(table).index.tolist()
+    early, middle, last = counts[0], counts[(len(counts) - 1) // 2], counts[-1]
     chosen = dict(zip((early, middle, last), scripts, strict=True))
     for script in set(scripts) - set(chosen.values()):
         write_text(script, "// This run has too few checkpoints to need this file.\n")
@@ -71,9 +66,8 @@ def site_weights(
         run, corrections = load_checkpoint(files[episodes], learner=learner), {}
         if episodes == last and table["corrections"].iloc[-1] > 0:
             agent = Corrected(run.agent(f"checkpoint:{episodes}+corrections"), effort)
-            found["corrected"] = judge(
-                agent, effort, walks=agent.own_corrections or {}
-            ).verdict.to_dict()
+            verdict = judge(agent, effort, walks=agent.own_corrections or {}).verdict
+            found["corrected"] = verdict.to_dict()
             corrections = agent.corrections
         text, digest = weights_script(run, corrections)
         write_text(script, text)

@@ -8,9 +8,9 @@ from typing import Any
 from noughts.pipeline.keys import Watch, library_version, recorded
 from noughts.pipeline.planning import TARGETS, is_file_of
 from noughts.pipeline.publishing import signed
-from noughts.replication import summary as report
+from noughts.replication import claims as report
 from noughts.reporting import repair
-from noughts.reporting.csv_files import read_table
+from noughts.reporting.tables import read_table
 from noughts.support.errors import FAILED
 from noughts.support.files import short_name, write_json, write_text
 from noughts.support.wording import listed

@@ -18,11 +18,11 @@ from noughts.learning.method import Method
 from noughts.pipeline.jobs.agents import read_pairing
 from noughts.pipeline.jobs.graph import open_graph
 from noughts.pipeline.jobs.runs import read_runs
-from noughts.replication import published, two_bots
+from noughts.replication import published, reruns
 from noughts.replication.claims import claims_table
 from noughts.reporting import repair, study, tables
-from noughts.reporting.csv_files import read_table, write_table
 from noughts.reporting.paper import TABLES
+from noughts.reporting.tables import read_table, write_table
 from noughts.support.errors import InputError
 from noughts.support.files import read_json, write_text
 
@@ -121,7 +121,7 @@ def _write_study(found: study.Results, out: dict[str, Path]) -> None:
 
 
 def two_bots_match(graph: Path, seed: int, table: Path) -> None:
-    write_table(two_bots.table(open_graph(STANDARD, graph), seed), table)
+    write_table(reruns.two_bots(open_graph(STANDARD, graph), seed), table)
 
 
 def claims(folders: dict[str, str], seeds: range, batches: Files, **files: Path) -> None:

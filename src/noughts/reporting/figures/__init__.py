@@ -1,1 +1,1 @@
-"""The figures, one file per stage. Each function takes tables and returns a figure."""
+"""The figures, a file for each kind of result. Each function takes tables and returns a figure."""

@@ -1,41 +1,248 @@
-"""The page's HTML, from a board and its entries."""
+"""A page's HTML, from an entry for each opponent, and the pages of `verify` and `grade`.
 
+templates/site/ escapes every value, so users' names and messages stay text.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field, replace
+from textwrap import shorten
+from typing import Any, NamedTuple
 
+import jinja2
+import numpy as np
+from markupsafe import Markup, escape
+
+from noughts.agents.agent import TableAgent
+from noughts.agents.catalog import OPPONENTS, fitting
 from noughts.core.game import Game
+from noughts.core.odds import Odds
 from noughts.games.lines.board import Board
-from noughts.reporting.site.entries import Entry, pack
-from noughts.reporting.site.markup import fill
+from noughts.judging import sentences
+from noughts.judging.seats import SeatVerdict
+from noughts.judging.verdict import Verdict
+from noughts.reporting.site.games import (
+    OTHER,
+    Detail,
+    Replay,
+    details,
+    pack,
+    seat_replay,
+    tree_of_lines,
+)
 from noughts.support.errors import InputError
+from noughts.support.wording import count, listed, percent, printable
 
+_IN_FULL = Detail()
+_REMEMBERS = (
+    "It goes by the order of earlier moves. Free play here doesn't: it draws among the moves that "
+    "the agent makes in a position after any order."
+)
 MOST_BYTES = 3_000_000
+_LONGEST_TITLE, _LONGEST_STATUS, _LONGEST_REMARK, _LONGEST_MESSAGE = 40, 110, 170, 2_000
+_HEADINGS = ["Score", "Mistake rate", "Blunders", "Missed wins", "Forfeits", "Loses at move"]
+# Words in a run's story, and their entries in the glossary.
+_TERMS = {
+    "proved": "proof",
+    "unbeatable": "unbeatable",
+    "undecided": "undecided",
+    "perfect": "perfect",
+    "slipped": "relapse",
+    "sub-optimal position": "suboptimal",
+    "mistake rate": "mistake-rate",
+    "correction": "correction",
+}
+_TERM = re.compile(rf"\b({'|'.join(_TERMS)})s?\b(?! learner)")
+
+
+class Standing(NamedTuple):
+    rank: int  # for sorting, best first
+    tone: str  # a class of the style sheet
+    word: str
+    phrase: str  # completes "It ..."
+
+
+UNBEATABLE = Standing(1, "good", "unbeatable", "is unbeatable")
+ALWAYS_WINS = Standing(1, "good", "unbeatable, always wins", "always wins")
+LOST_SEAT = Standing(2, "moot", "beatable, like any agent", "can be beaten, like any agent")
+UNDECIDED = Standing(2, "open", "undecided", "is undecided, and may be beatable")
+MAY_DRAW = Standing(
+    3, "bad", "unbeatable, but may only draw", "is unbeatable, but can let a forced win slip"
+)
+BEATABLE = Standing(4, "bad", "beatable", "can be beaten")
+ERROR = Standing(5, "error", "error", "couldn\u2019t be judged")
+
+
+def _standing_of(found: SeatVerdict) -> Standing:
+    """Its word starts with the verdict that the tables give."""
+    if found.unbeatable is None:
+        return UNDECIDED
+    if not found.unbeatable:
+        return LOST_SEAT if found.is_lost_anyway else BEATABLE
+    if found.game_value == 1:
+        return ALWAYS_WINS if found.secures_value else MAY_DRAW
+    return UNBEATABLE
+
+
+def _overall(verdict: Verdict) -> Standing:
+    """The standing in all its seats. Praise comes with its limits."""
+    seats = {name: _standing_of(found) for name, found in verdict.seats.items()}
+    lost = [name for name, found in verdict.seats.items() if found.is_lost_anyway]
+    name = max(seats, key=lambda name: (name not in lost, seats[name].rank))
+    standing = seats[name]
+    doubt = ", with a caveat" if verdict.caveats and standing.tone == "good" else ""
+    if lost and name not in lost:
+        return _beside_lost_seat(standing, name, seats[lost[0]], lost[0], doubt)
+    seat = f" as {name}" if len(seats) == 1 and standing.tone == "good" else ""
+    return standing._replace(word=standing.word + seat, phrase=standing.phrase + seat + doubt)
+
+
+def _beside_lost_seat(won: Standing, seat: str, lost: Standing, other: str, doubt: str) -> Standing:
+    """The seat that best play wins sets the tone, as the other is the same for every agent."""
+    if won == BEATABLE:
+        return won._replace(
+            word=f"beatable, even as {seat}", phrase=f"can be beaten, even as {seat}"
+        )
+    deed = {ALWAYS_WINS: "always wins", MAY_DRAW: "may only draw", UNDECIDED: "is undecided"}[won]
+    word, rest = ("beatable", "can be beaten") if lost == LOST_SEAT else ("undecided", "can lose")
+    return won._replace(
+        word=f"{word} as {other}, {deed} as {seat}",
+        phrase=f"{deed} as {seat}{doubt}, and like any agent {rest} as {other}",
+    )
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One opponent. It holds no agent, so a class of any size can be kept."""
+
+    id: str  # in the address
+    name: str
+    about: str = ""  # how it plays, or why it couldn't be judged
+    standing: Standing | None = None  # None for a second person
+    verdict: Verdict | None = None
+    losses: dict[str, Replay] = field(default_factory=dict)  # by the agent's seat
+    odds: dict[str, Odds] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    score: float | None = None  # these two are measured for a class
+    mistake_rate: float | None = None
+    # Packs of its free play and mistakes, each fuller than the last. A page takes one that fits.
+    details: list[str] = field(default_factory=list, repr=False)
+    network: dict[str, Any] | None = None  # on a large board, where to find its weights
+
+    @property
+    def seats(self) -> dict[str, Standing]:
+        """With the seat in which it does worst first, and one that every agent loses last."""
+        seats = {} if self.verdict is None else self.verdict.seats
+        standings = {seat: _standing_of(found) for seat, found in seats.items()}
+        order = sorted(seats, key=lambda s: (seats[s].is_lost_anyway, -standings[s].rank, s))
+        return {seat: standings[seat] for seat in order}
+
+    @property
+    def gist(self) -> str:
+        """Its verdict where there is little room. That leaves out a seat that every agent loses."""
+        if self.verdict is None or not self.verdict.is_won_game:
+            return self.standing.word if self.standing else ""
+        seat, standing = next(iter(self.seats.items()))
+        return f"as {seat}: {standing.word}"
+
+    @property
+    def caveats(self) -> list[str]:
+        return [] if self.verdict is None else self.verdict.caveats
+
+    @property
+    def remark(self) -> str:
+        return self.error(_LONGEST_REMARK) or _brief(" ".join(self.caveats), _LONGEST_REMARK)
+
+    def error(self, width: int) -> str:
+        """The start of why it couldn't be judged, or nothing if it could."""
+        return _brief(self.about.partition("\n")[0], width) if self.standing == ERROR else ""
+
+
+def judged_entry(verdict: Verdict, agent: TableAgent | None, detail: Detail = _IN_FULL) -> Entry:
+    """`agent` is None where its moves weren't listed."""
+    replays = {s: seat_replay(verdict.game, s, found, agent) for s, found in verdict.seats.items()}
+    losses = {seat: replay for seat, replay in replays.items() if replay}
+    lines = [loss["squares"] for loss in losses.values()]
+    return Entry(
+        id=printable(verdict.agent),
+        name=printable(verdict.agent),
+        standing=_overall(verdict),
+        verdict=verdict,
+        losses=losses,
+        odds=_mean_odds(verdict),
+        notes=[*verdict.notes, _REMEMBERS] if agent and agent.histories else verdict.notes,
+        details=details(agent, lines, detail) if agent else [],
+    )
+
+
+def failed_entry(name: str, error: str) -> Entry:
+    return Entry(printable(name), printable(name), _clipped(error, _LONGEST_MESSAGE), ERROR)
+
+
+def _mean_odds(verdict: Verdict) -> dict[str, Odds]:
+    seats = list(verdict.seats.values())
+    return {
+        opponent: Odds(*np.mean([seat.odds[opponent] for seat in seats], axis=0).tolist())
+        for opponent in seats[0].odds
+        if all(opponent in seat.odds for seat in seats)
+    }
+
+
+def _brief(text: str, width: int) -> str:
+    return shorten(text, width, placeholder=" …")
+
+
+def _clipped(text: str, most: int) -> str:
+    """Its two ends, which are what tell one path or traceback from another."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def _with_terms(text: str) -> Markup:
+    """Plain text, with a link on each word that the glossary explains."""
+    link = '<a class="term" href="#{}">{}</a>'
+    return Markup(_TERM.sub(lambda word: link.format(_TERMS[word[1]], word[0]), str(escape(text))))
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("noughts.reporting"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"percent": percent, "count": count, "terms": _with_terms}
+
+
+def _fill(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"site/{template}.html.j2").render(**values)
 
 
 def page_html(
     template: str,
     title: str,
-    board: Game,
+    game: Game,
     entries: list[Entry],
     priority: list[Entry],
     **values: Any,
 ) -> str:
     """The page opens on the first of `priority`, and gives out its room in that order."""
-    data = {
-        "board": _for_scripts(board),
-        "opening": priority[0].id,
-        "index": pack([entry.for_scripts() for entry in entries]),
-    }
+    board = _board_for_scripts(game)
+    agents = {entry.id: _for_scripts(entry, game) for entry in entries}
+    data = {"board": board, "opening": priority[0].id, "index": pack(list(agents.values()))}
 
-    def with_details(details: dict[str, str]) -> str:
-        html = fill(
+    def with_details(chosen: dict[str, str]) -> str:
+        html = _fill(
             template,
             title=title,
+            game=game,
             board=board,
+            scored_against=listed(fitting(OPPONENTS, game)),
             has_networks=any(entry.network for entry in entries),
             entries=entries,
             opening=priority[0],
-            data=data | {"details": [details.get(entry.id, "") for entry in entries]},
+            card=agents[priority[0].id]["card"],
+            data=data | {"details": [chosen.get(entry.id, "") for entry in entries]},
             **values,
         )
         return html.encode(errors="replace").decode()  # a user's message may hold half a character
@@ -52,24 +259,101 @@ def _fitted(entries: Sequence[Entry], room: int) -> dict[str, str]:
     """By entry, the fullest details that fit. Each gets its briefest before any gets more."""
     chosen: dict[str, str] = {}
     for level in range(max(len(entry.details) for entry in entries)):
-        for entry in entries:
-            for details in entry.details[level : level + 1]:
-                growth = len(details) - len(chosen.get(entry.id, ""))
-                if growth <= room:
-                    chosen[entry.id], room = details, room - growth
+        for entry in (entry for entry in entries if level < len(entry.details)):
+            growth = len(entry.details[level]) - len(chosen.get(entry.id, ""))
+            if growth <= room:
+                chosen[entry.id], room = entry.details[level], room - growth
     return chosen
 
 
-def _for_scripts(board: Game) -> dict[str, Any]:
-    assert isinstance(board, Board)
-    choices = board.columns if board.gravity else board.squares
-    goal = f"Whoever makes {board.line} in a row {'loses' if board.misere else 'wins'}."
-    return {
-        "rows": board.rows,
-        "columns": board.columns,
-        "gravity": board.gravity,
-        "misere": board.misere,
-        "lines": [[square + 1 for square in line] for line in board.line_squares()],
+def _board_for_scripts(game: Game) -> dict[str, Any] | None:
+    """Return None for a game of a user's own, of which the page has positions and no rules."""
+    if not isinstance(game, Board):
+        return None
+    choices = game.columns if game.gravity else game.squares
+    rules = f"Whoever makes {game.line} in a row {'loses' if game.misere else 'wins'}."
+    rules += " Marks drop down their column." * game.gravity
+    return game.model_dump() | {
+        "lines": [[square + 1 for square in line] for line in game.line_squares()],
         "digits": choices if choices <= 9 else 0,
-        "rules": f"{goal} Marks drop down their column." if board.gravity else goal,
+        "rules": rules + " A line may run through the layers." * (game.layers >= game.line),
     }
+
+
+def _for_scripts(entry: Entry, game: Game) -> dict[str, Any]:
+    found = [] if entry.verdict is None else entry.verdict.seats.values()
+    losses = [entry.losses[seat] for seat in entry.seats if seat in entry.losses]
+    return {
+        "id": entry.id,
+        "card": Markup(_fill("card", entry=entry, game=game, sentences=sentences)),
+        "people": entry.standing is None,
+        "error": entry.error(_LONGEST_STATUS),
+        "faulty": any(seat.suboptimal or seat.slow_wins for seat in found),
+        "seats": [OTHER[seat] for seat in entry.seats] or ["X"],
+        "losses": losses,
+        "tree": tree_of_lines(game, [loss["squares"] for loss in losses]),
+        "lack": "room" if entry.details else "time" if game.has_graph else "listing",
+        "network": entry.network,
+    }
+
+
+def agent_page(board: Game, entry: Entry) -> str:
+    assert entry.standing
+    title = f"{_clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
+    return page_html("agent", title, board, [entry], [entry])
+
+
+def failed_page(name: str, message: str) -> str:
+    entry = failed_entry(name, printable(message))
+    title = f"{_clipped(entry.name, _LONGEST_TITLE)} couldn\u2019t be judged"
+    return _fill("failed", title=title, message=entry.about)
+
+
+def class_page(board: Game, entries: list[Entry]) -> str:
+    entries = _told_apart([_on_board(entry, board) for entry in entries])
+    # The smallest come first, so that as many as possible can be played freely.
+    by_size = sorted(entries, key=lambda entry: sum(map(len, entry.details)))
+    tally = Counter(s.word for s in sorted(e.standing for e in entries if e.standing))
+    return page_html(
+        "class",
+        f"A class of {count(len(entries), 'agent')}",
+        board,
+        entries,
+        priority=[next((e for e in entries if e.verdict is not None), entries[0]), *by_size],
+        headings=_HEADINGS,
+        rows=[(entry, entry.remark, _figures(entry)) for entry in entries],
+        tally="; ".join(f"{word} ({number:,})" for word, number in tally.items()),
+    )
+
+
+def _on_board(entry: Entry, board: Game) -> Entry:
+    """A checkpoint brings its own board, and a page has only one."""
+    if entry.verdict is None or entry.verdict.board == board.name:
+        return entry
+    return failed_entry(entry.id, f"It plays on {entry.verdict.board}, not on {board.name}.")
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Each needs an address of its own, even if two have one name."""
+    by_id: dict[str, Entry] = {}
+    for entry in entries:
+        while entry.id in by_id:
+            entry = replace(entry, id=f"{entry.id}+")
+        by_id[entry.id] = entry
+    return list(by_id.values())
+
+
+def _figures(entry: Entry) -> list[tuple[str, str]]:
+    """Return for each of a class's headings a key to sort by, and a text."""
+    if entry.verdict is None:
+        return [("", "–")] * len(_HEADINGS)
+    # A loss in a seat that every agent loses says nothing of this one.
+    seats = entry.verdict.seats
+    losses = [loss for seat, loss in entry.losses.items() if not seats[seat].is_lost_anyway]
+    shortest = min((len(loss["squares"]) for loss in losses if loss["winner"]), default=None)
+    counts = [*map(entry.verdict.total, ("blunders", "missed_wins", "forfeits")), shortest]
+    shares = (entry.score, "{:.3f}".format), (entry.mistake_rate, percent)
+    return [
+        *(("", "–") if share is None else (f"{share:.6f}", text(share)) for share, text in shares),
+        *(("", "–") if number is None else (str(number), f"{number:,}") for number in counts),
+    ]

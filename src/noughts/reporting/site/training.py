@@ -1,31 +1,60 @@
-"""The page of a training run: its checkpoints, the fixed players, a curve and an article."""
+"""The page of a training run: its checkpoints, the fixed players, a curve, and any weights."""
 
-from collections.abc import Callable, Iterable
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from noughts.agents.agent import TableAgent
-from noughts.agents.catalog import HUNTER, PLAYERS, player, why_not
+from noughts.agents.catalog import HUNTER, PLAYERS, fitting, player
 from noughts.core.game import Game
 from noughts.core.graph import Graph
 from noughts.core.odds import Odds, odds_by_seat
+from noughts.games.lines import rules
+from noughts.games.lines.board import Board
+from noughts.games.lines.symmetry import symmetries
 from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method
+from noughts.learning.methods.n_tuple import NTuple
+from noughts.learning.training import Training
 from noughts.reporting import findings
-from noughts.reporting.site.curve import Axis, ShareAxis
-from noughts.reporting.site.entries import Entry, judged_entry, people_entry
-from noughts.reporting.site.page import page_html
-from noughts.reporting.site.players import description
-from noughts.reporting.site.tree import fits_whole
-from noughts.support.wording import count
+from noughts.reporting.site import games
+from noughts.reporting.site.games import Detail, deflated, whole_game
+from noughts.reporting.site.page import Entry, judged_entry, page_html
+from noughts.support.arrays import Bools
+from noughts.support.digests import digest
+from noughts.support.wording import count, short
 
+_MOST_TICKS = 7
 _SAMPLED = f"Its odds are from sample games. {findings.RANDOM_OPENINGS}"
-# An untrained learner has thousands of mistakes, and listing them would take most of the time.
-_entry = partial(judged_entry, with_ratings=True, most_mistakes=400)
+_PEOPLE = Entry("person", "A second person", "Take turns. X moves first, and each has a score.")
+_DESCRIPTIONS = {
+    "random": "It makes any legal move. Every rating is 0.",
+    "heuristic": "It wins if it can, blocks if it must, and otherwise makes any move. "
+    "It rates a win 1 and a block 0.5.",
+    "perfect": "It makes any move that keeps the best result still open to it. "
+    "A rating is the result under best play: 1, 0 or −1.",
+    "cpu1": "It plays three turns from an opening book, then wins or blocks where it can. "
+    "Its choices are rated 1, and the rest 0.",
+    "cpu2": "It blocks first, even with a win in hand, and otherwise builds on its best line. "
+    "Its choices are rated 1, and the rest 0.",
+    "blind": "The blind planner never sees the board, only actions and how games end. It plays "
+    "for the likeliest win, and counts a draw as no better than a loss. A rating is its chance of "
+    "winning, if you take every immediate win and otherwise play at random.",
+    "blind-draws": "This is the blind planner with one change: a draw is worth half a win. "
+    "A rating is the score that it expects.",
+    "hunter:random": "Of the moves that give nothing away, it takes those most likely to beat a "
+    "random player. A rating is that chance, or −1 for a move that it rules out.",
+}
+_UNDER_MISERE = "It avoids completing a line if it can, and otherwise makes any move."
+_WITH_CYCLES = " A winning move that brings the win no nearer is rated 0.5, and isn\u2019t played."
+_MOST_MISTAKES = 400  # an untrained learner has thousands, which would take most of the time
 
 
 class Run(NamedTuple):
@@ -35,73 +64,64 @@ class Run(NamedTuple):
     checkpoints: pd.DataFrame
     opponents: pd.DataFrame
 
-    @property
-    def played(self) -> dict[int, int]:
-        """By checkpoint, the games really played. Those after a run has stopped are left out."""
-        rows = findings.as_played(self.checkpoints, self.checkpoints)
-        return dict(zip(rows["episodes"].tolist(), rows["games_played"].tolist(), strict=True))
 
-    def about(self, episodes: int) -> dict[str, Any]:
-        name = f"After {count(self.played[episodes], 'game')}"
-        return {"name": name, "odds": _odds(episodes, self.opponents)}
-
-
-def training_page(graph: Graph, run: Run, agent_at: Callable[[int], TableAgent]) -> str:
-    saved = {}
-    for episodes in run.played:
-        agent = replace(agent_at(episodes), name=f"checkpoint:{episodes}", notes=())
-        saved[episodes] = _entry(judge(agent, opponents=()).verdict, agent, **run.about(episodes))
-    # Where the whole game is too large to play, fixed players would take long and show little.
-    players = _fixed_players(graph, run.opponents["opponent"].unique()) if fits_whole(graph) else []
-    return _page(graph.game, run, saved, [], players)
-
-
-def searched_training_page(
+def training_page(
+    game: Game | Graph,
     run: Run,
-    verdicts: dict[int, Verdict],
-    networks: dict[int, dict[str, Any]],
-    corrected: Verdict | None,
+    saved_at: Callable[[int], TableAgent | Verdict],
+    networks: Mapping[int, dict[str, Any]] = {},
+    corrected: dict[str, Any] | None = None,
 ) -> str:
-    """For a large board. `corrected` is the verdict on the last checkpoint with its corrections."""
-    saved = {
-        episodes: replace(
-            judged_entry(
-                replace(verdicts[episodes], notes=[_SAMPLED]), None, **run.about(episodes)
-            ),
-            network=networks.get(episodes),
-        )
-        for episodes in run.played
-    }
-    last, aided = max(saved), []
+    """`saved_at` gives each checkpoint or, where the game has no graph, its verdict.
+
+    `corrected` is then the verdict on the last checkpoint with its corrections, as plain data.
+    """
+    graph, game = (game, game.game) if isinstance(game, Graph) else (None, game)
+    # Where the whole game is too large to play, fixed players would take long and show little.
+    graph = graph if graph is not None and len(graph.child) <= games.MOST_MOVES else None
+    shared = "" if graph is None or isinstance(game, Board) else whole_game(graph)
+    people = [replace(_PEOPLE, details=[shared])] if shared or isinstance(game, Board) else []
+    detail = Detail(_MOST_MISTAKES, is_rated=True, is_shared=bool(shared))
+
+    history, saved = findings.as_played(run.checkpoints, run.checkpoints), {}
+    for episodes, played in history[["checkpoint", "episodes"]].to_numpy().tolist():
+        if isinstance(one := saved_at(episodes), Verdict):
+            entry = judged_entry(replace(one, notes=[_SAMPLED]), None)
+        else:
+            entry = _judged(replace(one, name=f"checkpoint:{episodes}", notes=()), detail)
+        name, odds = f"After {count(played, 'game')}", _odds(episodes, run.opponents)
+        saved[episodes] = replace(entry, name=name, odds=odds, network=networks.get(episodes))
+    own, aided = list(saved.values()), []
     if corrected is not None:
         made = count(run.checkpoints["corrections"].iloc[-1], "correction")
-        entry = judged_entry(corrected, None, name=f"{saved[last].name}, with its {made}")
-        aided = [replace(entry, network=networks[last] | {"corrected": True})]
-    return _page(verdicts[last].game, run, saved, aided, [])
+        name, network = f"{own[-1].name}, with its {made}", networks[max(saved)]
+        entry = judged_entry(Verdict.from_dict(corrected, game), None)
+        aided = [replace(entry, name=name, network=network | {"corrected": True})]
+    players = [] if graph is None else _fixed_players(graph, run.opponents, detail)
 
-
-def _page(
-    board: Game, run: Run, saved: dict[int, Entry], aided: list[Entry], players: list[Entry]
-) -> str:
-    history, own = findings.as_played(run.checkpoints, run.checkpoints), list(saved.values())
-    is_counted, others = findings.is_counted(history), [*aided, *players, people_entry()]
-    landmarks = [findings.lasting(history, column) for column in ("secures_value", "perfect")]
+    is_counted = findings.is_counted(history)
+    goals = history["secures_value"], history["perfect"]
+    landmarks = [findings.lasting(reached, history["checkpoint"]) for reached in goals]
     linked = [own[-1], *(saved[n] for n in landmarks if n is not None), own[0]]
     return page_html(
         "training",
         "Learning not to lose" if findings.is_drawn_game(history) else "Learning to win",
-        board,
-        entries=[*own, *others],
-        priority=[_opening(own), *linked, *others, *_spread(own)],
+        game,
+        entries=[*own, *aided, *players, *people],
+        priority=[_opening(own), *people, *linked, *aided, *players, *_spread(own)],
         run=run,
         players=players,
         story=findings.training(run.checkpoints, run.name, run.learner.repairs),
         say=findings,
         is_counted=is_counted,
         history=history,
-        across=Axis(history["games_played"]),
+        across=Axis(history["episodes"]),
         up=Axis(history["suboptimal"]) if is_counted else ShareAxis(history["mistake_rate"]),
     )
+
+
+def _judged(agent: TableAgent, detail: Detail) -> Entry:
+    return judged_entry(judge(agent, opponents=()).verdict, agent, detail)
 
 
 def _odds(episodes: int, opponents: pd.DataFrame) -> dict[str, Odds]:
@@ -109,15 +129,18 @@ def _odds(episodes: int, opponents: pd.DataFrame) -> dict[str, Odds]:
     return {r["opponent"]: Odds(r["win"], r["draw"], r["loss"]) for r in rows.to_dict("records")}
 
 
-def _fixed_players(graph: Graph, opponents: Iterable[str]) -> list[Entry]:
-    policies = {name: player(name, graph).policy for name in opponents}
+def _fixed_players(graph: Graph, opponents: pd.DataFrame, detail: Detail) -> list[Entry]:
+    policies = {name: player(name, graph).policy for name in opponents["opponent"].unique()}
+    descriptions = _DESCRIPTIONS.copy()
+    if isinstance(graph.game, Board) and graph.game.misere:
+        descriptions["heuristic"] = _UNDER_MISERE
+    descriptions["perfect"] += _WITH_CYCLES * graph.has_cycles
 
     def entry(agent: TableAgent) -> Entry:
         odds = {n: odds_by_seat(graph, agent.policy, p)["both"] for n, p in policies.items()}
-        verdict, about = judge(agent, opponents=()).verdict, description(agent.name, graph.game)
-        return _entry(verdict, agent, about=about, odds=odds)
+        return replace(_judged(agent, detail), about=descriptions.get(agent.name, ""), odds=odds)
 
-    names = [name for name in (*PLAYERS, f"{HUNTER}random") if not why_not(name, graph.game)]
+    names = fitting((*PLAYERS, f"{HUNTER}random"), graph.game)
     return [entry(player(name, graph)) for name in names]
 
 
@@ -132,3 +155,77 @@ def _spread(entries: list[Entry]) -> list[Entry]:
     """In an order of which any beginning is spread evenly along the list."""
     places = sorted(range(len(entries)), key=lambda place: f"{place:016b}"[::-1])
     return [entries[place] for place in places]
+
+
+class Axis:
+    """A logarithmic axis that straightens out below its first power of ten, to make room for 0.
+
+    Places on the curve are in percent of its width and height.
+    """
+
+    def __init__(self, counts: Iterable[int]) -> None:
+        positive = [count for count in counts if count > 0] or [1]
+        self._end = max(positive)
+        self._powers = range(len(str(min(positive))) - 1, len(str(self._end)))
+
+    def place(self, count: int) -> float:
+        unit = 10 ** self._powers[0]
+        return round(100 * math.log1p(count / unit) / math.log1p(self._end / unit), 2)
+
+    def ticks(self, gap: float) -> dict[str, float]:
+        """Each label and its place. Both ends have one, and no other is within `gap` of them."""
+        powers = self._powers[:: math.ceil(len(self._powers) / _MOST_TICKS)]
+        places = {short(10**p): self.place(10**p) for p in powers}
+        inner = {label: place for label, place in places.items() if gap < place < 100 - gap}
+        end = f"{self._end:,}" if self._end < 10_000 else short(float(f"{self._end:.3g}"))
+        return {"0": 0} | inner | {end: 100}
+
+
+class ShareAxis:
+    """A straight axis from 0 to the next tenth above the greatest share."""
+
+    def __init__(self, shares: pd.Series) -> None:
+        self._tenths = max(1, math.ceil(10 * shares.fillna(0).max()))
+
+    def place(self, share: float) -> float:
+        return round(1000 * share / self._tenths, 2)
+
+    def ticks(self, gap: float) -> dict[str, float]:
+        return {f"{10 * n}%": self.place(n / 10) for n in range(self._tenths + 1)}
+
+
+def weights_script(run: Training, corrections: Mapping[tuple[int, int], Bools]) -> tuple[str, str]:
+    """Return an n-tuple agent for network.js, and a digest that tells it from another run's.
+
+    It is a script, since a page that is opened from disk may load no other kind of file.
+    """
+    learner, state = run.learner, run.model.state()
+    assert isinstance(learner, NTuple)
+    assert isinstance(run.game, Board)
+    mover, other, total = (state[f"table.{name}"] for name in ("mover", "other", "total"))
+    fixed = rules.movers_first(*np.array(list(corrections), np.uint64).reshape(-1, 2).T)
+    fixes = rules.pack(np.array(list(corrections.values()), np.bool_).reshape(-1, run.game.squares))
+    network = {
+        "lookahead": learner.lookahead,
+        "images": symmetries(run.game)[: None if learner.symmetry else 1].tolist(),
+        "codes": _packed(state["codes"], "<u4"),
+        "weights": _packed(state["weights"], "<i2"),
+        "table": _by_position(mover, other, total, "<i4"),
+        "corrections": _by_position(*fixed, fixes, "<u8"),
+    }
+    text = json.dumps(network)
+    name = digest(text)
+    return f'receiveWeights("{name}", {text});\n', name
+
+
+def _by_position(
+    mover: NDArray[Any], other: NDArray[Any], values: NDArray[Any], kind: str
+) -> dict[str, str]:
+    """In order, for a binary search."""
+    order = np.lexsort((other, mover))
+    parts = {"mover": (mover, "<u8"), "other": (other, "<u8"), "values": (values, kind)}
+    return {name: _packed(array[order], packing) for name, (array, packing) in parts.items()}
+
+
+def _packed(array: NDArray[Any], kind: str) -> str:
+    return deflated(array.astype(kind).tobytes())

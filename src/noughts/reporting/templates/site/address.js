@@ -9,16 +9,18 @@ function addressOf({ agent, seat, squares, replay }) {
 
 const readAddress = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
 
+// The wrong move of a replay, if it has one, from its row in games.py.
+function slipOf({ slip }) {
+  if (!slip) return null;
+  const [kind, before, tried, right, cause] = slip;
+  return { kind, ply: before.length, square: kind === "forfeit" ? FORFEIT : tried, tried, right, cause };
+}
+
 function mistakeReplay(agent, place) {
-  const [kind, before, tried, right, cause] = agent.mistakes[place];
-  const [ply, square] = [before.length, kind === "forfeit" ? FORFEIT : tried];
-  return {
-    name: `mistake-${place + 1}`,
-    seat: OTHER[moverAt(ply)],
-    squares: [...before, square],
-    slip: { kind, ply, square, tried, right, cause },
-    pause: ply,
-  };
+  const slip = agent.mistakes[place];
+  const { ply, square } = slipOf({ slip });
+  const squares = [...slip[1], square];
+  return { name: `mistake-${place + 1}`, seat: OTHER[moverAt({ agent, squares }, ply)], squares, slip, pause: ply };
 }
 
 // A replay that the address names. Without free play, it is the losing game or nothing.

@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const PACKS = JSON.parse(byId("data").textContent);
-const BOARD = PACKS.board;
+const BOARD = PACKS.board; // null for a game of a user's own, whose positions come as text
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -19,11 +19,12 @@ function inflate(base64) {
 
 const unpack = (text) => inflate(text).json();
 
-// Undoes the two kinds of running difference that tree.py writes.
+// Undoes the two kinds of running difference that games.py writes.
 function withLinks(tree) {
-  const [first, latest] = [[0], Array(BOARD.rows * BOARD.columns + 1).fill(0)];
+  const [first, latest] = [[0], []];
   for (const count of tree.moves) first.push(first.at(-1) + count);
-  return { ...tree, first, child: tree.step.map((step, move) => (latest[tree.square[move]] += step)) };
+  const child = tree.square.map((square, move) => (latest[square] = (latest[square] ?? 0) + tree.step[move]));
+  return { ...tree, first, child };
 }
 
 async function loadAgents() {
@@ -31,16 +32,17 @@ async function loadAgents() {
   return new Map(agents.map((agent, place) => [agent.id, { ...agent, pack: PACKS.details[place] }]));
 }
 
-async function withDetails(agent) {
-  const details = agent.pack ? await unpack(agent.pack) : { tree: null, mistakes: [], complete: false };
-  const isRated = Boolean(details.tree?.rating || agent.network);
-  return { ...agent, ...details, isRated, play: await freePlay(agent, details.tree) };
-}
+const sharedTree = async () => (await unpack(state.agents.get("person").pack)).tree;
 
-// A function from the squares played to the moves on offer and the winner, or null.
-async function freePlay(agent, tree) {
-  if (tree) return playByTree(withLinks(tree));
-  if (agent.people) return playByRules();
-  const network = agent.network && (await loadNetwork(agent.network));
-  return network ? playByRules((position) => networkMoves(network, position, agent.network.corrected)) : null;
+// `play` and `replayed` are functions from the squares played to the position then, as game.js has
+// it. Only an agent with free play has the first. The second knows at least the agent's replays.
+async function withDetails(bare) {
+  const agent = { ...bare, mistakes: [], complete: false, ...(bare.pack && (await unpack(bare.pack))) };
+  const { people, network } = agent;
+  // On a run's page, the agents of a user's game may share the positions of the two people.
+  const tree = agent.tree && !agent.tree.moves ? { ...(await sharedTree()), ...agent.tree } : agent.tree;
+  const replayed = tree ? playByTree(withLinks(tree)) : playByRules();
+  const isFree = people || tree?.chance;
+  const play = isFree ? replayed : network && (await playByNetwork(network));
+  return { ...agent, replayed, play, isRated: Boolean(tree?.rating || network) };
 }

@@ -1,63 +1,61 @@
 // A game's fields are the `agent`, the visitor's `seat`, the `squares` played, counted from 1, and
 // the `replay` that is being shown, if any. An agent with no free `play` has only its replays.
+// In a game of a user's own, a "square" is a move's place among those of its position.
 
 const MARKS = { 1: "X", "-1": "O" };
 const OTHER = { X: "O", O: "X" };
 const FORFEIT = 0; // in place of a square
-
-const moverAt = (ply) => "XO"[ply % 2];
+const LONGEST_RUN = 100; // of the agent's moves in a row, before it waits for "Next move"
 
 function movesFrom(tree, position) {
   const moves = Array.from({ length: tree.moves[position] }, (_, place) => {
     const move = tree.first[position] + place;
-    const [square, child] = [tree.square[move], tree.child[move]];
-    return { square, child, chance: tree.chance[move], rating: tree.rating?.[move] };
+    return { square: tree.square[move], chance: tree.chance?.[move], rating: tree.rating?.[move] };
   });
-  const forfeit = tree.forfeit[position];
+  const forfeit = tree.forfeit?.[position];
   return forfeit > 0 ? [...moves, { square: FORFEIT, chance: forfeit }] : moves;
 }
 
 const playByTree = (tree) => (squares) => {
-  let position = 0;
-  for (const square of squares) {
-    position = movesFrom(tree, position).find((move) => move.square === square).child;
-  }
+  const path = [0];
+  for (const square of squares) path.push(tree.child[tree.square.indexOf(square, tree.first[path.at(-1)])]);
+  const position = path.pop();
   const moves = movesFrom(tree, position);
-  return { moves, winner: moves.length ? null : (MARKS[tree.result[position]] ?? "draw") };
+  return {
+    moves,
+    winner: moves.length ? null : (MARKS[tree.result[position]] ?? "draw"),
+    turn: MARKS[tree.turn[position]],
+    repeated: path.includes(position),
+    text: tree.text?.[position],
+    names: tree.menus?.[tree.menu[position]],
+  };
 };
 
-// The moves on offer after so many plies, and the winner once there are none: X, O or "draw".
-function standing({ agent, squares, replay }, plies = squares.length) {
-  if (squares[plies - 1] === FORFEIT) return { moves: [], winner: moverAt(plies) };
-  if (agent.play) return agent.play(squares.slice(0, plies));
-  const next = replay?.squares.slice(plies, plies + 1) ?? [];
-  return { moves: next.map((square) => ({ square })), winner: next.length ? null : replay?.winner };
+// The position after so many plies: whose `turn` it is, the legal `moves`, and the `winner` once
+// there are none, which is X, O or "draw". In a user's game it has a `text` and its moves' `names`.
+function standing({ agent, squares }, plies = squares.length) {
+  const isForfeit = squares[plies - 1] === FORFEIT;
+  const position = (agent.play ?? agent.replayed)(squares.slice(0, plies - isForfeit));
+  return isForfeit ? { ...position, moves: [], winner: OTHER[position.turn] } : position;
 }
 
+const moverAt = (game, ply) => standing(game, ply).turn;
 const outcome = (game) => standing(game).winner ?? null;
-const isAgentsPly = (game, ply) => !game.agent.people && moverAt(ply) !== game.seat;
-const isAgentsTurn = (game) => isAgentsPly(game, game.squares.length);
+const isAgentsPly = (game, ply) => !game.agent.people && moverAt(game, ply) !== game.seat;
+const isAgentsTurn = (game) => !outcome(game) && isAgentsPly(game, game.squares.length);
 
 // What may really be played: any legal square by a person, and by an agent only its own moves.
+// Without free play, it is only the replay's next move.
 function possibleMoves(game, plies = game.squares.length) {
+  const next = isOnReplay(game, plies) ? game.replay.squares[plies] : undefined;
+  if (!game.agent.play) return next === undefined ? [] : [{ square: next }];
   const { moves } = standing(game, plies);
-  if (isAgentsPly(game, plies)) return moves.filter((move) => move.chance !== 0);
+  if (isAgentsPly(game, plies)) return moves.filter((move) => move.chance !== 0 || move.square === next);
   return moves.filter((move) => move.square !== FORFEIT);
 }
 
 const isPossible = (game, square) => possibleMoves(game).some((move) => move.square === square);
 const withSquare = (game, square) => ({ ...game, squares: [...game.squares, square] });
-
-function marksAfter(squares) {
-  const marks = Array(BOARD.rows * BOARD.columns + 1).fill("");
-  squares.forEach((square, ply) => (marks[square] = moverAt(ply)));
-  return marks;
-}
-
-function completedLines(game) {
-  const marks = marksAfter(game.squares);
-  return BOARD.lines.filter((line) => line.every((s) => marks[s] && marks[s] === marks[line[0]]));
-}
 
 function isOnReplay({ replay, squares }, plies = squares.length) {
   return Boolean(replay) && squares.slice(0, plies).every((s, ply) => s === replay.squares[ply]);
@@ -74,17 +72,18 @@ const lastStep = (game) => game.squares.findLastIndex((_, ply) => waitsAt(game, 
 
 // The replay's wrong move, while it is about to be played or has just been.
 function slipInView(game) {
-  const slip = isOnReplay(game) && game.replay.slip;
+  const slip = isOnReplay(game) && slipOf(game.replay);
   if (!slip) return null;
   const played = game.squares.length === slip.ply + 1;
   return played || game.squares.length === slip.ply ? { ...slip, played } : null;
 }
 
-// What the agent chose from, or is about to, unless a later move has made that stale.
+// The ply whose options are shown: the agent's next, or its last unless a later move came since.
+const plyInView = (game) => game.squares.length - (isAgentsTurn(game) ? 0 : 1);
+
 function optionsInView(game) {
-  const ply = game.squares.length - (isAgentsTurn(game) && !outcome(game) ? 0 : 1);
-  if (!game.agent.play || ply < 0 || !isAgentsPly(game, ply)) return [];
-  return standing(game, ply).moves;
+  const ply = plyInView(game);
+  return game.agent.play && ply >= 0 && isAgentsPly(game, ply) ? standing(game, ply).moves : [];
 }
 
 function drawLots(moves) {
@@ -92,9 +91,13 @@ function drawLots(moves) {
   return (moves.find((move) => (left -= move.chance) < 0) ?? moves.at(-1)).square;
 }
 
-function withReply(game) {
-  if (waitsAt(game, game.squares.length) || !possibleMoves(game).length) return game;
-  return withSquare(game, nextInReplay(game) ?? drawLots(possibleMoves(game)));
+const owesReply = (game) => !waitsAt(game, game.squares.length) && possibleMoves(game).length > 0;
+
+// With extra turns a reply is several moves. Those of a replay come one at a time.
+function withReply(game, left = LONGEST_RUN) {
+  if (!left || !owesReply(game)) return game;
+  const next = nextInReplay(game);
+  return withReply(withSquare(game, next ?? drawLots(possibleMoves(game))), next === undefined ? left - 1 : 0);
 }
 
 // The game after as many of these squares as could really be played.

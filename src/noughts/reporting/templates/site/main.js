@@ -38,8 +38,8 @@ function drawControls(game) {
   byId("mode").textContent = agent.play ? "Replay, not scored" : "No free play";
   // A button that has nothing left to do stays where it is, so that one press too many is harmless.
   byId("show-me").hidden = Boolean(replay) || !agent.losses.length;
-  byId("next").hidden = !replay;
-  byId("next").ariaDisabled = nextInReplay(game) === undefined;
+  byId("next").hidden = !replay && !owesReply(game);
+  byId("next").ariaDisabled = nextInReplay(game) === undefined && !owesReply(game);
   byId("undo").ariaDisabled = lastStep(game) < 0;
   byId("new-game").ariaDisabled = !agent.play && !replay;
   byId("new-game").textContent = agent.play ? "New game" : "Restart";
@@ -48,6 +48,7 @@ function drawControls(game) {
 function drawAgent(agent) {
   if (byId("opponent")) byId("opponent").value = agent.id;
   byId("card").innerHTML = agent.card; // escaped when the page was made, like the rest of it
+  byId("lack")?.replaceChildren(LACKS[agent.lack]);
   byId("no-play").hidden = Boolean(agent.play || agent.error || agent.network);
   byId("ratings-note").hidden = !agent.play || !agent.isRated;
   byId("chances-note").hidden = !agent.play || agent.people || agent.isRated;
@@ -82,7 +83,7 @@ const newRound = () => crypto.getRandomValues(new Uint32Array(2)).join();
 
 // An opponent takes its place at once, so that every control means it. It has no moves until it is `ready`.
 function standIn(agent) {
-  const blank = { play: () => ({ moves: [] }), mistakes: [], complete: true, isRated: Boolean(agent.network) };
+  const blank = { play: () => ({ moves: [], turn: "X" }), mistakes: [], complete: true, isRated: Boolean(agent.network) };
   return { ...agent, ...blank, ready: withDetails(agent) };
 }
 
@@ -116,8 +117,8 @@ function start(changes) {
 async function follow(changes) {
   await start(changes);
   revealGame();
-  const target = state.game.replay ? byId("next") : byId("board").querySelector("[tabindex='0']");
-  target.focus({ preventScroll: true });
+  const target = state.game.replay ? byId("next") : byId("board").querySelector("button[tabindex='0']");
+  target?.focus({ preventScroll: true });
 }
 
 function play(square) {
@@ -125,12 +126,17 @@ function play(square) {
   show(withReply(withSquare(state.game, square)));
 }
 
+function step() {
+  if (owesReply(state.game)) show(withReply(state.game));
+  else play(nextInReplay(state.game));
+}
+
 function press(square) {
   if (byId("play").ariaBusy) return;
   const [game, move] = [state.game, moveMeant(state.game, square)];
   if (move !== undefined) return play(move);
   if (outcome(game) || isAgentsTurn(game)) return;
-  const refusal = `${capital(placeText(square))} is ${BOARD.gravity ? "full" : "taken"}.`;
+  const refusal = `${capital(placeText(game, game.squares.length, square))} is ${VIEW.taken}.`;
   show(game, { news: game.agent.play ? refusal : "Free play isn’t on this page." });
 }
 
@@ -151,7 +157,7 @@ function restart() {
 function listen() {
   const buttons = {
     "show-me": () => follow({ show: "loss" }),
-    next: () => play(nextInReplay(state.game)),
+    next: step,
     undo,
     "new-game": restart,
   };

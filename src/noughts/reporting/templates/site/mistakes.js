@@ -2,22 +2,16 @@
 
 const BATCH = 12;
 
-function thumbnail({ squares, slip }) {
-  const cells = marksAfter(squares.slice(0, slip.ply)).map((mark, square) => {
-    const verdict = square === slip.tried ? "wrong" : slip.right.includes(square) ? "right" : "";
-    return element("i", { className: verdict }, mark);
-  });
-  return element("span", { className: "thumbnail", ariaHidden: "true" }, ...cells.slice(1));
-}
-
 function mistakeItem(agent, place) {
   const replay = mistakeReplay(agent, place);
-  const { kind, ply, right } = replay.slip;
-  const href = addressOf({ agent, replay, seat: replay.seat, squares: replay.squares.slice(0, ply) });
-  const title = element("b", {}, `${KINDS[kind]}, as ${moverAt(ply)}`);
-  const better = right.length ? `; ${numbersText(right)} is right` : "";
-  const text = element("span", {}, title, ` Move ${ply + 1}: ${slipMoveText(replay.slip)}${better}.`);
-  return element("li", {}, element("a", { href }, thumbnail(replay), text));
+  const slip = slipOf(replay);
+  const { kind, ply, right } = slip;
+  const game = { agent, replay, seat: replay.seat, squares: replay.squares.slice(0, ply) };
+  const title = element("b", {}, `${KINDS[kind]}, as ${OTHER[game.seat]}`);
+  const better = right.length ? `; ${placeText(game, ply, ...right)} is right` : "";
+  const text = element("span", {}, title, ` Move ${ply + 1}: ${slipMoveText(game, slip)}${better}.`);
+  const picture = element("span", { className: "picture", ariaHidden: "true" }, ...VIEW.thumbnail(game, slip));
+  return element("li", {}, element("a", { href: addressOf(game) }, picture, text));
 }
 
 function placesOfKind(agent, kind) {

@@ -105,3 +105,8 @@ function networkMoves(network, position, isCorrected) {
   const played = moves.filter((move) => (correction ? correction & BITS[move.square - 1] : move.rating === best));
   return moves.map((move) => ({ ...move, chance: played.includes(move) ? 1 / played.length : 0 }));
 }
+
+async function playByNetwork(weights) {
+  const network = await loadNetwork(weights);
+  return network && playByRules((position) => networkMoves(network, position, weights.corrected));
+}

@@ -2,7 +2,7 @@
 // A set of squares is a BigInt, with bit 0 for the top left one. A position has the marks of the
 // side to move and of the other side, and the empty squares on which each would complete a line.
 
-const SIZE = BOARD.rows * BOARD.columns;
+const SIZE = BOARD.layers * BOARD.rows * BOARD.columns;
 const BITS = Array.from({ length: SIZE }, (_, index) => 1n << BigInt(index));
 const union = (sets) => sets.reduce((all, set) => all | set, 0n);
 const EVERYWHERE = union(BITS);
@@ -12,6 +12,7 @@ const LINES = BOARD.lines.map((line) => union(line.map((square) => BITS[square -
 const LINES_THROUGH = BITS.map((bit) => LINES.filter((line) => line & bit));
 const START = { mover: 0n, other: 0n, moverThreats: 0n, otherThreats: 0n };
 
+const markAt = (ply) => "XO"[ply % 2];
 const isSingle = (set) => (set & (set - 1n)) === 0n; // or empty
 
 function indicesIn(set) {
@@ -74,12 +75,12 @@ function playByRules(choose = (position) => indicesIn(legalMoves(position)).map(
   const standingAfter = (squares) => {
     const position = squares.reduce((before, square) => afterMove(before, square - 1), START);
     if (LINES.some((line) => (line & position.other) === line)) {
-      return { moves: [], winner: moverAt(squares.length - (BOARD.misere ? 0 : 1)) };
+      return { moves: [], winner: markAt(squares.length - (BOARD.misere ? 0 : 1)) };
     }
     return squares.length === SIZE ? { moves: [], winner: "draw" } : { moves: choose(position), winner: null };
   };
   return (squares) => {
-    if (!seen.has(squares.join())) seen.set(squares.join(), standingAfter(squares));
+    if (!seen.has(squares.join())) seen.set(squares.join(), { ...standingAfter(squares), turn: markAt(squares.length) });
     return seen.get(squares.join());
   };
 }

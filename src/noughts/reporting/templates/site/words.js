@@ -1,24 +1,23 @@
 // The game in words, for the status line and for screen readers.
 
-const PLACES = [
-  ...["top left", "top middle", "top right"],
-  ...["middle left", "centre", "middle right"],
-  ...["bottom left", "bottom middle", "bottom right"],
-];
 const KINDS = { forfeit: "Forfeit", blunder: "Blunder", missed_win: "Missed win", slow_win: "Slow win" };
 const BROKEN_LINK = "That link holds an opponent or a move that isn’t on this page.";
 const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
-const HAS_NAMES = BOARD.rows === 3 && BOARD.columns === 3 && !BOARD.gravity;
-const UNIT = BOARD.gravity ? "column" : "square";
+const LACKS = {
+  room: "its moves take too much room",
+  time: "its moves weren’t all listed",
+  listing: "the game has too many positions to list",
+};
+const MOST_NAMED = 6; // moves in a sentence
 
-const rowOf = (square) => Math.floor((square - 1) / BOARD.columns);
-const columnOf = (square) => (square - 1) % BOARD.columns;
-const numberOf = (square) => (BOARD.gravity ? columnOf(square) + 1 : square);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
-const placeText = (square) => `${UNIT} ${numberOf(square)}`;
 
-function numbersText(squares) {
-  return `${UNIT} ${EITHER.format(squares.map(numberOf).sort((a, b) => a - b).map(String))}`;
+// Some moves of the position at a ply, as in "square 1 or 3".
+function placeText(game, ply, ...squares) {
+  const position = standing(game, ply);
+  const names = [...squares].sort(VIEW.order).map((square) => VIEW.quoted(VIEW.nameOf(position, square)));
+  const some = names.length > MOST_NAMED + 3 && !BOARD ? [...names.slice(0, MOST_NAMED), "another that is marked"] : names;
+  return `${VIEW.unit} ${EITHER.format(some)}`.trim();
 }
 
 // Rounding never makes a move that it may play look impossible, or one of several look sure.
@@ -36,9 +35,8 @@ function optionText(option, options) {
   return option.rating < 0 && digits !== "0.00" ? `−${digits}` : digits;
 }
 
-function squareLabel(square, view) {
-  const grid = `row ${rowOf(square) + 1}, column ${columnOf(square) + 1}`;
-  const parts = [`Square ${square}`, HAS_NAMES ? PLACES[square - 1] : grid, view.mark || "empty"];
+// What a screen reader hears of a move, after the `parts` that say which it is.
+function moveLabel(parts, view) {
   if (view.figure) parts.push(`${view.rated ? "it rated this" : "its chance of this was"} ${view.figure}`);
   if (view.chosen && view.rated) parts.push("one that it plays");
   if (view.wrong) parts.push("its mistake");
@@ -58,21 +56,21 @@ function luckText(game, ply) {
 
 function moveText(game, ply) {
   const square = game.squares[ply];
-  if (game.agent.people) return `${moverAt(ply)} took ${placeText(square)}.`;
-  if (!isAgentsPly(game, ply)) return `You took ${placeText(square)}.`;
-  return `It ${square === FORFEIT ? "gave no legal move" : `took ${placeText(square)}`}${luckText(game, ply)}.`;
+  const deed = square === FORFEIT ? "gave no legal move" : `${VIEW.took} ${placeText(game, ply, square)}`;
+  if (game.agent.people) return `${moverAt(game, ply)} ${deed}.`;
+  return isAgentsPly(game, ply) ? `It ${deed}${luckText(game, ply)}.` : `You ${deed}.`;
 }
 
-function slipMoveText({ square, tried }) {
-  if (square !== FORFEIT) return numbersText([square]);
-  return tried ? `${numbersText([tried])}, which is ${BOARD.gravity ? "full" : "taken"}` : "no legal move";
+function slipMoveText(game, { ply, square, tried }) {
+  if (square !== FORFEIT) return placeText(game, ply, square);
+  return tried && BOARD ? `${placeText(game, ply, tried)}, which is ${VIEW.taken}` : "no legal move";
 }
 
-function slipText(slip) {
-  const { kind, square, right, played } = slip;
-  const verdict = right.length ? `${capital(numbersText(right))} ${played ? "was" : "is"} right.` : "";
+function slipText(game, slip) {
+  const { kind, ply, square, right, played } = slip;
+  const verdict = right.length ? `${capital(placeText(game, ply, ...right))} ${played ? "was" : "is"} right.` : "";
   if (played) return square === FORFEIT ? verdict : `A ${KINDS[kind].toLowerCase()}. ${verdict}`;
-  return `Here it can play ${slipMoveText(slip)}. ${verdict}`;
+  return `Here it can play ${slipMoveText(game, slip)}. ${verdict}`;
 }
 
 function noPlayText({ network }) {
@@ -83,16 +81,19 @@ function noPlayText({ network }) {
 // The visitor's last step, whatever came after it, and what to make of it.
 function newsText(game) {
   const [slip, plies] = [slipInView(game), [...game.squares.keys()]];
-  if (slip && !slip.played) return slipText(slip);
+  if (slip && !slip.played) return slipText(game, slip);
   if (isReplayWon(game)) {
     const itsLast = isAgentsPly(game, plies.at(-1)) ? moveText(game, plies.at(-1)) : "";
     return `${itsLast} ${game.replay.repeats}`.trim();
   }
   if (game.agent.error) return game.agent.error;
   if (!game.agent.play && !game.replay) return noPlayText(game.agent);
-  const moves = plies.slice(Math.max(lastStep(game), 0)).map((ply) => moveText(game, ply));
-  if (slip) return `${moves.at(-1)} ${slipText(slip)}`;
-  return moves.join(" ") || BOARD.rules;
+  const latest = plies.slice(Math.max(lastStep(game), 0));
+  const moves = latest.slice(-3).map((ply) => moveText(game, ply));
+  if (slip) return `${moves.at(-1)} ${slipText(game, slip)}`;
+  if (latest.length > 3) moves[0] = `The last two of ${latest.length} moves:`;
+  if (standing(game).repeated) moves.push("This position has come up before. Endless play is a draw.");
+  return moves.join(" ") || VIEW.rules;
 }
 
 function openingText(game, seatBefore) {
@@ -116,11 +117,12 @@ function endingText(game) {
 
 function promptText(game) {
   if (outcome(game)) return endingText(game);
-  if (game.agent.people) return `${moverAt(game.squares.length)} to move.`;
+  if (game.agent.people && game.agent.play) return `${standing(game).turn} to move.`;
   const next = nextInReplay(game);
   const slip = slipInView(game);
-  if (next !== undefined && isAgentsTurn(game)) return `${slip ? KINDS[slip.kind] : "Its move"}, as ${OTHER[game.seat]}.`;
-  if (next !== undefined) return `As ${game.seat}, take ${placeText(next)}.`;
+  const deed = slip && !slip.played ? KINDS[slip.kind] : "Its move";
+  if (isAgentsTurn(game) && possibleMoves(game).length) return `${deed}, as ${OTHER[game.seat]}.`;
+  if (next !== undefined) return `As ${game.seat}, ${VIEW.take} ${placeText(game, game.squares.length, next)}.`;
   if (!game.agent.play) return game.replay ? "The replay ends here." : "No game to show.";
   return game.replay && !isOnReplay(game) ? "Off the replay: undo, or play on." : `Your move, as ${game.seat}.`;
 }
