@@ -22,7 +22,7 @@ import numpy as np
 
 from noughts import checker
 from noughts.agents.corrections import walk_seat
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.games.lines.board import Board
 from noughts.games.lines.solver import Solver
 from noughts.games.positions import parse_positions

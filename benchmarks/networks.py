@@ -18,11 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.core.proof import prove
 from noughts.games.lines.board import STANDARD
 from noughts.learning.catalog import make_learner
-from noughts.learning.moves import reachable_ratings
+from noughts.learning.environment import reachable_ratings
 from noughts.learning.networks.layers import forward
 from noughts.learning.training import Training
 from noughts.randomness import stream

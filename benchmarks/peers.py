@@ -27,11 +27,9 @@ from open_spiel.python.algorithms import tabular_qlearner, value_iteration
 from scipy.stats import chisquare
 
 from noughts.agents.catalog import player
-from noughts.agents.hunter import hunter
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.odds import odds_by_seat
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy, hunter, odds_by_seat
 from noughts.games.lines.board import STANDARD, Board
 from noughts.judging import random_games
 from noughts.judging.matches import simulate

@@ -6,7 +6,7 @@ import numpy as np
 
 import noughts
 from noughts.core.graph import graph_of
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.games.lines.board import STANDARD
 
 from helpers import texts_of

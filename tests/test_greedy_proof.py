@@ -7,8 +7,7 @@ from noughts.agents.catalog import player
 from noughts.core.game import SEATS
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.odds import odds_by_seat
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy, odds_by_seat
 from noughts.core.proof import GreedyProver, prove
 
 from variants import SMALL_BOARDS

@@ -5,7 +5,7 @@ import pytest
 
 import noughts
 from noughts.agents.catalog import Player
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.graph import graph_of
 from noughts.core.minimax import Minimax
 from noughts.games.lines.board import STANDARD, Board

@@ -151,7 +151,7 @@ class OwnGame:
             raise RejectedError(f"it is for the game {found[3][:200]!r}. Name that with --game")
         file, _, member = name.rpartition(":")
         if file.startswith("openspiel"):  # noughts gives those the five methods
-            self.game = importlib.import_module("noughts.games.own.openspiel").OpenSpielGame(name)
+            self.game = importlib.import_module("noughts.games.own.source").OpenSpielGame(name)
             source = b""
         else:
             sys.path.insert(0, str(Path(file).parent))

@@ -230,3 +230,14 @@ def test_a_bot_for_openspiel_gets_its_state_with_the_real_history(history, line)
     pytest.importorskip("pyspiel")
     verdict = verify(f"HISTORY = {history}{SEARCHES_OPENSPIEL}", "openspiel:tic_tac_toe", "O")
     assert (verdict.unbeatable, verdict.seats["O"].losing_line) == (line is None, line)
+
+
+def test_a_method_of_the_game_that_a_position_leads_to_is_examined():
+    Path("nim.py").write_text(
+        NIM.replace("    turn: str\n", "    turn: str\n    game: object\n")
+        .replace('"X")', '"X", Nim)', 1)
+        .replace('"X"])', '"X"], Nim)', 1)
+        + "    def hint(heap): return heap.counters % 4 if time.time() else 1\nimport time\n"
+    )
+    verdict = verify("def move(position): return position.game.hint(position)")
+    assert (verdict.unbeatable, "time.time" in verdict.caveats[0]) == (None, True)

@@ -11,9 +11,7 @@ import pytest
 import noughts
 from noughts import InputError
 from noughts.agents.export import csv_rows
-from noughts.agents.hunter import hunter
-from noughts.core.odds import odds_by_seat
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy, hunter, odds_by_seat
 
 from helpers import ROOT, position
 
@@ -194,7 +192,7 @@ def test_a_policy_is_judged_on_its_own_game(spiel, name, board):
 @pytest.mark.slow
 def test_a_policy_for_connect_four_is_beaten(spiel, monkeypatch):
     # Only a quick agent's loss is shortened, and a busy machine makes any agent look slow.
-    monkeypatch.setattr("noughts.judging.attack.SLOW_SECONDS", np.inf)
+    monkeypatch.setattr("noughts.judging.prover.SLOW_SECONDS", np.inf)
     verdict = noughts.verify(first_action(spiel.load_game("connect_four")), board="connect4")
     assert verdict.seats["O"].losing_columns == [1, 1, 2, 1, 3, 1, 4]
 

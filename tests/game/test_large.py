@@ -14,7 +14,7 @@ from noughts.games.lines import rules
 from noughts.judging import sentences
 from noughts.judging.arena import stat_sheet
 from noughts.judging.judge import Budget, Interrupted, judge, within_budget
-from noughts.judging.reach import Reach
+from noughts.judging.prover import Reach
 
 from referee import Referee, after, mover
 from variants import SMALL_BOARDS, answer_of, board_of, fallible

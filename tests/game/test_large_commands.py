@@ -100,7 +100,7 @@ def test_a_match_gives_estimates():
 @pytest.mark.parametrize(
     ("call", "agent", "options", "words"),
     [
-        (noughts.verify, "hunter:random", {}, "Choose from: random, heuristic, perfect, search:N"),
+        (noughts.verify, "hunter:random", {}, "such as random, heuristic, perfect, search:N"),
         (noughts.verify, {"X": 1}, {}, "Write a function"),
         (noughts.verify, "search:0", {}, "1 or more"),
         (noughts.verify, "random", {"budget": -1}, "budget: must be over 0"),

@@ -5,11 +5,9 @@ import pytest
 
 from noughts.agents import blind
 from noughts.agents.catalog import PLAYERS, player
-from noughts.agents.hunter import hunter
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.odds import game_odds, odds_by_seat
-from noughts.core.policy import greedy
+from noughts.core.odds import game_odds, greedy, hunter, odds_by_seat
 from noughts.core.proof import prove
 from noughts.games.lines.board import Board
 from noughts.support.errors import InputError

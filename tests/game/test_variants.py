@@ -15,7 +15,7 @@ from noughts.core.proof import prove
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.games.lines.listing import advance, estimated_positions, is_enumerable
-from noughts.games.lines.symmetry import symmetries
+from noughts.games.lines.rules import symmetries
 from noughts.judging import random_games
 from noughts.judging.arena import stat_sheet
 from noughts.randomness import stream

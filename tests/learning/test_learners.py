@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from noughts.agents.catalog import player
-from noughts.agents.hunter import hunter
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax, move_values
+from noughts.core.odds import hunter
 from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, presets
 from noughts.learning.choices import decayed
+from noughts.learning.environment import all_ratings
 from noughts.learning.learner import Learner
-from noughts.learning.moves import all_ratings
 from noughts.learning.study import fine_grid, study_runs
 from noughts.learning.training import Training
 from noughts.randomness import below, uniform

@@ -9,10 +9,10 @@ import pytest
 
 import noughts
 from noughts.agents.corrections import needs, walk_seat
-from noughts.agents.strategy import Effort
-from noughts.core.sampling import sample_positions
+from noughts.agents.walk import Effort
 from noughts.games.lines.board import Board
 from noughts.games.lines.solver import Solver
+from noughts.games.positions import sample_positions
 from noughts.learning.catalog import make_learner
 from noughts.learning.check import check
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
@@ -123,7 +123,7 @@ def test_it_sees_just_the_wins_within_its_lookahead(lookahead):
 def test_both_walks_count_what_the_referee_counts(board, episodes, settings):
     training = trained(board, episodes, **settings)
     compiled, solver = agent_of(training.model), Solver(training.game)
-    for seat, need in needs(solver, ("X", "O")).items():
+    for seat, need in needs(training.game, solver, ("X", "O")).items():
         ratings = cache(lambda text: rated(training, text))
         expected = referee_of(board).corrected(ratings, seat, compiled.is_symmetric)
         for agent in (compiled, replace(compiled, compiled_walk=None)):
@@ -203,7 +203,7 @@ def test_with_its_corrections_a_poor_agent_is_unbeatable_and_otherwise_itself(tm
 def test_repair_on_a_large_board_resumes_exactly_and_hands_over_only_positions():
     settings = {"method": "n-tuple", "tuples": 4, "starts": "mistakes", "starts_every": 100}
     board, learner = Board.model_validate("5x5x4+gravity"), make_learner(settings)
-    assert [found.problem for found in check(board, learner, 1, 350)] == [None] * 5
+    assert [problem for _, problem in check(board, learner, 1, 350)] == [None] * 5
     repaired, blind = (Training(board, learner, 1) for _ in range(2))
     for start in (0, 100, 200):
         repaired.advance_to(start + 100)

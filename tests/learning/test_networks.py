@@ -17,7 +17,7 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.networks.export import onnx_bytes
 from noughts.learning.networks.layers import adam, forward, gradients, product
-from noughts.learning.networks.model import Replay
+from noughts.learning.networks.model import Replay, inputs_of
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.errors import InputError
@@ -57,7 +57,7 @@ def plain_loss(model, weights, batch):
 def test_gradients_equal_the_differences_of_a_plainly_written_loss(graph, method):
     model = trained(graph, method, 60, width=7, update_steps=15).model
     batch = model.replay.sample(40, stream(2))
-    layers = forward(model.weights, batch["view"])
+    layers = forward(model.weights, inputs_of(model.world, batch["view"]))
     slope = (model.slope(batch, layers[-1]) / 40).astype(np.float32)
     weights = [layer.astype(float) for layer in model.weights]
     for layer, found in zip(weights, gradients(model.weights, layers, slope), strict=True):

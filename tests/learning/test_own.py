@@ -14,8 +14,7 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.check import _Trial
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.environment import Environment
-from noughts.learning.own.learner import from_class
-from noughts.learning.own.values import typed
+from noughts.learning.own.learner import from_class, typed
 from noughts.learning.training import Training
 from noughts.pipeline.config import frozen, load_settings
 from noughts.support.errors import InputError

@@ -4,13 +4,12 @@ import pytest
 from noughts.core.game import SEATS
 from noughts.core.graph import graph_of
 from noughts.core.minimax import minimax
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.core.proof import prove, reachable
 from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, methods
-from noughts.learning.environment import Environment
-from noughts.learning.moves import reachable_ratings
+from noughts.learning.environment import Environment, reachable_ratings
 from noughts.learning.starts import Starts
 from noughts.learning.training import Training
 from noughts.randomness import stream

@@ -7,9 +7,8 @@ import pytest
 
 import noughts
 from noughts.core.graph import graph_of
-from noughts.games.catalog import OwnSettings, game_of
-from noughts.games.own.check import check_game
-from noughts.games.own.openspiel import MERGED, OpenSpielGame
+from noughts.games.catalog import OwnSettings, check_game, game_of
+from noughts.games.own.source import MERGED, OpenSpielGame
 
 from helpers import assert_refused, needs
 from helpers import noughts as command

@@ -8,8 +8,8 @@ import pytest
 import noughts
 from noughts.agents.catalog import PLAYERS, why_not
 from noughts.core.graph import graph_of
-from noughts.core.sampling import sample_positions
 from noughts.games.catalog import game_of
+from noughts.games.positions import sample_positions
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.checkpoint import load_checkpoint, save_checkpoint
 from noughts.learning.training import Training

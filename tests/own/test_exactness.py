@@ -11,8 +11,7 @@ from noughts.agents.agent import rated_agent
 from noughts.agents.corrections import Corrected
 from noughts.core.graph import graph_of
 from noughts.core.minimax import move_values
-from noughts.core.odds import game_odds
-from noughts.core.policy import uniform_policy
+from noughts.core.odds import game_odds, uniform_policy
 from noughts.games.catalog import game_of
 from noughts.games.own.game import LargeGame
 from noughts.judging.certificate import write_certificate

@@ -28,7 +28,7 @@ from pages import entry_of, packs, page_of, run_of, run_page
 from playwright.sync_api import expect
 
 from noughts.agents.catalog import Player, player
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.graph import graph_of
 from noughts.games.catalog import game_of
 from noughts.judging.judge import judge, unasked_verdict

@@ -10,7 +10,7 @@ from pages import first_free, fixed, graph_for, page_of, training_html
 from playwright.sync_api import expect
 
 from noughts.core.minimax import minimax
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.reporting.site.page import agent_page, judged_entry
 
 from helpers import ROOT, explained

@@ -4,7 +4,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from noughts.learning.saved import saved_checkpoints
+from noughts.learning.checkpoint import saved_checkpoints
 from noughts.replication.published import SUBOPTIMAL
 
 

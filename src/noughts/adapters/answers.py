@@ -18,7 +18,7 @@ import numpy as np
 from noughts.adapters.options import Answers, Reading
 from noughts.adapters.python.forms import Failed, Forfeit, Placed, Size, in_its_order, per_move
 from noughts.core.game import SEATS, Game
-from noughts.core.policy import ROUNDING
+from noughts.core.odds import ROUNDING
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats

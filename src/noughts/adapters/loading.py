@@ -25,7 +25,7 @@ from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import HUNTER, NEED_NO_GRAPH, SEARCH, Player, check_fits, hunt, player
 from noughts.agents.corrections import Corrected
 from noughts.agents.export import exported_agent
-from noughts.agents.tree_search import with_mcts, with_minimax
+from noughts.agents.rated import with_mcts, with_minimax
 from noughts.core.game import Game
 from noughts.core.graph import Graph, graph_of
 from noughts.games.lines.board import STANDARD, Board

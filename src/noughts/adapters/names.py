@@ -13,10 +13,9 @@ from pydantic import Field
 from noughts.adapters.onnx import external_data
 from noughts.adapters.python.target import defined_in, is_for_kaggle, likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, SEARCH, TRAINED, search_depth, split_hunters
-from noughts.agents.tree_search import MOST_SIMULATIONS
+from noughts.agents.rated import MOST_SIMULATIONS
 from noughts.fields import Whole, checked
-from noughts.learning.checkpoint import is_checkpoint
-from noughts.learning.saved import CHECKPOINT, find_checkpoint
+from noughts.learning.checkpoint import CHECKPOINT, find_checkpoint, is_checkpoint
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
 from noughts.support.wording import printable

@@ -9,11 +9,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import Answer, Paced, Ply, legal_chances, walk
+from noughts.agents.walk import Answer, Effort, Paced, Ply, Strategy, legal_chances, walk
 from noughts.core.game import SEATS, Game, Line, Move
 from noughts.core.graph import Graph, graph_of
-from noughts.core.policy import ROUNDING, greedy, uniform_policy
+from noughts.core.odds import ROUNDING, greedy, uniform_policy
 from noughts.games.lines.bitboards import shape_of
 from noughts.games.lines.board import Board
 from noughts.games.positions import parse_positions

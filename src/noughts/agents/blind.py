@@ -9,7 +9,7 @@ import numpy as np
 
 from noughts.compiled import compiled
 from noughts.core.graph import Graph
-from noughts.core.policy import mend_ties
+from noughts.core.odds import mend_ties
 from noughts.support.arrays import Floats, Ints
 
 # What an action does to the one who takes it.

@@ -8,11 +8,11 @@ import numpy as np
 from noughts.agents.agent import Agent, Basis, TableAgent, rated_agent
 from noughts.agents.blind import blind, blind_draws
 from noughts.agents.heuristics import BLOCKS, WINS, cpu1, cpu2, heuristic, tactics
-from noughts.agents.hunter import hunter
 from noughts.agents.walk import best_rated
 from noughts.core.game import UNKNOWN, Game, Oracle
 from noughts.core.graph import Graph, graph_of
 from noughts.core.minimax import delaying, minimax, move_values, oracle_of
+from noughts.core.odds import hunter
 from noughts.fields import whole_number
 from noughts.games.lines import rules
 from noughts.games.lines.board import STANDARD, Board

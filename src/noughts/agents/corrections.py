@@ -10,15 +10,14 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Basis
 from noughts.agents.depth_first import walk_depth_first
-from noughts.agents.strategy import Effort, Strategy, entry_type
-from noughts.agents.walk import Walker, best_rated, legal_chances
+from noughts.agents.walk import Effort, Strategy, Walker, best_rated, entry_type, legal_chances
 from noughts.core.game import SEATS, UNKNOWN, Game, Line, Oracle
 from noughts.core.graph import graph_of, has_cycle
 from noughts.core.minimax import Minimax, delaying, game_value, oracle_of
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
+from noughts.games.lines.rules import mirror
 from noughts.games.lines.solver import Solver
-from noughts.games.lines.symmetry import mirror
 from noughts.support.arrays import Boards, Bools, Floats, Masks, Records, packed, unpacked
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat

@@ -14,22 +14,29 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from noughts.agents.strategy import ENTRY, Effort, Strategy
+from noughts.agents.walk import ENTRY, Effort, Strategy
 from noughts.compiled import kernel
 from noughts.games.lines import position_table, tree
-from noughts.games.lines.bitboards import NONE, ONE, Bits, Record, Shape, best_of, first, square_of
-from noughts.games.lines.grid import Grid
-from noughts.games.lines.position_table import PositionTable
-from noughts.games.lines.solver import Search, Solver
-from noughts.games.lines.symmetry import mirror
-from noughts.games.lines.tactics import (
+from noughts.games.lines.bitboards import (
+    NONE,
+    ONE,
+    Bits,
     Position,
+    Record,
+    Shape,
+    best_of,
     completing_moves,
+    first,
     legal_moves,
     play,
     sound_moves,
+    square_of,
     winning_moves,
 )
+from noughts.games.lines.grid import Grid
+from noughts.games.lines.position_table import PositionTable
+from noughts.games.lines.rules import mirror
+from noughts.games.lines.solver import Search, Solver
 from noughts.support.arrays import Ints, Masks, Records
 from noughts.support.heartbeat import beat
 

@@ -11,7 +11,7 @@ import numpy as np
 from noughts.agents.agent import TableAgent, rated_agent
 from noughts.core.game import SEATS, Game
 from noughts.core.graph import graph_of
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.games.lines.board import Board, columns_of, has_gravity
 from noughts.support.arrays import Floats
 from noughts.support.errors import InputError

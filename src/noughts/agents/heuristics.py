@@ -7,7 +7,7 @@ import numpy as np
 from noughts.compiled import compiled
 from noughts.core.graph import Graph
 from noughts.core.minimax import move_values
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board, board_of
 from noughts.games.lines.grid import lines_of

@@ -33,8 +33,7 @@ from noughts.judging.prover import Progress
 from noughts.judging.verdict import Verdict
 from noughts.learning.catalog import DEFAULT_LEARNER, is_own, make_learner, presets
 from noughts.learning.method import Method
-from noughts.learning.own.learner import from_class, split_method
-from noughts.learning.own.values import with_texts_as
+from noughts.learning.own.learner import from_class, split_method, with_texts_as
 from noughts.learning.training import Training
 from noughts.replication import published
 from noughts.reporting.gradebook import Graded

@@ -231,7 +231,7 @@ def grade(
     """
     from noughts.adapters.submissions import namesakes, submissions
     from noughts.api.agents import graded
-    from noughts.cli.class_pages import ClassPages
+    from noughts.cli.pages import ClassPages
     from noughts.reporting import gradebook
 
     done = itertools.count(1)

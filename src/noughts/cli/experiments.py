@@ -67,9 +67,8 @@ def check(
 
     Exits with 0 if all is well, 1 if not, and 2 on bad input or an exception in a learner.
     """
-    from noughts.games.catalog import GameSettings, game_of
+    from noughts.games.catalog import GameSettings, check_game, game_of
     from noughts.games.lines.board import STANDARD
-    from noughts.games.own.check import check_game
     from noughts.learning.catalog import is_own, make_learner
     from noughts.learning.check import check
     from noughts.pipeline.config import load_settings, merge, parse_override

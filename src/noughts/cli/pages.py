@@ -1,10 +1,28 @@
-"""Writing pages: one for an agent, one for a class, and a handout for each student."""
+"""The pages that commands write: for one agent, for a class, and for each student."""
 
+import re
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from noughts.adapters.submissions import Submission, has_agents_name
+from noughts.core.game import Game
+from noughts.games.lines.board import STANDARD
+from noughts.reporting.gradebook import Graded, for_student
+from noughts.reporting.site.page import (
+    Entry,
+    agent_page,
+    class_page,
+    failed_entry,
+    failed_page,
+    judged_entry,
+)
+from noughts.support.digests import digest
+from noughts.support.errors import InputError
 from noughts.support.seals import SEAL, write_sealed
 
 if TYPE_CHECKING:
@@ -22,6 +40,9 @@ HandoutFolder = Annotated[
     ),
 ]
 
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]|^\.')
+_LONGEST_NAME = 200  # bytes
+
 
 def write_page(path: Path, html: str) -> None:
     write_sealed(path, f"{html}<!-- {SEAL} -->\n".encode())
@@ -32,3 +53,58 @@ def write_agent_page(path: Path, verdict: "Verdict", agent: "TableAgent | None")
     from noughts.reporting.site.page import agent_page, judged_entry
 
     write_page(path, agent_page(verdict.game, judged_entry(verdict, agent)))
+
+
+class ClassPages:
+    """Results are packed as they come, so no agent is kept."""
+
+    def __init__(
+        self, handed_in: list[Submission], board: Game | None, html: Path | None, out: Path | None
+    ) -> None:
+        self._board, self._html = board, html
+        self._files_of = Counter(student for student, _, _ in set(handed_in))
+        self.handouts = [out / self._handout_name(one) for one in handed_in] if out else []
+        self._entries: list[Entry] = []
+        self._owners: dict[int, str] = {}  # by the inode of a handout
+        if html and out and html.absolute() in map(Path.absolute, [out, *self.handouts]):
+            raise InputError(f"--handouts needs {html}. Give --html another name.")
+
+    def add(self, result: Graded) -> None:
+        """Take the next result, in the order of the submissions."""
+        name = result.student if self._files_of[result.student] == 1 else result.spec
+        if result.verdict is None:
+            entry = failed_entry(name, str(result.error))
+        else:
+            notes = [f"The file judged is {result.spec}.", *result.verdict.notes]
+            entry = judged_entry(replace(result.verdict, agent=name, notes=notes), result.table)
+            entry = replace(entry, score=result.score, mistake_rate=result.mistake_rate)
+        if self.handouts and result.verdict is None:
+            self._hand_out(result.spec, failed_page(name, for_student(str(result.error))))
+        elif self.handouts:
+            self._hand_out(result.spec, agent_page(self._board_of([entry]), entry))
+        self._entries.append(entry)
+
+    def finish(self) -> None:
+        if self._html:
+            write_page(self._html, class_page(self._board_of(self._entries), self._entries))
+
+    def _handout_name(self, one: Submission) -> str:
+        """It depends on no other student, so a late submission renames nothing."""
+        name = _NOT_IN_A_NAME.sub("_", one.student).encode()[:_LONGEST_NAME].decode(errors="ignore")
+        file = Path(one.student)
+        # Everyone's file may be player.py, so that name alone could be another student's.
+        if self._files_of[one.student] > 1 or (has_agents_name(file) and file.suffix):
+            return f"{name}-{digest(one.spec)[:8]}.html"
+        return f"{name}.html" if name == one.student else f"{name}-{digest(one.student)[:8]}.html"
+
+    def _hand_out(self, spec: str, html: str) -> None:
+        path = self.handouts[len(self._entries)]
+        if path.exists() and self._owners.get(path.stat().st_ino, spec) != spec:
+            path = path.with_stem(f"{path.stem}-{digest(spec)[:8]}")  # this disk takes Ada for ada
+        write_page(path, html)
+        self._owners[path.stat().st_ino] = spec
+
+    def _board_of(self, entries: list[Entry]) -> Game:
+        """The one given, or else the one that most of them play on."""
+        games = [entry.verdict.game for entry in entries if entry.verdict is not None]
+        return self._board or mode(games or [STANDARD])

@@ -24,11 +24,10 @@ from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.judging import sentences
 from noughts.judging.arena import playing_notes
-from noughts.judging.drawing import losing_game, picture, side_by_side
 from noughts.judging.matches import draw_actions
 from noughts.judging.prover import Progress
 from noughts.judging.seats import Findings, SeatVerdict
-from noughts.judging.sentences import plies
+from noughts.judging.sentences import losing_game, picture, plies, side_by_side
 from noughts.judging.verdict import Verdict
 from noughts.randomness import Rng, below, stream
 from noughts.reporting.stat_sheet import TextTable, key_to, ratings_table, sheet_tables

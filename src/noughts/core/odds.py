@@ -1,4 +1,7 @@
-"""Exact probabilities of how a game between two policies ends."""
+"""Policies, the exact odds between two of them, and the best response to one.
+
+A policy is one probability per move. Most are made from ratings, one number per move.
+"""
 
 from typing import NamedTuple
 
@@ -6,11 +9,67 @@ import numpy as np
 
 from noughts.compiled import compiled, kernel
 from noughts.core.graph import Graph, moves_from
-from noughts.core.policy import ROUNDING, forfeit_chance, forfeit_chances
-from noughts.support.arrays import Bools, Floats
+from noughts.core.minimax import minimax
+from noughts.support.arrays import Bools, Floats, Ints
+
+ROUNDING_ERROR = 1e-12
+ROUNDING = 1e-9  # chances that fall short of 1 by no more than this forfeit nothing
 
 _MOST_SWEEPS, _MOST_RESTARTS = 300, 5
 _NEGLIGIBLE = 1e-17  # less than the rounding error of a sum of 1
+
+RULED_OUT = -1.0
+
+
+def uniform_policy(graph: Graph) -> Floats:
+    return graph.per_move(1 / np.maximum(np.diff(graph.first), 1))
+
+
+@kernel
+def forfeit_chance(graph: Graph, policy: Floats, position: int) -> float:
+    """Return the chance of no legal move in an unfinished game, which loses it."""
+    rest = 1.0
+    for move in moves_from(graph, position):
+        rest -= policy[move]
+    return rest if rest > ROUNDING else 0.0
+
+
+def forfeit_chances(graph: Graph, policy: Floats) -> Floats:
+    """Return `forfeit_chance` per position, or 0 where the game is over."""
+    rest, playable = np.zeros(len(graph.code)), graph.playable
+    rest[playable] = 1 - np.add.reduceat(policy, graph.first[:-1][playable])
+    return np.where(rest > ROUNDING, rest, 0.0)
+
+
+@compiled
+def greedy(graph: Graph, ratings: Floats) -> Floats:
+    """The policy that takes each of the moves tied for the best rating equally often."""
+    policy = np.empty(len(ratings))
+    for position in range(len(graph.code)):
+        moves = moves_from(graph, position)
+        best, ties = -np.inf, 0
+        for move in moves:
+            best = max(best, ratings[move])
+        for move in moves:
+            ties += ratings[move] == best
+        share = 1 / ties
+        for move in moves:
+            policy[move] = share * (ratings[move] == best)
+    return policy
+
+
+@compiled
+def mend_ties(graph: Graph, ratings: Floats) -> Floats:
+    """Raise computed ratings that miss the best by rounding error alone, in place."""
+    for position in range(len(graph.code)):
+        moves = moves_from(graph, position)
+        best = -np.inf
+        for move in moves:
+            best = max(best, ratings[move])
+        for move in moves:
+            if ratings[move] >= best - ROUNDING_ERROR:
+                ratings[move] = best
+    return ratings
 
 
 class Odds(NamedTuple):
@@ -106,3 +165,43 @@ def odds_by_seat(graph: Graph, policy: Floats, opponent: Floats) -> dict[str, Od
     as_o = Odds(*reversed(game_odds(graph, opponent, policy)))
     both = Odds(*((first + second) / 2 for first, second in zip(as_x, as_o, strict=True)))
     return {"X": as_x, "O": as_o, "both": both}
+
+
+def hunter(graph: Graph, prey: Floats, *, safe: bool = True, loss_worth: float = 0.0) -> Floats:
+    """Per move: the chance of a win against the policy `prey`, or -1 if it gives up value.
+
+    The game must have no cycles. With `safe=False` no move is ruled out, and the hunter may risk
+    losing. With a `loss_worth` of -1 as well, it is the textbook best response.
+    """
+    value = minimax(graph) if safe else np.zeros_like(graph.result)
+    return mend_ties(graph, _win_chances(graph, prey, value, loss_worth))
+
+
+@compiled
+def _win_chances(graph: Graph, prey: Floats, value: Ints, loss_worth: float) -> Floats:
+    ratings = np.empty(len(prey))
+    acting = np.empty(len(value))  # the hunter's chance where it is to move
+    waiting = np.empty(len(value))  # and where its prey is
+
+    for position in range(len(value) - 1, -1, -1):
+        moves = range(graph.first[position], graph.first[position + 1])
+        for_last_mover = -graph.turn[position] * graph.result[position]
+        best = -np.inf if len(moves) else _worth(-for_last_mover, loss_worth)
+        mean = _worth(for_last_mover, loss_worth)
+        if len(moves):
+            mean += forfeit_chance(graph, prey, position)
+        for move in moves:
+            child = graph.child[move]
+            ours, theirs = waiting[child], acting[child]
+            if graph.turn[child] == graph.turn[position]:  # an extra turn
+                ours, theirs = theirs, ours
+            ratings[move] = ours if value[child] == value[position] else RULED_OUT
+            best = max(best, ratings[move])
+            mean += prey[move] * theirs
+        acting[position], waiting[position] = best, mean
+    return ratings
+
+
+@kernel
+def _worth(result: int, loss_worth: float) -> float:
+    return loss_worth if result < 0 else float(result)

@@ -12,8 +12,7 @@ from noughts.compiled import compiled, kernel
 from noughts.core.game import SEATS, Line
 from noughts.core.graph import Graph, moves_from, on_cycles
 from noughts.core.minimax import delaying
-from noughts.core.odds import odds_by_seat
-from noughts.core.policy import forfeit_chance, greedy, uniform_policy
+from noughts.core.odds import forfeit_chance, greedy, odds_by_seat, uniform_policy
 from noughts.support.arrays import Bools, Floats, Ints
 
 _NEVER = 1 << 30  # more plies than any shortest game has

@@ -12,7 +12,7 @@ from noughts.games.lines.board import Board
 from noughts.games.lines.grid import lines_through
 from noughts.games.own.game import numbers_of
 from noughts.games.own.listed import ListedGame
-from noughts.judging.drawing import picture
+from noughts.judging.sentences import picture
 from noughts.support.arrays import Boards
 
 _MARKS = np.array([[1, -1], [-1, 1]], dtype=np.int8)  # by side: its own, and its opponent's

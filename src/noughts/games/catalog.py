@@ -1,5 +1,6 @@
-"""The game that a user names, on the command line, in a config or in Python."""
+"""The game that a user names, and `noughts check --board`, which tests a class of their own."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -7,18 +8,21 @@ from typing import Annotated, Any, TypeAlias
 from pydantic import BeforeValidator, Field, model_validator
 
 from noughts.core.game import Game
+from noughts.core.graph import graph_of
 from noughts.fields import AS_LIST, Section, Whole, checked
 from noughts.games.lines.board import Board
-from noughts.games.own.game import MOST_PLIES, OwnGame
-from noughts.games.own.host import Host
+from noughts.games.own import survey
+from noughts.games.own.game import ENDLESS, MOST_PLIES, Host, OwnGame
 from noughts.games.own.listed import load_survey, surveyed
-from noughts.games.own.openspiel import OPENSPIEL
-from noughts.games.own.source import Source
+from noughts.games.own.source import OPENSPIEL, Source
+from noughts.games.own.survey import recheck
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path
 from noughts.worker.loader import is_python
 
 MostPlies = Annotated[Whole, Field(ge=1, le=100_000)]
+
+_POSITIONS = 5000
 
 
 class OwnSettings(Section):
@@ -92,3 +96,42 @@ def game_of(given: Any, option: str = "board") -> Game | None:
         return surveyed(Host(Source(kind.__name__, None, given)), MOST_PLIES)
     settings: Board | OwnSettings = checked(option, GameSettings, given)
     return settings if isinstance(settings, Board) else settings.opened()
+
+
+def check_game(settings: object) -> Iterator[tuple[str, str | None]]:
+    """Yield each claim, with the slip and its position if it fails. Each relies on those before."""
+    if not isinstance(settings, OwnSettings):
+        raise InputError(
+            "name a learner to check, or a game of your own with --board file.py:Class."
+        )
+    host = Host(settings.source)
+    extras = host.ask(survey.extras)  # which also shows that the class can be loaded
+    claim = "Positions are immutable, moves have their own names, and the rules don't vary"
+    try:
+        host.ask(survey.check_positions, _POSITIONS)
+        yield claim, None
+
+        claim = "The game has an end to its positions"
+        game = surveyed(host, settings.most_plies)
+        if game.survey.is_endless:
+            raise InputError(f"{game.name} has {ENDLESS}")
+        if game.has_graph:
+            host.ask(recheck, game.survey)
+            repeats = ", and they can repeat" if graph_of(game).has_cycles else ""
+            yield f"The game has {len(game.survey.states):,} positions{repeats}", None
+
+            claim = "It is the same game in another process"
+            if Host(settings.source, hash_seed=1).survey().digest != game.digest:
+                raise InputError(
+                    "The rules, or a move's name, go by the order of a set. Sort that set."
+                )
+            yield claim, None
+        else:
+            yield "The game is too large to list, if it has an end, so a sample was checked", None
+
+        for name, (claim, check) in survey.OPTIONAL.items():
+            if name in extras:
+                host.ask(check, _POSITIONS)
+                yield claim, None
+    except InputError as error:
+        yield claim, str(error)

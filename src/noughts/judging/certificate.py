@@ -9,7 +9,7 @@ import numpy as np
 
 from noughts.agents.agent import Agent
 from noughts.agents.corrections import walk_seat
-from noughts.agents.strategy import Effort, Strategy
+from noughts.agents.walk import Effort, Strategy
 from noughts.core.game import Game
 from noughts.games.lines.board import Board
 from noughts.judging.verdict import Verdict

@@ -12,8 +12,7 @@ from noughts.agents.walk import Answer, legal_chances
 from noughts.compiled import compiled, kernel
 from noughts.core.game import UNKNOWN, Game
 from noughts.core.graph import Graph
-from noughts.core.odds import endings
-from noughts.core.policy import forfeit_chance
+from noughts.core.odds import endings, forfeit_chance
 from noughts.games.lines.board import Board
 from noughts.randomness import Rng, uniform, uniforms
 from noughts.support.arrays import Boards, Bools, Floats, Ints

@@ -10,12 +10,11 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.corrections import needs, walk_seat
-from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import legal_chances
+from noughts.agents.walk import Effort, Strategy, legal_chances
 from noughts.core.game import SEATS, UNKNOWN, Game, Oracle
 from noughts.core.graph import Graph, graph_of
 from noughts.core.minimax import minimax
-from noughts.core.sampling import sample_positions
+from noughts.games.positions import sample_positions
 from noughts.randomness import stream, uniforms
 from noughts.support.arrays import Boards, Bools
 from noughts.support.errors import InputError
@@ -40,8 +39,7 @@ class MistakeRate(NamedTuple):
 def solved_positions(game: Game) -> SolvedPositions:
     if game.has_graph:
         return listed_positions(graph_of(game))
-    none = SolvedPositions(game.start(0), np.zeros((0, game.actions), np.bool_), is_sample=True)
-    return _solved_sample(game, none) if game.scale.node_cost == 1 else none
+    return _solved_sample(game)
 
 
 def listed_positions(graph: Graph) -> SolvedPositions:
@@ -57,11 +55,13 @@ def listed_positions(graph: Graph) -> SolvedPositions:
     return SolvedPositions(boards, by_square, is_sample)
 
 
-def _solved_sample(game: Game, none: SolvedPositions) -> SolvedPositions:
+def _solved_sample(game: Game) -> SolvedPositions:
     """Positions that the solver can't settle quickly are left out, so openings are scarce."""
+    boards, keeps = game.start(0), np.zeros((0, game.actions), np.bool_)
+    if game.scale.node_cost > 1:  # a search in plain Python would settle next to none
+        return SolvedPositions(boards, keeps, is_sample=True)
     rng, solver = stream(0, "solved positions"), game.solver()
     candidates = sample_positions(game, np.sqrt(uniforms(rng, _GAMES)), rng)
-    boards, keeps = none.boards, none.keeps
     for some in np.split(candidates, _GAMES // _AT_ONCE):
         if len(boards) >= _WANTED or solver.nodes > _NODES:
             break

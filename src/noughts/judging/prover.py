@@ -2,17 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from time import monotonic
+from functools import partial
+from itertools import count, islice
+from math import log
+from statistics import median
+from time import monotonic, perf_counter
 from typing import NamedTuple
 
+import numpy as np
+
 from noughts.agents.agent import Agent
-from noughts.agents.strategy import Effort, Strategy
-from noughts.agents.walk import OutOfTimeError, Paced, Rationed
-from noughts.core.game import SEATS, Line, Oracle
-from noughts.judging.attack import Attack
-from noughts.judging.reach import Reach
+from noughts.agents.walk import (
+    SLOW_SECONDS,
+    Answer,
+    Effort,
+    OutOfTimeError,
+    Paced,
+    Rationed,
+    Strategy,
+    Walker,
+    legal_chances,
+)
+from noughts.core.game import SEATS, Game, Line, Links, Oracle
+from noughts.core.graph import Graph, join_plies
+from noughts.core.odds import Odds, game_odds, uniform_policy
+from noughts.core.proof import Proof, prove
 from noughts.judging.seats import Findings
+from noughts.support.arrays import Boards, Floats, Ints
 from noughts.support.heartbeat import listening
 
 _QUICK = 5000  # answers a second, from which a walk has a chance of finishing
@@ -23,6 +39,13 @@ _SECONDS_TO_SHORTEN = 3.0
 _BYTES_AN_ENTRY = 60  # of a compiled walk
 _GAMES_AT_ONCE, _BOARDS_AT_ONCE = 64, 2048
 _GUIDED_GAMES, _POSITIONS_TO_SHORTEN_BY_COUNT = 3, 5000
+
+# Measured peaks: a move that is kept until the proof is done, and one that is being made.
+_BYTES_KEPT, _BYTES_IN_HAND = 44, 64
+
+_NODES_A_TURN = 100_000  # for the solver, in the first guided game; the n-th gets n times as many
+_MOST_GAMES_AT_ONCE = 1024
+_MOVES_TIMED = 9
 
 
 class Progress(NamedTuple):
@@ -207,3 +230,154 @@ class CountedProver(Prover):
             line = next((line for line in islice(steps, plies) if line is not None), None)
             if line is not None:
                 self._record_loss(seat, line, is_real)
+
+
+class Reach:
+    def __init__(self, game: Game, seat: str) -> None:
+        self.seat, self._walker = seat, Walker(game, SEATS[seat])
+        self.safe_plies = 0  # no game of up to this length is a loss
+        self.positions = 1
+        self._turns: list[Ints] = []
+        self._results: list[Ints] = []
+        self._links: list[Links] = []
+        self._chances: list[Floats] = []
+        self._lost = False
+
+    @property
+    def decided(self) -> bool:
+        return self._lost or self._walker.finished
+
+    def bytes_needed(self) -> int:
+        """What it holds, with room for the next step and for the proof."""
+        kept = sum(len(link.child) for link in self._links)
+        walker = self._walker
+        asking = len(walker.waiting) > 0
+        in_hand = len(walker.moves) if asking else int(np.bitwise_count(walker.moves).sum())
+        met = walker.game.scale.position_bytes * (self.positions + in_hand * (not asking))
+        return _BYTES_KEPT * kept + _BYTES_IN_HAND * in_hand + met
+
+    def step(self, answer: Answer, batch: int) -> None:
+        """Ask about one batch of positions, or go on to the next ply."""
+        walker = self._walker
+        if len(walker.waiting):
+            asked = walker.waiting[:batch]
+            walker.ask(answer, batch)
+            self._lost = bool(walker.forfeit[asked].any())
+            return
+        self._turns.append(walker.turn)
+        self._results.append(walker.result)
+        links, chances = walker.advance()
+        self._links.append(links)
+        self._chances.append(chances)
+        self.positions += len(walker.result)
+        self._lost = bool((walker.result == -walker.side).any())
+        self.safe_plies += not self.decided
+
+    def proof(self) -> tuple[Proof, Odds | None]:
+        """Once decided: the proof and, if the walk is complete, the odds against `random`.
+
+        With no values to go by, only the proof's worst result and losing line mean anything.
+        """
+        graph, policy = self._subgraph()
+        proof = prove(graph, graph.result, policy, self.seat)
+        if self._lost:
+            return proof, None
+        odds = game_odds(graph, policy, policy)
+        return proof, odds if self.seat == "X" else Odds(*reversed(odds))
+
+    def _subgraph(self) -> tuple[Graph, Floats]:
+        """All that was walked, and a policy that is the agent's on its turns, else uniform."""
+        walker, turns, results, links = self._walker, self._turns, self._results, self._links
+        if self._lost:  # the last ply is a dead end, in which a forfeit counts as a lost game
+            turns = [*turns, walker.turn]
+            results = [*results, np.where(walker.forfeit > 0, -walker.side, walker.result)]
+            none = walker.game.advance(walker.layer, walker.plies, np.zeros_like(walker.moves))
+            links = [*links, none[0]]
+        codes = np.zeros(self.positions, dtype=np.int64)  # these positions may not fit in one
+        graph = Graph.of(walker.game, join_plies(codes, turns, results, links))
+        policy = uniform_policy(graph)
+        policy[graph.per_move(graph.turn == walker.side)] = np.concatenate([[], *self._chances])
+        return graph, policy
+
+
+class _Effort(NamedTuple):
+    depth: int  # plies of lookahead
+    nodes: int  # for the solver to spend on each move
+
+
+class Attack:
+    """Each way to attack yields None after every ply, and a line whenever the agent loses."""
+
+    def __init__(self, agent: Agent, sample: Paced, side: int, solver: Oracle) -> None:
+        self._agent, self._sample, self._side, self._solver = agent, sample, side, solver
+        self._game, self._width = agent.game, max(2, agent.game.scale.moves)
+        self.asked = 0  # in guided games
+        self._seconds: list[float] = []  # of its first answers in guided games
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the agent is, which is assumed until it has made a few moves."""
+        return len(self._seconds) < 3 or median(self._seconds) > SLOW_SECONDS
+
+    def guided(self) -> Iterator[Line | None]:
+        """Real games, one at a time and with ever more thought, for a slow or strong agent."""
+        rng = np.random.default_rng(0)
+        for number in count(1):
+            effort = _Effort(self._depth(6e6), number * _NODES_A_TURN // self._width)
+            with self._agent.new_game() as answer:
+                yield from self._games(partial(self._timed, answer), 1, effort, rng)
+
+    def _timed(self, answer: Answer, boards: Boards) -> Floats:
+        began, chances = perf_counter(), answer(boards)
+        self.asked += 1
+        self._seconds = [*self._seconds, perf_counter() - began][:_MOVES_TIMED]
+        return chances
+
+    def broad(self) -> Iterator[Line | None]:
+        """Many games with little thought, for an agent that is quick and seldom slips."""
+        rng = np.random.default_rng(1)
+        while True:
+            games = min(self._sample.batch, _MOST_GAMES_AT_ONCE)
+            yield from self._games(self._sample, games, _Effort(self._depth(3e3), 0), rng)
+
+    def _depth(self, lines: float) -> int:
+        """How deep a tree of about so many lines of play goes."""
+        return max(2, int(log(lines / self._game.scale.node_cost, self._width)))
+
+    def _games(
+        self, answer: Answer, games: int, effort: _Effort, rng: np.random.Generator
+    ) -> Iterator[Line | None]:
+        game = self._game
+        boards, lines = game.start(games), np.zeros((games, 0), dtype=np.int64)
+        # From nearly always the best-rated move, to any that doesn't lose by force.
+        noise = 10 ** rng.uniform(-2, 0.5, (games, 1))
+        while len(boards) and lines.shape[1] < game.most_plies:
+            options, own = game.legal(boards), game.turns(boards) == self._side
+            if own.any():
+                chances, forfeits = legal_chances(game, answer, boards[own])
+                if forfeits.any():
+                    yield lines[own][forfeits.argmax()].tolist()
+                    return
+                options[own] = chances > 0
+            appeal = np.zeros(options.shape)
+            if not own.all() or (options.sum(axis=1) > 1).any():
+                # When the agent may play several moves, the attack assumes its worst one.
+                appeal = np.where(own, -1, 1)[:, None] * self._scores(boards, effort, noise, rng)
+            actions = np.where(options, appeal, -np.inf).argmax(axis=1)
+            boards, lines = game.after(boards, actions), np.column_stack([lines, actions + 1])
+            lost = game.results(boards) == -self._side
+            yield lines[lost.argmax()].tolist() if lost.any() else None
+            going = game.legal(boards).any(axis=1)
+            boards, lines, noise = boards[going], lines[going], noise[going]
+
+    def _scores(
+        self, boards: Boards, effort: _Effort, noise: Floats, rng: np.random.Generator
+    ) -> Floats:
+        """For the mover: what the solver proves comes first, then threats, then a blurred guess."""
+        ratings = self._game.look_ahead(boards, effort.depth)
+        blurred = (ratings + noise * rng.uniform(-1, 1, ratings.shape)) / (1 + noise)
+        scores = np.where(abs(ratings) >= 1, ratings, blurred)
+        if effort.nodes:
+            values = self._solver.move_values(boards, effort.nodes, self._sample.seconds_left)
+            scores += 1000.0 * np.where(abs(values) == 1, values, 0)
+        return scores

@@ -9,8 +9,7 @@ import numpy as np
 from noughts.compiled import compiled, kernel
 from noughts.core.game import Game
 from noughts.core.graph import Graph
-from noughts.core.odds import game_odds
-from noughts.core.policy import uniform_policy
+from noughts.core.odds import game_odds, uniform_policy
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board, board_of
 from noughts.randomness import Rng, below, next_word

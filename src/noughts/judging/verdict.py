@@ -9,8 +9,8 @@ from noughts.agents.agent import Doubt, Evidence
 from noughts.core.game import SEATS, Game, Move
 from noughts.games.lines.board import has_gravity
 from noughts.judging import sentences
-from noughts.judging.drawing import verdict_html
 from noughts.judging.seats import FatalMove, Findings, SeatVerdict, all_of
+from noughts.judging.sentences import verdict_html
 from noughts.support.arrays import Boards
 
 BEST_PLAY = {1: "X wins", 0: "draw", -1: "O wins"}

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from noughts.core.game import Game
-from noughts.core.sampling import sample_positions
 from noughts.games.catalog import game_of
 from noughts.games.lines.board import STANDARD
+from noughts.games.positions import sample_positions
 from noughts.learning.catalog import make_learner
 from noughts.learning.checkpoint import checkpoint_header, load_checkpoint, save_checkpoint
 from noughts.learning.method import Method, State
+from noughts.learning.own.learner import with_texts_as
 from noughts.learning.own.model import global_generators
-from noughts.learning.own.values import with_texts_as
 from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.wording import listed

@@ -10,9 +10,8 @@ import numpy as np
 from noughts.core.game import Game
 from noughts.core.graph import Graph, graph_of
 from noughts.games.lines.board import Board
-from noughts.learning.environment import Environment
+from noughts.learning.environment import Environment, by_action, moves_at, places
 from noughts.learning.method import Method, Model, Starter, State, TakesStarts
-from noughts.learning.moves import by_action, moves_at, places
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints, Records
 from noughts.support.errors import InputError

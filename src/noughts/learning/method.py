@@ -11,13 +11,11 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from noughts.agents.agent import Basis
-from noughts.agents.rated import RatedAgent
-from noughts.agents.tree_search import with_minimax
+from noughts.agents.rated import RatedAgent, with_minimax
 from noughts.core.game import Game
 from noughts.fields import Section, Share, Whole
 from noughts.games.lines.board import Board
-from noughts.learning.environment import Environment
-from noughts.learning.moves import all_ratings
+from noughts.learning.environment import Environment, all_ratings
 from noughts.randomness import Rng
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError

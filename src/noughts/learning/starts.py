@@ -11,15 +11,14 @@ import numpy as np
 
 from noughts.agents.agent import Doubt
 from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.game import SEATS
 from noughts.core.minimax import minimax
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.core.proof import giving_up, prove, turns_reached
-from noughts.core.sampling import sample_positions
-from noughts.learning.environment import Environment
+from noughts.games.positions import sample_positions
+from noughts.learning.environment import Environment, Rate, greedy_walk, reachable_ratings
 from noughts.learning.method import Model, TakesStarts, agent_of
-from noughts.learning.moves import Rate, greedy_walk, reachable_ratings
 from noughts.randomness import Rng, uniforms
 from noughts.support.arrays import Floats, Ints, Masks
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 from noughts.agents.agent import Agent, TableAgent, rated_agent
 from noughts.core.game import Game
 from noughts.core.graph import Graph
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.learning.catalog import make_learner, preset_name, presets
-from noughts.learning.environment import Environment
+from noughts.learning.environment import Environment, unfinished
 from noughts.learning.method import Method, State, TakesStarts, agent_of
-from noughts.learning.moves import unfinished
 from noughts.learning.starts import Starts
 from noughts.randomness import stream
 from noughts.support.arrays import Bools, Floats

@@ -16,8 +16,15 @@ import psutil
 from rich.filesize import decimal
 
 from noughts.learning.catalog import settings_label
-from noughts.learning.checkpoint import checkpoint_header, stored_name
-from noughts.learning.saved import TRAINING_RUNS, find_run, latest_run, run_id, saved_checkpoints
+from noughts.learning.checkpoint import (
+    TRAINING_RUNS,
+    checkpoint_header,
+    find_run,
+    latest_run,
+    run_id,
+    saved_checkpoints,
+    stored_name,
+)
 from noughts.pipeline import keys
 from noughts.pipeline.keyed import Keyed
 from noughts.pipeline.planning import OLDER, TARGETS
@@ -25,14 +32,7 @@ from noughts.pipeline.publishing import commit, keep_copies
 from noughts.pipeline.settings import Settings
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
-from noughts.support.files import (
-    CACHE,
-    LATEST_RUN,
-    RECIPE,
-    change_times,
-    read_json,
-    update,
-)
+from noughts.support.files import CACHE, LATEST_RUN, RECIPE, change_times, read_json, update
 from noughts.support.seals import checksum_file, is_finished, is_intact
 from noughts.support.sources import PACKAGE, STARTED_NS, WORKFLOW_HOME
 from noughts.support.wording import count

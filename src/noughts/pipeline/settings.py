@@ -31,7 +31,7 @@ from noughts.agents.catalog import (
     split_hunters,
     why_not,
 )
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.game import Game
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
 from noughts.games.catalog import GameSettings, OwnSettings

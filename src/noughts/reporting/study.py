@@ -9,7 +9,7 @@ import pandas as pd
 from noughts.agents.catalog import YARDSTICKS, fitting, player
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
-from noughts.judging.counting import ceiling
+from noughts.judging.judge import ceiling
 from noughts.judging.verdict import BEST_PLAY
 from noughts.learning.method import Method
 from noughts.reporting import measures, tables

@@ -26,7 +26,7 @@ from noughts.adapters.python.forms import FRAMEWORKS
 from noughts.agents.agent import Agent, Basis, Doubt, TableAgent, blank_table
 from noughts.agents.walk import Answer
 from noughts.core.game import SEATS, Game, Line
-from noughts.core.policy import ROUNDING
+from noughts.core.odds import ROUNDING
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError

@@ -21,9 +21,9 @@ from noughts.adapters.python.forms import FRAMEWORKS, OWN, Form, Placed, mark_va
 from noughts.adapters.python.target import wrapper
 from noughts.core.game import SEATS
 from noughts.core.minimax import oracle_of
-from noughts.core.sampling import sample_positions
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board, columns_of
+from noughts.games.positions import sample_positions
 from noughts.randomness import stream
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError

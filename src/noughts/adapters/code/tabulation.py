@@ -21,7 +21,7 @@ from noughts.adapters.python.draws import TOO_MANY, Script
 from noughts.agents.agent import UNREPEATED, Basis, Doubt, TableAgent
 from noughts.agents.walk import walk
 from noughts.core.game import Line
-from noughts.core.policy import ROUNDING
+from noughts.core.odds import ROUNDING
 from noughts.core.proof import shortest_loss
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError

@@ -34,8 +34,7 @@ from noughts.adapters.python.target import (
     choosers,
     defined_in,
 )
-from noughts.games.own.openspiel import OpenSpielGame
-from noughts.games.own.source import METHODS, Source
+from noughts.games.own.source import METHODS, OpenSpielGame, Source
 from noughts.support.errors import InputError, unknown
 from noughts.worker import child, reads
 from noughts.worker.failures import AgentError, NoKeyboard, failure, is_users
@@ -80,11 +79,11 @@ def _examined(call: Call, found: Any, method: str | None, reach: Reach, place: s
         return Callee(Target(call, player), about)
     target = Target(call, found, method)
     reach.add([found, call.args], filter(None, [target.method]))
-    game = target.rules and target.rules.game
+    game = target.rules.game if target.rules else None
     if game is not None and not isinstance(game, OpenSpielGame):
         # Its positions bring their own classes, and perhaps sets.
         rules = Reach().add([game], METHODS)
-        reach.add(one for one in rules.classes() if not isinstance(game, one))
+        reach.add([*rules.classes(), game.start()])
         reach.set_place = reach.set_place or rules.set_place or rules.unknown
     about = target.described(place, reach)
     about.sees_history = isinstance(game, OpenSpielGame)

@@ -22,7 +22,7 @@ from noughts.agents.agent import Alternative, TableAgent
 from noughts.core.game import SEATS
 from noughts.core.graph import Graph
 from noughts.core.minimax import minimax
-from noughts.core.policy import uniform_policy
+from noughts.core.odds import uniform_policy
 from noughts.core.proof import prove, shortest_loss, turns_reached
 from noughts.games.lines.board import STANDARD, board_of
 from noughts.support.arrays import Bools, Floats, Ints

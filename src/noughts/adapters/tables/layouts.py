@@ -13,10 +13,9 @@ from noughts.adapters.tables.entries import BLANKS, Entries, OddLayoutError, sym
 from noughts.agents.agent import its_turn
 from noughts.core.game import SEATS
 from noughts.core.graph import Graph
-from noughts.core.policy import greedy
+from noughts.core.odds import greedy
 from noughts.games.lines.board import Board, board_of
-from noughts.games.lines.rules import landing_squares
-from noughts.games.lines.symmetry import symmetries
+from noughts.games.lines.rules import landing_squares, symmetries
 from noughts.support.arrays import Bools, Floats, Ints
 
 # By whose they are: what X's values and O's are multiplied by, so that each takes the highest.

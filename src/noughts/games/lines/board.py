@@ -7,7 +7,7 @@ import numpy as np
 
 from noughts.core.game import Game, Keys, Line, Links, Listing, Move, Scale
 from noughts.core.graph import Graph
-from noughts.games.lines import listing, rules, symmetry
+from noughts.games.lines import listing, rules
 from noughts.games.lines.grid import Grid, o_shift
 from noughts.games.lines.lookahead import rate_moves
 from noughts.games.lines.notation import read_position
@@ -95,10 +95,10 @@ class Board(Grid, Game):
         return listing.find(graph, listing.codes_of(self, keys))
 
     def canonical_positions(self, graph: Listing) -> Ints:
-        return symmetry.canonical_positions(self, graph)
+        return rules.canonical_positions(self, graph)
 
     def canonical_moves(self, graph: Listing) -> Ints:
-        return symmetry.canonical_moves(self, graph)
+        return rules.canonical_moves(self, graph)
 
     def solver(self) -> Solver:
         return Solver(self)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noughts.core.game import ILLEGAL, UNKNOWN, Oracle
-from noughts.games.lines import rules, transpositions, tree
+from noughts.games.lines import position_table, rules, tree
 from noughts.games.lines.bitboards import shape_of
 from noughts.games.lines.grid import Grid
 from noughts.support.arrays import Boards, Ints, Masks, Records
@@ -36,8 +36,8 @@ class Solver(Oracle):
         self.board = board
         self.nodes, self._seconds = 0, 0.0  # spent so far
         self._shape = shape_of(board)
-        self._most_entries = (table_mb << 20) // transpositions.ENTRY.itemsize
-        self._table = np.zeros(4 * transpositions.SMALLEST, transpositions.ENTRY)
+        self._most_entries = (table_mb << 20) // position_table.ENTRY.itemsize
+        self._table = np.zeros(4 * position_table.SMALLEST, position_table.ENTRY)
         self._stack = np.zeros(sum(range(board.squares + 1)) + 2, tree.NODE)
 
     def values(
@@ -77,7 +77,7 @@ class Solver(Oracle):
     def _grow_table(self) -> None:
         """A small table is quick to make and stays in the processor's cache."""
         if len(self._table) < self.nodes and 4 * len(self._table) <= self._most_entries:
-            self._table = np.zeros(4 * len(self._table), transpositions.ENTRY)
+            self._table = np.zeros(4 * len(self._table), position_table.ENTRY)
 
     def _solve_moves(
         self, boards: Boards, low: Ints, high: Ints | int, nodes: int | None, seconds: float | None

@@ -1,12 +1,13 @@
-"""A user's class as a `Game`. A position is a number, held in the four bytes of its row."""
+"""A user's class as a `Game`. It runs in a worker, and here a position is a 4-byte number."""
 
 import json
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextvars import Context
+from functools import cached_property, partial
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,16 +23,76 @@ from noughts.core.game import (
     Oracle,
     Scale,
 )
-from noughts.games.own.host import Host
-from noughts.games.own.rules import Facts, Given, Route, Rules
-from noughts.games.own.survey import LONGEST_GAME, MOST_POSITIONS, Survey
+from noughts.games.own.rules import Facts, Given, Route, Rules, guarded_call, loaded_in_worker
+from noughts.games.own.source import Source
+from noughts.games.own.survey import LONGEST_GAME, MOST_POSITIONS, Survey, survey
 from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks, packed, unpacked
 from noughts.support.errors import InputError
 from noughts.support.heartbeat import beat
+from noughts.support.machine import memory_limit_mb
+from noughts.worker.process import Limits, StoppedError, Worker
+
+Result = TypeVar("Result")
+
+_SECONDS, _MEGABYTES_TO_LIST = 60, 2048  # as an agent's code has
 
 MOST_PLIES = 500
 _NODE_COST, _AT_ONCE = 100, 5000
 _POSITION_BYTES = 1500  # in the worker and here together, as measured on Ultimate tic-tac-toe
+
+
+class Host:
+    """The worker starts when it is first asked, and again if it has been stopped."""
+
+    def __init__(self, source: Source, hash_seed: int = 0) -> None:
+        self.source, self._hash_seed = source, hash_seed
+        self._worker: Worker | None = None
+        self._lock = Lock()
+
+    def survey(self) -> Survey:
+        self.close()
+        self._worker = self._started(_MEGABYTES_TO_LIST)
+        try:
+            return self._asked(survey)  # type: ignore[no-any-return]
+        except StoppedError as stop:
+            if "memory" not in stop.what:
+                raise self._error(stop) from None
+        return self.ask(survey, False)
+
+    def ask(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a function of `Rules`."""
+        with self._lock:
+            if self._worker is None or self._worker.is_closed:
+                self._worker = self._started(memory_limit_mb() // 2)
+            try:
+                return self._asked(function, *arguments)  # type: ignore[no-any-return]
+            except StoppedError as stop:
+                raise self._error(stop) from None
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def _asked(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        assert self._worker
+        # In an empty context no deadline can stop it, so a verdict can always name its moves.
+        return Context().run(self._worker.ask, guarded_call, function, *arguments)
+
+    def _started(self, megabytes: int) -> Worker:
+        limits = Limits(_SECONDS, megabytes)
+        if self.source.instance is not None:
+            Rules(self.source)  # a fork has no way to say what it lacks
+            return Worker.forked(limits, partial(Rules, self.source))
+        worker = Worker.spawned(limits, None, self._hash_seed)
+        try:
+            worker.keep(loaded_in_worker, self.source)
+        except StoppedError as stop:
+            raise self._error(stop) from None
+        return worker
+
+    def _error(self, stop: StoppedError) -> InputError:
+        advice = stop.advice if stop.code is not None else "Look for a loop in it that never ends."
+        return InputError(f"the game {self.source.name} {stop.what}. {advice}")
 
 
 class OwnGame(Game):

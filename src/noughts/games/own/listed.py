@@ -12,8 +12,7 @@ from noughts.core.game import Keys, Listing, Oracle
 from noughts.core.graph import graph_of, ranges
 from noughts.core.minimax import Minimax, minimax, plies_to_win
 from noughts.games.own import survey as surveying
-from noughts.games.own.game import LargeGame, OwnGame, numbers_of, rows_of
-from noughts.games.own.host import Host
+from noughts.games.own.game import Host, LargeGame, OwnGame, numbers_of, rows_of
 from noughts.games.own.rules import Given, Route
 from noughts.games.own.survey import Survey
 from noughts.support.arrays import Boards, Bools, Floats, Ints

@@ -13,8 +13,7 @@ from itertools import islice, pairwise
 from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
-from noughts.games.own.openspiel import OpenSpielGame
-from noughts.games.own.source import Source
+from noughts.games.own.source import OpenSpielGame, Source
 from noughts.support.errors import InputError
 from noughts.worker import child
 from noughts.worker.failures import AskedForInput, NoKeyboard, what_happened, with_line

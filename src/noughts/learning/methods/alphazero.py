@@ -13,13 +13,20 @@ from pydantic import Field
 
 from noughts.compiled import compiled, kernel
 from noughts.fields import Real, Share, Whole
-from noughts.games.lines.bitboards import NONE, Bits
-from noughts.games.lines.tactics import Position
+from noughts.games.lines.bitboards import NONE, Bits, Position
 from noughts.learning.environment import Environment
 from noughts.learning.method import Starter
 from noughts.learning.networks.layers import Matrix, Weights, forward
-from noughts.learning.networks.model import Columns, Network, NetworkMethod
-from noughts.learning.networks.world import World, look, observe, started, step
+from noughts.learning.networks.model import (
+    Columns,
+    Network,
+    NetworkMethod,
+    World,
+    look,
+    observe,
+    started,
+    step,
+)
 from noughts.randomness import Rng, uniform
 from noughts.support.arrays import Bools, Ints, Masks
 

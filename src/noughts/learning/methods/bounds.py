@@ -21,7 +21,7 @@ from pydantic import Field
 from noughts.compiled import kernel
 from noughts.core.game import Game
 from noughts.core.graph import Graph, graph_of
-from noughts.core.policy import ROUNDING_ERROR
+from noughts.core.odds import ROUNDING_ERROR
 from noughts.learning.choices import is_over
 from noughts.learning.learner import Learner, Trainer
 from noughts.randomness import Rng, below

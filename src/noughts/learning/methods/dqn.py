@@ -14,8 +14,19 @@ from noughts.fields import Share, Whole
 from noughts.learning.environment import Environment
 from noughts.learning.method import Starter, discounted_meaning
 from noughts.learning.networks.layers import Matrix, Weights, forward
-from noughts.learning.networks.model import Columns, Network, NetworkMethod, UpdateSteps, named
-from noughts.learning.networks.world import World, inputs_of, look, observe, started, step
+from noughts.learning.networks.model import (
+    Columns,
+    Network,
+    NetworkMethod,
+    UpdateSteps,
+    World,
+    inputs_of,
+    look,
+    named,
+    observe,
+    started,
+    step,
+)
 from noughts.randomness import Rng, below, uniform
 from noughts.support.arrays import Ints, Masks
 

@@ -21,29 +21,32 @@ from noughts.agents import depth_first
 from noughts.compiled import kernel
 from noughts.core.game import Game
 from noughts.fields import Share, Whole
-from noughts.games.lines import lookahead, position_table, rules, tactics
+from noughts.games.lines import bitboards, lookahead, position_table, rules
 from noughts.games.lines.bitboards import (
     NONE,
     Bits,
+    Position,
     Record,
     Shape,
     any_of,
     best_of,
     count,
     first,
+    legal_moves,
     on_lines,
+    play,
     shape_of,
+    sound_moves,
     square_of,
+    winning_moves,
 )
 from noughts.games.lines.board import Board
 from noughts.games.lines.grid import MOST_SQUARES
 from noughts.games.lines.position_table import PositionTable
+from noughts.games.lines.rules import symmetries
 from noughts.games.lines.solver import Search
-from noughts.games.lines.symmetry import symmetries
-from noughts.games.lines.tactics import Position, legal_moves, play, sound_moves, winning_moves
-from noughts.learning.environment import Environment
+from noughts.learning.environment import Environment, reachable_ratings
 from noughts.learning.method import Model, Starter, StartsEvery, State, TakesStarts
-from noughts.learning.moves import reachable_ratings
 from noughts.randomness import Rng, below, uniform, uniforms
 from noughts.support.arrays import Boards, Floats, Ints, Masks, Records
 from noughts.support.errors import InputError
@@ -85,7 +88,7 @@ class NTuple(TakesStarts):
     )
     surprise: Share = Field(0.05, description="Once frozen, a larger error enters the table.")
     lookahead: Whole = Field(
-        2, ge=0, le=tactics.MOST_LOOKAHEAD, description="It sees wins so many moves ahead."
+        2, ge=0, le=bitboards.MOST_LOOKAHEAD, description="It sees wins so many moves ahead."
     )
     tuples: Whole = Field(48, ge=1, le=1000, description="Tuples that see marks and threats,")
     tuple_length: Whole = Field(8, ge=1, le=MOST_SQUARES, description="each of so many squares.")
@@ -411,7 +414,7 @@ def _candidates(network: _Network, position: Position) -> tuple[Bits, Bits]:
         return wins, legal_moves(shape, position)
     sound = sound_moves(shape, position)
     has_choice = sound != first(sound)
-    return tactics.forced_wins(shape, position, network.lookahead) if has_choice else NONE, sound
+    return bitboards.forced_wins(shape, position, network.lookahead) if has_choice else NONE, sound
 
 
 @kernel
@@ -426,7 +429,7 @@ def _consider(network: _Network, position: Position, totals: Ints) -> Bits:
 @kernel
 def _rate(network: _Network, movers: Masks, others: Masks, ratings: Floats) -> None:
     for row in range(len(ratings)):
-        position = tactics.position_of(network.shape, movers[row], others[row])
+        position = bitboards.position_of(network.shape, movers[row], others[row])
         (wins, sound), moves = _candidates(network, position), legal_moves(network.shape, position)
         _total_moves(network, position, moves, ratings[row])
         while moves:
@@ -453,7 +456,7 @@ def _expand(network: _Network, mover: Bits, other: Bits, depth: int) -> tuple[Bi
         return NONE, 0, (1.0 if shape.misere else -1.0) * (haste + 2)
     if not haste:
         return NONE, 0, 0.0
-    position = tactics.position_of(shape, mover, other)
+    position = bitboards.position_of(shape, mover, other)
     if winning_moves(shape, position):
         return NONE, 0, haste + 1.0
     moves = sound_moves(shape, position)
@@ -482,7 +485,7 @@ def _train(
     shape, (plies, places, totals) = network.shape, scratch
     for episode in range(start, stop):
         x, o = starts[episode % len(starts), 0], starts[episode % len(starts), 1]
-        position = tactics.position_from_marks(shape, x, o)
+        position = bitboards.position_from_marks(shape, x, o)
         is_given = rates.is_frozen or (x | o) != NONE  # even the empty board may be a mistake
         if episode & 1 and not is_given:
             position = _random_opening(shape, position, rates.opening_plies, rng)
@@ -538,7 +541,7 @@ def _outcome(network: _Network, position: Position, discount: float) -> tuple[bo
     if not sound_moves(shape, position):
         return True, -discount
     # It needn't learn what it will see in play. Looking further than this costs more than it saves.
-    wins = tactics.forced_wins(shape, position, min(network.lookahead, 1))
+    wins = bitboards.forced_wins(shape, position, min(network.lookahead, 1))
     return wins != NONE, discount * discount
 
 

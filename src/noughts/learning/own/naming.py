@@ -10,7 +10,7 @@ from noughts.games.catalog import GameSettings, game_of
 from noughts.learning.catalog import is_own, make_learner
 from noughts.learning.checkpoint import checkpoint_header, has_graph, stored_name
 from noughts.learning.method import Method
-from noughts.learning.own.values import with_texts_as
+from noughts.learning.own.learner import with_texts_as
 from noughts.support.errors import InputError
 from noughts.support.files import CONFIG, typed_path
 from noughts.support.yaml_files import Quoted, read_config

@@ -9,9 +9,8 @@ from pydantic import ConfigDict, Field, PrivateAttr, model_validator
 
 from noughts.core.game import Game
 from noughts.fields import AS_LIST
-from noughts.learning.environment import Environment
+from noughts.learning.environment import Environment, by_action, moves_at
 from noughts.learning.method import Model, Starter, State, TakesStarts
-from noughts.learning.moves import by_action, moves_at
 from noughts.support.arrays import Boards, Floats
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path

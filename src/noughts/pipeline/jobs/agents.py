@@ -13,7 +13,7 @@ from noughts.adapters.loading import load_agent
 from noughts.adapters.options import flags_as_settings, make_reading
 from noughts.agents.agent import Agent, Basis, Doubt, TableAgent
 from noughts.agents.catalog import TRAINED, hunt, player, split_hunters
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.graph import Graph
 from noughts.core.odds import endings
 from noughts.games.catalog import GameSettings

@@ -7,14 +7,13 @@ import numpy as np
 
 from noughts.agents.agent import Agent, Doubt, TableAgent
 from noughts.agents.catalog import Player, player
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.graph import Graph
 from noughts.core.minimax import Minimax
 from noughts.core.odds import odds_by_seat
 from noughts.games.catalog import GameSettings
 from noughts.judging.arena import sampled_results
-from noughts.judging.counting import ceiling
-from noughts.judging.judge import judge
+from noughts.judging.judge import ceiling, judge
 from noughts.judging.measures import (
     SolvedPositions,
     corrected_walks,

@@ -5,7 +5,7 @@ from typing import Any
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.corrections import Corrected
-from noughts.agents.strategy import Effort
+from noughts.agents.walk import Effort
 from noughts.core.graph import Graph
 from noughts.games.catalog import GameSettings
 from noughts.judging.judge import judge

@@ -17,7 +17,7 @@ from noughts.core.graph import Graph
 from noughts.core.odds import Odds, odds_by_seat
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
-from noughts.games.lines.symmetry import symmetries
+from noughts.games.lines.rules import symmetries
 from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method

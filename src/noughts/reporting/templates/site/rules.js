@@ -1,4 +1,4 @@
-// The rules, for games that the page holds no tree of. They follow games/lines/tactics.py.
+// The rules, for games that the page holds no tree of. They follow games/lines/bitboards.py.
 // A set of squares is a BigInt, with bit 0 for the top left one. A position has the marks of the
 // side to move and of the other side, and the empty squares on which each would complete a line.
 
