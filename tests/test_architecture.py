@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 
 import pytest
@@ -60,3 +62,9 @@ def test_training_stands_on_no_figure_judge_or_other_learner():
     assert not [
         name for name in used if any(w in name for w in ("report", "judg", "adapters", "bounds"))
     ]
+
+
+def test_the_help_waits_for_no_large_library():
+    script = "import sys, noughts.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numba", "pandas", "matplotlib", "jinja2", "scipy", "snakemake"} & set(loaded)

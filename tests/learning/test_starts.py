@@ -10,8 +10,7 @@ from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.environment import Environment, reachable_ratings
-from noughts.learning.starts import Starts
-from noughts.learning.training import Training
+from noughts.learning.training import Starts, Training
 from noughts.randomness import stream
 from noughts.support.sources import imported_by
 
@@ -86,7 +85,7 @@ def test_positions_are_all_that_a_learner_gets(graph, method):
 def test_a_learner_cannot_import_the_values(method):
     """Monte Carlo can, since `perfect` is one of its opponents, and n-tuple, for its walk."""
     used = imported_by(f"noughts.learning.methods.{method.replace('-', '_')}")
-    assert not [name for name in used if any(w in name for w in ("judging", "starts"))]
+    assert not [name for name in used if any(w in name for w in ("judging", "training"))]
 
 
 @pytest.mark.parametrize("method", METHODS[1:])

@@ -33,7 +33,7 @@ from noughts.games.own.game import OwnGame
 from noughts.games.own.listed import ListedGame
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import agent_of, searching_agent
-from noughts.learning.own.naming import configured_game, named_learner, needs_code
+from noughts.learning.own.learner import configured_game, named_learner, needs_code
 from noughts.support.errors import InputError
 from noughts.worker.process import OUR_SECONDS, Limits, StoppedError, Worker
 

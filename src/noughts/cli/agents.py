@@ -15,7 +15,6 @@ import typer
 
 from noughts.adapters.options import Reading, check_options
 from noughts.cli.app import AsJson, GameName, NamedGame, argument, command, option
-from noughts.cli.pages import HandoutFolder, HtmlFile, write_agent_page
 from noughts.fields import Games, Plies, Positive, Seconds, Seed
 from noughts.replication import published
 from noughts.support.errors import InputError
@@ -35,6 +34,8 @@ _BUDGET_HELP = (
 )
 AgentName = Annotated[str, argument("AGENT", _AGENT)]
 Budget = Annotated[float | None, option("SECONDS", _BUDGET_HELP, Seconds)]
+HtmlFile = Annotated[Path | None, option("FILE", "Also write a page to play on and to send.")]
+_HANDOUTS = "Write each agent a page with nothing of the others."
 _EXIT_CODES = {True: 0, False: 1, None: 4}
 _INTERRUPTED = 130
 _CERTIFICATE = "Write the strategy that was proved, for checker.py. End it in .gz to compress it."
@@ -98,7 +99,10 @@ def verify(
             else:
                 show_verdict(verdict)
         if html:
-            write_agent_page(html, verdict, found.table)
+            from noughts.cli.pages import write_page
+            from noughts.reporting.site.page import agent_page, judged_entry
+
+            write_page(html, agent_page(verdict.game, judged_entry(verdict, found.table)))
         if certificate:
             seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
             said = f"{certificate} holds the proof as {' and as '.join(seats)}."
@@ -196,7 +200,7 @@ def _write_network(agent: str, game: Any, path: Path) -> None:
     from noughts.adapters.names import parse
     from noughts.learning.checkpoint import load_checkpoint
     from noughts.learning.networks.export import onnx_bytes
-    from noughts.learning.own.naming import configured_game, needs_code
+    from noughts.learning.own.learner import configured_game, needs_code
 
     source = parse(agent)
     if source.hunters or source.kind != "checkpoint":
@@ -220,7 +224,7 @@ def grade(
     jobs: Annotated[int | None, option("N", _JOBS, Positive)] = None,
     board: NamedGame = None,
     html: HtmlFile = None,
-    handouts: HandoutFolder = None,
+    handouts: Annotated[Path | None, option("FOLDER", _HANDOUTS)] = None,
     as_json: AsJson = False,
     junit: Annotated[Path | None, option("FILE", _JUNIT)] = None,
     budget: Budget = None,

@@ -5,40 +5,15 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from statistics import mode
-from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from noughts.adapters.submissions import Submission, has_agents_name
 from noughts.core.game import Game
 from noughts.games.lines.board import STANDARD
 from noughts.reporting.gradebook import Graded, for_student
-from noughts.reporting.site.page import (
-    Entry,
-    agent_page,
-    class_page,
-    failed_entry,
-    failed_page,
-    judged_entry,
-)
+from noughts.reporting.site import page
 from noughts.support.digests import digest
 from noughts.support.errors import InputError
 from noughts.support.seals import SEAL, write_sealed
-
-if TYPE_CHECKING:
-    from noughts.agents.agent import TableAgent
-    from noughts.judging.verdict import Verdict
-
-HtmlFile = Annotated[
-    Path | None,
-    typer.Option("--html", metavar="FILE", help="Also write a page to play on and to send."),
-]
-HandoutFolder = Annotated[
-    Path | None,
-    typer.Option(
-        "--handouts", metavar="FOLDER", help="Write each agent a page with nothing of the others."
-    ),
-]
 
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]|^\.')
 _LONGEST_NAME = 200  # bytes
@@ -46,13 +21,6 @@ _LONGEST_NAME = 200  # bytes
 
 def write_page(path: Path, html: str) -> None:
     write_sealed(path, f"{html}<!-- {SEAL} -->\n".encode())
-
-
-def write_agent_page(path: Path, verdict: "Verdict", agent: "TableAgent | None") -> None:
-    """`agent` is None where the game wasn't enumerated."""
-    from noughts.reporting.site.page import agent_page, judged_entry
-
-    write_page(path, agent_page(verdict.game, judged_entry(verdict, agent)))
 
 
 class ClassPages:
@@ -64,7 +32,7 @@ class ClassPages:
         self._board, self._html = board, html
         self._files_of = Counter(student for student, _, _ in set(handed_in))
         self.handouts = [out / self._handout_name(one) for one in handed_in] if out else []
-        self._entries: list[Entry] = []
+        self._entries: list[page.Entry] = []
         self._owners: dict[int, str] = {}  # by the inode of a handout
         if html and out and html.absolute() in map(Path.absolute, [out, *self.handouts]):
             raise InputError(f"--handouts needs {html}. Give --html another name.")
@@ -73,20 +41,22 @@ class ClassPages:
         """Take the next result, in the order of the submissions."""
         name = result.student if self._files_of[result.student] == 1 else result.spec
         if result.verdict is None:
-            entry = failed_entry(name, str(result.error))
+            entry = page.failed_entry(name, str(result.error))
         else:
             notes = [f"The file judged is {result.spec}.", *result.verdict.notes]
-            entry = judged_entry(replace(result.verdict, agent=name, notes=notes), result.table)
+            entry = page.judged_entry(
+                replace(result.verdict, agent=name, notes=notes), result.table
+            )
             entry = replace(entry, score=result.score, mistake_rate=result.mistake_rate)
         if self.handouts and result.verdict is None:
-            self._hand_out(result.spec, failed_page(name, for_student(str(result.error))))
+            self._hand_out(result.spec, page.failed_page(name, for_student(str(result.error))))
         elif self.handouts:
-            self._hand_out(result.spec, agent_page(self._board_of([entry]), entry))
+            self._hand_out(result.spec, page.agent_page(self._board_of([entry]), entry))
         self._entries.append(entry)
 
     def finish(self) -> None:
         if self._html:
-            write_page(self._html, class_page(self._board_of(self._entries), self._entries))
+            write_page(self._html, page.class_page(self._board_of(self._entries), self._entries))
 
     def _handout_name(self, one: Submission) -> str:
         """It depends on no other student, so a late submission renames nothing."""
@@ -104,7 +74,7 @@ class ClassPages:
         write_page(path, html)
         self._owners[path.stat().st_ino] = spec
 
-    def _board_of(self, entries: list[Entry]) -> Game:
+    def _board_of(self, entries: list[page.Entry]) -> Game:
         """The one given, or else the one that most of them play on."""
         games = [entry.verdict.game for entry in entries if entry.verdict is not None]
         return self._board or mode(games or [STANDARD])

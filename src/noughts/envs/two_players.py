@@ -5,7 +5,7 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from noughts.core.game import Game
-from noughts.envs.playthrough import playthrough
+from noughts.envs.one_player import playthrough
 from noughts.games.lines.board import has_gravity
 
 

@@ -10,6 +10,7 @@ from time import monotonic, perf_counter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from noughts.agents.agent import Agent
 from noughts.agents.walk import (
@@ -300,11 +301,6 @@ class Reach:
         return graph, policy
 
 
-class _Effort(NamedTuple):
-    depth: int  # plies of lookahead
-    nodes: int  # for the solver to spend on each move
-
-
 class Attack:
     """Each way to attack yields None after every ply, and a line whenever the agent loses."""
 
@@ -323,9 +319,9 @@ class Attack:
         """Real games, one at a time and with ever more thought, for a slow or strong agent."""
         rng = np.random.default_rng(0)
         for number in count(1):
-            effort = _Effort(self._depth(6e6), number * _NODES_A_TURN // self._width)
+            depth, nodes = self._depth(6e6), number * _NODES_A_TURN // self._width
             with self._agent.new_game() as answer:
-                yield from self._games(partial(self._timed, answer), 1, effort, rng)
+                yield from self._games(partial(self._timed, answer), 1, depth, nodes, rng)
 
     def _timed(self, answer: Answer, boards: Boards) -> Floats:
         began, chances = perf_counter(), answer(boards)
@@ -338,15 +334,16 @@ class Attack:
         rng = np.random.default_rng(1)
         while True:
             games = min(self._sample.batch, _MOST_GAMES_AT_ONCE)
-            yield from self._games(self._sample, games, _Effort(self._depth(3e3), 0), rng)
+            yield from self._games(self._sample, games, self._depth(3e3), 0, rng)
 
     def _depth(self, lines: float) -> int:
         """How deep a tree of about so many lines of play goes."""
         return max(2, int(log(lines / self._game.scale.node_cost, self._width)))
 
     def _games(
-        self, answer: Answer, games: int, effort: _Effort, rng: np.random.Generator
+        self, answer: Answer, games: int, depth: int, nodes: int, rng: Generator
     ) -> Iterator[Line | None]:
+        """Look `depth` plies ahead, and let the solver spend `nodes` on each move."""
         game = self._game
         boards, lines = game.start(games), np.zeros((games, 0), dtype=np.int64)
         # From nearly always the best-rated move, to any that doesn't lose by force.
@@ -362,7 +359,8 @@ class Attack:
             appeal = np.zeros(options.shape)
             if not own.all() or (options.sum(axis=1) > 1).any():
                 # When the agent may play several moves, the attack assumes its worst one.
-                appeal = np.where(own, -1, 1)[:, None] * self._scores(boards, effort, noise, rng)
+                appeal = self._scores(boards, depth, nodes, noise, rng)
+                appeal[own] *= -1
             actions = np.where(options, appeal, -np.inf).argmax(axis=1)
             boards, lines = game.after(boards, actions), np.column_stack([lines, actions + 1])
             lost = game.results(boards) == -self._side
@@ -371,13 +369,13 @@ class Attack:
             boards, lines, noise = boards[going], lines[going], noise[going]
 
     def _scores(
-        self, boards: Boards, effort: _Effort, noise: Floats, rng: np.random.Generator
+        self, boards: Boards, depth: int, nodes: int, noise: Floats, rng: Generator
     ) -> Floats:
         """For the mover: what the solver proves comes first, then threats, then a blurred guess."""
-        ratings = self._game.look_ahead(boards, effort.depth)
+        ratings = self._game.look_ahead(boards, depth)
         blurred = (ratings + noise * rng.uniform(-1, 1, ratings.shape)) / (1 + noise)
         scores = np.where(abs(ratings) >= 1, ratings, blurred)
-        if effort.nodes:
-            values = self._solver.move_values(boards, effort.nodes, self._sample.seconds_left)
+        if nodes:
+            values = self._solver.move_values(boards, nodes, self._sample.seconds_left)
             scores += 1000.0 * np.where(abs(values) == 1, values, 0)
         return scores

@@ -14,7 +14,7 @@ from noughts.adapters.options import Reading
 from noughts.agents.catalog import HUNTER, split_hunters
 from noughts.fields import AS_LIST, MOST_GAMES, Episodes
 from noughts.learning.checkpoint import CHECKPOINT, find_checkpoint
-from noughts.learning.own.naming import needs_code
+from noughts.learning.own.learner import needs_code
 from noughts.pipeline.keys import Watch
 from noughts.support.errors import InputError
 

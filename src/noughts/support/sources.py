@@ -18,7 +18,8 @@ _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+
 @cache
 def source_path(module: str) -> Path:
     stem = PACKAGE.joinpath(*module.split(".")[1:])
-    return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
+    # After an update, a folder of that name may be left with only cached files in it.
+    return file if (file := stem.with_suffix(".py")).is_file() else stem / "__init__.py"
 
 
 @cache

@@ -39,14 +39,14 @@ def key_of(shape: Shape, empty: Bits, mover: Bits, other: Bits) -> tuple[Bits, B
     """
     mover, other = mover | empty, other | empty
     if 4 * count(empty) >= 3 * shape.squares:  # later, a search seldom meets two images
-        mover, other = _lowest_image(shape, mover, other)
+        mover, other = lowest_image(shape, mover, other)
     # Given `other`, each step can be undone, so stirring loses nothing.
     stirred = other * _ODD
     return other, (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
 
 
 @kernel
-def _lowest_image(shape: Shape, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
+def lowest_image(shape: Shape, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
     lowest = mover, other
     for symmetry in range(len(shape.images)):
         image = _image(shape, mover, symmetry), _image(shape, other, symmetry)

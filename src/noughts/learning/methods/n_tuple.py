@@ -42,7 +42,7 @@ from noughts.games.lines.bitboards import (
 )
 from noughts.games.lines.board import Board
 from noughts.games.lines.grid import MOST_SQUARES
-from noughts.games.lines.position_table import PositionTable
+from noughts.games.lines.position_table import PositionTable, lowest_image
 from noughts.games.lines.rules import symmetries
 from noughts.games.lines.solver import Search
 from noughts.learning.environment import Environment, reachable_ratings
@@ -154,7 +154,7 @@ class _Network(NamedTuple):
     held: Masks  # per plane
     hashes: NDArray[np.uint32]  # per view
     places: NDArray[np.uint32]  # per view: the weight that was last looked up
-    images: Masks  # per symmetry and square: its image, as a set
+    is_symmetric: bool
     table: PositionTable  # of whole positions, each as the least of its images
 
 
@@ -272,7 +272,7 @@ class NTupleModel(Model):
             np.zeros(_PLANES, dtype=np.uint64),
             np.zeros(tuples * len(images), dtype=np.uint32),
             np.zeros(tuples * len(images), dtype=np.uint32),
-            Bits(1) << images.astype(Bits),
+            self.is_symmetric,
             self.table,
         )
         self.compiled_walk = partial(_walk, network)
@@ -364,21 +364,7 @@ def _value(total: int) -> float:
 
 @kernel
 def _least_image(network: _Network, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
-    least = mover, other
-    for symmetry in range(1, len(network.images)):
-        images = network.images[symmetry]
-        image = _image(images, mover), _image(images, other)
-        least = image if image < least else least
-    return least
-
-
-@kernel
-def _image(images: Masks, marks: Bits) -> Bits:
-    image = NONE
-    while marks:
-        image |= images[square_of(first(marks))]
-        marks ^= first(marks)
-    return image
+    return lowest_image(network.shape, mover, other) if network.is_symmetric else (mover, other)
 
 
 @kernel
