@@ -226,8 +226,8 @@ class OwnGame:
 
 
 def _proved(game: str, seat: str, result: str, entries: int) -> str:
-    outcome = result.replace("-", " ")
-    return f"On {game}, {seat} {outcome} against every defence ({entries:,} positions)."
+    outcome, plural = result.replace("-", " "), "s" * (entries != 1)
+    return f"On {game}, {seat} {outcome} against every defence ({entries:,} position{plural})."
 
 
 def read_lines(path: str) -> Iterator[str]:
@@ -273,6 +273,8 @@ if __name__ == "__main__":
         print("\n".join(["The certificate holds.", *check(*sys.argv[1::2])]))
     except (RejectedError, OSError, EOFError, zlib.error) as problem:
         sys.exit(f"The certificate is rejected: {problem}.")
+    except ImportError as problem:
+        sys.exit(f"The certificate was not checked: its game needs {problem.name}. Install that.")
     except MemoryError:
         sys.exit("The certificate is too large for this machine's memory, and was not checked.")
     except Exception as problem:

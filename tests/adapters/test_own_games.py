@@ -1,8 +1,10 @@
 """Code that plays a user's own game gets positions, returns moves, and meets the usual rules."""
 
+import importlib
 import random
 import runpy
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -241,3 +243,75 @@ def test_a_method_of_the_game_that_a_position_leads_to_is_examined():
     )
     verdict = verify("def move(position): return position.game.hint(position)")
     assert (verdict.unbeatable, "time.time" in verdict.caveats[0]) == (None, True)
+
+
+DOORS = """
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+class Open(NamedTuple): door: int
+class Shut(NamedTuple): door: int
+
+@dataclass(frozen=True)
+class Room:
+    marks: frozenset
+    turn: str
+    last: int = field(default=0, compare=False)
+
+class Doors:
+    "O marks 0 and 8 in either order. Then X wins by `Open`, which equals `Shut`."
+    def start(self): return Room(frozenset(), "start")
+    def turn(self, room): return "O" if room.turn == "mark" else "X"
+    def winner(self, room): return room.turn if room.turn in "XO" else None
+    def moves(self, room):
+        if room.turn == "mark":
+            return {0, 8} - room.marks
+        return [Open(1), Shut(1)] if room.marks else ["go"]
+    def play(self, room, move):
+        if room.turn == "mark":
+            return Room(room.marks | {move}, "pick" if room.marks else "mark", move)
+        return Room(room.marks, {str: "mark", Open: "X", Shut: "O"}[type(move)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("opens", "is_safe"),
+    [
+        ("True", True),
+        ("False", False),
+        ("min(room.marks) == 0", True),
+        ("next(iter(room.marks)) == 0", False),
+        ("next(iter(room.marks)) == 8", False),
+        ("room.last == 8", False),
+        ("room.last == 0", False),
+    ],
+)
+def test_equal_moves_and_equal_positions_are_told_apart(opens, is_safe):
+    Path("doors.py").write_text(DOORS)
+    choice = f"'go' if not room.marks else Open(1) if {opens} else Shut(1)"
+    bot = f"from doors import Open, Shut\ndef move(room): return {choice}"
+    assert verify(bot, "doors.py:Doors").unbeatable is is_safe
+
+
+def test_an_edited_game_is_read_again_or_refused(monkeypatch):
+    def wrong_door(position):
+        return 3 - position[1]
+
+    def judged(prize):
+        Path("prize.py").write_text(
+            f"class Prize:\n"
+            f"    def start(self): return 'behind', {prize}\n"
+            "    def turn(self, at): return 'X'\n"
+            "    def moves(self, at): return [1, 2]\n"
+            "    def play(self, at, door): return 'over', 'X' if door == at[1] else 'O'\n"
+            "    def winner(self, at): return at[1] if at[0] == 'over' else None\n"
+        )
+        return noughts.verify(wrong_door, board="prize.py:Prize", seat="X").unbeatable
+
+    assert (judged(1), judged(2)) == (False, False)
+    monkeypatch.syspath_prepend(Path.cwd())
+    importlib.import_module("prize")
+    assert judged(2) is False
+    with pytest.raises(InputError, match="has changed since you imported it"):
+        judged(1)
+    del sys.modules["prize"]

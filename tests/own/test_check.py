@@ -2,17 +2,19 @@
 
 import itertools
 import re
+from collections import namedtuple
 
 import pytest
 
 import noughts
 from noughts.core.graph import graph_of
 from noughts.games.catalog import OwnSettings, check_game, game_of
+from noughts.games.own.rules import spelt_out
 from noughts.games.own.source import MERGED, OpenSpielGame
 
 from helpers import assert_refused, needs
 from helpers import noughts as command
-from own_games import FOLDER, path_of
+from own_games import FOLDER, TicTacToe, path_of
 
 NIM = """\
 import random
@@ -59,6 +61,7 @@ SLIPS = {
     "a false symmetry": ("tuple(sorted(position[0]))", "(sum(position[0]), 0)", "`canonical` gave"),
     "an exception": ("-= move[1]", "-= move[1] + 0 // heaps[0]", "line 16.*ZeroDivision"),
     "a winner that is no seat": ('else "XO"[position[1] == "X"]', "else 1", "`winner` gave 1"),
+    "a name that varies": ("[(heap, n) for", '[frozenset({"a", (heap, n)}) for', "varies from run"),
     "O first": ('(3, 4), "X"', '(3, 4), "O"', "X has no move"),
     "no new position": ("return tuple(heaps),", "tuple(heaps),", "`play` gave None"),
 }
@@ -92,14 +95,36 @@ def test_a_play_that_changes_its_argument_stops_the_check_and_every_verdict(tmp_
     assert_refused(done, "`play` changed its argument")
 
 
+def test_equal_moves_of_two_positions_are_not_confused():
+    take, burn = (namedtuple(name, "stones") for name in ("Take", "Burn"))
+
+    class Game(TicTacToe):
+        def moves(self, board):
+            return [(take if board.count(".") > 7 else burn)(1)]
+
+        def play(self, board, move):
+            return board.replace(".", "X" if isinstance(move, take) else "O", 1)
+
+    line = noughts.verify("random", board=Game(), seat="X").seats["X"].losing_line
+    assert [type(move) for move in line] == [take, take, burn, burn, burn, burn]
+
+
+def test_a_key_holds_no_address_and_no_order_of_a_set():
+    class Position:
+        def __init__(self, *marks):
+            self.marks = frozenset(marks)
+
+    assert spelt_out(Position(0, 8)) == spelt_out(Position(8, 0)) != spelt_out(Position(8))
+
+
 @pytest.mark.slow
 def test_a_game_with_no_end_to_its_positions_is_told_so(tmp_path):
     counting = """
 class Game:
     def start(self): return 0, 0
     def turn(self, position): return "XO"[position[1] % 2]
-    def moves(self, position): return [-1, 1]
-    def play(self, position, step): return position[0] + step, position[1] + 1
+    def moves(self, position): return [-1, 0, 1]
+    def play(self, position, step): return position[0] + step, position[1] + abs(step)
     def winner(self, position): return "X" if position[0] == 3 else None
 """
     assert "no end to them" in problem(tmp_path, counting, "Game")

@@ -61,6 +61,7 @@ def rules_run(project):
     [
         ({"learner": "n-tuple"}, "training", "learner: n-tuple: .*marks in a line"),
         ({"study": {"learners": ["dqn"]}}, "study", "study.learners: dqn: .*features"),
+        ({}, "repair", "experiment on 3×3.*starts: mistakes"),
         ({"opponents": ["heuristic"]}, "training", "opponents: heuristic goes by lines"),
         ({"tournament": {"players": ["cpu1"]}}, "tournament", "cpu1 is defined only on 3×3"),
     ],

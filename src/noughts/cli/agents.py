@@ -29,8 +29,8 @@ _AGENT = (
     "+corrections."
 )
 _BUDGET_HELP = (
-    "Time for both seats, after which the verdict is undecided. By default 300 on over 16 squares, "
-    "and no limit on fewer."
+    "Time for both seats, after which the verdict is undecided. By default 300, or none on up to "
+    "16 squares and in a game of your own that can be listed."
 )
 AgentName = Annotated[str, argument("AGENT", _AGENT)]
 Budget = Annotated[float | None, option("SECONDS", _BUDGET_HELP, Seconds)]

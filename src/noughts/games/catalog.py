@@ -22,7 +22,7 @@ from noughts.worker.loader import is_python
 
 MostPlies = Annotated[Whole, Field(ge=1, le=100_000)]
 
-_POSITIONS = 5000
+_POSITIONS, _FEW = 5000, 50_000
 
 
 class OwnSettings(Section):
@@ -64,7 +64,11 @@ class OwnSettings(Section):
         """Return the game, from the file of an earlier survey if one is given."""
         if survey:
             return _from_file(self, survey.absolute())
-        return surveyed(Host(self.source), self.most_plies)
+        game = surveyed(Host(source := self.source), self.most_plies)
+        held = game.has_graph and source.imported() and Source(source.name, None, source.load())
+        if held and Host(held).survey().digest != game.digest:  # agents would get its positions
+            raise InputError(f"{source.name} has changed since you imported it. Reload it.")
+        return game
 
 
 @lru_cache(maxsize=1)  # all the jobs in a process share it
@@ -121,7 +125,8 @@ def check_game(settings: object) -> Iterator[tuple[str, str | None]]:
             yield f"The game has {len(game.survey.states):,} positions{repeats}", None
 
             claim = "It is the same game in another process"
-            if Host(settings.source, hash_seed=1).survey().digest != game.digest:
+            seeds = range(1, 9 if len(game.survey.states) < _FEW else 3)
+            if any(Host(settings.source, seed).survey().digest != game.digest for seed in seeds):
                 raise InputError(
                     "The rules, or a move's name, go by the order of a set. Sort that set."
                 )

@@ -1,7 +1,6 @@
 """The game as a learner sees it: the rules, the moves and where each game starts, but no values."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, is_dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +14,7 @@ from noughts.games.lines.board import Board
 from noughts.games.lines.grid import lines_of
 from noughts.games.lines.rules import symmetries
 from noughts.games.own.game import OwnGame, numbers_of
+from noughts.games.own.rules import spelt_out
 from noughts.support.arrays import Boards, Floats, Ints, Masks
 
 _MOST_REMEMBERED = 200_000
@@ -93,7 +93,7 @@ class UsersGame:
 
     def key(self, position: Any) -> str:
         """Return text for a position that is the same in every process, as `state` needs."""
-        return _key(position)
+        return spelt_out(position)
 
     def handed(self, boards: Boards) -> Any:
         """Return these positions as `rate` gets them."""
@@ -170,15 +170,6 @@ class _UsersBoard(UsersGame):
             return _Facts(turn, -turn * rules.line_worth(self._board), ())
         legal = rules.open_squares(self._board, np.uint64(x | o)).item()  # type: ignore[arg-type]
         return _Facts(turn, 0, tuple(s for s in range(self.squares) if legal >> s & 1))
-
-
-def _key(value: Any) -> str:
-    """Unlike `repr`, this doesn't go by the order of a set."""
-    if isinstance(value, frozenset):
-        return f"{{{','.join(sorted(map(_key, value)))}}}"
-    if is_dataclass(value) and not isinstance(value, type):
-        value = astuple(value)
-    return f"({','.join(map(_key, value))})" if isinstance(value, tuple) else repr(value)
 
 
 def all_ratings(graph: Graph, rate: Rate) -> Floats:

@@ -16,7 +16,7 @@ from noughts.games.lines.listing import estimated_positions
 from noughts.learning.method import Method
 from noughts.learning.study import fine_grid
 from noughts.pipeline.settings import Settings, Study
-from noughts.support.errors import about
+from noughts.support.errors import InputError, about
 
 # How the names of each target's files start, under any settings and in any version.
 _FILES_OF = {
@@ -50,6 +50,9 @@ def check_targets(settings: Settings, named: Collection[str]) -> None:
     wanted = {*named, *(default_targets(settings) if not named or "all" in named else ())}
     if "simulation" in wanted and not settings.game.has_graph:
         raise settings.game.refusal("The target simulation")
+    if "repair" in wanted and not isinstance(settings.board, Board):
+        fix = "To repair a learner in your game, give it `starts: mistakes`, and run a study."
+        raise InputError(f"the target repair is an experiment on 3×3. {fix}")
     settings.check_game()
     trains = wanted & {"training", "site"} or ("tournament" in wanted and settings.enters_trained)
     learners = {

@@ -18,19 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from noughts.agents.catalog import (
-    HUNTER,
-    OPPONENTS,
-    PLAYERS,
-    SEARCH,
-    TRAINED,
-    YARDSTICKS,
-    check_player,
-    fitting,
-    search_depth,
-    split_hunters,
-    why_not,
-)
+from noughts.agents import catalog
+from noughts.agents.catalog import HUNTER, OPPONENTS, PLAYERS, SEARCH, TRAINED, YARDSTICKS
 from noughts.agents.walk import Effort
 from noughts.core.game import Game
 from noughts.fields import AS_LIST, Episodes, Games, Name, Section, Seed, Whole
@@ -276,7 +265,7 @@ class Settings(Section):
             _check_players(f"{key}: opponent_mix", learner.adapted_to(game).opponents, game)
         opponents, entered = self.opponents_in_game, self.tournament_players
         searching = [n for n in (*opponents, *entered) if n.startswith(SEARCH)]
-        others = [] if game.has_graph else list(filter(search_depth, searching))
+        others = [] if game.has_graph else list(filter(catalog.search_depth, searching))
         _check_players("opponents", opponents, game, *others)
         _check_players("tournament.players", entered, game, *others, TRAINED, *self.agents)
         swept = len(self.sweep_cells) * self.sweep.seeds if self.sweep else 0
@@ -309,7 +298,7 @@ class Settings(Section):
     @property
     def _usual_opponents(self) -> tuple[str, ...]:
         last = "perfect" if self.game.has_graph else f"{SEARCH}{4 if has_gravity(self.game) else 2}"
-        return fitting([*YARDSTICKS, last], self.game)
+        return catalog.fitting([*YARDSTICKS, last], self.game)
 
     @property
     def studied(self) -> tuple[str, ...]:
@@ -343,7 +332,7 @@ class Settings(Section):
         players = self.tournament.players
         if players == Tournament().players:
             usual = (*self._usual_opponents, TRAINED)
-            players = fitting(players, self.game) if self.game.has_graph else usual
+            players = catalog.fitting(players, self.game) if self.game.has_graph else usual
         return list(dict.fromkeys([*players, *self.agents]))
 
     @property
@@ -354,7 +343,7 @@ class Settings(Section):
 
     @property
     def enters_trained(self) -> bool:
-        return any(split_hunters(name)[1] == TRAINED for name in self.tournament_players)
+        return any(catalog.split_hunters(name)[1] == TRAINED for name in self.tournament_players)
 
     @property
     def trains_as_published(self) -> bool:
@@ -371,9 +360,13 @@ class Settings(Section):
 def _check_players(key: str, names: Iterable[str], game: Game, *others: str) -> None:
     with about(key):
         for name in names:
-            if game.has_graph and (problem := why_not(name, game)):  # where no search may stand in
-                raise InputError(f"{problem}. Choose from: {', '.join(fitting(PLAYERS, game))}.")
-            check_player(name, game, others)
+            if game.has_graph and (
+                problem := catalog.why_not(name, game)
+            ):  # where no search may stand in
+                raise InputError(
+                    f"{problem}. Choose from: {', '.join(catalog.fitting(PLAYERS, game))}."
+                )
+            catalog.check_player(name, game, others)
 
 
 def keyed_graph(board: GameSettings) -> Keyed:

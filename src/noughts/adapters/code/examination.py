@@ -26,8 +26,11 @@ from noughts.adapters.python.forms import FRAMEWORKS
 from noughts.agents.agent import Agent, Basis, Doubt, TableAgent, blank_table
 from noughts.agents.walk import Answer
 from noughts.core.game import SEATS, Game, Line
+from noughts.core.graph import graph_of
 from noughts.core.odds import ROUNDING
 from noughts.games.lines.board import Board
+from noughts.games.own.game import OwnGame
+from noughts.games.own.rules import Route, Rules
 from noughts.support.arrays import Boards, Bools, Floats, Ints
 from noughts.support.errors import InputError
 from noughts.support.wording import count
@@ -43,6 +46,10 @@ _BY_CALLER = Doubt(
     "It makes other moves if its caller changes one board in place, or reads the marks from the "
     "keyboard. Copy any board that it keeps, and compare marks with `==` and not `is`.",
 )
+_MOST_LOOKS = 300_000
+_EQUAL = "Keep nothing in a position that its `==` ignores, and use sorted tuples for sets."
+_BY_ROUTE = Doubt("erratic", f"It makes other moves in equal positions. {_EQUAL}")
+_MANY_LOOKS = Doubt("sampled", f"It could tell too many equal positions apart to try all. {_EQUAL}")
 _SETS_TESTED = "That it plays so in every process rests on tests under other hash seeds."
 _PLAYED_ON = "That it plays so in every game rests on tests in which it played on for many games."
 
@@ -91,6 +98,9 @@ class Examination:
                     yield from (finding for one in waiting if (finding := one.result()))
                 finally:
                     pool.shutdown(cancel_futures=True)
+        if isinstance(game := self._session.game, OwnGame) and not about.sees_history:
+            for seat in undoubted() if len(self._boards) else ():
+                yield from self._by_other_routes(game, seat)
         seats, has_framework = undoubted(), about.batch or self._session.form.receives in FRAMEWORKS
         is_called_by_a_script = about.kind in ("function", "class") and not has_framework
         keeps_state = not stateful.isdisjoint(seats)
@@ -128,6 +138,33 @@ class Examination:
         only = f"it loses in only some processes. The game shown needs PYTHONHASHSEED={seed}."
         varying = tuple(seat for seat in seats if SEATS[seat] in turns)
         return Finding(doubt, varying, table, only) if varying else None
+
+    def _by_other_routes(self, game: OwnGame, seat: str) -> Iterator[Finding]:
+        """The proof saw each position once. Follow it again, with equal ones told apart."""
+        session, side, seen = self._session, SEATS[seat], set[tuple[bytes, int]]()
+        boards, histories, has_strayed = game.start(), list[History]([()]), False
+        routes: list[Route] = [()]
+        with closing(Survey(session, side, False, repeats=False)) as survey:
+            while len(boards) and len(seen) < _MOST_LOOKS and not has_strayed:
+                looks, options = game.host.ask(Rules.looks, routes), game.legal(boards)
+                usual = game.host.ask(Rules.looks, game.routes(boards))
+                for row, board, look in zip(options, map(bytes, boards), looks, strict=True):
+                    row &= (board, look) not in seen
+                    seen.add((board, look))
+                if (own := options.any(axis=1) & (game.turns(boards) == side)).any():
+                    options[own] &= self._covered(boards[own]) > 0
+                if len(odd := np.flatnonzero(own & np.not_equal(looks, usual))):
+                    chances, _ = survey.respond(boards[odd], [histories[n] for n in odd])
+                    has_strayed = bool(_uncovered(self._covered(boards[odd]), chances).any())
+                moves = np.argwhere(options).tolist()
+                histories = [(*histories[n], action) for n, action in moves]
+                routes = [(*routes[n], *game.moves(boards[n], [action + 1])) for n, action in moves]
+                boards = game.after(boards.repeat(options.sum(axis=1), 0), np.nonzero(options)[1])
+        if has_strayed and game.has_graph and not graph_of(game).has_cycles:
+            in_games = replace(session, about=replace(session.about, sees_history=True))
+            yield Finding(_BY_ROUTE, (seat,), self._table_in(in_games, (seat,)))
+        elif has_strayed or (len(boards) and not session.reading.deterministic):
+            yield Finding(_BY_ROUTE if has_strayed else _MANY_LOOKS, (seat,))
 
     def _with_another_caller(self, seats: tuple[str, ...], boards: Boards) -> Iterator[Finding]:
         """We pass a new board each time, with literal marks. Its author's loop may do neither."""

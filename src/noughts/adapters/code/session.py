@@ -146,7 +146,7 @@ class Session:
     ) -> Result:
         """Call a method of `Callee` with a question about some boards."""
         game, routes = self.game, list[Route]()
-        if isinstance(game, OwnGame) and histories and self.about.sees_history:
+        if isinstance(game, OwnGame) and histories:
             routes = [tuple(game.named([action + 1 for action in one])) for one in histories]
         elif isinstance(game, OwnGame):
             routes = game.routes(boards)

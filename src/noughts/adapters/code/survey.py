@@ -27,7 +27,7 @@ _LIST_THEM = (
     "Make it return every move that it may make, as in `return [m for m in moves if score(m) == "
     "best]`, or pick one of those with random.choice."
 )
-_TOO_LARGE = Doubt("sampled", f"It has too many games to play each from a fresh start. {_DECLARE}")
+_TOO_LARGE = Doubt("sampled", f"Not every game could be played from a fresh start. {_DECLARE}")
 _VARIES = Doubt("erratic", f"It doesn't always answer a board in the same way. {_LIST_THEM}")
 
 

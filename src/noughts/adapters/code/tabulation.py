@@ -18,6 +18,7 @@ from noughts.adapters.code.session import Copy, History, Session
 from noughts.adapters.code.survey import RemembersError, Survey
 from noughts.adapters.python.callee import Callee, Step
 from noughts.adapters.python.draws import TOO_MANY, Script
+from noughts.adapters.python.forms import OWN
 from noughts.agents.agent import UNREPEATED, Basis, Doubt, TableAgent
 from noughts.agents.walk import walk
 from noughts.core.game import Line
@@ -361,7 +362,7 @@ class _PlayOut(Histories):
                     after.holder.ask(Callee.remember)
                 self._take_all(following, after)
         self._compare(turn, whole / total)
-        if share == total and not self._unseen and not about.sees_history:
+        if share == total and not self._unseen and self._session.form != OWN:  # see `Rules.looks`
             state.answers[turn.position] = whole
         if share:
             self._take_all(self._play(turn, plain, share), state)

@@ -23,7 +23,7 @@ from noughts.adapters.python.forms import (
     mark_value,
 )
 from noughts.adapters.python.target import About, wrapper
-from noughts.agents.heuristics import tactics
+from noughts.agents.catalog import tactics
 from noughts.games.lines import rules
 from noughts.games.lines.board import Board
 from noughts.support.arrays import Boards, Bools, Floats

@@ -1,12 +1,13 @@
 """Marks in a line as a `Game`. An action is a square, even with gravity."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from noughts.core.game import Game, Keys, Line, Links, Listing, Move, Scale
-from noughts.core.graph import Graph
+from noughts.core.graph import Graph, join_plies
 from noughts.games.lines import listing, rules
 from noughts.games.lines.grid import Grid, o_shift
 from noughts.games.lines.lookahead import rate_moves
@@ -75,24 +76,54 @@ class Board(Grid, Game):
         return rules.to_boards(self, *keys)
 
     def facts(self, keys: Keys, ply: int) -> tuple[Ints, Ints, Masks]:
-        turn, result, squares = listing.facts(self, keys, ply)
-        return turn, result, squares[:, None]
+        result = rules.result_at_ply(self, *keys, ply)
+        squares = rules.open_squares(self, keys.x | keys.o) * (result == 0)
+        return np.full(len(result), (-1) ** ply, np.int8), result, squares[:, None]
 
     def advance(self, keys: Keys, ply: int, actions: Masks) -> tuple[Links, Keys]:
         return listing.advance(keys, ply, actions.ravel())
 
     def listing(self) -> Listing:
-        return listing.list_positions(self)
+        """Return the positions sorted by ply and then by code."""
+        codes, turns, results, links = list[Ints](), [], [], list[Links]()
+        layer = self.keys(self.start())
+        while len(layer.x):
+            codes.append(self._codes(layer))
+            # The estimate behind `has_graph` is from a sample, and may be too low.
+            if not self.has_graph or sum(map(len, codes)) > listing.MOST_POSITIONS:
+                raise self.refusal("This")
+            turn, result, moves = self.facts(layer, len(links))
+            link, layer = self.advance(layer, len(links), moves)
+            turns.append(turn)
+            results.append(result)
+            links.append(link)
+        return join_plies(np.concatenate(codes), turns, results, links)
 
     def refusal(self, need: str) -> InputError:
-        return listing.too_large(self, need)
+        size = f"more than the {listing.MOST_POSITIONS:,} that can be listed"
+        if self.squares > listing.MOST_CODED_SQUARES and listing.has_few_positions(self):
+            size = f"{self.squares} squares, where a list can have {listing.MOST_CODED_SQUARES}"
+        return InputError(
+            f"{need} needs every position of the game, and {self.name} has {size}. Choose a "
+            "smaller board. Training, `verify`, `solve`, `match` and `play` work on this one."
+        )
+
+    def _codes(self, keys: Keys) -> Ints:
+        return (keys.x | keys.o << np.uint64(o_shift(self.squares))).view(np.int64)
 
     def keys_of(self, codes: Ints) -> Keys:
         words, shift = codes.view(np.uint64), o_shift(self.squares)
         return Keys(words & np.uint64((1 << shift) - 1), words >> np.uint64(shift))
 
     def find(self, graph: Listing, keys: Keys) -> Ints:
-        return listing.find(graph, listing.codes_of(self, keys))
+        codes = self._codes(keys)
+        found, plies = np.full(len(codes), -1, dtype=np.int32), np.bitwise_count(codes)
+        for ply, (start, stop) in enumerate(pairwise(graph.ply_start)):
+            if len(wanted := np.flatnonzero(plies == ply)):
+                places = start + np.searchsorted(graph.code[start:stop], codes[wanted])
+                places = np.minimum(places, stop - 1)
+                found[wanted] = np.where(graph.code[places] == codes[wanted], places, -1)
+        return found
 
     def canonical_positions(self, graph: Listing) -> Ints:
         return rules.canonical_positions(self, graph)

@@ -1,64 +1,21 @@
-"""Listing a board's positions a ply at a time, and whether they are few enough for that."""
+"""From one ply of a board's positions to the next, and whether all are few enough to list."""
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import comb
 
 import numpy as np
 
 from noughts.compiled import compiled
-from noughts.core.game import Keys, Links, Listing
-from noughts.core.graph import join_plies
+from noughts.core.game import Keys, Links
 from noughts.games.lines import rules
-from noughts.games.lines.grid import Grid, o_shift
+from noughts.games.lines.grid import Grid
 from noughts.support.arrays import Bools, Ints, Masks
-from noughts.support.errors import InputError
 
 MOST_POSITIONS = 25_000_000
-_MOST_CODED_SQUARES = 31  # a position's code is one signed 64-bit number
+MOST_CODED_SQUARES = 31  # a position's code is one signed 64-bit number
 _SAMPLES = 1000
-
-
-def list_positions(board: Grid) -> Listing:
-    """Return the positions sorted by ply and then by code."""
-    if not is_enumerable(board):
-        raise too_large(board)
-    codes, turns, results = [], [], []
-    links: list[Links] = []
-    layer = Keys(np.zeros(1, np.uint64), np.zeros(1, np.uint64))
-    while len(layer.x):
-        codes.append(codes_of(board, layer))
-        if sum(map(len, codes)) > MOST_POSITIONS:  # the estimate is from a sample
-            raise too_large(board)
-        turn, result, moves = facts(board, layer, len(links))
-        link, layer = advance(layer, len(links), moves)
-        turns.append(turn)
-        results.append(result)
-        links.append(link)
-    return join_plies(np.concatenate(codes), turns, results, links)
-
-
-def codes_of(board: Grid, keys: Keys) -> Ints:
-    return (keys.x | keys.o << np.uint64(o_shift(board.squares))).view(np.int64)
-
-
-def find(listing: Listing, codes: Ints) -> Ints:
-    """Return the position with each code, or -1 where no game reaches it."""
-    found, plies = np.full(len(codes), -1, dtype=np.int32), np.bitwise_count(codes)
-    for ply, (start, stop) in enumerate(pairwise(listing.ply_start)):
-        if len(wanted := np.flatnonzero(plies == ply)):
-            places = start + np.searchsorted(listing.code[start:stop], codes[wanted])
-            places = np.minimum(places, stop - 1)
-            found[wanted] = np.where(listing.code[places] == codes[wanted], places, -1)
-    return found
-
-
-def facts(board: Grid, layer: Keys, ply: int) -> tuple[Ints, Ints, Masks]:
-    """Return the turn, the result and the legal squares of positions with so many marks."""
-    result = rules.result_at_ply(board, *layer, ply)
-    moves = rules.open_squares(board, layer.x | layer.o) * (result == 0)
-    return np.full(len(result), (-1) ** ply, np.int8), result, moves
 
 
 def advance(layer: Keys, ply: int, moves: Masks) -> tuple[Links, Keys]:
@@ -136,18 +93,7 @@ _SQUARE_OF_BIT = np.argsort(_DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.u
 @lru_cache
 def is_enumerable(board: Grid) -> bool:
     """Whether the whole graph can be built. This takes a moment, and no memory."""
-    return board.squares <= _MOST_CODED_SQUARES and _has_few_positions(board)
-
-
-def too_large(board: Grid, need: str = "This") -> InputError:
-    if board.squares > _MOST_CODED_SQUARES and _has_few_positions(board):
-        size = f"{board.squares} squares, where a list can have {_MOST_CODED_SQUARES}"
-    else:
-        size = f"more than the {MOST_POSITIONS:,} that can be listed"
-    return InputError(
-        f"{need} needs every position of the game, and {board.name} has {size}. Choose a smaller "
-        "board. Training, `verify`, `solve`, `match` and `play` work on this one."
-    )
+    return board.squares <= MOST_CODED_SQUARES and has_few_positions(board)
 
 
 @lru_cache
@@ -156,7 +102,7 @@ def estimated_positions(board: Grid) -> int:
     return sum(_estimates_by_ply(board))
 
 
-def _has_few_positions(board: Grid) -> bool:
+def has_few_positions(board: Grid) -> bool:
     return all(total <= MOST_POSITIONS for total in accumulate(_estimates_by_ply(board)))
 
 

@@ -230,7 +230,7 @@ class OwnGame(Game):
 
 
 ENDLESS = (
-    f"no end to them, it seems: a game went on for {LONGEST_GAME:,} plies and repeated none. If a "
+    f"no end to them, it seems: they kept growing in a game of {LONGEST_GAME:,} plies. If a "
     "position counts the moves or lists them, leave that out, since endless play is a draw."
 )
 

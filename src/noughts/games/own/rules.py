@@ -5,11 +5,14 @@ Between processes a position travels as a *route*: the names of the moves that r
 
 import gc
 import math
+import re
 import reprlib
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice, pairwise
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from itertools import islice
 from time import monotonic
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,7 +24,8 @@ from noughts.worker.failures import AskedForInput, NoKeyboard, what_happened, wi
 Route: TypeAlias = tuple[Any, ...]
 
 MOST_MOVES = 30_000  # in one position
-_SIDES = {"X": 1, "O": -1}
+_SIDES, _PLAIN = {"X": 1, "O": -1}, {int, str}
+_BY_PROCESS = re.compile(r"\S* object at 0x|frozenset\(\{[^}]*['\"][^}]*,.*")
 _MOST_REMEMBERED, _DEEPEST, _LONGEST_TEXT = 200_000, 200, 4000
 
 
@@ -44,7 +48,7 @@ class Rules:
         self.in_hand: Any = None  # the position that was last asked about
         self.positions: list[Any] = []  # all of them, once it is listed
         self._routes: dict[Route, Any] = {}
-        self._known: dict[tuple[str, tuple[Any, ...]], Facts] = {}
+        self._known: dict[tuple[int, tuple[Any, ...]], Facts] = {}
         self._numbers: dict[Any, int] = {}
         self._nodes, self._last_node, self._last_second = 0, math.inf, math.inf
 
@@ -73,35 +77,36 @@ class Rules:
             raise self.slip("`moves` gave None", "Return a list, which is empty after a draw.")
         if not (moves := tuple(islice(given, MOST_MOVES + 1))):
             return Facts(1, 0)
-        turn = self.game.turn(position)
-        try:
-            return self._known[turn, moves]  # most positions offer what another did
-        except (KeyError, TypeError):
-            return self._new_facts(turn, moves)
+        side = self._side("turn", self.game.turn(position), '"X" or "O"')
+        if not _PLAIN.issuperset(map(type, moves)):  # other moves may be equal and yet differ
+            return self._with_names(side, moves)
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        if (known := self._known.get((side, moves))) is None:
+            known = self._known[side, moves] = self._with_names(side, moves)
+        return known
 
     def _side(self, method: str, seat: Any, wanted: str) -> int:
         if not isinstance(seat, str) or seat not in _SIDES:
             raise self.slip(f"`{method}` gave {shown(seat)}", f"It must give {wanted}.")
         return _SIDES[seat]
 
-    def _new_facts(self, turn: str, moves: tuple[Any, ...]) -> Facts:
-        side, ordered = self._side("turn", turn, '"X" or "O"'), tuple(sorted(moves, key=str))
-        names = tuple(map(str, ordered))
-        for name in (name for name, next_one in pairwise(names) if name == next_one):
+    def _with_names(self, side: int, moves: tuple[Any, ...]) -> Facts:
+        named = {str(move): move for move in moves}
+        if len(named) < len(moves):
+            ((name, _),) = Counter(map(str, moves)).most_common(1)
             raise self.slip(
                 f"two moves have the name {name[:80]!r}",
                 "List each move once, and give each a `str` of its own.",
             )
         if len(moves) > MOST_MOVES:
             raise self.slip(f"there are over {MOST_MOVES:,} moves", "Split a move into steps.")
-        if " object at 0x" in names[0]:
-            raise self.slip("a move is named by its address", "Use a tuple, or define `__str__`.")
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
-        try:
-            return self._known.setdefault((turn, moves), Facts(side, 0, ordered, names))
-        except TypeError:
-            raise self.slip("a move can't be hashed", "Make it a number or a tuple.") from None
+        if varying := _BY_PROCESS.search("\n".join(names := tuple(sorted(named)))):
+            raise self.slip(
+                f"the name of a move varies from run to run, as in `{varying[0][:80]}`",
+                "Use a sorted tuple, or define `__str__`.",
+            )
+        return Facts(side, 0, tuple(map(named.get, names)), names)
 
     def at(self, route: Route) -> Any:
         """Return the position that a route reaches."""
@@ -133,13 +138,14 @@ class Rules:
 
     def actions_of(self, answer: Any, route: Route) -> tuple[int, ...]:
         """Return the actions of an agent's move, or list or set of moves, if all are legal."""
-        places = {move: place for place, move in enumerate(self.facts(self.at(route)).moves)}
-        with suppress(TypeError, KeyError):
-            is_several = isinstance(answer, list | set) or (
-                isinstance(answer, frozenset) and answer not in places
-            )
-            return tuple(sorted({places[move] for move in (answer if is_several else [answer])}))
-        return ()
+        moves = self.facts(self.at(route)).moves
+        is_several = isinstance(answer, list | set | frozenset) and _place(answer, moves) < 0
+        places = {_place(move, moves) for move in (answer if is_several else [answer])}
+        return () if -1 in places else tuple(sorted(places))
+
+    def looks(self, routes: Sequence[Route]) -> list[int]:
+        """Return numbers that differ wherever code could tell two equal positions apart."""
+        return [hash(spelt_out(self.at(route), list)) for route in routes]
 
     def is_position(self, given: Given) -> bool:
         """Return whether something is of the kind that the start is, and no mistyped line."""
@@ -148,7 +154,8 @@ class Rules:
         return is_like and (not isinstance(start, str) or len(start) == len(given.position))
 
     def drawings(self, routes: Sequence[Route]) -> list[str]:
-        show, drawn = getattr(self.game, "show", str), []
+        is_nameless = _BY_PROCESS.search(str(self.game.start()))
+        show, drawn = getattr(self.game, "show", spelt_out if is_nameless else str), []
         for route in routes:
             self.in_hand = self.at(route)
             drawn.append(str(show(self.in_hand))[:_LONGEST_TEXT].strip("\n"))
@@ -213,6 +220,26 @@ class Rules:
             return None
         solved[position] = turn if turn in found else 0 if 0 in found else -turn
         return solved[position]
+
+
+def _place(answer: Any, moves: tuple[Any, ...]) -> int:
+    """Return which move an answer is, or -1. To be equal isn't enough, as any two tuples may be."""
+    alike = [n for n, move in enumerate(moves) if str(move) == str(answer)]
+    alike = alike or [n for n, move in enumerate(moves) if type(move) is type(answer)]
+    equal = [n for n in alike if isinstance(answer, Hashable) and moves[n] == answer]
+    return equal[0] if len(equal) == 1 else -1
+
+
+def spelt_out(value: Any, order: Callable[[Iterable[str]], list[str]] = sorted) -> str:
+    """Return all that a value holds as text. With sets `sorted`, no process gives another."""
+    if isinstance(value, set | frozenset):
+        return f"{{{','.join(order(spelt_out(one, order) for one in value))}}}"
+    if isinstance(value, tuple | list | dict):
+        parts = value.items() if isinstance(value, dict) else value
+        kind = "" if type(value) in (tuple, dict) else type(value).__name__
+        return f"{kind}({','.join(spelt_out(one, order) for one in parts)})"
+    state = None if isinstance(value, type | Enum | str | int) else value.__getstate__()
+    return repr(value) if state is None else spelt_out(state, order)
 
 
 def guarded_call(rules: Rules, function: Any, *arguments: Any) -> Any:

@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, Self
 
 from noughts.support.digests import digest
@@ -11,6 +12,7 @@ from noughts.support.errors import InputError, unknown
 from noughts.worker.failures import their_code
 from noughts.worker.loader import Imports, SourceFile
 
+_OURS = "_game_"  # starts the name of a module that we import
 METHODS = {
     "start": "start(self)",
     "turn": "turn(self, position)",
@@ -62,14 +64,18 @@ class Source(NamedTuple):
         with their_code(f"{self.member}()", "Give its arguments defaults, or name an instance."):
             return found() if isinstance(found, type) else found
 
+    def imported(self) -> ModuleType | None:
+        """Return the file's module if the user has imported it. Ours is read anew each time."""
+        theirs = (one for name, one in list(sys.modules.items()) if not name.startswith(_OURS))
+        modules = (one for one in theirs if isinstance(one, ModuleType))
+        return next((one for one in modules if vars(one).get("__file__") == str(self.file)), None)
+
     def _member_of(self, file: Path) -> Any:
-        """A module that is there already is used, so that its positions equal the user's own."""
-        modules = (one for one in list(sys.modules.values()) if isinstance(one, type(sys)))
-        module = next((one for one in modules if vars(one).get("__file__") == str(file)), None)
-        if module is None:
+        """The user's own module is used if there is one, so that its positions equal theirs."""
+        if (module := self.imported()) is None:
             sys.path.append(str(file.parent))
             with their_code(f"importing {file.name}"), (imports := Imports(file)):
-                module = imports.run(f"{file.stem}_{digest(file)}")
+                module = imports.run(f"{_OURS}{file.stem}_{digest(file)}")
         if self.member in vars(module):
             return vars(module)[self.member]
         games = [name for name, one in vars(module).items() if hasattr(one, "winner")]

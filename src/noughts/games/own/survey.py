@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import random
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from copy import deepcopy
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
-from noughts.games.own.rules import Facts, Given, Rules, shown
+from noughts.games.own.rules import Facts, Given, Rules, shown, spelt_out
 
 MOST_POSITIONS, _MOST_MOVES = 2_000_000, 30_000_000
 LONGEST_GAME = 5000  # plies
@@ -50,10 +51,9 @@ def survey(rules: Rules, may_list: bool = True) -> Survey:
     play, facts_of, limit = rules.game.play, rules.facts, _SECOND_THOUGHTS * may_list
     for position in positions:
         if len(positions) > limit or len(children) > _MOST_MOVES:
-            is_endless = _is_endless(rules)
-            if limit != _SECOND_THOUGHTS or is_endless or _is_vast(rules):
+            if limit != _SECOND_THOUGHTS or _is_vast(rules):
                 rules.positions = []
-                return too_large._replace(is_endless=is_endless)
+                return too_large._replace(is_endless=_is_endless(rules))
             limit = MOST_POSITIONS
         turn, result, moves, names = facts_of(position)
         states.append(turn if moves else 2 * result)
@@ -93,18 +93,19 @@ def _is_vast(rules: Rules) -> bool:
 
 
 def _is_endless(rules: Rules) -> bool:
-    """Return whether a game that avoids its end goes on very long with no chance of a repeat."""
+    """Return whether a long game that repeats no position has ever larger ones, or numbers."""
     for seed in range(20):
-        rng, position, seen = random.Random(seed), rules.game.start(), set[Any]()
-        while len(seen) < LONGEST_GAME:
-            seen.add(position)
-            following = [rules.game.play(position, move) for move in rules.facts(position).moves]
-            unfinished = [one for one in following if rules.facts(one).moves]
-            if not unfinished or not seen.isdisjoint(following):
+        rng, position, sizes = random.Random(seed), rules.game.start(), dict[Any, int]()
+        while len(sizes) < LONGEST_GAME:
+            text = spelt_out(position)
+            sizes[position] = len(text) + sum(map(int, re.findall(r"\d{1,9}", text)))
+            after = (rules.game.play(position, move) for move in rules.facts(position).moves)
+            if not (new := [one for one in after if one not in sizes and rules.facts(one).moves]):
                 break
-            position = rng.choice(unfinished)
+            position = rng.choice(new)
         else:
-            return True
+            in_order = list(sizes.values())
+            return min(in_order[-LONGEST_GAME // 5 :]) > 2 * max(in_order[: LONGEST_GAME // 10])
     return False
 
 
