@@ -56,7 +56,7 @@ def connect_four(checkout):
 
 
 if __name__ == "__main__":
-    for work, turns in ((tables, 3), (connect_four, 2), (pipeline, 3)):
+    for work, turns in ((tables, 3), (connect_four, 2), (pipeline, 2)):
         rounds = [[work(one) for one in (ROOT, Path(sys.argv[1]).resolve())] for _ in range(turns)]
         for name in rounds[0][0]:
             ours, theirs = (min(pair[side][name] for pair in rounds) for side in (0, 1))

@@ -207,9 +207,9 @@ def test_repair_on_a_large_board_resumes_exactly_and_hands_over_only_positions()
     repaired, blind = (Training(board, learner, 1) for _ in range(2))
     for start in (0, 100, 200):
         repaired.advance_to(start + 100)
-        blind.game.set_starts(repaired.game.starts)
+        blind.env.set_starts(repaired.env.starts)
         blind.model.train(start, start + 100)
-    assert repaired.game.starts.any()
+    assert repaired.env.starts.any()
     assert np.array_equal(blind.model.weights, repaired.model.weights)
 
 

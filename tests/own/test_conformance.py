@@ -96,11 +96,15 @@ def test_a_learner_trains_resumes_and_is_judged_or_says_why_not(name, method, tm
 @pytest.mark.parametrize(
     ("name", "method"),
     [
-        *product(["Hex", "DotsAndBoxes"], ["published", "q-learning", "td", "bounds-plain"]),
-        *product(["Morris"], ["published", "q-learning"]),
+        *product(["Hex", "DotsAndBoxes"], ["q-learning", "td", "bounds-plain"]),
+        ("Hex", "published"),
+        ("Morris", "q-learning"),
         *(
             pytest.param(*pair, marks=pytest.mark.slow)
-            for pair in [("DotsAndBoxes", "alphazero"), ("Morris", "dqn"), ("Morris", OWN_LEARNER)]
+            for pair in [
+                *product(["DotsAndBoxes"], ["published", "alphazero"]),
+                *product(["Morris"], ["published", "dqn", OWN_LEARNER]),
+            ]
         ),
     ],
     ids=lambda word: word.rpartition("/")[2],

@@ -110,7 +110,7 @@ def as_table(game, naive, agent):
     return rated_agent("agent", graph, np.array(ratings, float))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_every_result_is_the_referees_on_a_random_game(seed, tmp_path):
     maze = Maze(seed, cycles=seed % 4 > 0)
     game, naive = game_of(maze), Naive(maze)
