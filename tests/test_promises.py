@@ -66,9 +66,13 @@ def printed(words):
     return CliRunner().invoke(app, words.split(), catch_exceptions=False).stdout
 
 
+def _marks(name):
+    return [pytest.mark.slow] if name == "n-tuple" else []  # which has much to compile
+
+
 def released(kind):
     return [
-        pytest.param(folder, name, words, id=f"{folder.name}-{name}")
+        pytest.param(folder, name, words, id=f"{folder.name}-{name}", marks=_marks(name))
         for folder, kinds in RELEASED.items()
         for name, words in kinds.get(kind, {}).items()
     ]

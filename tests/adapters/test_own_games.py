@@ -274,6 +274,7 @@ class Doors:
 """
 
 
+@slow
 @pytest.mark.parametrize(
     ("opens", "is_safe"),
     [

@@ -21,7 +21,12 @@ from own_games import loaded
 
 BOARDS = ["3x3x3", "3x4x3+gravity", "2x2x3x3", "qubic"]
 OWN = ["Notakto", "Hex", "DotsAndBoxes", "Morris", "Ultimate", "openspiel:nim(pile_sizes=1;2;4)"]
-GAMES = [*BOARDS, *OWN, pytest.param("Disappearing", marks=pytest.mark.slow)]
+GAMES = [
+    name
+    if name in ("3x3x3", "DotsAndBoxes", "Morris")
+    else pytest.param(name, marks=pytest.mark.slow)
+    for name in [*BOARDS, *OWN, "Disappearing"]
+]
 OWN_LEARNER = f"{ROOT}/examples/q_table.py:QTable"
 QUICK = ["monte-carlo", "q-learning", "td", "bounds"]
 LEARNERS = [
@@ -150,6 +155,7 @@ def test_a_checkpoint_needs_the_rules_that_it_was_trained_on(tmp_path):
             noughts.load(tmp_path / "c.npz", board=board)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Notakto", "DotsAndBoxes", "Morris", "2x2x3x3"])
 def test_the_environments_pass_their_librarys_checks_and_pay_the_exact_odds(name):
     needs("pettingzoo")

@@ -110,7 +110,9 @@ def as_table(game, naive, agent):
     return rated_agent("agent", graph, np.array(ratings, float))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.slow) for n in range(12, 40))]
+)
 def test_every_result_is_the_referees_on_a_random_game(seed, tmp_path):
     maze = Maze(seed, cycles=seed % 4 > 0)
     game, naive = game_of(maze), Naive(maze)
@@ -189,6 +191,7 @@ def test_the_checker_rejects_a_win_that_can_be_put_off_for_ever(tmp_path):
         checker.check(str(path), path_of("Morris"))
 
 
+@pytest.mark.slow
 def test_the_checker_misses_no_entry_that_is_dropped(certificate, tmp_path):
     lines = certificate.read_text().splitlines()
     for line in [line for line in lines if line.startswith("[")][::40]:
