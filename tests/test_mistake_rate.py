@@ -84,6 +84,7 @@ def test_no_corrections_need_the_evidence_of_a_proof():
         assert measures(table, solved_positions(STANDARD), walks)["corrections"] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", ["3x3x3", "3x4x3+gravity", "3x3x3+misere"])
 @pytest.mark.parametrize("symmetry", [False, True])
 def test_the_corrections_of_a_table_are_the_referees(board, symmetry):

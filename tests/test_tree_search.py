@@ -118,6 +118,7 @@ def test_what_cannot_be_searched_is_refused(spec, said):
         noughts.load(spec)
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("networks")
 def test_an_export_searches_as_its_checkpoint_does():
     training = Training(STANDARD, make_learner({"method": "alphazero"}), 1)

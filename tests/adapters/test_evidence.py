@@ -245,6 +245,7 @@ UNSEEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", UNSEEN.values(), ids=UNSEEN)
 def test_what_is_not_followed_leaves_it_undecided(code):
     verdict = as_o(code)

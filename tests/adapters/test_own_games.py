@@ -79,6 +79,7 @@ def move(heap, legal_moves, player):
     assert verify(source)
 
 
+@slow
 @pytest.mark.parametrize("ties", ["random.choice([{}])", "{{{}}}", "[{}]"])
 def test_every_tied_move_counts(ties):
     def tied(*moves):
@@ -94,6 +95,7 @@ def test_a_rare_draw_is_followed():
     assert verify(source).unbeatable is False
 
 
+@slow
 @pytest.mark.parametrize("answer", ["7", "None", "[]", "[3, 7]", "(3,)", "'3'", "{3: 1.0}"])
 def test_an_illegal_move_is_an_error_or_a_forfeit(answer):
     source = f"def move(heap): return {answer} if heap.counters == 7 else heap.counters % 4"

@@ -89,6 +89,7 @@ def test_the_page_tells_the_readmes_story_and_nothing_untrue(board, history, run
     assert [words for words in unsaid if words in text] == []
 
 
+@pytest.mark.slow
 def test_where_x_wins_a_class_has_the_csvs_verdicts_and_counts_no_loss_that_all_suffer():
     entries = [entry_of(fixed(name, "3x4x3")) for name in ("perfect", "random")]
     table = BeautifulSoup(class_page(graph_for("3x4x3").game, entries), "html.parser")
