@@ -11,7 +11,7 @@ from noughts.agents.blind import blind, blind_draws
 from noughts.agents.walk import best_rated
 from noughts.compiled import compiled
 from noughts.core.game import UNKNOWN, Game, Oracle
-from noughts.core.graph import Graph, graph_of
+from noughts.core.graph import Graph, graph_of, may_repeat
 from noughts.core.minimax import delaying, minimax, move_values, oracle_of
 from noughts.core.odds import greedy, hunter
 from noughts.fields import whole_number
@@ -165,7 +165,7 @@ def why_not(name: str, game: Game) -> str:
         return ""
     if not game.has_graph:
         return f"{name} needs every position, and {game.name} has too many"
-    if not game.is_layered and graph_of(game).has_cycles:
+    if may_repeat(game):
         return f"{name} plans back from the end of the game, and {game.name} can go on for ever"
     if prey.startswith("blind") and not isinstance(game, Board):
         graph = graph_of(game)

@@ -12,7 +12,7 @@ from noughts.adapters.loading import load_rivals
 from noughts.adapters.options import Reading, make_reading
 from noughts.agents.agent import Agent
 from noughts.core.game import Game
-from noughts.core.graph import graph_of
+from noughts.core.graph import may_repeat
 from noughts.fields import Games, Plies, Seed, checked
 from noughts.games.catalog import game_of
 from noughts.judging.arena import fault_notes, is_sampled, play_pairing, playing_notes, seatings
@@ -98,7 +98,7 @@ def matched(
             )
     rows, better, sentence = standings(names, pairings)
     notes = [note for agent in agents for note in playing_notes(agent, plies)]
-    if not game.is_layered and (not game.has_graph or graph_of(game).has_cycles):
+    if may_repeat(game):
         notes.append(f"A game that was played counts as drawn after {game.most_plies:,} plies.")
     players = [agent.name for agent in agents]
     return {

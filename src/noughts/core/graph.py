@@ -100,6 +100,11 @@ def graph_of(game: Game) -> Graph:
     return Graph.of(game, game.listing())
 
 
+def may_repeat(game: Game) -> bool:
+    """Return whether a position may come twice in one game. If that is unknown, it may."""
+    return not game.is_layered and (not game.has_graph or graph_of(game).has_cycles)
+
+
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """Return the numbers from each start up to its stop, one range after another."""
     counts = stops - starts

@@ -15,7 +15,6 @@ from noughts.games.own import survey
 from noughts.games.own.game import ENDLESS, MOST_PLIES, Host, OwnGame
 from noughts.games.own.listed import load_survey, surveyed
 from noughts.games.own.source import OPENSPIEL, Source
-from noughts.games.own.survey import recheck
 from noughts.support.errors import InputError
 from noughts.support.files import typed_path
 from noughts.worker.loader import is_python
@@ -120,7 +119,7 @@ def check_game(settings: object) -> Iterator[tuple[str, str | None]]:
         if game.survey.is_endless:
             raise InputError(f"{game.name} has {ENDLESS}")
         if game.has_graph:
-            host.ask(recheck, game.survey)
+            host.ask(survey.recheck, game.survey)
             repeats = ", and they can repeat" if graph_of(game).has_cycles else ""
             yield f"The game has {len(game.survey.states):,} positions{repeats}", None
 

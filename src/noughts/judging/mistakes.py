@@ -11,7 +11,7 @@ from noughts.agents.walk import Effort, Paced
 from noughts.compiled import compiled
 from noughts.core.game import SEATS, UNKNOWN, Game, Keys, Line, Oracle
 from noughts.core.graph import Graph
-from noughts.core.minimax import Minimax, delaying, minimax, oracle_of
+from noughts.core.minimax import Minimax, delaying, oracle_of
 from noughts.core.odds import forfeit_chances
 from noughts.core.proof import giving_up, turns_reached
 from noughts.games.lines import rules
@@ -113,8 +113,8 @@ def _scored(
     agent: Agent, oracle: Oracle, parts: Iterable[Boards], answers: Iterable[Floats]
 ) -> Iterator[Mistake]:
     game, stalls = agent.game, None
-    if isinstance(agent, TableAgent) and agent.graph.has_cycles:
-        value = minimax(agent.graph)
+    if isinstance(agent, TableAgent) and isinstance(oracle, Minimax) and agent.graph.has_cycles:
+        value = oracle.by_position
         stalls = wrong_moves(agent, value)[0], delaying(agent.graph, value)
     for boards, chances in zip(parts, answers, strict=True):
         legal, turns = game.legal(boards), game.turns(boards)

@@ -26,7 +26,7 @@ from noughts.adapters.python.forms import FRAMEWORKS
 from noughts.agents.agent import Agent, Basis, Doubt, TableAgent, blank_table
 from noughts.agents.walk import Answer
 from noughts.core.game import SEATS, Game, Line
-from noughts.core.graph import graph_of
+from noughts.core.graph import may_repeat
 from noughts.core.odds import ROUNDING
 from noughts.games.lines.board import Board
 from noughts.games.own.game import OwnGame
@@ -160,7 +160,7 @@ class Examination:
                 histories = [(*histories[n], action) for n, action in moves]
                 routes = [(*routes[n], *game.moves(boards[n], [action + 1])) for n, action in moves]
                 boards = game.after(boards.repeat(options.sum(axis=1), 0), np.nonzero(options)[1])
-        if has_strayed and game.has_graph and not graph_of(game).has_cycles:
+        if has_strayed and not may_repeat(game):
             in_games = replace(session, about=replace(session.about, sees_history=True))
             yield Finding(_BY_ROUTE, (seat,), self._table_in(in_games, (seat,)))
         elif has_strayed or (len(boards) and not session.reading.deterministic):

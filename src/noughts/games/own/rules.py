@@ -224,7 +224,8 @@ class Rules:
 
 def _place(answer: Any, moves: tuple[Any, ...]) -> int:
     """Return which move an answer is, or -1. To be equal isn't enough, as any two tuples may be."""
-    alike = [n for n, move in enumerate(moves) if str(move) == str(answer)]
+    name = str(answer)
+    alike = [n for n, move in enumerate(moves) if str(move) == name]
     alike = alike or [n for n, move in enumerate(moves) if type(move) is type(answer)]
     equal = [n for n in alike if isinstance(answer, Hashable) and moves[n] == answer]
     return equal[0] if len(equal) == 1 else -1

@@ -20,7 +20,7 @@ from pydantic import Field
 
 from noughts.compiled import kernel
 from noughts.core.game import Game
-from noughts.core.graph import Graph, graph_of
+from noughts.core.graph import Graph, may_repeat
 from noughts.core.odds import ROUNDING_ERROR
 from noughts.learning.choices import is_over
 from noughts.learning.learner import Learner, Trainer
@@ -62,7 +62,7 @@ class Bounds(Learner):
 
     def check_game(self, game: Game) -> None:
         super().check_game(game)
-        if not game.is_layered and graph_of(game).has_cycles:
+        if may_repeat(game):
             raise InputError(
                 f"bounds learns back from the end of each game, and {game.name} can go on for "
                 "ever. Choose another learner, such as q-learning."
