@@ -3,13 +3,14 @@
     python checker.py FILE [--game game.py:Class]
 
 It needs only Python, and knows only the rules. It exits with 0 if every claim holds, and else 1.
-A set of squares is an integer, in which the top left square is bit 0.
+A set of squares is an integer (bit 0 is the top left). Games and symmetries are bytes of squares.
 """
 
 import graphlib
 import gzip
 import hashlib
 import importlib
+import io
 import json
 import math
 import re
@@ -22,9 +23,8 @@ from typing import Any
 
 _BOARD = re.compile(r"board((?: [1-9]\d?){3,4})( gravity)?( misere)?")
 _GAME = re.compile(r"game (listing|source) (\w{64}) (.*)")
-_CLAIM = re.compile(r"claim ([XO]) (wins|never-loses)( mirror)?( immediate-wins)?")
+_CLAIM = re.compile(r"claim ([XO]) (wins|never-loses)( mirror| symmetric)?( immediate-wins)?")
 _ENTRY = re.compile(r"([XO.]+)((?: [1-9]\d?){1,64})")
-_BITS = {mark: str.maketrans("XO.", "100" if mark == "X" else "010") for mark in "XO"}
 
 
 class RejectedError(Exception):
@@ -37,104 +37,118 @@ class Rules:
         *sizes, length = map(int, found[1].split() if found else ["65", "1"])
         if not found or math.prod(sizes) > 64 or (found[2] and len(sizes) > 2):
             raise RejectedError(f"expected a board of up to 64 squares, and found {header[:60]!r}")
-        self.squares, self.columns = math.prod(sizes), sizes[-1]
-        self.gravity, self.misere = found[2], found[3]
+        self.squares, self.gravity, self.misere = math.prod(sizes), found[2], found[3]
+        self.below = sizes[-1] if self.gravity else 64  # square s rests on s + below, if any
         variants = "".join(f",{word}" for word in found.group(2, 3) if word)
         self.name = f"{'x'.join(map(str, sizes))} ({length} in a row{variants})"
         bit = {cell: 1 << square for square, cell in enumerate(product(*map(range, sizes)))}
-        self.image = {bit[cell]: bit[*cell[:-1], self.columns - 1 - cell[-1]] for cell in bit}
-        self.lines: dict[int, list[int]] = {square: [] for square in self.image}
-        steps = [
-            step for step in product((-1, 0, 1), repeat=len(sizes)) if step > (0,) * len(sizes)
-        ]
-        for cell, step in product(bit, steps):
-            run = (tuple(c + i * s for c, s in zip(cell, step, strict=True)) for i in range(length))
-            line = [bit.get(place, 0) for place in run]
-            for square in line if all(line) else []:
-                self.lines[square].append(sum(line) - square)
+        self.all, self.lines, self.stated = sum(bit.values()), set[int](), list[bytes]()
+        for cell, step in product(bit, product((-1, 0, 1), repeat=len(sizes))):
+            run = [tuple(c + i * s for c, s in zip(cell, step, strict=True)) for i in range(length)]
+            if any(step) and all(place in bit for place in run):
+                self.lines.add(sum(bit[place] for place in run))
+        self.mirror = bytes(s + sizes[-1] - 1 - 2 * cell[-1] for s, cell in enumerate(bit))
+        # A threat (side, line, gap) stands if the side has that line, or lacks only the free gap.
+        self.threats = [t for t in product((0, 1), self.lines, bit.values()) if t[1] & t[2]]
+        self.tables = [(slice(s, s + 7), self.table(s, s + 7)) for s in range(0, self.squares, 7)]
 
-    def moves(self, taken: int) -> Iterator[int]:
-        free = ~taken & (1 << self.squares) - 1
-        left = free & ~(free >> self.columns) if self.gravity else free
-        while left:
-            yield left & -left
-            left &= left - 1
+    def add_symmetry(self, text: str, is_format_2: bool) -> None:
+        if not is_format_2 or self.gravity or len(self.stated) == 1000:
+            raise RejectedError("only format 2 may state symmetries: up to 1,000, without gravity")
+        if sorted(words := text.split(" ")[1:]) != sorted(str(s + 1) for s in range(self.squares)):
+            raise RejectedError(f"{text[:60]!r} doesn't list each square once")
+        to = bytes(int(word) - 1 for word in words)  # the mark on square s goes to to[s]
+        images = {sum(1 << t for s, t in enumerate(to) if line >> s & 1) for line in self.lines}
+        if images != self.lines:
+            raise RejectedError(f"{text[:60]!r} doesn't map the lines onto themselves")
+        self.stated.append(to)
 
-    def completes(self, marks: int, move: int) -> bool:
-        for rest in self.lines[move]:  # noqa: SIM110 (twice as fast as `any`)
-            if marks & rest == rest:
-                return True
-        return False
+    def table(self, start: int, stop: int) -> dict[bytes, int]:
+        """Map each text of this piece to what it allows: bit s for free s, 64 + n for threat n."""
+        table = {b"": (1 << 64 + len(self.threats)) - 1}
+        for square in (1 << s for s in range(start, min(stop, self.squares))):
+            ends = {b"X": square, b"O": square, b".": 0}  # what each mark here rules out
+            for n, (side, line, gap) in enumerate(self.threats):
+                if square & line:
+                    ends[b"O" if side == 0 else b"X"] |= 1 << 64 + n
+                    ends[b"."] |= (square != gap) << 64 + n
+            table = {text + mark: table[text] & ~ends[mark] for text in table for mark in ends}
+        return table
 
-    def mirrored(self, text: str) -> str:
-        return "".join(text[s : s + self.columns][::-1] for s in range(0, len(text), self.columns))
+    def survey(self, board: bytes, own: int) -> tuple[int, int, int]:
+        """Return the free squares, the gaps of this side's threats (X is 0), and its rival's."""
+        bits, gaps = -1, [0, 0]
+        for squares, table in self.tables:
+            bits &= table[board[squares]]
+        threats = bits >> 64
+        while threats:
+            side, _, gap = self.threats[n := threats.bit_length() - 1]
+            gaps[side] |= gap
+            threats ^= 1 << n
+        return bits & self.all, gaps[own], gaps[1 - own]
 
 
 def check_claim(rules: Rules, claim: str, lines: Iterator[str], most_entries: float) -> str:
     """Go a move at a time. Each position that needs an entry is kept with a game to it."""
-    if not (found := _CLAIM.fullmatch(claim)):
-        raise RejectedError(f"expected a claim, and found {claim[:60]!r}")
-    seat, result, mirror, takes_wins = found.groups()
-    due: dict[int, bytes] = {}
-    later: dict[int, bytes] = {}
+    if not (found := _CLAIM.fullmatch(claim)) or (found[3] == " symmetric" and not rules.stated):
+        raise RejectedError(f"expected a claim or its symmetries, and found {claim[:60]!r}")
+    seat, result, sharing, takes_wins = found.groups()
+    shared = {None: [], " mirror": [rules.mirror], " symmetric": rules.stated}[sharing]
+    symmetries = {to: to.ljust(256) for to in [*shared, bytes(range(rules.squares))]}
+    side, own_mark, other_mark = (0, b"X", b"O") if seat == "X" else (1, b"O", b"X")
+    single, entries = [bytes([square]) for square in range(64)], 0
+    later = {b"." * rules.squares: b""} if seat == "X" else {}
 
     def fail(game: bytes, why: str) -> RejectedError:
-        squares = " ".join(map(str, game)) or "(none)"
+        squares = " ".join(str(square + 1) for square in game) or "(none)"
         return RejectedError(f"as {seat}, after the squares {squares}, {why}")
 
-    def goes_on(marks: int, move: int, taken: int, is_own: bool, game: bytes) -> bool:
-        if rules.completes(marks, move):
-            if is_own == bool(rules.misere):
+    def reply(board: bytes, game: bytes) -> None:
+        """Judge the board after the strategy's move, and keep the replies that need an entry."""
+        free, wins, ending = rules.survey(board, side)
+        if wins & ~free:  # a gap is filled, so the move made a line
+            if rules.misere:
                 raise fail(game, "it has lost")
-            return False
-        if (taken | move).bit_count() == rules.squares and result == "wins":
-            raise fail(game, "the game is drawn")
-        return (taken | move).bit_count() < rules.squares
+            return
+        legal = free & ~(free >> rules.below)
+        if (lost := legal & ending) and not rules.misere:
+            raise fail(game + single[(lost & -lost).bit_length() - 1], "it has lost")
+        left = legal & ~ending
+        if free.bit_count() <= 1:  # the board is full, or the reply fills it
+            if result == "wins" and (left or not free):
+                raise fail(game + bytes(s for s in range(64) if free >> s & 1), "the game is drawn")
+            return
+        if wins and takes_wins and not rules.misere:
+            left &= ~(wins << rules.below)  # a reply just below a winning square opens it
+            if threats := wins & legal:  # a reply can block one threat, but not two
+                left &= threats if threats.bit_count() == 1 else 0
+        while left:
+            square = left.bit_length() - 1
+            later[board[:square] + other_mark + board[square + 1 :]] = game + single[square]
+            left ^= 1 << square
 
-    def reply(own: int, other: int, own_image: int, other_image: int, game: bytes) -> None:
-        for move in rules.moves(own | other):
-            longer = game + bytes([move.bit_length()])
-            if goes_on(other, move, own | other, False, longer):
-                key, image = (
-                    own << 64 | other | move,
-                    own_image << 64 | other_image | rules.image[move],
-                )
-                if key not in later and not (mirror and image in later):
-                    wins = (rules.completes(own, m) for m in rules.moves(own | other | move))
-                    if not (takes_wins and not rules.misere and any(wins)):
-                        later[key] = longer
-
-    if seat == "X":
-        later[0] = b""
-    else:
-        reply(0, 0, 0, 0, b"")
-    entries, marks = 0, (_BITS[seat], _BITS["O" if seat == "X" else "X"])
+    if seat == "O":
+        reply(b"." * rules.squares, b"")
     while later:
         due, later, strays = later, {}, list[str]()
         while due:
-            line = next(lines, "")
-            entry = _ENTRY.fullmatch(line)
+            entry = _ENTRY.fullmatch(line := next(lines, ""))
             if not entry or len(entry[1]) != rules.squares or len(strays) > 4096:
                 raise fail(next(iter(due.values())), f"a move is missing before {line[:70]!r}")
-            if len(due) + len(later) > most_entries:
+            if len(due) + len(later) > most_entries * len(symmetries):
                 raise RejectedError("it is too short for the moves that it lists")
-            texts = entry[1][::-1], rules.mirrored(entry[1])[::-1]
-            own, other, own_image, other_image = (
-                int(t.translate(m), 2) for t in texts for m in marks
-            )
-            moves = [1 << int(word) - 1 for word in entry[2].split()]
-            if mirror and own << 64 | other not in due:
-                own, other, own_image, other_image = own_image, other_image, own, other
-                moves = [rules.image.get(move, 0) for move in moves]
-            if (game := due.pop(own << 64 | other, None)) is None:
+            table, game = (board := entry[1].encode()).ljust(256), None
+            for to in symmetries:  # `a.translate(b)` is b[a[0]], b[a[1]] and so on
+                if (source := to.translate(table)) in due:  # `to` turns the source into the board
+                    game = due.pop(source).translate(symmetries[to])
+            if game is None:
                 strays.append(entry[1])  # read on, to see if some game lacks a move
                 continue
-            for move in moves:
-                if move not in rules.moves(own | other):
+            for word in entry[2].split():
+                square = int(word) - 1
+                if board[square :: rules.below].rfind(b".") != 0:  # free, with none free below it
                     raise fail(game, "its move is illegal")
-                longer = game + bytes([move.bit_length()])
-                if goes_on(own, move, own | other, True, longer):
-                    reply(own | move, other, own_image | rules.image[move], other_image, longer)
+                reply(board[:square] + own_mark + board[square + 1 :], game + single[square])
             entries += 1
         if strays:
             raise RejectedError(f"the entry for {strays[0]} is repeated or never reached here")
@@ -232,26 +246,27 @@ def _proved(game: str, seat: str, result: str, entries: int) -> str:
 
 def read_lines(path: str) -> Iterator[str]:
     with Path(path).open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        comments = 0
+        is_packed, comments = raw.peek(2).startswith(b"\x1f\x8b"), 0
+        file = io.BufferedReader(gzip.GzipFile(fileobj=raw)) if is_packed else raw
         while line := file.readline(4096):
-            comments += line.startswith(b"#")
-            if line.startswith(b"[[") and not line.endswith(b"\n"):  # a line of play may be long
+            comments += (is_comment := line[0] in b"#")
+            if line[-1] not in b"\n" and line.startswith(b"[["):  # a line of play may be long
                 line += file.readline(1 << 20)
             elif len(line) == 4096 or comments > 100:
                 raise RejectedError("a line is over 4,095 bytes long, or over 100 are comments")
-            if not line.startswith(b"#"):
-                yield line.decode("utf-8-sig", "replace").rstrip()
+            if not is_comment:
+                yield line.decode("utf-8", "replace").removeprefix("\ufeff").rstrip()
 
 
 def check(path: str, game: str | None = None) -> list[str]:
     lines = read_lines(path)
-    if next(lines, "") not in ("noughts certificate 1", "noughts certificate 2"):
+    if (first := next(lines, "")) not in ("noughts certificate 1", "noughts certificate 2"):
         raise RejectedError("it doesn't start with `noughts certificate 1` or 2")
     header, proved = next(lines, ""), list[str]()
     rules = OwnGame(header, game) if header.startswith("game") or game else Rules(header)
     most = Path(path).stat().st_size or math.inf  # even compressed, an entry takes over a byte
-    line = next(lines, "")
+    while (line := next(lines, "")).startswith("symmetry ") and isinstance(rules, Rules):
+        rules.add_symmetry(line, first.endswith("2"))
     while not proved or (line.startswith("claim") and len(proved) < 2):
         if isinstance(rules, Rules):
             proved.append(check_claim(rules, line, lines, most))
