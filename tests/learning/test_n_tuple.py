@@ -126,7 +126,7 @@ def test_both_walks_count_what_the_referee_counts(board, episodes, settings):
     for seat, need in needs(training.game, solver, ("X", "O")).items():
         ratings = cache(lambda text: rated(training, text))
         expected = referee_of(board).corrected(ratings, seat, compiled.is_symmetric)
-        for agent in (compiled, replace(compiled, compiled_walk=None)):
+        for agent in (compiled, replace(compiled, quick_rate=None)):
             walk = walk_seat(agent, seat, need, Effort(), solver)
             assert (walk.is_complete, [walk.positions, walk.corrections]) == (True, expected)
 
@@ -137,7 +137,7 @@ def test_the_two_walks_agree_where_one_trusts_and_goes_back(episodes):
     compiled, solver = agent_of(training.model), Solver(training.game)
     walks = [
         walk_seat(agent, "O", 0, Effort(questions=10**7), solver)
-        for agent in (compiled, replace(compiled, compiled_walk=None))
+        for agent in (compiled, replace(compiled, quick_rate=None))
     ]
     counts = [(walk.is_complete, walk.positions, walk.corrections) for walk in walks]
     assert counts[0] == counts[1]

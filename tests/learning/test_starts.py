@@ -10,7 +10,8 @@ from noughts.games.lines.board import Board
 from noughts.judging.judge import proof_record
 from noughts.learning.catalog import make_learner, methods
 from noughts.learning.environment import Environment, reachable_ratings
-from noughts.learning.training import Starts, Training
+from noughts.learning.starts import Starts
+from noughts.learning.training import Training
 from noughts.randomness import stream
 from noughts.support.sources import imported_by
 

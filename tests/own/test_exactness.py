@@ -8,7 +8,7 @@ import pytest
 import noughts
 from noughts import checker
 from noughts.agents.agent import rated_agent
-from noughts.agents.corrections import Corrected
+from noughts.agents.corrected import corrected
 from noughts.core.graph import graph_of
 from noughts.core.minimax import move_values
 from noughts.core.odds import game_odds, uniform_policy
@@ -157,7 +157,7 @@ def test_every_result_is_the_referees_on_a_random_game(seed, tmp_path):
 def test_corrections_make_any_agent_secure_the_value(seed):
     maze = Maze(seed)
     game = game_of(maze)
-    assert noughts.verify(Corrected(noughts.load("random", board=game))).secures_value
+    assert noughts.verify(corrected(noughts.load("random", board=game))).secures_value
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ from noughts.reporting.tables import read_table, write_table
 from noughts.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
-RUN = {"seed": 1, "learner": "mine", "repairs": False, "formats": ["png"], "notes": []}
+RUN = {"seed": 1, "learner": "mine", "repair": "", "formats": ["png"], "notes": []}
 RUN |= {"board": "nim.py:Nim", "game": "the game Nim", "grid": None}
 NAMES = ["take 1, heap 2", "$a_b$", "=1+1", "007", "1.0", "NA", 'say "x"']
 COUNTS = ["positions_known", "suboptimal", "suboptimal_x", "suboptimal_o", "blunders"]

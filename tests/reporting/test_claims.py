@@ -130,7 +130,7 @@ def test_both_milestones_must_come_in_one_seed(as_published):
     assert found[claims.BOTH_MILESTONES].found == "both in 5% of 20 seeds"
     checkpoints = read_table(ROOT / "results/tables/checkpoints.csv")
     tables = {"claims": pd.DataFrame(found.values()), "checkpoints": checkpoints}
-    line = claims.headlines(tables, {"learner": "published", "repairs": False, "notes": []})[-1]
+    line = claims.headlines(tables, {"learner": "published", "repair": "", "notes": []})[-1]
     assert line.endswith("is both in 5% of 20 seeds. This run is both.")
 
 

@@ -82,7 +82,7 @@ REPAIRED = {"method": "q-learning", "starts": "mistakes", "until_proved": True}
 def test_the_page_tells_the_readmes_story_and_nothing_untrue(board, history, run, said, unsaid):
     made = run_of({n: fixed(name, board) for n, name in history.items()}, **run)
     text = prose(training_page(graph_for(board), made, lambda n: fixed(history[n], board)))
-    about = {"learner": "mine", "repairs": made.learner.repairs, "notes": []}
+    about = {"learner": "mine", "repair": made.learner.repair, "notes": []}
     (story,) = summary.headlines({"checkpoints": made.checkpoints}, about)
     assert story in text
     assert [words for words in said if words not in story] == []

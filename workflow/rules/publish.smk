@@ -36,7 +36,7 @@ SUMMARY = Keyed(
     run={
         "seed": settings.seed,
         "learner": settings.learner,
-        "repairs": learner.repairs,
+        "repair": learner.repair,
         "board": board.name,
         "game": str(game),
         "grid": GRID,

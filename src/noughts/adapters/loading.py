@@ -23,7 +23,7 @@ from noughts.adapters.tables.agent import history_agent, table_agent
 from noughts.adapters.tables.sources import load
 from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.catalog import HUNTER, NEED_NO_GRAPH, SEARCH, Player, check_fits, hunt, player
-from noughts.agents.corrections import Corrected
+from noughts.agents.corrected import corrected
 from noughts.agents.export import exported_agent
 from noughts.agents.rated import with_mcts, with_minimax
 from noughts.core.game import Game
@@ -31,6 +31,7 @@ from noughts.core.graph import Graph, graph_of
 from noughts.games.lines.board import STANDARD, Board
 from noughts.games.own.game import OwnGame
 from noughts.games.own.listed import ListedGame
+from noughts.learning.champions import champion
 from noughts.learning.checkpoint import load_checkpoint
 from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.own.learner import configured_game, named_learner, needs_code
@@ -109,6 +110,9 @@ def _from_name(name: Name, game: Game | None, reading: Reading) -> Agent:
             return Player(name.text, game or STANDARD)
         check_fits(name.text, game or STANDARD)
         return player(name.text, graph_of(game or STANDARD))
+    if name.kind == "champion":
+        check_options(name.text, reading, {"seat"})
+        return champion(game)
     if name.kind == "checkpoint" and not reading.reader:
         check_options(name.text, reading, {"seat", "learner", "deterministic"})
         return _checkpoint(name, game, reading)
@@ -131,7 +135,8 @@ def _checkpoint(name: Name, game: Game | None, reading: Reading) -> Agent:
     elif name.simulations is not None:
         agent = with_mcts(agent, text, name.simulations)
     agent.notes = (training.origin, *agent.notes)
-    return Corrected(agent) if name.is_corrected else agent
+    by_itself = training.learner.repair == "refuted"
+    return corrected(agent, by_itself=by_itself) if name.is_corrected else agent
 
 
 def _from_object(source: Any, game: Game | None, reading: Reading, name: str | None) -> Agent:

@@ -15,6 +15,7 @@ from noughts.adapters.python.target import defined_in, is_for_kaggle, likeliest
 from noughts.agents.catalog import HUNTER, PLAYERS, SEARCH, TRAINED, search_depth, split_hunters
 from noughts.agents.rated import MOST_SIMULATIONS
 from noughts.fields import Whole, checked
+from noughts.learning.champions import CHAMPION, FILES
 from noughts.learning.checkpoint import CHECKPOINT, find_checkpoint, is_checkpoint
 from noughts.support.errors import InputError, unknown
 from noughts.support.files import typed_path
@@ -37,7 +38,7 @@ _SUFFIX = re.compile(r"(\+(?:search|mcts):[^+/]*)?(\+corrections)?\Z")
 class Name(NamedTuple):
     hunters: int  # how many times it starts with `hunter:`
     text: str  # the rest of it
-    kind: Literal["player", "checkpoint", "table", "python", "network", "program"]
+    kind: Literal["player", "champion", "checkpoint", "table", "python", "network", "program"]
     path: Path = Path()  # its file, which may not exist
     member: str = ""  # of a Python file
     command: tuple[str, ...] = ()
@@ -48,13 +49,15 @@ class Name(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.kind in ("player", "checkpoint")
+        return self.kind in ("player", "champion", "checkpoint")
 
     @property
     def files(self) -> list[Path]:
         """Its file and any that this names. For a command: arguments, and last the program."""
         if self.kind == "network":
             return [self.path, *external_data(self.path)]
+        if self.kind == "champion":
+            return list(FILES.values())
         if self.kind != "program":
             return [] if self.kind == "player" else [self.path]
         program, *words = self.command
@@ -92,6 +95,8 @@ def _parse_plain(typed: str) -> Name:
     hunters, text = split_hunters(typed)
     if text in PLAYERS or text.startswith(SEARCH):
         return Name(hunters, text, "player")
+    if text == CHAMPION:
+        return Name(hunters, text, "champion")
     if text.startswith(CHECKPOINT):
         return Name(hunters, text, "checkpoint", find_checkpoint(text))
     if text.startswith(COMMAND):
@@ -102,7 +107,7 @@ def _parse_plain(typed: str) -> Name:
     try:
         if not (path.suffix or path.is_file() or len(path.parts) > 1):
             kinds = f"{SEARCH}N", f"{HUNTER}NAME", f"{CHECKPOINT}N", "a file"
-            raise unknown("agent", text, [*PLAYERS, *kinds])
+            raise unknown("agent", text, [*PLAYERS, CHAMPION, *kinds])
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not a regular file. Give the path of one.")
         if is_checkpoint(path):

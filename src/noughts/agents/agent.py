@@ -16,11 +16,17 @@ from noughts.core.odds import ROUNDING, greedy, uniform_policy
 from noughts.games.lines.bitboards import shape_of
 from noughts.games.lines.board import Board
 from noughts.games.positions import parse_positions
-from noughts.support.arrays import Boards, Bools, Floats
+from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
 from noughts.support.errors import InputError
 
 # Why an agent's answers cover all that it can do. docs/reference/agents.md defines each.
 Evidence: TypeAlias = Literal["data", "played", "declared"]
+
+# Given (movers, others, rows, stops_at_wins, ratings), it rates in those rows at least the moves
+# that the agent may play, on a scale on which a loss is -1 and a win 1. No row has a win at once.
+# If it `stops_at_wins`, a win that it can see needs only an infinite rating in the first column.
+# Each position is the least of its images, and any number of threads may call it at once.
+QuickRate: TypeAlias = Callable[[Masks, Masks, Ints, bool, Floats], None]
 
 
 class Doubt(NamedTuple):
@@ -80,7 +86,7 @@ class Agent(ABC):
     caveats: tuple[str, ...] = ()  # shown right under its verdict
     needs_whole_games = False  # whether it can be asked only in the order of a game
     is_symmetric = False  # whether, by construction, it mirrors its moves on a mirrored board
-    compiled_walk: Callable[..., None] | None = None  # see depth_first.py
+    quick_rate: QuickRate | None = None  # if it is compiled, and takes every win at once
     own_corrections: Mapping[str, Strategy] | None = None  # by seat, if it plays with them
 
     @abstractmethod

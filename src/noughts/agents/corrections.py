@@ -4,28 +4,24 @@ A move is fatal if it gives up the result that the seat needs. The best-rated mo
 take its place. So an agent with its corrections gets that result against every defence.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from noughts.agents.agent import Agent, Basis
-from noughts.agents.depth_first import walk_depth_first
+from noughts.agents.agent import Agent
+from noughts.agents.backing_up import Patience, Walk
 from noughts.agents.walk import Effort, Strategy, Walker, best_rated, entry_type, legal_chances
-from noughts.core.game import SEATS, UNKNOWN, Game, Line, Oracle
+from noughts.core.game import SEATS, UNKNOWN, Game, Oracle
 from noughts.core.graph import graph_of, has_cycle
-from noughts.core.minimax import Minimax, delaying, game_value, oracle_of
+from noughts.core.minimax import Minimax, delaying, game_value
 from noughts.games.lines import rules
+from noughts.games.lines.bitboards import image_table
 from noughts.games.lines.board import Board
-from noughts.games.lines.rules import mirror
-from noughts.games.lines.solver import Solver
-from noughts.support.arrays import Boards, Bools, Floats, Masks, Records, packed, unpacked
-from noughts.support.errors import InputError
+from noughts.games.lines.position_table import lowest_images
+from noughts.games.lines.rules import proof_symmetries
+from noughts.support.arrays import Boards, Bools, Floats, Records, packed
 from noughts.support.heartbeat import beat
-from noughts.support.wording import count, listed
 
 NODES_ON_TRUST = 5000  # enough to find mistakes to learn from
 _BOARDS_AT_ONCE = 2048
-_AMPLE_EFFORT = Effort(questions=30_000_000)
 _SHARE_FOR_ONE_MOVE = 250  # of the solver's nodes, so that a hopeless walk ends early
 
 
@@ -42,11 +38,11 @@ def walk_seat(
     It also ends at a move that the solver can't settle. But given `nodes_on_trust`, it spends only
     so many on each move and goes on, which finds mistakes where no walk could be completed.
     """
-    if agent.compiled_walk:
-        assert isinstance(agent.game, Board)
-        search = oracle if isinstance(oracle, Solver) else Solver(agent.game)
-        walk, corrects = agent.compiled_walk, oracle is not None
-        return walk_depth_first(walk, agent.is_symmetric, search, seat, need, effort, corrects)
+    if agent.quick_rate:
+        walk = Walk(agent, seat, need, effort, backs_up=oracle is not None, oracle=oracle)
+        walk.run(Patience())
+        line = walk.losing_line() if walk.has_failed and not oracle else None
+        return walk.strategy()._replace(losing_line=line)
     found = _ByPly(agent, seat, need, effort, oracle, nodes_on_trust).run()
     if need > 0 and found.may_draw and isinstance(oracle, Minimax) and oracle.graph.has_cycles:
         found = _ByPly(agent, seat, need, effort, oracle, None, needs_progress=True).run()
@@ -153,83 +149,17 @@ class _ByPly:
 
 
 def _shortened(board: Board, found: Strategy, is_symmetric: bool) -> Strategy:
-    """Leave out mirror images, and the positions in which it takes a win at once."""
+    """Leave out symmetric images, and the positions in which it takes a win at once."""
     entries = found.entries
     if is_symmetric:
-        mover, other = (_mirrored(board, entries[name]) for name in ("mover", "other"))
-        is_tied = entries["mover"] == mover
-        entries = entries[(entries["mover"] < mover) | is_tied & (entries["other"] <= other)]
+        images = image_table(proof_symmetries(board, is_symmetric))
+        mover, other = lowest_images(images, entries["mover"], entries["other"])
+        entries = entries[(entries["mover"] == mover) & (entries["other"] == other)]
     wins = rules.winning_squares(board, entries["mover"], entries["mover"] | entries["other"])
     takes_wins = not (entries["moves"][:, 0] & ~wins)[wins != 0].any()
     return found._replace(
         entries=entries[wins == 0] if takes_wins else entries,
         positions=int((wins == 0).sum()),
-        is_mirrored=is_symmetric,
+        is_symmetric=is_symmetric,
         takes_wins=takes_wins,
-    )
-
-
-class Corrected(Agent):
-    """An agent with its corrections. Everywhere else it plays as it did."""
-
-    def __init__(self, agent: Agent, effort: Effort = _AMPLE_EFFORT) -> None:
-        self.name, self.game, self.seats = agent.name, agent.game, agent.seats
-        self._agent, self.caveats = agent, agent.caveats
-        oracle = oracle_of(agent.game)
-        wanted = needs(agent.game, oracle, agent.seats)
-        walks = {s: walk_seat(agent, s, n, effort, oracle) for s, n in wanted.items()}
-        self.own_corrections = self._walks = walks
-        if not wanted or not all(found.is_complete for found in walks.values()):
-            raise InputError(_why_not(agent, bool(wanted)))
-        self.corrections: dict[tuple[int, int], Bools] = {}  # by keys: the actions that it takes
-        for found in self._walks.values():
-            chosen = found.entries["is_corrected"]
-            boards = self.game.boards(found.keys(chosen))
-            moves = unpacked(found.entries["moves"][chosen], self.game.actions)
-            if found.is_mirrored and isinstance(self.game, Board):
-                image = mirror(self.game)
-                self.corrections |= zip(self._keys(boards[:, image]), moves[:, image], strict=True)
-            self.corrections |= zip(self._keys(boards), moves, strict=True)
-        counts = {seat: found.corrections for seat, found in self._walks.items()}
-        self.notes = (*agent.notes, _note(counts))
-
-    def answer(self, boards: Boards) -> Floats:
-        chances = self._agent.answer(boards)
-        for row, key in enumerate(self._keys(boards)):
-            if (moves := self.corrections.get(key)) is not None:
-                chances[row] = moves / moves.sum()
-        return chances
-
-    def _keys(self, boards: Boards) -> Iterator[tuple[int, int]]:
-        x, o = self.game.keys(boards)
-        return zip(x.tolist(), o.tolist(), strict=True)
-
-    def basis(self, seat: str) -> Basis:
-        return self._agent.basis(seat)
-
-    def loses(self, side: int, line: Line) -> bool:
-        is_corrected = any(SEATS[seat] == side for seat in self._walks)
-        return not is_corrected and self._agent.loses(side, line)
-
-    def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:
-        return self._walks.get(seat) or self._agent.quick_proof(seat, effort)
-
-
-def _mirrored(board: Board, masks: Masks) -> Masks:
-    return rules.pack(rules.unpack(board, masks)[:, mirror(board)])
-
-
-def _why_not(agent: Agent, is_solved: bool) -> str:
-    if not is_solved:
-        return f"corrections need the game's value, and {agent.game.name} is too hard to solve."
-    return (
-        f"{agent.name} reaches too many positions, or too hard ones, to find all its corrections. "
-        "Train it for longer, or choose a smaller board."
-    )
-
-
-def _note(counts: dict[str, int]) -> str:
-    made = listed(f"{count(number, 'correction')} as {seat}" for seat, number in counts.items())
-    return (
-        f"This is the agent with {made}: positions in which the solver's choice replaces its own."
     )

@@ -11,9 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from noughts.agents.agent import Agent, Basis, Evaluation, evaluation
+from noughts.agents.agent import Agent, Basis, Evaluation, QuickRate, evaluation
 from noughts.agents.corrections import walk_seat
-from noughts.agents.depth_first import Walk
 from noughts.agents.walk import BATCH, Effort, Strategy, best_rated
 from noughts.core.game import Game
 from noughts.games.lines.board import Board
@@ -37,7 +36,7 @@ class RatedAgent(Agent):
     ratings_of: Callable[[Boards], Floats]
     notes: tuple[str, ...] = ()
     is_symmetric: bool = False
-    compiled_walk: Walk | None = None
+    quick_rate: QuickRate | None = None
     basis_so_far: Callable[[], Basis] = lambda: "data"
     values_of: Callable[[Boards], Floats | None] = lambda boards: None  # if it has a value head
 
@@ -57,7 +56,7 @@ class RatedAgent(Agent):
         return self.basis_so_far()
 
     def quick_proof(self, seat: str, effort: Effort) -> Strategy | None:
-        return walk_seat(self, seat, 0, effort) if self.compiled_walk else None
+        return walk_seat(self, seat, 0, effort) if self.quick_rate else None
 
 
 def with_minimax(agent: Agent, name: str, plies: int) -> RatedAgent:

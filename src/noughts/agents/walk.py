@@ -201,7 +201,7 @@ class Strategy(NamedTuple):
     entries: Records
     positions: int  # the entries in which it can't win at once
     may_draw: bool
-    is_mirrored: bool = False  # whether an entry stands for its mirror image too
+    is_symmetric: bool = False  # whether an entry stands for its images, by `proof_symmetries`
     takes_wins: bool = False  # whether it takes every win at once, which then needs no entry
     losing_line: list[int] | None = None
 

@@ -23,8 +23,9 @@ from noughts.support.seals import SEAL, renewing, write_sealed
 from noughts.support.wording import as_cell, count, percent, printable
 
 _AGENT = (
-    "A player's name, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint file, "
-    "a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or 'cmd:PROGRAM'. "
+    "A player's name, champion, search:PLIES, hunter:NAME, checkpoint:EPISODES[@RUN], a checkpoint "
+    "file, a table file, file.py:function, file.py:Class, file.ipynb:name, file.onnx or "
+    "'cmd:PROGRAM'. "
     "One that gives values may end in +search:PLIES or +mcts:SIMULATIONS, and a checkpoint in "
     "+corrections."
 )

@@ -12,6 +12,7 @@ from noughts.agents.corrections import walk_seat
 from noughts.agents.walk import Effort, Strategy
 from noughts.core.game import Game
 from noughts.games.lines.board import Board
+from noughts.games.lines.rules import proof_symmetries
 from noughts.judging.verdict import Verdict
 from noughts.support.arrays import unpacked
 from noughts.support.errors import InputError
@@ -51,6 +52,8 @@ def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
     yield "".join(f"# {printable(note)[:900]}\n" for note in notes).encode()
     if isinstance(game, Board):
         yield _line("board", *game.dimensions, game.line, *game.name.split("+")[1:])
+        images = proof_symmetries(game, agent.is_symmetric and not is_flat)
+        yield from (_line("symmetry", *image + 1) for image in images[1:])
     else:
         digested = "listing" if game.has_graph else "source"
         yield _line("game", digested, game.digest, printable(game.name)[:200])
@@ -61,7 +64,7 @@ def _text(agent: Agent, seats: list[str], notes: list[str]) -> Iterator[bytes]:
                 f"{agent.name} gave other answers when asked again, and loses with those. So its "
                 "verdict is not to be trusted, and no certificate was written."
             )
-        yield _claim(found)
+        yield _claim(found, is_flat)
         yield from _on_a_board(game, found) if isinstance(game, Board) else _by_lines(game, found)
     yield _line("end")
 
@@ -70,8 +73,9 @@ def _line(*words: object) -> bytes:
     return f"{' '.join(map(str, words))}\n".encode()
 
 
-def _claim(found: Strategy) -> bytes:
-    shortcuts = {"mirror": found.is_mirrored, "immediate-wins": found.takes_wins}
+def _claim(found: Strategy, is_flat: bool) -> bytes:
+    images = "mirror" if is_flat else "symmetric"
+    shortcuts = {images: found.is_symmetric, "immediate-wins": found.takes_wins}
     result = "never-loses" if found.may_draw else "wins"
     return _line("claim", found.seat, result, *(name for name in shortcuts if shortcuts[name]))
 

@@ -17,6 +17,7 @@ from noughts.agents.agent import (
     TableAgent,
 )
 from noughts.agents.catalog import Player, fitting, player
+from noughts.agents.refutation import proved_value
 from noughts.agents.walk import Effort, OutOfTimeError, Strategy
 from noughts.core.game import SEATS, Game, Line
 from noughts.core.graph import Graph
@@ -105,7 +106,8 @@ def judge(
             return Judged(within_budget(agent, limit), agent)
     if isinstance(limit, Effort) and not agent.game.has_graph:
         seats = _within_effort(agent, limit, walks)
-        return Judged(_walked(agent, seats, searched_value(agent.game), _OUT_OF_QUESTIONS), agent)
+        value = searched_value(agent.game)
+        return Judged(_walked(agent, seats, value, _OUT_OF_QUESTIONS, walks), agent)
     table = agent.tabulated()
     seats, rest = counted(table, opponents)
     doubted = tuple(seat for seat in seats if seats[seat].verdict(agent.game).unbeatable is None)
@@ -187,9 +189,20 @@ def _within_effort(
     return seats
 
 
-def _walked(agent: Agent, seats: dict[str, Findings], value: int | None, stop: Doubt) -> Verdict:
+def _walked(
+    agent: Agent,
+    seats: dict[str, Findings],
+    value: int | None,
+    stop: Doubt,
+    corrected: Mapping[str, Strategy] = {},
+) -> Verdict:
     """`value` is the game's, and `stop` says why a seat that isn't decided was left so."""
-    caveats = list(agent.caveats)
+    # Whoever made the moves, a complete walk shows that they can be made.
+    corrected = {**corrected, **(agent.own_corrections or {})}
+    worst = {seat: int(not walk.may_draw) for seat, walk in corrected.items() if walk.is_complete}
+    proved = proved_value({seat: found.worst_result for seat, found in seats.items()} | worst)
+    is_published = value is not None and proved is None and agent.game.name in PUBLISHED_VALUES
+    caveats, value = list(agent.caveats), value if proved is None else proved
     for seat, found in seats.items():
         basis = agent.cross_examined(seat) if found.worst_result in (0, 1) else agent.basis(seat)
         if isinstance(basis, Doubt) and found.losing_line is None and basis != OUT_OF_TIME:
@@ -205,8 +218,7 @@ def _walked(agent: Agent, seats: dict[str, Findings], value: int | None, stop: D
             found.safe_plies = min(found.safe_plies or 0, len(found.losing_line) - 1)
         if isinstance(basis, Doubt):
             found.counts.pop("odds", None)
-    published = [_PUBLISHED] * (value is not None and agent.game.name in PUBLISHED_VALUES)
-    notes = [*published, *agent.notes]
+    notes = [*[_PUBLISHED] * is_published, *agent.notes]
     return Verdict.of(agent.name, agent.game, seats, notes=notes, caveats=caveats)
 
 

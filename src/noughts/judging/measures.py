@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noughts.agents.agent import Agent, Doubt, TableAgent
+from noughts.agents.corrected import own_walks
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.walk import Effort, Strategy, legal_chances
 from noughts.core.game import SEATS, UNKNOWN, Game, Oracle
 from noughts.core.graph import Graph, graph_of
-from noughts.core.minimax import minimax
+from noughts.core.minimax import game_value, minimax
 from noughts.games.positions import sample_positions
 from noughts.randomness import stream, uniforms
 from noughts.support.arrays import Boards, Bools
@@ -109,10 +110,17 @@ def mistake_rate(agent: Agent, solved: SolvedPositions) -> MistakeRate | None:
 
 
 def corrected_walks(agent: Agent, oracle: Oracle, effort: Effort) -> dict[str, Strategy]:
-    """By seat, for those that best play doesn't lose. Empty if the agent can't be walked."""
+    """By seat, for those that best play doesn't lose. Empty if the agent can't be walked.
+
+    Where the solver can't find the game's value, a compiled agent corrects itself.
+    """
     if agent.own_corrections:
         return dict(agent.own_corrections)
-    wanted = needs(agent.game, oracle, agent.seats) if can_be_asked(agent) else {}
+    if not can_be_asked(agent):
+        return {}
+    if agent.quick_rate and game_value(agent.game, oracle) is None:
+        return own_walks(agent, effort)
+    wanted = needs(agent.game, oracle, agent.seats)
     try:
         return {seat: walk_seat(agent, seat, wanted[seat], effort, oracle) for seat in wanted}
     except InputError:  # code may fail where only a correction leads

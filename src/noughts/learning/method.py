@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from noughts.agents.agent import Basis
+from noughts.agents.agent import Basis, QuickRate
 from noughts.agents.rated import RatedAgent, with_minimax
 from noughts.core.game import Game
 from noughts.fields import Section, Share, Whole
@@ -22,13 +22,19 @@ from noughts.support.errors import InputError
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
 
+# The `starts` that are at an agent's mistakes, and who finds those.
+REPAIRS = {
+    "mistakes": "The solver chose where some of its games started: at the agent's own mistakes.",
+    "refuted": "Some of its games started where its own walk had refuted it. It used no solver.",
+}
+
 
 class Model(ABC):
     """What one run has learned. A user's class has the same four methods."""
 
     env: Environment
     is_symmetric = False  # see `Agent`
-    compiled_walk: Callable[..., None] | None = None  # see agents/depth_first.py
+    quick_rate: QuickRate | None = None
     search: Callable[..., Floats] | None = None  # `rate`, by alpha-beta of some `depth`
 
     @property
@@ -146,9 +152,9 @@ class Method(Section):
         return ""
 
     @property
-    def repairs(self) -> bool:
-        """Whether it owes the starts of some games to the solver."""
-        return False
+    def repair(self) -> str:
+        """Its `starts`, if some of its games start at its own mistakes, and otherwise nothing."""
+        return ""
 
     @property
     def seconds_per_game(self) -> float:
@@ -179,8 +185,8 @@ StartsEvery = Annotated[
 class TakesStarts(Method):
     """A method that can start its games from positions that it is handed."""
 
-    starts: Literal["usual", "random", "mistakes"] = Field(
-        "usual", description="Or start some games at `random`, or from its proved `mistakes`."
+    starts: Literal["usual", "random", "mistakes", "refuted"] = Field(
+        "usual", description="Or some start at `random`, its `mistakes`, or where it is `refuted`."
     )
     starts_share: Share = Field(0.5, description="The share of games that start there.")
     starts_every: StartsEvery = 500
@@ -189,20 +195,22 @@ class TakesStarts(Method):
 
     @model_validator(mode="after")
     def _check_starts(self) -> Self:
-        if self.until_proved and not self.repairs:
-            raise InputError("until_proved needs the proofs of `starts: mistakes`. Add that.")
+        if self.until_proved and not self.repair:
+            raise InputError(
+                "until_proved needs the proofs of `starts: mistakes` or `starts: refuted`. Add one."
+            )
         return self
 
     def games_between_starts(self, game: Game) -> int:
         return self.starts_every
 
     @property
-    def repairs(self) -> bool:
-        return self.starts == "mistakes"
+    def repair(self) -> str:
+        return self.starts if self.starts in REPAIRS else ""
 
     @property
     def seconds_per_game(self) -> float:
-        return super().seconds_per_game + self.repairs * 3e-3 / self.starts_every
+        return super().seconds_per_game + bool(self.repair) * 3e-3 / self.starts_every
 
 
 def discounted_meaning(discount: float) -> str:
@@ -221,7 +229,7 @@ def agent_of(model: Model, name: str = "") -> RatedAgent:
         model.rate_for_proof,
         model.notes,
         model.is_symmetric,
-        model.compiled_walk,
+        model.quick_rate,
         basis_so_far=model.basis,
         values_of=model.values,
     )

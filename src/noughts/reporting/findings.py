@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from noughts.learning.method import REPAIRS
 from noughts.reporting import measures
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
@@ -81,7 +82,7 @@ def safety(checkpoints: pd.DataFrame) -> str:
     return ending + _slips(checkpoints, "secures_value", state)
 
 
-def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> list[str]:
+def training(checkpoints: pd.DataFrame, learner: str, repair: str = "") -> list[str]:
     """The story of a run, which its README and its page both tell. The verdict comes first."""
     last, played = checkpoints.iloc[-1], games_played(checkpoints).iloc[-1]
     sentences = [f"The {learner} learner is {safety(checkpoints)}."]
@@ -96,11 +97,10 @@ def training(checkpoints: pd.DataFrame, learner: str, repairs: bool = False) -> 
         left = count(last["suboptimal"], "sub-optimal position")
         sentences.append(f"It has {left} left{_slips(checkpoints, 'perfect', 'perfect')}.")
     if played < last["episodes"]:
-        why = ", at its first proof" if repairs and last["secures_value"] else ""
+        why = ", at its first proof" if repair and last["secures_value"] else ""
         allowed = f"{count(played, 'game')} of the {last['episodes']:,} allowed"
         sentences.append(f"It stopped after {allowed}{why}.")
-    helped = "The solver chose where some of its games started: at the agent's own mistakes."
-    sentences += [helped] if repairs and played else []
+    sentences += [REPAIRS[repair]] if repair and played else []
     return list(filter(None, [*sentences, last.get("notes")]))
 
 

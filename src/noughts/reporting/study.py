@@ -75,7 +75,7 @@ def tabulate(groups: Iterable[Group], yardsticks: dict[str, Any], coarse: Sequen
             "symmetry": learner.symmetry,
             "best_play": yardsticks["best_play"],
             **_summary(runs, by_seed, ceilings),
-            "repairs": learner.repairs,
+            "repairs": learner.repair == "mistakes",
             "board": yardsticks["board"],
         }
         for later in _LATER_MEASURES:

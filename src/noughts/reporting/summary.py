@@ -1,6 +1,6 @@
 """The README.md of an output folder, and the headlines that a run ends with.
 
-`run` holds what the tables don't: `seed`, `learner`, `repairs`, `formats`, `notes`, and the
+`run` holds what the tables don't: `seed`, `learner`, `repair`, `formats`, `notes`, and the
 game by its name (`board`), in words (`game`) and by its shape (`grid`).
 """
 
@@ -27,7 +27,7 @@ def headlines(found: Tables, run: dict[str, Any]) -> list[str]:
     if "random_games" in found:
         lines.append(f"{findings.first_move(found['random_games'])}.")
     if "checkpoints" in found:
-        story = findings.training(found["checkpoints"], run["learner"], run["repairs"])
+        story = findings.training(found["checkpoints"], run["learner"], run["repair"])
         lines.append(" ".join(story))
     if "checkpoints" in found and "opponents" in found:
         lines.append(findings.odds(found["opponents"], found["checkpoints"]))

@@ -3,7 +3,6 @@
 One shift looks along every line of a direction at once.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,8 +31,6 @@ _BYTES, _SUM = Bits(0x0F0F0F0F0F0F0F0F), Bits(0x0101010101010101)
 # complete a line. The game is not over, unless the board is full.
 Position: TypeAlias = tuple[Bits, Bits, Bits, Bits]
 
-MOST_LOOKAHEAD = 3
-
 
 class Shape(NamedTuple):
     squares: int
@@ -49,7 +46,7 @@ class Shape(NamedTuple):
     strides: Masks  # per direction: shifts that grow a square into a line. Zeros end the rows
     lines: Masks
     lines_through: Masks  # a row for each square, filled up with zeros
-    images: Masks  # per symmetry but the identity, and per byte of a set: that byte's image
+    images: Masks  # see `image_table`
     centre_first: Ints  # the squares, those on the most lines first
 
 
@@ -80,7 +77,7 @@ def shape_of(board: Grid) -> Shape:
         strides=np.outer([*_doublings(board.line), 0], [*starts, *unused]).astype(Bits),
         lines=np.array(lines, dtype=Bits),
         lines_through=np.array([row + [0] * (width - len(row)) for row in through], dtype=Bits),
-        images=_images(board),
+        images=image_table(symmetries(board)),
         centre_first=np.argsort([-len(row) for row in through], kind="stable"),
     )
 
@@ -90,11 +87,11 @@ def _doublings(line: int) -> list[int]:
     return [min(1 << i, line - (1 << i)) for i in range((line - 1).bit_length())]
 
 
-def _images(board: Grid) -> Masks:
-    moved = symmetries(board)[1:].astype(Bits)
-    bits = np.pad(Bits(1) << moved, ((0, 0), (0, 64 - board.squares))).reshape(-1, 8, 8)
+def image_table(moved: Ints) -> Masks:
+    """Return the image of each byte of a set, by its place, its value and the symmetry."""
+    bits = np.pad(ONE << moved.astype(Bits), ((0, 0), (0, 64 - moved.shape[1]))).reshape(-1, 8, 8)
     in_byte = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
-    return (bits @ in_byte).astype(Bits)
+    return np.ascontiguousarray((bits @ in_byte).transpose(1, 2, 0), Bits)
 
 
 @kernel
@@ -276,58 +273,3 @@ def sound_moves(shape: Shape, position: Position) -> Bits:
     mover, other, mover_threats, other_threats = position
     dangers = mover_threats if shape.misere else other_threats
     return safe_moves(shape, empty_squares(shape, mover | other), dangers)
-
-
-@kernel
-def forced_wins(shape: Shape, position: Position, lookahead: int) -> Bits:
-    """The first moves of the quickest wins that need 1 to `lookahead` moves before the last."""
-    wins = _wins_in_one(shape, position, True) if lookahead > 0 else NONE
-    if not wins and lookahead > 1:
-        wins = _wins_in_two(shape, position, True)
-    if not wins and lookahead > 2:
-        wins = _wins_in_three(shape, position, True)
-    return wins
-
-
-# Compiled code can't call itself, so each depth has a function of its own.
-
-
-@kernel
-def _wins_in_none(shape: Shape, position: Position, wants_all: bool) -> Bits:
-    return NONE  # a sound reply has left no win at once
-
-
-@kernel
-def _wins_in_one(shape: Shape, position: Position, wants_all: bool) -> Bits:
-    return _wins(shape, position, wants_all, _wins_in_none)
-
-
-@kernel
-def _wins_in_two(shape: Shape, position: Position, wants_all: bool) -> Bits:
-    return _wins(shape, position, wants_all, _wins_in_one)
-
-
-@kernel
-def _wins_in_three(shape: Shape, position: Position, wants_all: bool) -> Bits:
-    return _wins(shape, position, wants_all, _wins_in_two)
-
-
-@kernel
-def _wins(
-    shape: Shape,
-    position: Position,
-    wants_all: bool,
-    sooner: Callable[[Shape, Position, bool], Bits],
-) -> Bits:
-    """The moves after which every sound reply leaves a win that `sooner` finds."""
-    wins, moves = NONE, sound_moves(shape, position)
-    while moves and (wants_all or not wins):
-        move = first(moves)
-        moves ^= move
-        after = play(shape, position, move)
-        replies = sound_moves(shape, after)
-        while replies and sooner(shape, play(shape, after, first(replies)), False):
-            replies ^= first(replies)
-        if not replies and legal_moves(shape, after):
-            wins |= move
-    return wins

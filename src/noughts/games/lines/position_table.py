@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noughts.compiled import kernel
+from noughts.compiled import compiled, kernel
 from noughts.games.lines.bitboards import NONE, ONE, Bits, Record, Shape, count
 from noughts.support.arrays import Ints, Masks, Records
 
@@ -39,28 +39,37 @@ def key_of(shape: Shape, empty: Bits, mover: Bits, other: Bits) -> tuple[Bits, B
     """
     mover, other = mover | empty, other | empty
     if 4 * count(empty) >= 3 * shape.squares:  # later, a search seldom meets two images
-        mover, other = lowest_image(shape, mover, other)
+        mover, other = lowest_image(shape.images, mover, other)
     # Given `other`, each step can be undone, so stirring loses nothing.
     stirred = other * _ODD
     return other, (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
 
 
 @kernel
-def lowest_image(shape: Shape, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
+def lowest_image(images: Masks, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
+    """Return the least image of a position, given an `image_table` that starts with no change."""
     lowest = mover, other
-    for symmetry in range(len(shape.images)):
-        image = _image(shape, mover, symmetry), _image(shape, other, symmetry)
-        if image < lowest:
-            lowest = image
+    for symmetry in range(1, images.shape[2]):
+        image = _image(images, mover, symmetry)
+        if image <= lowest[0]:
+            pair = image, _image(images, other, symmetry)
+            lowest = pair if pair < lowest else lowest
     return lowest
 
 
+@compiled
+def lowest_images(images: Masks, movers: Masks, others: Masks) -> tuple[Masks, Masks]:
+    movers, others = movers.copy(), others.copy()
+    for row in range(len(movers)):
+        movers[row], others[row] = lowest_image(images, movers[row], others[row])
+    return movers, others
+
+
 @kernel
-def _image(shape: Shape, bits: Bits, symmetry: int) -> Bits:
-    image, octet = NONE, 0
-    while bits:
-        image |= shape.images[symmetry, octet, bits & _OCTET]
-        bits, octet = bits >> 8, octet + 1
+def _image(images: Masks, bits: Bits, symmetry: int) -> Bits:
+    image = NONE
+    for octet in range(8):
+        image |= images[octet, bits >> 8 * octet & _OCTET, symmetry]
     return image
 
 
@@ -133,7 +142,8 @@ def table_of(entries: Records, room: int) -> PositionTable:
     room = 1 << (max(room, 1) - 1).bit_length()
     size = np.array([len(entries)], np.int64)
     table = PositionTable(np.zeros(room, entries.dtype), np.zeros(2 * room, Bits), size)
-    table.entries[: len(entries)] = entries
+    # As bytes, which numpy copies many times as fast as it does records.
+    table.entries[: len(entries)].view(np.uint8)[:] = np.ascontiguousarray(entries).view(np.uint8)
     _fill_slots(table)
     return table
 
@@ -154,13 +164,12 @@ def add(table: PositionTable, mover: Bits, other: Bits) -> int:
     return number
 
 
-@kernel
-def truncate(table: PositionTable, size: int) -> None:
-    """Taken out in the reverse of their order, entries leave the table just as it was."""
-    while table.size[0] > size:
-        table.size[0] -= 1
-        entry = table.entries[table.size[0]]
-        table.slots[_find(table, entry["mover"], entry["other"])[0]] = NONE
+@compiled
+def indices_of(table: PositionTable, movers: Masks, others: Masks) -> Ints:
+    indices = np.empty(len(movers), np.int64)
+    for row in range(len(movers)):
+        indices[row] = index_of(table, movers[row], others[row])
+    return indices
 
 
 @kernel

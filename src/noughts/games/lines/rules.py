@@ -130,8 +130,21 @@ def symmetries(board: Grid) -> Ints:
         return np.array([grid.ravel(), mirror(board)])
     axes = range(grid.ndim)
     flips = [np.flip(grid, some) for n in range(grid.ndim + 1) for some in combinations(axes, n)]
-    images = (image.transpose(order) for order in permutations(axes) for image in flips)
+    images = [image.transpose(order) for order in permutations(axes) for image in flips]
+    if board.name.startswith("4x4x4x4"):  # Qubic also keeps its lines if turned inside out
+        orders = (0, 1, 2, 3), (0, 2, 1, 3), (1, 0, 3, 2), (1, 3, 0, 2)
+        images = [image[np.ix_(order, order, order)] for order in orders for image in images]
     return np.array([image.ravel() for image in images if image.shape == grid.shape])
+
+
+def proof_symmetries(board: Grid, is_symmetric: bool) -> Ints:
+    """Return the symmetries under which a walk counts an agent's positions once."""
+    if not is_symmetric:
+        return np.arange(board.squares)[None]
+    # On a flat board, only the one that every format of certificate has.
+    return (
+        symmetries(board) if board.layers > 1 else np.array([range(board.squares), mirror(board)])
+    )
 
 
 def mirror(board: Grid) -> Ints:

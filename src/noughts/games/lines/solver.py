@@ -3,7 +3,6 @@
 import math
 import time
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +17,6 @@ TABLE_MB = 256
 _NO_LIMIT = 1 << 62
 _FIRST_ROUND = 256
 _NODES_BETWEEN_PAUSES = 1 << 13  # a pause is when Python reads the clock and hears Ctrl-C
-
-
-class Search(NamedTuple):
-    """A solver's arrays, for compiled code that sets a task itself and calls `tree.advance`."""
-
-    stack: Records
-    tasks: Records
-    progress: Records
-    table: Records
 
 
 class Solver(Oracle):
@@ -62,17 +52,6 @@ class Solver(Oracle):
         found = self._solve_moves(boards, low, high, nodes, seconds)
         found[(values == UNKNOWN)[:, None] & (found != ILLEGAL)] = UNKNOWN
         return np.where(found < -1, found, found == values[:, None])
-
-    def search(self) -> Search:
-        progress = np.zeros(1, tree.PROGRESS)
-        progress["nodes"] = self.nodes
-        return Search(self._stack, np.zeros(1, tree.TASK), progress, self._table)
-
-    def after_pause(self, search: Search) -> Search:
-        """Count the nodes that were spent, and give the arrays with which to go on."""
-        self.nodes = int(search.progress["nodes"][0])
-        self._grow_table()
-        return search._replace(table=self._table)
 
     def _grow_table(self) -> None:
         """A small table is quick to make and stays in the processor's cache."""

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from noughts.agents.agent import TableAgent
-from noughts.agents.corrections import Corrected
+from noughts.agents.corrected import corrected
 from noughts.agents.walk import Effort
 from noughts.core.graph import Graph
 from noughts.games.catalog import GameSettings
@@ -65,7 +65,7 @@ def site_weights(
     for episodes, script in chosen.items():
         run, corrections = load_checkpoint(files[episodes], learner=learner), {}
         if episodes == last and table["corrections"].iloc[-1] > 0:
-            agent = Corrected(run.agent(f"checkpoint:{episodes}+corrections"), effort)
+            agent = corrected(run.agent(f"checkpoint:{episodes}+corrections"), effort)
             verdict = judge(agent, effort, walks=agent.own_corrections or {}).verdict
             found["corrected"] = verdict.to_dict()
             corrections = agent.corrections

@@ -111,7 +111,7 @@ def training_page(
         priority=[_opening(own), *people, *linked, *aided, *players, *_spread(own)],
         run=run,
         players=players,
-        story=findings.training(run.checkpoints, run.name, run.learner.repairs),
+        story=findings.training(run.checkpoints, run.name, run.learner.repair),
         say=findings,
         is_counted=is_counted,
         history=history,

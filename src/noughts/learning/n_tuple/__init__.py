@@ -1,0 +1,1 @@
+"""The compiled parts of the n-tuple learner: its values, its play and its learning."""

@@ -1,0 +1,164 @@
+"""The positions from which a run's games start.
+
+Starting from an agent's mistakes is repair, or counter-example-guided training. They are found with
+the solver (`mistakes`), or by the agent's own walk (`refuted`). Either way only positions leave
+this module, in a random order. A set of positions has shape (positions, 2): each one's two keys.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from noughts.agents.agent import Doubt
+from noughts.agents.corrections import NODES_ON_TRUST, needs, walk_seat
+from noughts.agents.refutation import CLAIMS, refute
+from noughts.agents.walk import Effort
+from noughts.core.game import SEATS
+from noughts.core.minimax import minimax
+from noughts.core.odds import greedy
+from noughts.core.proof import giving_up, prove, turns_reached
+from noughts.games.positions import sample_positions
+from noughts.learning.environment import (
+    Environment,
+    Rate,
+    greedy_walk,
+    reachable_ratings,
+    unfinished,
+)
+from noughts.learning.method import Model, State, TakesStarts, agent_of
+from noughts.randomness import Rng, uniforms
+from noughts.support.arrays import Floats, Ints, Masks
+
+# A poor agent on a large board reaches millions of positions. Its first mistakes will do.
+_PLENTY = 10_000
+_MOST_REMEMBERED = 2_000_000
+_MOST_RANDOM = 50_000  # positions drawn for one round on a large board
+
+_ASKED_A_GAME = 50  # the most that a walk with no solver may ask, per game until the next
+
+
+class Mistakes(NamedTuple):
+    positions: Masks  # to start from
+    number: int | None  # of mistakes, if it is known that there are no others
+    is_safe: bool  # whether it is proved to secure the game's value
+
+
+class Starts:
+    def __init__(self, env: Environment, settings: TakesStarts) -> None:
+        self.every = settings.games_between_starts(env.game)
+        self._env, self._settings = env, settings
+        self.forget()
+
+    def forget(self) -> None:
+        self.earlier: Masks = np.zeros((0, 2), dtype=np.uint64)  # mistakes, the latest first
+        self.proved_value: int | None = None
+
+    def state(self) -> State:
+        arrays = {"starts": self._env.starts, "earlier_mistakes": self.earlier}
+        if self.proved_value is not None:
+            arrays["proved_value"] = np.array(self.proved_value)
+        return arrays
+
+    def restore(self, state: State) -> None:
+        self._env.set_starts(unfinished(self._env.game, state["starts"]))
+        self.earlier = unfinished(self._env.game, state["earlier_mistakes"])
+        self.proved_value = int(state["proved_value"]) if "proved_value" in state else None
+        if not len(self._env.starts) or self.proved_value not in (None, *CLAIMS):
+            raise ValueError("no starts, or an impossible value")
+
+    def draw(self, model: Model, played: int, rng: Rng) -> Masks | None:
+        """The first position of each of the next games. Those that start as usual have two zeros.
+
+        None ends a run that was to go on `until_proved`, or that has nothing left to learn from.
+        """
+        settings = self._settings
+        chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
+        if settings.repair and not played and not self._env.game.has_graph:
+            picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
+        elif settings.repair:
+            find = self.mistakes if settings.repair == "mistakes" else self.refuted
+            found, number, is_safe = find(model)
+            if is_safe and (settings.until_proved or (model.is_frozen and not len(found))):
+                return None
+            if number:
+                model.hear_of_mistakes(number, played)
+            picked = _picked(found, picks)
+            if model.is_frozen:
+                self.earlier = self.earlier[:0]
+                return picked
+            if settings.starts_old_share:
+                is_old = uniforms(rng, self.every) < settings.starts_old_share
+                self.earlier = np.concatenate([found, self.earlier])[:_MOST_REMEMBERED]
+                picked[is_old] = _picked(self.earlier, picks[is_old])
+        elif self._env.game.has_graph:
+            picked = self._masks(self._playable[(picks * len(self._playable)).astype(np.int64)])
+        else:
+            boards = sample_positions(self._env.game, np.zeros(min(self.every, _MOST_RANDOM)), rng)
+            picked = _picked(np.column_stack(self._env.game.keys(boards)), picks)
+        picked[chances >= settings.starts_share] = 0
+        return picked
+
+    def refuted(self, model: Model) -> Mistakes:
+        agent, effort = agent_of(model), Effort(compiled_questions=_ASKED_A_GAME * self.every)
+        if self._env.game.has_graph:  # then a walk can always be finished
+            effort = Effort(*[1 << 62] * len(effort))
+        value, walks, found = refute(agent, effort, self.proved_value)
+        if value is None or isinstance(model.basis(), Doubt):
+            return Mistakes(found, None, is_safe=False)
+        self.proved_value, number = value, sum(walk.corrections for walk in walks.values())
+        return Mistakes(found, number, is_safe=not number)
+
+    def mistakes(self, model: Model) -> Mistakes:
+        if self._env.game.has_graph:
+            positions, is_safe = self.suboptimal(model.rate)
+            number = len(positions) if len(positions) <= _PLENTY else None
+            return Mistakes(self._masks(positions), number, is_safe)
+        agent, game = agent_of(model), self._env.game
+        # A new solver each time, since what an old one knows would decide how far a limit reaches.
+        solver = game.solver()
+        wanted = needs(game, solver, agent.seats)
+        most = min(10 * self.every, Effort().corrections)
+        walks = [
+            walk_seat(agent, seat, need, Effort(corrections=most), solver, NODES_ON_TRUST)
+            for seat, need in (wanted or dict.fromkeys(SEATS, 0)).items()
+        ]
+        found = np.concatenate([walk.mistakes() for walk in walks])
+        is_sure = bool(wanted) and not isinstance(model.basis(), Doubt)
+        is_all = is_sure and all(walk.is_complete for walk in walks)
+        return Mistakes(found, len(found) if is_all else None, is_safe=is_all and not len(found))
+
+    def suboptimal(self, rate: Rate) -> tuple[Ints, bool]:
+        """In the graph: the positions that it can reach and then worsen."""
+        graph, value = self._env.graph, self._value
+        if graph.has_cycles:  # whether a move gives up a win then depends on all the others
+            policy = greedy(graph, reachable_ratings(graph, rate))
+            proofs = [prove(graph, value, policy, seat, with_line=False) for seat in SEATS]
+            met = np.any([turns_reached(graph, policy, side) for side in SEATS.values()], axis=0)
+            is_faulty = met & graph.any_move(giving_up(graph, value, policy))
+            return np.flatnonzero(is_faulty), all(proof.secures_value for proof in proofs)
+        found, is_safe = [], True
+        for _, moves, _ in greedy_walk(graph, rate):
+            before, worth = graph.parent(moves), value[graph.child[moves]]
+            found.append(np.unique(before[worth != value[before]]))
+            is_safe &= bool((graph.turn[before] * (worth - value[0]) >= 0).all())
+            if not is_safe and sum(map(len, found)) > _PLENTY:
+                break
+        return np.concatenate(found), is_safe
+
+    def _masks(self, positions: Ints) -> Masks:
+        return np.column_stack(self._env.game.keys_of(self._env.graph.code[positions]))
+
+    @cached_property
+    def _value(self) -> Ints:
+        return minimax(self._env.graph)
+
+    @cached_property
+    def _playable(self) -> Ints:
+        return np.flatnonzero(self._env.graph.playable)
+
+
+def _picked(pool: Masks, picks: Floats) -> Masks:
+    if not len(pool):
+        return np.zeros((len(picks), 2), dtype=np.uint64)
+    return pool[(picks * len(pool)).astype(np.int64)]
