@@ -11,6 +11,7 @@ import noughts
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.walk import Effort
 from noughts.games.lines.board import Board
+from noughts.games.lines.rules import symmetries
 from noughts.games.lines.solver import Solver
 from noughts.games.positions import sample_positions
 from noughts.learning.catalog import make_learner
@@ -113,6 +114,76 @@ def test_it_sees_just_the_wins_within_its_lookahead(lookahead):
         sound = [s for s in referee.free(text) if not loses_at_once(referee, text, s)]
         can_win = any(wins_within(referee, text, s, lookahead) for s in referee.free(text))
         assert len(sound) < 2 or (rated(training, text).max() > 1) == can_win, text
+
+
+def forces_within(referee, text, square, moves):
+    """The same, but each move must threaten a line."""
+    board, side = after(text, square), mover(text)
+    threats = [
+        s for s in referee.free(board) if referee.has_line(board[:s] + side + board[s + 1 :], side)
+    ]
+    if loses_at_once(referee, text, square) or len(threats) != 1:
+        return len(threats) > 1 and not loses_at_once(referee, text, square)
+    then = after(board, threats[0])
+    return moves > 1 and any(forces_within(referee, then, s, moves - 1) for s in referee.free(then))
+
+
+def test_it_takes_the_quickest_forcing_sequence_of_any_length():
+    training, referee = trained("4x5x4", 0, lookahead="forcing"), referee_of("4x5x4")
+    lengths = []
+    for text in texts("4x5x4", 300):
+        legal = referee.free(text)
+        sound = [s for s in legal if not loses_at_once(referee, text, s)]
+        if len(sound) > 1 and not any(wins_within(referee, text, s, 0) for s in legal):
+            found = (
+                (n, [s for s in legal if forces_within(referee, text, s, n)]) for n in range(1, 8)
+            )
+            length, wins = next((pair for pair in found if pair[1]), (0, []))
+            assert np.flatnonzero(rated(training, text) > 1).tolist() == wins, text
+            lengths.append(length)
+    assert {0, 1, 2, 3} <= set(lengths)
+
+
+def test_on_qubic_its_ratings_are_the_same_under_all_192_symmetries():
+    training = trained("qubic", 300, lookahead="forcing")
+    images, lines = symmetries(training.game), {*map(frozenset, referee_of("qubic").lines)}
+    assert len({*map(tuple, images)}) == 192
+    assert all({frozenset(image[[*line]]) for line in lines} == lines for image in images)
+    for board in sample_positions(training.game, np.ones(10) / 2, stream(5)):
+        ratings = training.model.rate(board[images])
+        assert np.array_equal(ratings, ratings[0][images])
+        assert len(set(ratings[0])) > 2
+
+
+def test_a_habit_shrinks_only_values_above_zero_and_the_outer_ones_most():
+    plain, with_habit = trained("connect4", 500), trained("connect4", 0, habit=0.1)
+    with_habit.model.restore(plain.model.state())
+    row, column = np.divmod(np.arange(42), 7)
+    for text in texts("connect4", 30):
+        values, is_plain = rated(plain, text), abs(rated(plain, text)) < 1
+        expected = np.minimum(values, values / (1 + 0.1 * (abs(column - 3) + row / 6)))
+        assert rated(with_habit, text)[is_plain] == pytest.approx(expected[is_plain])
+
+
+def test_with_usual_starts_it_freezes_after_so_many_games_whatever_the_pauses():
+    run, paused = (trained("5x5x4+gravity", games, freeze_after=700) for games in (1500, 700))
+    assert np.array_equal(run.model.weights, paused.model.weights)
+    paused.advance_to(1500)
+    np.testing.assert_equal(dict(paused.state()), dict(run.state()))
+    assert (run.model.frozen_at, run.model.table.size[0] > 100) == (700, True)
+
+
+@pytest.mark.parametrize(
+    ("board", "settings", "said"),
+    [
+        ("connect4", {"lookahead": "forcing"}, "no gravity"),
+        ("5x5x4", {"habit": 0.1}, "needs gravity"),
+        ("5x5x4", {"lookahead": 4}, "0 to 3, or `forcing`"),
+    ],
+)
+def test_a_setting_that_cannot_serve_says_why(board, settings, said):
+    with pytest.raises(noughts.InputError, match=said):
+        trained(board, 0, **settings)
 
 
 @pytest.mark.parametrize("board", SMALL)

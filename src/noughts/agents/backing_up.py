@@ -24,7 +24,6 @@ from noughts.agents.proof_tree import (
     LOST,
     NEW,
     NODE,
-    OPEN,
     ROOT,
     STEP,
     WON,
@@ -95,6 +94,10 @@ class Walk:
     def has_failed(self) -> bool:
         return bool(self._nodes["state"][ROOT] == FAILS)
 
+    @property
+    def has_held(self) -> bool:
+        return bool(self._nodes["state"][ROOT] == HOLDS)
+
     def count_proved(self) -> int:
         return int((self._nodes["state"] == HOLDS).sum())
 
@@ -108,7 +111,7 @@ class Walk:
         threads = len(os.sched_getaffinity(0))
         with ThreadPoolExecutor(threads) as pool:
             earlier: list[_Batch] = []
-            while self._nodes[ROOT]["state"] <= OPEN and self._is_within_limits():
+            while not (self.has_held or self.has_failed) and self._is_within_limits():
                 beat(0)
                 self._visit += 2
                 tips, above = proof_tree.select(self._tree, self._visit, self._batch)
@@ -186,7 +189,7 @@ class Walk:
     def strategy(self) -> Strategy:
         """Return the proof or, short of one, the positions in which the first choice failed."""
         nodes, is_compiled = self._nodes, self._rules.is_compiled
-        is_complete, may_draw = bool(nodes["state"][ROOT] == HOLDS), self._has_cycle
+        is_complete, may_draw = self.has_held, self._has_cycle
         if is_complete:
             entries = np.zeros(
                 int((nodes["is_own"] & (nodes["state"] == HOLDS)).sum()), self._entry

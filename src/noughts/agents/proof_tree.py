@@ -182,7 +182,7 @@ def _follows(tree: Tree, node: Record, edge: Record) -> bool:
 def strategy(tree: Tree, visit: int, entries: Records, moves: Masks) -> tuple[int, bool]:
     """Fill in the agent's positions under a root that holds. Return their number, and any draw."""
     nodes, queue = tree.nodes.entries, np.full(tree.nodes.size[0], ROOT, np.int32)
-    size, done, queued = 0, 0, 1
+    size, done, queued, nodes[ROOT]["visit"] = 0, 0, 1, visit
     while done < queued:
         node, done = nodes[queue[done]], done + 1
         for place in range(node["count"]):

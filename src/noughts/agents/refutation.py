@@ -17,6 +17,7 @@ from noughts.support.arrays import Masks
 # What must be proved of each seat for a game to have this value: a win (1), or no loss (0).
 CLAIMS = {0: {"X": 0, "O": 0}, 1: {"X": 1}, -1: {"O": 1}}
 
+_CONFIDENT = 0.15  # a rating of the first move that foretells a win
 # Per need. A fixed floor is fragile, so each failure lowers it.
 _FLOORS = {1: (0.0, -0.1, -0.2, -0.3, -0.5), 0: (-0.3, -0.4, -0.5, -0.7)}
 _WIDE_GAME = 32  # moves, from which a wrong move takes too long to fail, and so the walk is thrifty
@@ -56,22 +57,31 @@ def proved_value(worst: Mapping[str, int | None]) -> int | None:
 
 
 def _likeliest_first(agent: Agent) -> list[int]:
-    """Return the values, starting with the result of a game of the agent against itself."""
+    """Return the values, starting with the one that the agent's own play suggests."""
     game, board = agent.game, agent.game.start()
+    # Only a compiled agent's ratings have a known scale.
+    rating = agent.rate(board)[game.legal(board)].max() if agent.quick_rate else 0.0
     for _ in range(game.most_plies):
         if game.legal(board).any():
             board = game.after(board, agent.answer(board).argmax(axis=1))
-    return sorted(CLAIMS, key=lambda value: abs(value - game.results(board)[0]))
+    guess = np.sign(rating) if abs(rating) > _CONFIDENT else game.results(board)[0]
+    return sorted(CLAIMS, key=lambda value: abs(value - guess))
 
 
 def _walk(agent: Agent, seat: str, need: int, effort: Effort) -> tuple[Strategy, Masks, bool]:
     """Return the walk of one seat, its counter-examples, and whether it failed for good."""
     is_thrifty = agent.game.scale.moves >= _WIDE_GAME and not agent.game.has_graph
-    walk = Walk(agent, seat, need, effort, backs_up=True, stops_at_wins=True, is_thrifty=is_thrifty)
-    for patience in _ever_more_patient(agent, need, is_thrifty):
-        walk.run(patience)
-        if not walk.has_failed:
-            break
+    walk = Walk(agent, seat, need, effort, stops_at_wins=True)
+    if is_thrifty:  # that would replace right moves too, so see first if any is wrong
+        walk.run(Patience())
+    if not walk.has_held:
+        walk = Walk(
+            agent, seat, need, effort, backs_up=True, stops_at_wins=True, is_thrifty=is_thrifty
+        )
+        for patience in _ever_more_patient(agent, need, is_thrifty):
+            walk.run(patience)
+            if not walk.has_failed:
+                break
     # A move that led back to an open position has failed, though that one may since have held.
     proved = 0
     while walk.has_failed and may_repeat(agent.game) and proved < (proved := walk.count_proved()):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noughts.support.arrays import Boards, Bools, Floats, Ints, Masks
 
@@ -179,6 +180,18 @@ class Game(ABC):
     @abstractmethod
     def advance(self, keys: Keys, ply: int, actions: Masks) -> tuple[Links, Keys]:
         """Play all these actions. Return the moves, and the distinct positions that follow."""
+
+    def stored(self, keys: Masks) -> NDArray[Any]:
+        """Return positions, given as rows of two keys, in the form in which a file keeps them."""
+        return keys
+
+    def restored(self, stored: NDArray[Any]) -> Masks:
+        """Return the keys of unfinished positions, checked, since compiled code trusts them."""
+        keys = Keys(*stored.astype(np.uint64, casting="equiv").T)
+        boards = self.boards(keys)
+        if not (np.array_equal(self.keys(boards), keys) and self.legal(boards).any(axis=1).all()):
+            raise ValueError("no game has a move in a stored position")
+        return np.column_stack(keys)
 
     # Where there is a graph.
 

@@ -231,16 +231,6 @@ def positions_of(graph: Graph, stored: Ints) -> Ints:
     return positions
 
 
-def unfinished(game: Game, stored: Masks) -> Masks:
-    """Return the keys of some positions, checked, since compiled code trusts them."""
-    keys = Keys(*stored.astype(np.uint64, casting="equiv").T)
-    boards = game.boards(keys)
-    is_sound = np.array_equal(game.keys(boards), keys) and game.legal(boards).any(axis=1).all()
-    if not is_sound or (isinstance(game, Board) and not np.isin(boards.sum(axis=1), (0, 1)).all()):
-        raise ValueError("no game has a move in a stored position")
-    return np.column_stack(keys)
-
-
 def places(graph: Graph, moves: Ints) -> dict[str, Ints]:
     squares = (graph.action[moves] + 1).astype(np.min_scalar_type(-graph.game.actions - 1))
     return {"board_code": codes(graph, graph.parent(moves)), "square": squares}

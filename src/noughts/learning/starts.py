@@ -24,7 +24,6 @@ from noughts.learning.environment import (
     Rate,
     greedy_walk,
     reachable_ratings,
-    unfinished,
 )
 from noughts.learning.method import Model, State, TakesStarts, agent_of
 from noughts.randomness import Rng, uniforms
@@ -35,6 +34,7 @@ _PLENTY = 10_000
 _MOST_REMEMBERED = 2_000_000
 _MOST_RANDOM = 50_000  # positions drawn for one round on a large board
 
+_FEW_QUESTIONS = 20_000  # so many are always allowed, which settles a small game
 _ASKED_A_GAME = 50  # the most that a walk with no solver may ask, per game until the next
 
 
@@ -55,14 +55,15 @@ class Starts:
         self.proved_value: int | None = None
 
     def state(self) -> State:
-        arrays = {"starts": self._env.starts, "earlier_mistakes": self.earlier}
+        stored = self._env.game.stored
+        arrays = {"starts": stored(self._env.starts), "earlier_mistakes": stored(self.earlier)}
         if self.proved_value is not None:
             arrays["proved_value"] = np.array(self.proved_value)
         return arrays
 
     def restore(self, state: State) -> None:
-        self._env.set_starts(unfinished(self._env.game, state["starts"]))
-        self.earlier = unfinished(self._env.game, state["earlier_mistakes"])
+        self._env.set_starts(self._env.game.restored(state["starts"]))
+        self.earlier = self._env.game.restored(state["earlier_mistakes"])
         self.proved_value = int(state["proved_value"]) if "proved_value" in state else None
         if not len(self._env.starts) or self.proved_value not in (None, *CLAIMS):
             raise ValueError("no starts, or an impossible value")
@@ -77,8 +78,10 @@ class Starts:
         if settings.repair and not played and not self._env.game.has_graph:
             picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
         elif settings.repair:
-            find = self.mistakes if settings.repair == "mistakes" else self.refuted
-            found, number, is_safe = find(model)
+            by_solver = settings.repair == "mistakes"
+            found, number, is_safe = (
+                self.mistakes(model) if by_solver else self.refuted(model, played)
+            )
             if is_safe and (settings.until_proved or (model.is_frozen and not len(found))):
                 return None
             if number:
@@ -99,10 +102,14 @@ class Starts:
         picked[chances >= settings.starts_share] = 0
         return picked
 
-    def refuted(self, model: Model) -> Mistakes:
-        agent, effort = agent_of(model), Effort(compiled_questions=_ASKED_A_GAME * self.every)
-        if self._env.game.has_graph:  # then a walk can always be finished
-            effort = Effort(*[1 << 62] * len(effort))
+    def refuted(self, model: Model, played: int) -> Mistakes:
+        # Walks should take about as long as games. But every second one from Python may ask twice
+        # as much, every fourth four times, and so on, so that any proof is reached in the end.
+        usual, number = _ASKED_A_GAME * self.every, played // self.every + 1
+        questions = max(usual * (number & -number), _FEW_QUESTIONS)
+        agent, effort = agent_of(model), Effort(questions, compiled_questions=usual)
+        if self._env.game.has_graph:
+            effort = effort._replace(compiled_questions=Effort().compiled_questions)
         value, walks, found = refute(agent, effort, self.proved_value)
         if value is None or isinstance(model.basis(), Doubt):
             return Mistakes(found, None, is_safe=False)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noughts.core.game import Game, Keys, Line, Links, Listing, Move, Scale
 from noughts.core.graph import Graph, join_plies
@@ -82,6 +83,12 @@ class Board(Grid, Game):
 
     def advance(self, keys: Keys, ply: int, actions: Masks) -> tuple[Links, Keys]:
         return listing.advance(keys, ply, actions.ravel())
+
+    def restored(self, stored: NDArray[Any]) -> Masks:
+        keys = super().restored(stored)
+        if not np.isin(self.boards(Keys(*keys.T)).sum(axis=1), (0, 1)).all():
+            raise ValueError("no game reaches a stored position")
+        return keys
 
     def listing(self) -> Listing:
         """Return the positions sorted by ply and then by code."""

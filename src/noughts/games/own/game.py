@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noughts.core.game import (
     ILLEGAL,
@@ -275,6 +276,15 @@ class LargeGame(OwnGame):
     def position_of(self, given: Given) -> int:
         is_one = self.host.ask(Rules.is_position, given)
         return self._numbers([(given,)])[0] if is_one else -1
+
+    def stored(self, keys: Masks) -> NDArray[Any]:
+        """Return lines of play as JSON, since another process numbers positions differently."""
+        return np.array(json.dumps(self.routes(rows_of(keys[:, 0]))).encode())
+
+    def restored(self, stored: NDArray[Any]) -> Masks:
+        routes = [tuple(map(str, route)) for route in json.loads(stored.item())]
+        numbers = np.array(self._numbers(routes), np.int64)
+        return super().restored(np.column_stack(self.keys_of(numbers)))
 
     def turns(self, boards: Boards) -> Ints:
         return np.array([self._facts[n].turn for n in numbers_of(boards).tolist()], np.int8)

@@ -71,7 +71,9 @@ class OwnLearner(Recorded):
         return partial(OwnModel, loaded, with_texts_as(str, given), *flags, env)
 
     def check_game(self, game: Game) -> None:
-        if self.starts != "usual" and not (game.has_graph or isinstance(game, Board)):
+        if self.starts in ("random", "mistakes") and not (
+            game.has_graph or isinstance(game, Board)
+        ):
             raise game.refusal(f"`starts: {self.starts}`")
         if self.until_proved and not (self.deterministic_rate or game.has_graph):
             raise InputError(
