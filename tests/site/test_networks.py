@@ -6,15 +6,22 @@ import numpy as np
 import pytest
 from browsing import board, board_after, button, choose, finish_replay, says, settle, take
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 import noughts
-from noughts.agents.corrections import Corrected
+from noughts.agents.corrected import Corrected, corrected
+from noughts.agents.walk import ENTRY
+from noughts.cli import app
+from noughts.games.lines import rules
+from noughts.games.lines.bitboards import image_table
 from noughts.games.lines.board import Board
+from noughts.games.lines.position_table import lowest_images
+from noughts.games.positions import parse_positions
 from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of
 from noughts.learning.training import Training
-from noughts.reporting.site.page import UNDECIDED, Entry, page_html
-from noughts.reporting.site.training import weights_script
+from noughts.reporting.site.page import UNDECIDED, Entry, agent_page
+from noughts.reporting.site.weights import weights_of
 
 import helpers
 from referee import Referee, after
@@ -59,14 +66,8 @@ def assert_same_moves(page, agent, games):
     assert page.evaluate(MOVES_AFTER, list(games.values())) == list(map(agent.moves, games))
 
 
-def page_with(folder, run, corrections):
-    script, digest = weights_script(run, corrections)
-    network = {"file": "weights.js", "digest": digest, "corrected": bool(corrections)}
-    entry = Entry("it", "it", standing=UNDECIDED, network=network)
-    folder.mkdir()
-    (folder / "weights.js").write_text(script)
-    (folder / "index.html").write_text(page_html("agent", "It", run.game, [entry], [entry]))
-    return folder
+def page_of(agent):
+    return agent_page(agent.game, Entry("it", "it", standing=UNDECIDED), weights_of(agent))
 
 
 def test_the_browser_plays_connect_four_as_python_does(visit, connect_four, monkeypatch):
@@ -82,15 +83,16 @@ def test_the_browser_plays_connect_four_as_python_does(visit, connect_four, monk
     ("rules_", "settings"),
     [
         ("connect4", {"lookahead": 3, "symmetry": False}),
-        ("connect4", {"lookahead": 0}),
+        ("connect4", {"lookahead": 0, "habit": 0.1}),
         ("8x8x5", {"lookahead": 1}),
         ("5x5x4", {}),
+        ("6x6x4", {"lookahead": "forcing", "features": "lines", "symmetry": False}),
         ("qubic", {"lookahead": 1}),
         ("5x6x3+gravity+misere", {}),
         ("1x30x3+gravity", {}),
     ],
 )
-def test_every_variant_and_a_frozen_agents_table(visit, tmp_path, rules_, settings):
+def test_every_variant_and_a_frozen_agents_table(visit, rules_, settings):
     learner = make_learner({"method": "n-tuple", "tuples": 8, "table_bits": 10, **settings})
     run = Training(Board.model_validate(rules_), learner, 1)
     run.advance_to(300)
@@ -98,16 +100,53 @@ def test_every_variant_and_a_frozen_agents_table(visit, tmp_path, rules_, settin
     run.advance_to(2000)
     assert len(run.model.state()["table.total"]) > 100
     agent = agent_of(run.model)
-    assert_same_moves(visit(page_with(tmp_path / "made", run, {})), agent, games_of(agent, 300))
+    assert_same_moves(visit(page_of(agent)), agent, games_of(agent, 300))
 
 
-def test_corrections_replace_its_moves(visit, tmp_path):
+def test_corrections_replace_its_moves(visit):
     run = Training(Board.model_validate("4x4x3+gravity"), make_learner({"method": "n-tuple"}), 1)
     plain = agent_of(run.model)
-    agent = Corrected(plain)
+    agent = corrected(plain)
     games = games_of(agent, 300)
     assert sum(agent.moves(text) != plain.moves(text) for text in games) > 3
-    assert_same_moves(visit(page_with(tmp_path / "made", run, agent.corrections)), agent, games)
+    assert_same_moves(visit(page_of(agent)), agent, games)
+
+
+def test_qubic_with_forcing_sequences_and_corrections_in_any_image(visit):
+    learner = make_learner({"method": "n-tuple", "lookahead": "forcing"})
+    run = Training(Board.model_validate("qubic"), learner, 1)
+    run.advance_to(300)
+    plain = agent_of(run.model)
+    games = games_of(plain, 200)
+    boards = parse_positions([*games][::2], run.game).boards
+    images = image_table(rules.symmetries(run.game))
+    least = lowest_images(images, *rules.movers_first(*rules.to_masks(boards)))
+    pairs = np.unique(least, axis=1)
+    stored = np.zeros(pairs.shape[1], ENTRY)
+    stored["mover"], stored["other"], taken = *pairs, pairs[0] | pairs[1]
+    stored["moves"] = ~taken & (taken + np.uint64(1))  # the first empty square
+    agent = Corrected(plain, stored, True)
+    assert sum(agent.moves(text) != plain.moves(text) for text in games) > 50
+    assert_same_moves(visit(page_of(agent)), agent, games)
+
+
+def test_verify_writes_one_file_on_which_a_checkpoint_plays(visit, connect_four, monkeypatch):
+    monkeypatch.chdir(connect_four)
+    options = "--seat", "X", "--budget", "1", "--html", "sent.html"
+    CliRunner().invoke(app, ["verify", "checkpoint:3000", *options], catch_exceptions=False)
+    page = visit((connect_four / "sent.html").read_text("utf-8"))
+    says(page, "Your move, as O.")
+    expect(page.get_by_role("radio", name="X", exact=True)).to_be_disabled()
+    expect(page.locator("#no-play")).to_be_hidden()
+    agent = noughts.load("checkpoint:3000")
+    assert_same_moves(page, agent, games_of(agent, 30))
+    for suffix in ("+search:2", "+mcts:2"):
+        assert weights_of(noughts.load(f"checkpoint:3000{suffix}")) is None
+
+
+def test_weights_take_none_of_the_pages_room():
+    entry, weights = Entry("it", "it", standing=UNDECIDED), {"weights": "A" * 4_000_000}
+    assert weights["weights"] in agent_page(Board.model_validate("connect4"), entry, weights)
 
 
 def test_it_opens_on_the_seat_that_falls_short_and_replays_that_loss(visit, connect_four):

@@ -39,6 +39,7 @@ class RatedAgent(Agent):
     quick_rate: QuickRate | None = None
     basis_so_far: Callable[[], Basis] = lambda: "data"
     values_of: Callable[[Boards], Floats | None] = lambda boards: None  # if it has a value head
+    model: object = None  # the learner's, if it plays by that alone
 
     def rate(self, boards: Boards) -> Floats:
         return self.ratings_of(boards)

@@ -102,8 +102,10 @@ def verify(
         if html:
             from noughts.cli.pages import write_page
             from noughts.reporting.site.page import agent_page, judged_entry
+            from noughts.reporting.site.weights import weights_of
 
-            write_page(html, agent_page(verdict.game, judged_entry(verdict, found.table)))
+            entry = judged_entry(verdict, found.table)
+            write_page(html, agent_page(verdict.game, entry, weights_of(found.agent)))
         if certificate:
             seats = write_certificate(certificate, found.agent, verdict) if found.agent else []
             said = f"{certificate} holds the proof as {' and as '.join(seats)}."

@@ -232,6 +232,7 @@ def agent_of(model: Model, name: str = "") -> RatedAgent:
         model.quick_rate,
         basis_so_far=model.basis,
         values_of=model.values,
+        model=model,
     )
 
 

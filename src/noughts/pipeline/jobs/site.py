@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from noughts.agents.agent import TableAgent
+from noughts.agents.agent import Agent, TableAgent
 from noughts.agents.corrected import corrected
 from noughts.agents.walk import Effort
 from noughts.core.graph import Graph
@@ -11,10 +11,11 @@ from noughts.games.catalog import GameSettings
 from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.checkpoint import load_checkpoint
-from noughts.learning.method import Method
+from noughts.learning.method import Method, agent_of
 from noughts.pipeline.jobs.graph import opened
 from noughts.reporting.findings import trained
-from noughts.reporting.site.training import Run, training_page, weights_script
+from noughts.reporting.site.training import Run, training_page
+from noughts.reporting.site.weights import weights_script
 from noughts.reporting.tables import read_table
 from noughts.support.files import read_json, write_json, write_text
 
@@ -63,13 +64,13 @@ def site_weights(
 
     found: dict[str, Any] = {"networks": {}, "corrected": None}
     for episodes, script in chosen.items():
-        run, corrections = load_checkpoint(files[episodes], learner=learner), {}
+        model = load_checkpoint(files[episodes], learner=learner).model
+        agent: Agent = agent_of(model, f"checkpoint:{episodes}+corrections")
         if episodes == last and table["corrections"].iloc[-1] > 0:
-            agent = corrected(run.agent(f"checkpoint:{episodes}+corrections"), effort)
+            agent = corrected(agent, effort)
             verdict = judge(agent, effort, walks=agent.own_corrections or {}).verdict
             found["corrected"] = verdict.to_dict()
-            corrections = agent.corrections
-        text, digest = weights_script(run, corrections)
+        text, digest = weights_script(agent)
         write_text(script, text)
         found["networks"][episodes] = {"file": script.name, "digest": digest}
     write_json(playable, found)

@@ -224,25 +224,29 @@ def page_html(
     game: Game,
     entries: list[Entry],
     priority: list[Entry],
+    weights: dict[str, Any] | None = None,
     **values: Any,
 ) -> str:
-    """The page opens on the first of `priority`, and gives out its room in that order."""
+    """The page opens on the first of `priority`, and gives out its room in that order.
+
+    Any `weights` are those of its only agent, and take none of that room.
+    """
     board = _board_for_scripts(game)
     agents = {entry.id: _for_scripts(entry, game) for entry in entries}
     data = {"board": board, "opening": priority[0].id, "index": pack(list(agents.values()))}
 
-    def with_details(chosen: dict[str, str]) -> str:
+    def with_details(chosen: dict[str, str], **more: Any) -> str:
         html = _fill(
             template,
             title=title,
             game=game,
             board=board,
             scored_against=listed(fitting(OPPONENTS, game)),
-            has_networks=any(entry.network for entry in entries),
+            has_networks=not weights and any(entry.network for entry in entries),
             entries=entries,
             opening=priority[0],
             card=agents[priority[0].id]["card"],
-            data=data | {"details": [chosen.get(entry.id, "") for entry in entries]},
+            data=data | more | {"details": [chosen.get(entry.id, "") for entry in entries]},
             **values,
         )
         return html.encode(errors="replace").decode()  # a user's message may hold half a character
@@ -252,7 +256,7 @@ def page_html(
         raise InputError(
             f"the verdicts of {len(entries):,} agents don't fit a page of 3 MB. Make two pages."
         )
-    return with_details(_fitted(priority, room))
+    return with_details(_fitted(priority, room), weights=weights)
 
 
 def _fitted(entries: Sequence[Entry], room: int) -> dict[str, str]:
@@ -297,10 +301,11 @@ def _for_scripts(entry: Entry, game: Game) -> dict[str, Any]:
     }
 
 
-def agent_page(board: Game, entry: Entry) -> str:
+def agent_page(board: Game, entry: Entry, weights: dict[str, Any] | None = None) -> str:
     assert entry.standing
+    entry = replace(entry, network={"corrected": True}) if weights else entry
     title = f"{_clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
-    return page_html("agent", title, board, [entry], [entry])
+    return page_html("agent", title, board, [entry], [entry], weights)
 
 
 def failed_page(name: str, message: str) -> str:

@@ -1,34 +1,25 @@
-"""The page of a training run: its checkpoints, the fixed players, a curve, and any weights."""
+"""The page of a training run: its checkpoints, the fixed players and a curve."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from noughts.agents.agent import TableAgent
 from noughts.agents.catalog import HUNTER, PLAYERS, fitting, player
 from noughts.core.game import Game
 from noughts.core.graph import Graph
 from noughts.core.odds import Odds, odds_by_seat
-from noughts.games.lines import rules
 from noughts.games.lines.board import Board
-from noughts.games.lines.rules import symmetries
 from noughts.judging.judge import judge
 from noughts.judging.verdict import Verdict
 from noughts.learning.method import Method
-from noughts.learning.methods.n_tuple import NTuple
-from noughts.learning.training import Training
 from noughts.reporting import findings
 from noughts.reporting.site import games
-from noughts.reporting.site.games import Detail, deflated, whole_game
+from noughts.reporting.site.games import Detail, whole_game
 from noughts.reporting.site.page import Entry, judged_entry, page_html
-from noughts.support.arrays import Bools
-from noughts.support.digests import digest
 from noughts.support.wording import count, short
 
 _MOST_TICKS = 7
@@ -192,40 +183,3 @@ class ShareAxis:
 
     def ticks(self, gap: float) -> dict[str, float]:
         return {f"{10 * n}%": self.place(n / 10) for n in range(self._tenths + 1)}
-
-
-def weights_script(run: Training, corrections: Mapping[tuple[int, int], Bools]) -> tuple[str, str]:
-    """Return an n-tuple agent for network.js, and a digest that tells it from another run's.
-
-    It is a script, since a page that is opened from disk may load no other kind of file.
-    """
-    learner, state = run.learner, run.model.state()
-    assert isinstance(learner, NTuple)
-    assert isinstance(run.game, Board)
-    mover, other, total = (state[f"table.{name}"] for name in ("mover", "other", "total"))
-    fixed = rules.movers_first(*np.array(list(corrections), np.uint64).reshape(-1, 2).T)
-    fixes = rules.pack(np.array(list(corrections.values()), np.bool_).reshape(-1, run.game.squares))
-    network = {
-        "lookahead": learner.lookahead,
-        "images": symmetries(run.game)[: None if learner.symmetry else 1].tolist(),
-        "codes": _packed(state["codes"], "<u4"),
-        "weights": _packed(state["weights"], "<i2"),
-        "table": _by_position(mover, other, total, "<i4"),
-        "corrections": _by_position(*fixed, fixes, "<u8"),
-    }
-    text = json.dumps(network)
-    name = digest(text)
-    return f'receiveWeights("{name}", {text});\n', name
-
-
-def _by_position(
-    mover: NDArray[Any], other: NDArray[Any], values: NDArray[Any], kind: str
-) -> dict[str, str]:
-    """In order, for a binary search."""
-    order = np.lexsort((other, mover))
-    parts = {"mover": (mover, "<u8"), "other": (other, "<u8"), "values": (values, kind)}
-    return {name: _packed(array[order], packing) for name, (array, packing) in parts.items()}
-
-
-def _packed(array: NDArray[Any], kind: str) -> str:
-    return deflated(array.astype(kind).tobytes())

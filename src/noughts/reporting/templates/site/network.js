@@ -1,7 +1,8 @@
-// An n-tuple agent, as docs/reference/n-tuple.md defines it. Its weights lie beside the page.
+// An n-tuple agent, as docs/reference/n-tuple.md defines it. Its weights are in the page, or beside it.
 
 const UNIT_WEIGHT = 2 ** 14;
 const PLANES = 6;
+const BLOCKED = 3; // the place among the codes of a line with both marks
 const arrived = new Map(); // by digest
 const networks = new Map(); // by digest: the promise of each, so that a file is fetched once
 
@@ -12,9 +13,9 @@ function receiveWeights(digest, packed) {
 
 const arrayOf = async (kind, text) => new kind(await inflate(text).arrayBuffer());
 
-async function byPosition({ mover, other, values }, kind) {
+async function byPosition({ mover, other, values, images }, kind) {
   const [movers, others] = [await arrayOf(BigUint64Array, mover), await arrayOf(BigUint64Array, other)];
-  return { movers, others, values: await arrayOf(kind, values) };
+  return { movers, others, images, values: await arrayOf(kind, values) };
 }
 
 // Null if the file is missing, or is from another run.
@@ -24,10 +25,9 @@ function loadNetwork(network) {
 }
 
 async function fetchNetwork({ file, digest }) {
-  await new Promise((done) => {
-    document.head.append(element("script", { src: `${file}?${digest}`, onload: done, onerror: done }));
-  });
-  const packed = arrived.get(digest);
+  const load = (done) => document.head.append(element("script", { src: `${file}?${digest}`, onload: done, onerror: done }));
+  if (file) await new Promise(load);
+  const packed = PACKS.weights ?? arrived.get(digest);
   if (!packed) {
     networks.delete(digest); // the next choice of it tries again
     return null;
@@ -37,26 +37,29 @@ async function fetchNetwork({ file, digest }) {
     codes: await arrayOf(Uint32Array, packed.codes),
     weights: await arrayOf(Int16Array, packed.weights),
     table: await byPosition(packed.table, Int32Array),
-    corrections: await byPosition(packed.corrections, BigUint64Array),
+    corrections: packed.corrections && (await byPosition(packed.corrections, BigUint64Array)),
   };
 }
 
 const isBefore = ([a, b], [c, d]) => a < c || (a === c && b < d);
 
-function lookUp({ movers, others, values }, [mover, other]) {
+// The `value` stored for a position, if any, and the first `image` that turns it into the stored one.
+function lookUp({ movers, others, values, images }, position) {
+  if (!values.length) return null;
+  const [mover, other, image] = leastImage(images, position);
   let [low, high] = [0, values.length];
   while (low < high) {
     const middle = (low + high) >> 1;
     if (isBefore([movers[middle], others[middle]], [mover, other])) low = middle + 1;
     else high = middle;
   }
-  return movers[low] === mover && others[low] === other ? values[low] : undefined;
+  return movers[low] === mover && others[low] === other ? { value: values[low], image } : null;
 }
 
-function leastImage({ images }, { mover, other }) {
-  const moved = (image, set) => union(indicesIn(set).map((index) => BITS[image[index]]));
-  const pairs = images.map((image) => [moved(image, mover), moved(image, other)]);
-  return pairs.reduce((least, pair) => (isBefore(pair, least) ? pair : least));
+function leastImage(images, { mover, other }) {
+  const sides = [mover, other].map(indicesIn);
+  const moved = (image) => sides.map((indices) => indices.reduce((set, index) => set | BITS[image[index]], 0n));
+  return images.map((image) => [...moved(image), image]).reduce((least, next) => (isBefore(next, least) ? next : least));
 }
 
 function planesOf(position) {
@@ -66,7 +69,7 @@ function planesOf(position) {
   return [mover, other, legal, moverThreats, otherThreats, 0n];
 }
 
-function sumOfWeights({ codes, weights, images }, position) {
+function sumByTuples({ codes, weights, table: { images } }, position) {
   const planes = planesOf(position).map(indicesIn);
   const tuples = codes.length / (PLANES * SIZE);
   const size = weights.length / tuples;
@@ -82,27 +85,43 @@ function sumOfWeights({ codes, weights, images }, position) {
   return total;
 }
 
+function sumByLines({ codes, weights }, position) {
+  const [x, o, , , , turn] = planesOf(position);
+  const own = codes.subarray(turn ? codes.length / 2 : 0);
+  const codeOf = (line) => {
+    const [xs, os] = [x, o].map((marks) => indicesIn(marks & line).length);
+    return own[xs && os ? BLOCKED : BLOCKED + 1 + BOARD.line + xs - os];
+  };
+  const hashes = BITS.map((bit) => own[x & bit ? 1 : o & bit ? 2 : 0]);
+  for (const [place, code] of LINES.map(codeOf).entries()) {
+    for (const square of BOARD.lines[place]) hashes[square - 1] += code;
+  }
+  return hashes.reduce((total, hash) => total + weights[hash % weights.length], 0);
+}
+
 // For the side that has just moved.
 function valueOf(network, position) {
-  const total = lookUp(network.table, leastImage(network, position)) ?? sumOfWeights(network, position);
+  const total = lookUp(network.table, position)?.value ?? (network.byLines ? sumByLines : sumByTuples)(network, position);
   return total / Math.sqrt(UNIT_WEIGHT * UNIT_WEIGHT + total * total);
 }
 
 function ratedMoves(network, position) {
   const atOnce = winningMoves(position);
   const sound = atOnce ? legalMoves(position) : soundMoves(position);
-  const wins = atOnce || (isSingle(sound) ? 0n : quickestWins(position, network.lookahead));
+  const wins = atOnce || (isSingle(sound) ? 0n : quickestWins(position, network));
   return indicesIn(legalMoves(position)).map((index) => {
     const bonus = wins & BITS[index] ? 2 : sound & BITS[index] ? 0 : -2;
-    return { square: index + 1, rating: valueOf(network, afterMove(position, index)) + bonus };
+    const value = valueOf(network, afterMove(position, index));
+    return { square: index + 1, rating: value * (value > 0 ? network.habit[index] : 1) + bonus };
   });
 }
 
 function networkMoves(network, position, isCorrected) {
   const moves = ratedMoves(network, position);
   const best = Math.max(...moves.map((move) => move.rating));
-  const correction = isCorrected && lookUp(network.corrections, [position.mover, position.other]);
-  const played = moves.filter((move) => (correction ? correction & BITS[move.square - 1] : move.rating === best));
+  const correction = isCorrected && network.corrections && lookUp(network.corrections, position);
+  const isStored = ({ square }) => correction.value & BITS[correction.image[square - 1]];
+  const played = moves.filter(correction ? isStored : (move) => move.rating === best);
   return moves.map((move) => ({ ...move, chance: played.includes(move) ? 1 / played.length : 0 }));
 }
 

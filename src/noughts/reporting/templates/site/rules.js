@@ -53,17 +53,35 @@ function soundMoves(position) {
   return (blocks || legal) & ~(BOARD.gravity ? position.otherThreats << ROW : 0n);
 }
 
-// Whether a move forces a win that needs at most `depth` moves before the last, itself among them.
-function forcesWin(position, index, depth) {
-  const after = afterMove(position, index);
-  const hasWin = (next) => indicesIn(soundMoves(next)).some((own) => forcesWin(next, own, depth - 1));
-  const loses = (reply) => depth > 1 && hasWin(afterMove(after, reply));
-  return legalMoves(after) !== 0n && indicesIn(soundMoves(after)).every(loses);
+// The squares on which a mark would leave a line one short.
+function threatening({ mover, other }) {
+  const gaps = LINES.filter((line) => !(line & other)).map((line) => line & ~mover);
+  return union(gaps.filter((set) => isSingle(set & (set - 1n))));
 }
 
-function quickestWins(position, lookahead) {
+// The first moves of the quickest wins with at most `lookahead` moves before the last, as in
+// games/lines/forced_wins.py. If it `isForcing`, each of those moves must threaten a line.
+function quickestWins(start, { lookahead, isForcing }) {
+  const failures = new Map(); // by position: the greatest depth at which it has no win
+  const tries = (position, depth) => {
+    const needsThreat = (isForcing || depth === 1) && !position.moverThreats && !BOARD.misere;
+    return indicesIn(soundMoves(position) & (needsThreat ? threatening(position) : EVERYWHERE));
+  };
+  const forcesWin = (position, index, depth) => {
+    const after = afterMove(position, index);
+    const loses = (reply) => depth > 1 && hasWin(afterMove(after, reply), depth - 1);
+    return legalMoves(after) !== 0n && indicesIn(soundMoves(after)).every(loses);
+  };
+  const hasWin = (position, depth) => {
+    const key = (position.other << 64n) | position.mover;
+    if (failures.get(key) >= depth) return false;
+    if (tries(position, depth).some((index) => forcesWin(position, index, depth))) return true;
+    failures.set(key, depth);
+    return false;
+  };
+  if (isForcing && !hasWin(start, lookahead)) return 0n;
   for (let depth = 1; depth <= lookahead; depth++) {
-    const wins = indicesIn(soundMoves(position)).filter((index) => forcesWin(position, index, depth));
+    const wins = tries(start, depth).filter((index) => forcesWin(start, index, depth));
     if (wins.length) return union(wins.map((index) => BITS[index]));
   }
   return 0n;
