@@ -33,7 +33,7 @@ def moves_in(agent, entries):
 def prune_table(run, proof):
     """Keep only the entries that decide a move of the proof, which therefore stays as it is."""
     state, table = dict(run.model.state()), run.model.table
-    images, kept = run.model._network.shape.images, np.zeros(len(state[TABLE[0]]), np.bool_)
+    images, kept = run.model.network.shape.images, np.zeros(len(state[TABLE[0]]), np.bool_)
     while len(kept):
         run.model.restore(state | {name: state[name][kept] for name in TABLE})
         changed = proof.entries[

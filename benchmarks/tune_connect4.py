@@ -21,10 +21,11 @@ from noughts.learning.training import Training
 SEED, MOST_GAMES = 1001, 4_800_000
 ALL = {"method": "n-tuple", "starts": "refuted", "until_proved": True}
 CANDIDATES = [
-    {"habit": 0.06, "freeze_after": 800_000, "surprise": 0.15},
+    {"habit": 0.06, "freeze_after": 1_200_000},
     {"habit": 0.06, "freeze_after": 1_200_000, "starts_every": 600_000, "discount": 0.98},
-    {"habit": 0.06, "freeze_after": 1_200_000, "surprise": 0.15, "reply_cost": 0.01},
-    {"habit": 0.09, "freeze_after": 1_200_000, "surprise": 0.15},
+    {"habit": 0.06, "freeze_after": 800_000, "surprise": 0.15},
+    {"habit": 0.06, "freeze_after": 800_000, "discount": 0.98},
+    {"habit": 0.09, "freeze_after": 800_000},
 ]
 
 

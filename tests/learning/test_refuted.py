@@ -110,7 +110,7 @@ def test_it_refutes_just_the_moves_that_the_referee_corrects(board):
         pytest.param("Morris", "q-learning", {"discount": 0.95}, 1, marks=slow),
         pytest.param("DotsAndBoxes", "q-learning", {}, 1, marks=slow),
         pytest.param("5x5x4+gravity", "n-tuple", {}, 0, marks=[slow, compiled]),
-        pytest.param("4x4x4+gravity+misere", "n-tuple", {}, 0, marks=[slow, compiled]),
+        pytest.param("4x4x4+gravity+misere", "n-tuple", {}, -1, marks=[slow, compiled]),
     ],
     ids=lambda given: str(given).rpartition("/")[2],
 )

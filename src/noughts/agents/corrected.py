@@ -84,8 +84,8 @@ class Corrected(Agent):
 
 def corrected(agent: Agent, effort: Effort = AMPLE_EFFORT, by_itself: bool = False) -> Corrected:
     """Return an agent with the solver's corrections or, where there are none, with its own."""
-    oracle = oracle_of(agent.game)
-    wanted = {} if by_itself else needs(agent.game, oracle, agent.seats)
+    oracle = None if by_itself else oracle_of(agent.game)
+    wanted = needs(agent.game, oracle, agent.seats) if oracle else {}
     walks = {seat: walk_seat(agent, seat, need, effort, oracle) for seat, need in wanted.items()}
     walks = walks or own_walks(agent, effort)
     if not walks or not all(found.is_complete for found in walks.values()):

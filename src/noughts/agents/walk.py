@@ -190,7 +190,7 @@ class Effort(NamedTuple):
     """The limits of a walk of one seat. They are counts, so a walk is the same on every machine."""
 
     questions: int = 500_000  # to an agent that is asked from Python
-    compiled_questions: int = 100_000_000
+    compiled_questions: int = 25_000_000
     nodes: int = 500_000_000  # of the solver
     corrections: int = 400_000
 

@@ -37,7 +37,7 @@ _EVEN_SECONDS = 1.0  # most agents lose to the first few guided games
 _FIRST_GAMES = 6  # of a slow agent, in each seat, if they fill the board
 _POSITIONS_TO_SHORTEN = 100_000
 _SECONDS_TO_SHORTEN = 3.0
-_BYTES_AN_ENTRY = 60  # of a compiled walk
+_BYTES_AN_ENTRY = 128  # of a compiled walk
 _GAMES_AT_ONCE, _BOARDS_AT_ONCE = 64, 2048
 _GUIDED_GAMES, _POSITIONS_TO_SHORTEN_BY_COUNT = 3, 5000
 

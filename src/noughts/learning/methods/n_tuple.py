@@ -82,7 +82,6 @@ class NTuple(TakesStarts):
     epsilon: Share = Field(0.1, description="The chance of a random move.")
     trace_decay: Share = Field(0.6, description="λ: the weight of later plies in a target.")
     discount: Share = Field(0.99, description="Under 1, it prefers quick wins and slow losses.")
-    reply_cost: Share = Field(0.0, description="A further discount for each reply that is left.")
     opening_plies: Whole = Field(
         11,
         ge=0,
@@ -204,15 +203,15 @@ class NTupleModel(Model):
             more = min((stop - start) * squares, learning.MOST_POSITIONS - self.table.size[0])
             self.table = position_table.with_room(self.table, more)
             self._assemble()
-        places = np.zeros((squares, len(self._network.places)), dtype=np.uint32)
+        places = np.zeros((squares, len(self.network.places)), dtype=np.uint32)
         scratch = np.zeros(squares, learning.PLY), places, np.zeros(squares, dtype=np.int64)
         learning.train(
-            self._network, self.coherence, rates, scratch, self.env.starts, self._rng, start, stop
+            self.network, self.coherence, rates, scratch, self.env.starts, self._rng, start, stop
         )
 
     def rate(self, boards: Boards) -> Floats:
         ratings = np.zeros(boards.shape)
-        playing.rate(self._network, *rules.movers_first(*rules.to_masks(boards)), ratings)
+        playing.rate(self.network, *rules.movers_first(*rules.to_masks(boards)), ratings)
         return ratings
 
     def reachable_ratings(self) -> Floats:
@@ -244,10 +243,10 @@ class NTupleModel(Model):
 
     def _assemble(self) -> None:
         kind = self.lookahead, self._settings.habit, self.by_lines, self.is_symmetric
-        self._network = network.network_of(self._board, *kind, self.codes, self.weights, self.table)
-        own = self._network.for_thread
+        self.network = network.network_of(self._board, *kind, self.codes, self.weights, self.table)
+        own = self.network.for_thread
         self.quick_rate = lambda *arrays: playing.rate_candidates(own(), *arrays)
-        step = partial(playing.search, self._network)
+        step = partial(playing.search, self.network)
         self.search = partial(lookahead.search_moves, step, self._board)
 
 

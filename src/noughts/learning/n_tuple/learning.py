@@ -16,7 +16,6 @@ from noughts.games.lines.bitboards import (
     Shape,
     any_of,
     best_of,
-    count,
     first,
     legal_moves,
     play,
@@ -40,10 +39,8 @@ from noughts.support.arrays import Ints, Masks, Records
 
 MOST_POSITIONS = 1 << 24  # in the table
 _MOST_WEIGHT = (1 << 15) - 1
-# The position after a move, its sound replies, its value, and the best value that another move had.
-PLY = np.dtype(
-    [("mover", Bits), ("other", Bits), ("replies", "i8"), ("value", "f8"), ("rival", "f8")]
-)
+# The position after a move, its value, and the best value that another move had.
+PLY = np.dtype([("mover", Bits), ("other", Bits), ("value", np.float64), ("rival", np.float64)])
 
 
 class Rates(NamedTuple):
@@ -53,7 +50,6 @@ class Rates(NamedTuple):
     epsilon: float
     trace_decay: float
     discount: float
-    reply_cost: float
     opening_plies: int
     surprise: float
     is_frozen: bool
@@ -89,7 +85,6 @@ def train(
             move = any_of(moves if explores else best, rng)
             position, ply = play(shape, position, move), plies[played]
             ply["mover"], ply["other"] = position[0], position[1]
-            ply["replies"] = max(count(sound_moves(shape, position)), 1)
             ply["value"] = value_of(totals[square_of(move)])
             ply["rival"] = -1.0 if moves == move else _best_value(moves ^ move, totals)
             look_up(network, position, places[played])
@@ -98,9 +93,7 @@ def train(
         # Backwards through the game, `result` is the λ-return for the side to move. That side
         # could have played otherwise, so a bad move counts for no less than its best rival.
         for number in range(played - 1, -1, -1):
-            ply = plies[number]
-            cost = rates.reply_cost * (ply["replies"] - 1) if result < 0 else 0.0
-            target = -rates.discount * max(1 - cost, 0.0) * result
+            ply, target = plies[number], -rates.discount * result
             if rates.is_frozen:
                 _remember(network, ply, target, rates.surprise)
             else:

@@ -29,7 +29,7 @@ def weights_of(agent: Agent | None) -> dict[str, Any] | None:
         "lookahead": model.lookahead,
         "isForcing": model.lookahead == FORCING,
         "byLines": model.by_lines,
-        "habit": model._network.habit.tolist(),
+        "habit": model.network.habit.tolist(),
         "codes": _packed(model.codes, "<u4"),
         "weights": _packed(model.weights, "<i2"),
         "table": _by_position(in_use(model.table), images, "total", "<i4"),
