@@ -37,6 +37,7 @@ nav:
       - reference/learners.md
       - reference/networks.md
       - reference/n-tuple.md
+      - reference/champions.md
       - reference/boards.md
       - reference/own-games.md
       - reference/large-boards.md

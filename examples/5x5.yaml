@@ -2,11 +2,11 @@
 #   ./run --configfile examples/5x5.yaml
 board: 5x5x4+gravity
 seed: 1
-learner: repaired
+learner: refuted
 learners:
-  repaired: {method: n-tuple, lookahead: 2, starts: mistakes, until_proved: true}
-  control: {method: n-tuple, lookahead: 2}
+  refuted: {method: n-tuple, freeze_after: 5e4, starts: refuted, until_proved: true}
+  control: {method: n-tuple, freeze_after: 5e4}
 episodes: 4e5
-checkpoints: [1e3, 1e4, 3e4, 6e4, 1e5, 2e5]
-study: {learners: [repaired, control], seeds: 1, episodes: 4e5}
+checkpoints: [1e3, 1e4, 5e4, 1e5, 2e5]
+study: {learners: [refuted, control], seeds: 1, episodes: 4e5}
 output: results/5x5
