@@ -1,7 +1,6 @@
 """The n-tuple learner beside its targets, on one core. Times leave out compiling.
 
-python benchmarks/connect4.py proofs              5×5 and 5×6, repaired until proved
-python benchmarks/connect4.py certificate AGENT   write one for Connect Four as X, and check it
+python benchmarks/connect4.py proofs              5×5 and 5×6, repaired with no solver until proved
 python benchmarks/connect4.py pons FOLDER         mistakes in Pascal Pons's six sets
 python benchmarks/connect4.py speed [PROGRAM]     games and positions a second
 
@@ -11,16 +10,13 @@ prints lines such as `games_per_second 12000` and `positions_per_second 900000`.
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
-from noughts import checker
 from noughts.agents.corrections import walk_seat
 from noughts.agents.walk import Effort
 from noughts.games.lines.board import Board
@@ -30,7 +26,7 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.training import Training
 
-REPAIR = {"starts": "mistakes", "until_proved": True}
+REPAIR = {"starts": "refuted", "until_proved": True}
 # Published: its mistakes in %, with its search, as read off a plot in its tutorial.
 ALPHAZERO_JL = {"L3_R1": 0, "L2_R1": 0, "L1_R1": 0, "L2_R2": 2.8, "L1_R2": 2.1, "L1_R3": 7.5}
 
@@ -61,17 +57,6 @@ def proofs():
             outcome = "proved" if run.played < run.episodes else "NOT proved"
             table = f"{run.model.table.size[0]:,} positions in its table"
             print(f"  seed {seed}: {outcome}, {run.played:,} games, {seconds:.0f} s, {table}")
-
-
-def certificate(agent):
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "proof.txt.gz")
-        write = ["-m", "noughts", "verify", agent, "--seat", "X", "--certificate", file]
-        for name, words in (("Writing", write), ("Checking", [checker.__file__, file])):
-            _, seconds = timed(subprocess.run, [sys.executable, *words], check=True)
-            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
-            size = file.stat().st_size >> 20
-            print(f"{name} took {seconds:.0f} s. The file is {size} MB. Most memory: {peak:,} MB.")
 
 
 def mistakes_in(agent, lines, solver):
@@ -122,7 +107,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     tasks = parser.add_subparsers(dest="task", required=True)
     tasks.add_parser("proofs")
-    tasks.add_parser("certificate").add_argument("agent")
     tasks.add_parser("speed").add_argument("program", type=Path, nargs="?")
     sets = tasks.add_parser("pons")
     sets.add_argument("folder", type=Path, help="it holds L3_R1.txt and so on")
@@ -131,7 +115,7 @@ def main():
     arguments = vars(parser.parse_args())
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     sys.stdout.reconfigure(line_buffering=True)
-    task = {each.__name__: each for each in (proofs, certificate, pons, speed)}
+    task = {each.__name__: each for each in (proofs, pons, speed)}
     task[arguments.pop("task")](**arguments)
 
 

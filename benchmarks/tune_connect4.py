@@ -1,9 +1,9 @@
 """Choose the settings of examples/connect4.yaml: `./run python benchmarks/tune_connect4.py [N...]`.
 
 Each candidate, or those with these numbers, trains with no solver until it is proved, on a core of
-its own. The seed is one that the experiment doesn't use. The config takes `habit` and `discount` from
-the smallest proof. It freezes at the later count, since the last candidate shows that a network
-which is frozen before its first complete walk may never get one.
+its own. The seed is one that the experiment doesn't use. The config takes `habit` and `discount`
+from the smallest proof. It freezes at the later count, since the last candidate shows that a
+network which is frozen before its first complete walk may never get one.
 """
 
 import os

@@ -28,7 +28,7 @@ from helpers import ROOT
 from own_games import SIDES, Maze, Naive, loaded
 from referee import Referee
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow  # compiling the walk takes a while
 compiled = pytest.mark.xdist_group("n-tuple")
 OWN_LEARNER = f"{ROOT}/examples/q_table.py:QTable"
 UNTIL_PROVED = {"starts": "refuted", "until_proved": True}
@@ -62,7 +62,7 @@ def unlisted(game):
     return LargeGame(game.host, game.survey._replace(states=()), 500)
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, *(pytest.param(n, marks=slow) for n in range(4, 30))])
+@pytest.mark.parametrize("seed", range(1, 30))
 def test_any_agents_own_walk_finds_the_value_of_a_random_game(seed):
     """With cycles and extra turns. Its corrections then secure that value."""
     maze = Maze(seed, cycles=seed % 4 > 0)
@@ -84,9 +84,33 @@ def test_any_agents_own_walk_finds_the_value_of_a_random_game(seed):
             assert found.walks[seat].may_draw == (SIDES[seat] * value == 0)
 
 
-@pytest.mark.parametrize(
-    "board", ["3x3x3", "3x3x3+misere", pytest.param("3x4x3+gravity", marks=slow)]
-)
+@pytest.mark.parametrize("seed", [5, 152, 222, 260])
+def test_a_wide_game_with_cycles_gets_no_false_proof(seed):
+    maze = Maze(seed)
+    maze.turns = ["XO"[at % 2] for at in range(len(maze.turns))] if seed == 5 else maze.turns
+    listed, naive = game_of(maze), Naive(maze)
+    game = LargeGame(listed.host, listed.survey._replace(states=(), most_moves=32), 500)
+    agent = RatedAgent("it", game, lambda boards: np.tile(np.arange(128.0), (len(boards), 1)))
+    aided, value = corrected(agent, by_itself=True), naive.values()[0]
+    for seat, need in CLAIMS[value].items():
+        assert naive.shortest_loss(aided.moves, seat) is None
+        assert naive.always_wins(aided.moves, seat) == bool(need)
+
+
+def test_a_fatal_missed_win_is_a_correction():
+    perfect = noughts.load("perfect")
+
+    def ratings(boards):
+        rated = perfect.rate(boards) + (perfect.game.look_ahead(boards, 1) >= 1)
+        rated[(boards == perfect.game.read("XX.OO....")).all(axis=1), 8] = 9
+        return rated
+
+    agent = RatedAgent("it", perfect.game, ratings)
+    aided = corrected(agent)
+    assert (aided.own_corrections["X"].corrections, aided.moves("XX.OO....")) == (1, [3])
+
+
+@pytest.mark.parametrize("board", ["3x3x3", "3x3x3+misere", "3x4x3+gravity"])
 def test_it_refutes_just_the_moves_that_the_referee_corrects(board):
     run, referee = start(board, "td"), Referee(**Board.model_validate(board).model_dump())
     run.advance_to(300)
@@ -104,13 +128,13 @@ def test_it_refutes_just_the_moves_that_the_referee_corrects(board):
     ("board", "method", "settings", "value"),
     [
         ("3x3x3", "q-learning", {}, 0),
-        pytest.param("3x4x3+gravity", "td", {}, 1, marks=slow),
-        pytest.param("3x3x3", "alphazero", {}, 0, marks=slow),
-        pytest.param("3x3x3", OWN_LEARNER, {}, 0, marks=slow),
-        pytest.param("Morris", "q-learning", {"discount": 0.95}, 1, marks=slow),
-        pytest.param("DotsAndBoxes", "q-learning", {}, 1, marks=slow),
-        pytest.param("5x5x4+gravity", "n-tuple", {}, 0, marks=[slow, compiled]),
-        pytest.param("4x4x4+gravity+misere", "n-tuple", {}, -1, marks=[slow, compiled]),
+        ("3x4x3+gravity", "td", {}, 1),
+        ("3x3x3", "alphazero", {}, 0),
+        ("3x3x3", OWN_LEARNER, {}, 0),
+        ("Morris", "q-learning", {"discount": 0.95}, 1),
+        ("DotsAndBoxes", "q-learning", {}, 1),
+        pytest.param("5x5x4+gravity", "n-tuple", {}, 0, marks=compiled),
+        pytest.param("4x4x4+gravity+misere", "n-tuple", {}, -1, marks=compiled),
     ],
     ids=lambda given: str(given).rpartition("/")[2],
 )
@@ -126,7 +150,6 @@ def test_it_trains_until_proved_and_reaches_no_solver(
     assert noughts.verify(run.agent("it")).secures_value
 
 
-@slow
 def test_in_a_game_too_large_to_list_a_run_resumes_with_other_numbers_for_positions(tmp_path):
     settings = {"deterministic_rate": True, "starts_every": 50, **UNTIL_PROVED}
     run = start(unlisted(loaded("Notakto")), OWN_LEARNER, **settings)
@@ -142,7 +165,6 @@ def test_in_a_game_too_large_to_list_a_run_resumes_with_other_numbers_for_positi
     assert run.proved_value == resumed.proved_value == 1
 
 
-@slow
 @compiled
 def test_a_walk_is_the_same_on_any_number_of_cores(monkeypatch):
     run, found = start("5x6x4+gravity", "n-tuple", tuples=16), []
@@ -156,7 +178,6 @@ def test_a_walk_is_the_same_on_any_number_of_cores(monkeypatch):
     assert len(found[0][1]) > 1000
 
 
-@slow
 @compiled
 def test_a_proof_in_three_dimensions_needs_no_solver_and_passes_the_checker(
     without_solver, tmp_path

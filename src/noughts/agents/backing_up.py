@@ -70,6 +70,7 @@ class Walk:
         is_thrifty: bool = False,
     ) -> None:
         """If it `stops_at_wins`, it trusts those that the agent can see, and so is no proof yet."""
+        assert agent.game.is_layered or not is_thrifty  # a change of move would pass for a cycle
         self._rules = rules = (OnBitboards if agent.quick_rate else AnyGame)(agent, seat)
         self._seat, self._need, self._effort = seat, need, effort
         self._oracle, self._last_node = oracle, effort.nodes + (oracle.nodes if oracle else 0)
@@ -103,11 +104,7 @@ class Walk:
 
     def run(self, patience: Patience) -> None:
         """Go on until the start holds or fails, or a limit is met. Forget earlier failures."""
-        nodes = self._nodes[ROOT:]
-        is_open = nodes["state"] != HOLDS
-        nodes["state"][is_open], nodes["cost"][is_open] = NEW, 0
-        nodes["is_wide"][is_open] = self._tree.is_thrifty
-        del nodes  # so that its memory is freed when the tree grows
+        self._reopen()
         threads = len(os.sched_getaffinity(0))
         with ThreadPoolExecutor(threads) as pool:
             earlier: list[_Batch] = []
@@ -124,6 +121,12 @@ class Walk:
                 earlier.append(_Batch(parts, found, above))
                 if len(earlier) > self._rules.is_compiled and not self._take_in(earlier.pop(0)):
                     self._close_cycles(above)
+
+    def _reopen(self) -> None:
+        nodes = self._nodes[ROOT:]
+        is_open = nodes["state"] != HOLDS
+        nodes["state"][is_open], nodes["cost"][is_open] = NEW, 0
+        nodes["is_wide"][is_open] = self._tree.is_thrifty
 
     def _take_in(self, batch: _Batch) -> bool:
         """Add a batch's edges to the tree, and return whether that changed anything."""
@@ -156,7 +159,7 @@ class Walk:
             self._nodes["state"][tips[~is_worth]] = FAILS
             tips, nodes = tips[is_worth], nodes[is_worth]
             self._struck += int(nodes["is_wide"].sum())
-        self.asked += np.count_nonzero(self._nodes["is_own"][tips])
+        self.asked += int(self._nodes["is_own"][tips].sum())
         return tips
 
     def _can_hold(self, nodes: Records) -> Bools:

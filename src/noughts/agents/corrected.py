@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from noughts.agents.agent import Agent, Basis
-from noughts.agents.backing_up import Patience, Walk
 from noughts.agents.corrections import needs, walk_seat
 from noughts.agents.refutation import CLAIMS, refute
 from noughts.agents.walk import Effort, Strategy
@@ -104,14 +103,14 @@ def corrected(agent: Agent, effort: Effort = AMPLE_EFFORT, by_itself: bool = Fal
 def own_walks(agent: Agent, effort: Effort) -> dict[str, Strategy]:
     """Return by seat the corrected walks that prove the game's value with no solver, or none."""
     value, walks, _ = refute(agent, effort)
-    if value is None or not agent.quick_rate:
-        return {} if value is None else walks
-    # Those walks trusted its lookahead, so play that out.
+    if value is None:
+        return {}
+    # A plain walk checks each of those, and plays out the wins that they took on trust.
     aided = _with_corrections(agent, walks)
     for seat, need in CLAIMS[value].items():
-        walk = Walk(aided, seat, need, effort)
-        walk.run(Patience())
-        walks[seat] = aided.marked(walk.strategy())
+        plain = walk_seat(aided, seat, need, effort)
+        checked = walks[seat]._replace(is_complete=plain.is_complete)
+        walks[seat] = aided.marked(plain) if agent.quick_rate else checked
     return walks
 
 

@@ -156,7 +156,8 @@ def _shortened(board: Board, found: Strategy, is_symmetric: bool) -> Strategy:
         mover, other = lowest_images(images, entries["mover"], entries["other"])
         entries = entries[(entries["mover"] == mover) & (entries["other"] == other)]
     wins = rules.winning_squares(board, entries["mover"], entries["mover"] | entries["other"])
-    takes_wins = not (entries["moves"][:, 0] & ~wins)[wins != 0].any()
+    misses = entries["is_corrected"] | (entries["moves"][:, 0] & ~wins != 0)
+    takes_wins = not misses[wins != 0].any()
     return found._replace(
         entries=entries[wins == 0] if takes_wins else entries,
         positions=int((wins == 0).sum()),

@@ -70,7 +70,8 @@ def _likeliest_first(agent: Agent) -> list[int]:
 
 def _walk(agent: Agent, seat: str, need: int, effort: Effort) -> tuple[Strategy, Masks, bool]:
     """Return the walk of one seat, its counter-examples, and whether it failed for good."""
-    is_thrifty = agent.game.scale.moves >= _WIDE_GAME and not agent.game.has_graph
+    game = agent.game
+    is_thrifty = game.scale.moves >= _WIDE_GAME and game.is_layered and not game.has_graph
     walk = Walk(agent, seat, need, effort, stops_at_wins=True)
     if is_thrifty:  # that would replace right moves too, so see first if any is wrong
         walk.run(Patience())
@@ -84,7 +85,7 @@ def _walk(agent: Agent, seat: str, need: int, effort: Effort) -> tuple[Strategy,
                 break
     # A move that led back to an open position has failed, though that one may since have held.
     proved = 0
-    while walk.has_failed and may_repeat(agent.game) and proved < (proved := walk.count_proved()):
+    while walk.has_failed and may_repeat(game) and proved < (proved := walk.count_proved()):
         walk.run(Patience())
     found = walk.strategy()
     return found, walk.counter_examples(found), walk.has_failed

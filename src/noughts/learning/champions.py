@@ -43,7 +43,7 @@ def read_champion(file: Path) -> Agent:
     for name in ("mover", "other", "moves"):
         stored[name] = state[f"corrections.{name}"]
     source = f"It comes from {made['config']} at commit {made['commit'][:7]}."
-    moves = f"It stores {count(len(stored), 'move')} that a search chose in place of its own."
+    moves = f"In {count(len(stored), 'position')} it plays a stored move that a search chose."
     agent.notes = (
         run.origin,
         source,

@@ -25,7 +25,7 @@ State: TypeAlias = Mapping[str, NDArray[Any]]
 # The `starts` that are at an agent's mistakes, and who finds those.
 REPAIRS = {
     "mistakes": "The solver chose where some of its games started: at the agent's own mistakes.",
-    "refuted": "Some of its games started where its own walk had refuted it. It used no solver.",
+    "refuted": "Some of its games started where its own walk, with no solver, had refuted it.",
 }
 
 
@@ -186,7 +186,7 @@ class TakesStarts(Method):
     """A method that can start its games from positions that it is handed."""
 
     starts: Literal["usual", "random", "mistakes", "refuted"] = Field(
-        "usual", description="Or some start at `random`, its `mistakes`, or where it is `refuted`."
+        "usual", description="Or `random`, or its `mistakes`, or where it is `refuted`."
     )
     starts_share: Share = Field(0.5, description="The share of games that start there.")
     starts_every: StartsEvery = 500

@@ -34,8 +34,9 @@ _PLENTY = 10_000
 _MOST_REMEMBERED = 2_000_000
 _MOST_RANDOM = 50_000  # positions drawn for one round on a large board
 
-_FEW_QUESTIONS = 20_000  # so many are always allowed, which settles a small game
-_ASKED_A_GAME = 50  # the most that a walk with no solver may ask, per game until the next
+# The positions that a walk with no solver may ask about: per game until the next walk, at least,
+# which settles a small game, and at most, which takes about 3 GB.
+_ASKED_A_GAME, _LEAST_ASKED, _MOST_ASKED = 50, 20_000, 20_000_000
 
 
 class Mistakes(NamedTuple):
@@ -103,13 +104,11 @@ class Starts:
         return picked
 
     def refuted(self, model: Model, played: int) -> Mistakes:
-        # Walks should take about as long as games. But every second one from Python may ask twice
-        # as much, every fourth four times, and so on, so that any proof is reached in the end.
-        usual, number = _ASKED_A_GAME * self.every, played // self.every + 1
-        questions = max(usual * (number & -number), _FEW_QUESTIONS)
-        agent, effort = agent_of(model), Effort(questions, compiled_questions=usual)
-        if self._env.game.has_graph:
-            effort = effort._replace(compiled_questions=Effort().compiled_questions)
+        # Walks should take about as long as games. But every second one may ask twice as much,
+        # every fourth four times, and so on, so that a large proof is reached in the end.
+        number = played // self.every + 1
+        asked = max(_ASKED_A_GAME * self.every * (number & -number), _LEAST_ASKED)
+        agent, effort = agent_of(model), Effort(*[min(asked, _MOST_ASKED)] * 2)
         value, walks, found = refute(agent, effort, self.proved_value)
         if value is None or isinstance(model.basis(), Doubt):
             return Mistakes(found, None, is_safe=False)

@@ -151,7 +151,7 @@ def table_of(entries: Records, room: int) -> PositionTable:
 @kernel
 def index_of(table: PositionTable, mover: Bits, other: Bits) -> int:
     """The number of its entry, or -1."""
-    return int(np.int64(table.slots[_find(table, mover, other)[0]] & _LOW_HALF)) - 1
+    return int(np.int64(_find(table, mover, other)[1] & _LOW_HALF)) - 1
 
 
 @kernel
@@ -180,22 +180,24 @@ def _fill_slots(table: PositionTable) -> None:
 
 @kernel
 def _enter(table: PositionTable, number: int) -> None:
-    slot, tag = _find(table, table.entries[number]["mover"], table.entries[number]["other"])
+    slot, _, tag = _find(table, table.entries[number]["mover"], table.entries[number]["other"])
     table.slots[slot] = tag | Bits(number + 1)
 
 
 @kernel
-def _find(table: PositionTable, mover: Bits, other: Bits) -> tuple[Bits, Bits]:
-    """The slot that holds a position, or else a free one, and the half of its hash kept there."""
+def _find(table: PositionTable, mover: Bits, other: Bits) -> tuple[Bits, Bits, Bits]:
+    """Return the slot of a position or else a free one, what it held, and the hash's half for it.
+
+    A slot is read only once, since another thread may be filling it.
+    """
     stirred = other * _ODD
     code = (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
     last, tag = Bits(len(table.slots) - 1), code << 32
     slot = (code >> 32) * (last + ONE) >> 32
-    while table.slots[slot]:
-        held = table.slots[slot]
+    while held := table.slots[slot]:
         if held & ~_LOW_HALF == tag:
             entry = table.entries[(held & _LOW_HALF) - ONE]
             if entry["mover"] == mover and entry["other"] == other:
                 break
         slot = slot + ONE & last
-    return slot, tag
+    return slot, held, tag

@@ -93,8 +93,8 @@ class NTuple(TakesStarts):
     def explanation(self) -> str:
         text = (
             "It looks at the board through many small groups of squares, and adds up a weight for "
-            "what it sees in each: marks, and squares that would complete a line. It plays itself, "
-            "and shifts the value of each position towards that of the positions which followed."
+            "what it sees in each. It plays itself, and shifts the value of each position towards "
+            "that of the positions which followed."
         )
         if self.freeze_after is not None or (self.repair and self.freeze_below != 0):
             text += (
@@ -175,8 +175,8 @@ class NTupleModel(Model):
                 "and avoids losing at once."
             )
         table = (
-            f"Its weights were frozen after {count(self.frozen_at, 'game')}, and it has since "
-            f"learned a table of {count(self.table.size[0], 'position')}."
+            f"Its weights were frozen after {count(self.frozen_at, 'game')}, and it has a table "
+            f"of {count(self.table.size[0], 'position')} whose values it learned after that."
         )
         return (search, table) if self.is_frozen else (search,)
 

@@ -302,8 +302,8 @@ def _for_scripts(entry: Entry, game: Game) -> dict[str, Any]:
 
 
 def agent_page(board: Game, entry: Entry, weights: dict[str, Any] | None = None) -> str:
-    assert entry.standing
     entry = replace(entry, network={"corrected": True}) if weights else entry
+    assert entry.standing
     title = f"{_clipped(entry.name, _LONGEST_TITLE)} {entry.standing.phrase}"
     return page_html("agent", title, board, [entry], [entry], weights)
 
