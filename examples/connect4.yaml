@@ -1,7 +1,7 @@
 # Train an agent for Connect Four with no solver, until it is proved to win against every defence.
-# benchmarks/tune_connect4.py chose the settings. On two cores this takes about five minutes:
+# benchmarks/tune_connect4.py chose the settings. On two cores this takes about seven minutes:
 #   ./run training --configfile examples/connect4.yaml
-# Without `training` it also runs the study, three learners on five seeds, in about 40 minutes.
+# Without `training` it also runs the study, three learners on five seeds, in about an hour.
 board: connect4
 seed: 1                   # the study's first, so that the two share their runs
 learner: refuted

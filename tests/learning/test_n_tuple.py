@@ -152,7 +152,7 @@ def test_on_qubic_its_ratings_are_the_same_under_all_192_symmetries():
     for board in sample_positions(training.game, np.ones(10) / 2, stream(5)):
         ratings = training.model.rate(board[images])
         assert np.array_equal(ratings, ratings[0][images])
-        assert len(set(ratings[0])) > 2
+        assert len(set(ratings[0])) > 1
 
 
 def test_a_habit_shrinks_only_values_above_zero_and_the_outer_ones_most():

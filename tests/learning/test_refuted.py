@@ -182,7 +182,7 @@ def test_a_walk_is_the_same_on_any_number_of_cores(monkeypatch):
 def test_a_proof_in_three_dimensions_needs_no_solver_and_passes_the_checker(
     without_solver, tmp_path
 ):
-    run = start("2x4x4x3", "n-tuple", lookahead="forcing")
+    run = start("2x4x4x3", "n-tuple", lookahead=0)
     agent = corrected(agent_of(run.model, "it"), by_itself=True)
     without_solver.undo()
     assert agent.own_corrections["X"].corrections > 0

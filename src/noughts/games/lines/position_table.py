@@ -194,10 +194,12 @@ def _find(table: PositionTable, mover: Bits, other: Bits) -> tuple[Bits, Bits, B
     code = (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
     last, tag = Bits(len(table.slots) - 1), code << 32
     slot = (code >> 32) * (last + ONE) >> 32
-    while held := table.slots[slot]:
+    held = table.slots[slot]
+    while held:
         if held & ~_LOW_HALF == tag:
             entry = table.entries[(held & _LOW_HALF) - ONE]
             if entry["mover"] == mover and entry["other"] == other:
                 break
         slot = slot + ONE & last
+        held = table.slots[slot]
     return slot, held, tag
