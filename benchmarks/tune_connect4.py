@@ -1,15 +1,15 @@
 """Choose the settings of examples/connect4.yaml: `./run python benchmarks/tune_connect4.py [N...]`.
 
 Each candidate, or those with these numbers, trains with no solver until it is proved, on a core of
-its own. The seed is one that the experiment doesn't use. The config takes `habit` and `discount`
-from the smallest proof. It freezes at the later count, since the last candidate shows that a
-network which is frozen before its first complete walk may never get one.
+its own. The seeds are ones that the experiment doesn't use. These two give proofs of much the same
+size, and the config has the first, whose network has longer to become good enough to be walked.
 """
 
 import os
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import Queue
 
 from noughts.agents.corrections import walk_seat
@@ -19,26 +19,24 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of
 from noughts.learning.training import Training
 
-SEED, MOST_GAMES = 1001, 4_800_000
+SEEDS, MOST_GAMES = (1004, 1005), 4_800_000
 ALL = {"method": "n-tuple", "starts": "refuted", "until_proved": True}
 CANDIDATES = [
-    {"habit": 0.06, "freeze_after": 1_200_000},
-    {"habit": 0.06, "freeze_after": 1_200_000, "starts_every": 600_000, "discount": 0.98},
-    {"habit": 0.06, "freeze_after": 800_000, "surprise": 0.15},
-    {"habit": 0.06, "freeze_after": 800_000, "discount": 0.98},
-    {"habit": 0.09, "freeze_after": 800_000},
+    {"habit": 0.2, "freeze_after": 1_600_000},
+    {"habit": 0.3, "freeze_after": 1_200_000},
 ]
 
 
-def trial(settings):
+def trial(settings, seed):
     for board, games in (("5x5x4+gravity", 20_000), ("connect4", MOST_GAMES)):  # first, to compile
         changes = {"starts_every": 10_000} if games < MOST_GAMES else {}
-        run = Training(Board.model_validate(board), make_learner(ALL | settings | changes), SEED)
+        run = Training(Board.model_validate(board), make_learner(ALL | settings | changes), seed)
         began = time.process_time()
         run.advance_to(games)
     seconds, proof = time.process_time() - began, walk_seat(agent_of(run.model), "X", 1, Effort())
     outcome = f"proved in {proof.positions:,} positions" if proof.is_complete else "not proved"
-    print(f"{settings}: {outcome}, after {run.played:,} games and {seconds:.0f} s", flush=True)
+    took = f"after {run.played:,} games and {seconds:.0f} s"
+    print(f"{settings}, seed {seed}: {outcome}, {took}", flush=True)
 
 
 def take_a_core(cores):
@@ -51,4 +49,4 @@ if __name__ == "__main__":
         free.put(core)
     chosen = [CANDIDATES[int(number) - 1] for number in sys.argv[1:]] or CANDIDATES
     with ProcessPoolExecutor(len(cores), initializer=take_a_core, initargs=(free,)) as pool:
-        list(pool.map(trial, chosen))
+        list(pool.map(trial, *zip(*product(chosen, SEEDS), strict=True)))

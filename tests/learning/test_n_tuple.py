@@ -155,14 +155,17 @@ def test_on_qubic_its_ratings_are_the_same_under_all_192_symmetries():
         assert len(set(ratings[0])) > 1
 
 
-def test_a_habit_shrinks_only_values_above_zero_and_the_outer_ones_most():
-    plain, with_habit = trained("connect4", 500), trained("connect4", 0, habit=0.1)
+def test_a_habit_shrinks_only_high_values_and_the_outer_ones_most():
+    plain, with_habit = trained("connect4", 5000), trained("connect4", 0, habit=0.1)
     with_habit.model.restore(plain.model.state())
-    row, column = np.divmod(np.arange(42), 7)
-    for text in texts("connect4", 30):
+    (row, column), changed = np.divmod(np.arange(42), 7), 0
+    for text in texts("connect4", 60):
         values, is_plain = rated(plain, text), abs(rated(plain, text)) < 1
-        expected = np.minimum(values, values / (1 + 0.1 * (abs(column - 3) + row / 6)))
-        assert rated(with_habit, text)[is_plain] == pytest.approx(expected[is_plain])
+        shrunk = 0.4 + (values - 0.4) / (1 + 0.1 * (abs(column - 3) + row / 6))
+        expected = np.minimum(values, shrunk)[is_plain]
+        assert rated(with_habit, text)[is_plain] == pytest.approx(expected)
+        changed += (expected < values[is_plain]).any()
+    assert changed > 3
 
 
 def test_with_usual_starts_it_freezes_after_so_many_games_whatever_the_pauses():

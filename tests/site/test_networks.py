@@ -83,7 +83,7 @@ def test_the_browser_plays_connect_four_as_python_does(visit, connect_four, monk
     ("rules_", "settings"),
     [
         ("connect4", {"lookahead": 3, "symmetry": False}),
-        ("connect4", {"lookahead": 0, "habit": 0.1}),
+        ("connect4", {"lookahead": 0, "habit": 0.5}),
         ("8x8x5", {"lookahead": 1}),
         ("5x5x4", {}),
         ("6x6x4", {"lookahead": "forcing", "features": "lines", "symmetry": False}),

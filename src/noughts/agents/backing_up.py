@@ -71,7 +71,11 @@ class Walk:
     ) -> None:
         """If it `stops_at_wins`, it trusts those that the agent can see, and so is no proof yet."""
         assert agent.game.is_layered or not is_thrifty  # a change of move would pass for a cycle
-        self._rules = rules = (OnBitboards if agent.quick_rate else AnyGame)(agent, seat)
+        self._rules = rules = (
+            OnBitboards(agent, seat, backs_up and not is_thrifty)
+            if agent.quick_rate
+            else AnyGame(agent, seat)
+        )
         self._seat, self._need, self._effort = seat, need, effort
         self._oracle, self._last_node = oracle, effort.nodes + (oracle.nodes if oracle else 0)
         self._stops_at_wins = stops_at_wins and rules.is_compiled
@@ -174,8 +178,9 @@ class Walk:
 
     def _expand(self, patience: Patience, nodes: Records) -> tuple[Ints, Records]:
         ratings = self._rules.rate(nodes, self._stops_at_wins)
-        widths = np.where(nodes["is_wide"], patience.width, 1)
+        widths = np.where(nodes["is_own"], np.where(nodes["is_wide"], patience.width, 1), _ALL)
         counts, steps = ranked(ratings, widths, np.where(nodes["is_own"], patience.floor, -np.inf))
+        steps["rank"] *= nodes["is_own"].repeat(counts)  # all replies count, whatever their order
         self._rules.follow(nodes, counts, steps, self._tree.nodes)
         return np.where(ratings[:, 0] == np.inf, -1, counts), steps
 
@@ -219,12 +224,21 @@ class Walk:
         )
 
     def counter_examples(self, found: Strategy) -> Masks:
-        """Return the keys of its refuted positions, and of a line of play that refutes each."""
+        """Return the keys of its refuted positions, and of a line of play that refutes each.
+
+        A walk that has met a limit adds the positions that it has still to prove.
+        """
         refuted = found.entries[found.entries["is_corrected"]]
         numbers = position_table.indices_of(self._tree.nodes, refuted["mover"], refuted["other"])
         self._visit += 2
         proof_tree.mark_refutations(self._tree, numbers, self._visit)
-        nodes = self._nodes.take(np.flatnonzero(self._nodes["visit"] == self._visit))
+        numbers = np.flatnonzero(self._nodes["visit"] == self._visit)
+        if not (self.has_held or self.has_failed):
+            self._visit += 2
+            numbers = np.union1d(
+                numbers, proof_tree.select(self._tree, self._visit, len(self._nodes))[1]
+            )
+        nodes = self._nodes.take(numbers)
         return np.column_stack([nodes["mover"], nodes["other"]][:: self._rules.side])
 
     def losing_line(self) -> Line:

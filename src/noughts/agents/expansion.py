@@ -45,7 +45,7 @@ class AnyGame:
         return found
 
     def rate(self, positions: Records, stops_at_wins: bool) -> Floats:
-        """Return the agent's ratings, 0 for each reply, and minus infinity for all else."""
+        """Return the agent's ratings, a number for each reply, and minus infinity for all else."""
         boards, is_own = self.boards(positions), positions["is_own"]
         legal = self.game.legal(boards)
         ratings = np.zeros(legal.shape)
@@ -70,8 +70,11 @@ class OnBitboards(AnyGame):
 
     batch, is_compiled = 8192, True
 
-    def __init__(self, agent: Agent, seat: str) -> None:
+    def __init__(self, agent: Agent, seat: str, sorts_replies: bool) -> None:
         super().__init__(agent, seat)
+        # A wrong move fails soonest if the best replies come first. Late in a game that saves less
+        # than rating them costs.
+        self._sorted_plies = agent.game.actions // 3 if sorts_replies else 0
         assert isinstance(agent.game, Board)
         self._shape = bitboards.shape_of(agent.game)
         self._images = bitboards.image_table(proof_symmetries(agent.game, agent.is_symmetric))
@@ -79,8 +82,10 @@ class OnBitboards(AnyGame):
     def rate(self, positions: Records, stops_at_wins: bool) -> Floats:
         assert self.agent.quick_rate
         ratings = np.full((len(positions), self.game.actions), -np.inf)
-        rows = np.flatnonzero(positions["is_own"])
-        self.agent.quick_rate(positions["mover"], positions["other"], rows, stops_at_wins, ratings)
+        own, other, is_own = positions["mover"], positions["other"], positions["is_own"]
+        self.agent.quick_rate(own, other, np.flatnonzero(is_own), stops_at_wins, ratings)
+        is_early = np.bitwise_count(own | other) < self._sorted_plies
+        self.agent.quick_rate(other, own, np.flatnonzero(is_early & ~is_own), False, ratings)
         _list_replies(self._shape, positions, ratings)
         return ratings
 
@@ -120,7 +125,8 @@ def _list_replies(shape: Shape, positions: Records, ratings: Floats) -> None:
             )
             replies = sound_moves(shape, position)
             while replies:
-                ratings[row, square_of(first(replies))] = 0.0
+                square = square_of(first(replies))
+                ratings[row, square] = max(ratings[row, square], -1.0)
                 replies &= replies - ONE
 
 

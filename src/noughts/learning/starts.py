@@ -18,6 +18,7 @@ from noughts.core.game import SEATS
 from noughts.core.minimax import minimax
 from noughts.core.odds import greedy
 from noughts.core.proof import giving_up, prove, turns_reached
+from noughts.games.lines.board import Board
 from noughts.games.positions import sample_positions
 from noughts.learning.environment import (
     Environment,
@@ -36,7 +37,8 @@ _MOST_RANDOM = 50_000  # positions drawn for one round on a large board
 
 # The positions that a walk with no solver may ask about: per game until the next walk, at least,
 # which settles a small game, and at most, which takes about 3 GB.
-_ASKED_A_GAME, _LEAST_ASKED, _MOST_ASKED = 50, 20_000, 20_000_000
+_ASKED_A_GAME, _LEAST_ASKED, _MOST_ASKED = 50, 20_000, 22_000_000
+_ASKED_EARLY = 12  # per game so far, since a young agent's walk would never end
 
 
 class Mistakes(NamedTuple):
@@ -107,9 +109,11 @@ class Starts:
         # Walks should take about as long as games. But every second one may ask twice as much,
         # every fourth four times, and so on, so that a large proof is reached in the end.
         number = played // self.every + 1
-        asked = max(_ASKED_A_GAME * self.every * (number & -number), _LEAST_ASKED)
-        agent, effort = agent_of(model), Effort(*[min(asked, _MOST_ASKED)] * 2)
+        asked = min(_ASKED_A_GAME * self.every * (number & -number), _ASKED_EARLY * played)
+        agent, effort = agent_of(model), Effort(*[min(max(asked, _LEAST_ASKED), _MOST_ASKED)] * 2)
         value, walks, found = refute(agent, effort, self.proved_value)
+        if value is None and isinstance(self._env.game, Board) and len(found):
+            found = _spread_over_plies(found, self.every)
         if value is None or isinstance(model.basis(), Doubt):
             return Mistakes(found, None, is_safe=False)
         self.proved_value, number = value, sum(walk.corrections for walk in walks.values())
@@ -162,6 +166,16 @@ class Starts:
     @cached_property
     def _playable(self) -> Ints:
         return np.flatnonzero(self._env.graph.playable)
+
+
+def _spread_over_plies(pool: Masks, size: int) -> Masks:
+    """Return so many from a pool of boards, and those of a ply that has few more often.
+
+    Early positions are few, but a wrong move there costs a walk more than thousands of late ones.
+    """
+    plies = np.bitwise_count(pool).sum(axis=1)
+    ends = np.cumsum(1 / np.bincount(plies)[plies])
+    return pool[np.searchsorted(ends, (np.arange(size) + 0.5) / size * ends[-1])]
 
 
 def _picked(pool: Masks, picks: Floats) -> Masks:

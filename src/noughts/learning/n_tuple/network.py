@@ -39,6 +39,7 @@ Codes: TypeAlias = NDArray[np.uint32]
 PLANES, _FIRST_OF_THREATS, TURN = 6, 3, 5
 _BLOCKED = 3  # the code of a line with both marks comes after those of a blank, an X and an O
 
+SURE = 0.4  # the value from which a move seems to win, and so a habit may choose
 UNIT = 1 << 14  # a weight of 1
 ENTRY = np.dtype([("mover", Bits), ("other", Bits), ("total", np.int64)])  # of the position table
 
@@ -46,7 +47,7 @@ ENTRY = np.dtype([("mover", Bits), ("other", Bits), ("total", np.int64)])  # of 
 class Network(NamedTuple):
     shape: Shape
     lookahead: int
-    habit: Floats  # per square: the factor on a value above 0
+    habit: Floats  # per square: the factor on what a value has above `SURE`
     by_lines: bool
     line_squares: NDArray[np.uint8]  # per line
     codes: Codes  # per plane, square and view: random, or 0 if the view doesn't see it
@@ -228,7 +229,8 @@ def value_of(total: int) -> float:
 @kernel
 def rating_of(network: Network, square: int, total: int) -> float:
     """Return the rating of a move to a position with this total."""
-    return value_of(total) * (network.habit[square] if total > 0 else 1.0)
+    value = value_of(total)
+    return SURE + (value - SURE) * network.habit[square] if value > SURE else value
 
 
 @kernel

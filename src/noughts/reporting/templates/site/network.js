@@ -1,6 +1,7 @@
 // An n-tuple agent, as docs/reference/n-tuple.md defines it. Its weights are in the page, or beside it.
 
 const UNIT_WEIGHT = 2 ** 14;
+const SURE = 0.4; // the value from which a habit may choose
 const PLANES = 6;
 const BLOCKED = 3; // the place among the codes of a line with both marks
 const arrived = new Map(); // by digest
@@ -112,7 +113,7 @@ function ratedMoves(network, position) {
   return indicesIn(legalMoves(position)).map((index) => {
     const bonus = wins & BITS[index] ? 2 : sound & BITS[index] ? 0 : -2;
     const value = valueOf(network, afterMove(position, index));
-    return { square: index + 1, rating: value * (value > 0 ? network.habit[index] : 1) + bonus };
+    return { square: index + 1, rating: (value > SURE ? SURE + (value - SURE) * network.habit[index] : value) + bonus };
   });
 }
 
