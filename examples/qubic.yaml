@@ -8,7 +8,7 @@ learner: forcing
 learners:
   forcing: {method: n-tuple, lookahead: forcing, table_bits: 18}
 episodes: 1e5
-checkpoints: [0, 1e3, 1e4, 1e5]
+checkpoints: [0, 1e4, 1e5]
 opponents: [random, heuristic]
 limits: {compiled_questions: 3e6}
 output: results/qubic

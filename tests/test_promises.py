@@ -143,7 +143,9 @@ def test_every_setting_of_a_config_keeps_its_value(folder, tmp_path, monkeypatch
     file = folder / "config.yaml"
     settings = load_settings([file])
     assert holds(settings.model_dump(mode="json"), yaml.safe_load(file.read_text()))
-    assert settings == load_settings()
+    # The one default that has changed, as CHANGELOG.md says.
+    limits = {"compiled_questions": settings.limits.compiled_questions}
+    assert settings == load_settings(overrides={"limits": limits})
 
 
 @pytest.mark.parametrize(("folder", "learner", "counts"), released("verdicts"))

@@ -5,14 +5,13 @@
 seed: 1
 
 # Games to train for: the last checkpoint.
-episodes: 8000000
+episodes: 4800000
 
 # When to save, prove and evaluate the agent. Past the last they double.
-checkpoints: [10000, 100000, 400000, 800000, 1600000, 2400000, 3200000, 4000000, 4800000, 5600000,
-  6400000]
+checkpoints: [1600000, 2400000]
 
 # Which of `learners` to train.
-learner: repaired
+learner: refuted
 
 # The players that each checkpoint is evaluated against.
 opponents: [random, heuristic, perfect]
@@ -20,13 +19,14 @@ opponents: [random, heuristic, perfect]
 # The sizes of the random-game simulations.
 random_games: [100, 10000, 1000000]
 
-# The game: a size such as 4x5x4+gravity, or these.
+# The game: 4x5x4+gravity, say, or file.py:Class, or these.
 board:
   rows: 6
   columns: 7
   line: 4                       # Marks in a row that win.
   gravity: true                 # A mark falls to the lowest free square of a column.
   misere: false                 # Whoever completes a line loses.
+  layers: 1                     # Over 1 for three dimensions.
 
 # The folder for tables, figures and pages. All share one cache.
 output: results/connect4
@@ -41,9 +41,9 @@ tournament:
 # Many seeds of many learners. It ignores `seed` and `episodes`.
 study:
   # Names from `learners`.
-  learners: [repaired, control]
-  seeds: 1                      # Each runs on seeds 1 to this.
-  episodes: 8000000             # Games in each run.
+  learners: [refuted, solver, control]
+  seeds: 5                      # Each runs on seeds 1 to this.
+  episodes: 4800000             # Games in each run.
 
 # A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.
 sweep: null
@@ -56,8 +56,7 @@ repair:
 # How much work each checkpoint or agent may get.
 limits:
   questions: 500000             # To an agent, in a walk of one seat.
-  # The same for n-tuple.
-  compiled_questions: 100000000
+  compiled_questions: 25000000  # The same for n-tuple.
   nodes: 500000000              # For the solver, in that walk.
   corrections: 400000           # After so many, that walk gives up.
   games: 200                    # In each seat, where the odds can't be exact.
@@ -81,7 +80,7 @@ learners:
   published:
     method: monte-carlo           # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -106,7 +105,7 @@ learners:
   alphazero:
     method: alphazero             # The algorithm.
     symmetry: true                # Learn from rotations and reflections too.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -132,7 +131,7 @@ learners:
   dqn:
     method: dqn                   # The algorithm.
     symmetry: true                # Learn from rotations and reflections too.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -149,14 +148,17 @@ learners:
   n-tuple:
     method: n-tuple               # The algorithm.
     symmetry: true                # Rotations and reflections share weights.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.7             # The share of games that start there.
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     freeze_below: null            # It freezes at fewer mistakes. If null, that suits the board.
+    freeze_after: null            # Or it freezes after so many games.
     surprise: 0.05                # Once frozen, a larger error enters the table.
-    lookahead: 2                  # It sees wins so many moves ahead.
+    lookahead: 2                  # It sees wins so many moves ahead, or all `forcing` ones.
+    habit: 0.0                    # With gravity: how much it prefers central wins.
+    features: null                # `tuples` or `lines`. If null, lines in three dimensions.
     tuples: 48                    # Tuples that see marks and threats,
     tuple_length: 8               # each of so many squares.
     threat_tuples: 16             # Of half the board: threats only.
@@ -171,7 +173,7 @@ learners:
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -182,12 +184,13 @@ learners:
   td:
     method: td                    # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.3                  # The chance of a random move.
-  repaired: {method: n-tuple, starts: mistakes, until_proved: true}
-  control: {method: n-tuple}
+  refuted: {method: n-tuple, starts: refuted, until_proved: true, freeze_after: 1600000, habit: 0.2}
+  solver: {method: n-tuple, starts: mistakes, until_proved: true, freeze_after: 1600000, habit: 0.2}
+  control: {method: n-tuple, freeze_after: 1600000, habit: 0.2}

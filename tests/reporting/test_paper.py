@@ -38,8 +38,8 @@ def test_a_learners_row_has_its_median_and_interval_or_says_that_it_never_got_th
 
 
 def test_help_from_the_solver_is_marked(tmp_path):
-    text = printed(tmp_path, paper.study(read_table(ROOT / "results/connect4/tables/study.csv")))
-    assert ("solver*†" in text, "refuted*†" in text, "A solver" in text) == (True, False, True)
+    text = printed(tmp_path, paper.study(read_table(ROOT / "results/repair/tables/study.csv")))
+    assert ("mistakes*†" in text, "random*†" in text, "A solver" in text) == (True, False, True)
 
 
 def test_names_stay_text(tmp_path, runs_of, results_of):

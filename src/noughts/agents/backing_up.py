@@ -36,6 +36,9 @@ from noughts.support.arrays import Bools, Ints, Masks, Records
 from noughts.support.heartbeat import beat
 
 _TRUSTED = 200  # the solver checks in advance once more than one move in so many has failed
+_SPARE_NODES = (
+    8_000_000  # an agent that ties many moves makes far more nodes than it is asked about
+)
 _LEAST_SHARE = 64  # of positions, for one thread
 _THRIFTY_BATCH = 256
 _ALL = np.iinfo(np.int16).max
@@ -144,9 +147,11 @@ class Walk:
             self._nodes["state"][numbers], self._has_cycle = HOLDS, True
 
     def _is_within_limits(self) -> bool:
-        has_nodes = not self._oracle or self._oracle.nodes < self._last_node
         return (
-            has_nodes and self.asked < self._most_asked and self._struck < self._effort.corrections
+            self.asked < self._most_asked
+            and len(self._nodes) < 2 * self._most_asked + _SPARE_NODES
+            and self._struck < self._effort.corrections
+            and not (self._oracle and self._oracle.nodes >= self._last_node)
         )
 
     def _worth_opening(self, tips: Ints) -> Ints:
