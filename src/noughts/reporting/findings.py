@@ -23,7 +23,8 @@ def best_play(row: Mapping[Any, Any] | pd.Series) -> str:
 
 
 def _winner(proofs: pd.DataFrame) -> str:
-    return best_play(proofs.iloc[0]).removesuffix("draw")[:1]
+    """Return the seat that best play wins. With no solver, only some rows may have proved that."""
+    return max(proofs["best_play"].fillna("")).removesuffix("draw")[:1]
 
 
 def is_drawn_game(proofs: pd.DataFrame) -> bool:
@@ -90,7 +91,11 @@ def training(checkpoints: pd.DataFrame, learner: str, repair: str = "") -> list[
         winner, loser = ("X", "O") if _winner(checkpoints) == "X" else ("O", "X")
         sentences.append(f"With best play {winner} wins, so every agent can be beaten as {loser}.")
     if not is_counted(checkpoints):
-        sentences += [with_corrections(last), f"It has {mistake_rate(last)}."]
+        sentences.append(with_corrections(last))
+        first = checkpoints.iloc[0]
+        if sentences[-1] and not first["episodes"] and not with_corrections(first):
+            sentences.append("Untrained, it gets no such proof within the same limits.")
+        sentences.append(f"It has {mistake_rate(last)}.")
     elif last["perfect"]:
         sentences.append(f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}.")
     else:
