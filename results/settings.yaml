@@ -59,8 +59,7 @@ repair:
 # How much work each checkpoint or agent may get.
 limits:
   questions: 500000             # To an agent, in a walk of one seat.
-  # The same for n-tuple.
-  compiled_questions: 100000000
+  compiled_questions: 25000000  # The same for n-tuple.
   nodes: 500000000              # For the solver, in that walk.
   corrections: 400000           # After so many, that walk gives up.
   games: 200                    # In each seat, where the odds can't be exact.
@@ -84,7 +83,7 @@ learners:
   published:
     method: monte-carlo           # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -109,7 +108,7 @@ learners:
   alphazero:
     method: alphazero             # The algorithm.
     symmetry: true                # Learn from rotations and reflections too.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -135,7 +134,7 @@ learners:
   dqn:
     method: dqn                   # The algorithm.
     symmetry: true                # Learn from rotations and reflections too.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -152,14 +151,17 @@ learners:
   n-tuple:
     method: n-tuple               # The algorithm.
     symmetry: true                # Rotations and reflections share weights.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.7             # The share of games that start there.
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     freeze_below: null            # It freezes at fewer mistakes. If null, that suits the board.
+    freeze_after: null            # Or it freezes after so many games.
     surprise: 0.05                # Once frozen, a larger error enters the table.
-    lookahead: 2                  # It sees wins so many moves ahead.
+    lookahead: 2                  # It sees wins so many moves ahead, or all `forcing` ones.
+    habit: 0.0                    # With gravity: how much it prefers central wins.
+    features: null                # `tuples` or `lines`. If null, lines in three dimensions.
     tuples: 48                    # Tuples that see marks and threats,
     tuple_length: 8               # each of so many squares.
     threat_tuples: 16             # Of half the board: threats only.
@@ -174,7 +176,7 @@ learners:
   q-learning:
     method: q-learning            # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
@@ -185,7 +187,7 @@ learners:
   td:
     method: td                    # The algorithm.
     symmetry: false               # Rotations and reflections share values.
-    starts: usual                 # Or start some games at `random`, or from its proved `mistakes`.
+    starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.

@@ -156,7 +156,7 @@ def test_on_qubic_its_ratings_are_the_same_under_all_192_symmetries():
 
 
 def test_a_habit_shrinks_only_high_values_and_the_outer_ones_most():
-    plain, with_habit = trained("connect4", 5000), trained("connect4", 0, habit=0.1)
+    plain, with_habit = trained("connect4", 200_000), trained("connect4", 0, habit=0.1)
     with_habit.model.restore(plain.model.state())
     (row, column), changed = np.divmod(np.arange(42), 7), 0
     for text in texts("connect4", 60):

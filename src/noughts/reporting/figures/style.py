@@ -62,8 +62,8 @@ SHARES = {"mistake_rate": "mistake rate", "win_random": "wins against random"}
 NOTES = {
     "mistake_rate": "The mistake rate is the chance of giving up value, in a sample of positions "
     "that is the same for every agent.",
-    "corrections": "Corrections are the positions in which the solver must replace the agent's "
-    "move, for it to get the game's value against every defence.",
+    "corrections": "Corrections are the positions in which a search replaced the agent's move, "
+    "for it to get the game's value against every defence.",
 }
 
 
