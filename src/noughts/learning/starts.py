@@ -175,7 +175,7 @@ def _spread_over_plies(pool: Masks, size: int) -> Masks:
     """
     plies = np.bitwise_count(pool).sum(axis=1)
     ends = np.cumsum(1 / np.bincount(plies)[plies])
-    return pool[np.searchsorted(ends, (np.arange(size) + 0.5) / size * ends[-1])]
+    return np.asarray(pool[np.searchsorted(ends, (np.arange(size) + 0.5) / size * ends[-1])])
 
 
 def _picked(pool: Masks, picks: Floats) -> Masks:

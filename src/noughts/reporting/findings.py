@@ -24,7 +24,7 @@ def best_play(row: Mapping[Any, Any] | pd.Series) -> str:
 
 def _winner(proofs: pd.DataFrame) -> str:
     """Return the seat that best play wins. With no solver, only some rows may have proved that."""
-    return max(proofs["best_play"].fillna("")).removesuffix("draw")[:1]
+    return max(map(str, proofs["best_play"].dropna()), default="").removesuffix("draw")[:1]
 
 
 def is_drawn_game(proofs: pd.DataFrame) -> bool:
