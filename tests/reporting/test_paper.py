@@ -39,6 +39,7 @@ def test_a_learners_row_has_its_median_and_interval_or_says_that_it_never_got_th
 
 def test_help_from_the_solver_is_marked(tmp_path):
     text = printed(tmp_path, paper.study(read_table(ROOT / "results/repair/tables/study.csv")))
+    text = " ".join(text.split())  # the caption may break anywhere
     assert ("mistakes*†" in text, "random*†" in text, "A solver" in text) == (True, False, True)
 
 
