@@ -85,6 +85,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -110,6 +111,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -136,6 +138,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -153,6 +156,7 @@ learners:
     symmetry: true                # Rotations and reflections share weights.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.7             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -178,6 +182,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -189,6 +194,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.

@@ -1,8 +1,8 @@
 """Choose the settings of examples/connect4.yaml: `./run python benchmarks/tune_connect4.py [N...]`.
 
 Each candidate, or those with these numbers, trains with no solver until it is proved, on a core of
-its own. The seeds are ones that the experiment doesn't use. These two give proofs of much the same
-size, and the config has the first, whose network has longer to become good enough to be walked.
+its own. The seeds are ones that the experiment doesn't use. Every candidate plays plainly at first:
+a young network often expects a draw, and walks that try to prove one keep it from finding the win.
 """
 
 import os
@@ -19,17 +19,18 @@ from noughts.learning.catalog import make_learner
 from noughts.learning.method import agent_of
 from noughts.learning.training import Training
 
-SEEDS, MOST_GAMES = (1004, 1005), 4_800_000
-ALL = {"method": "n-tuple", "starts": "refuted", "until_proved": True}
+SEEDS, MOST_GAMES = (1001, 1004), 4_800_000
+ALL = {"method": "n-tuple", "habit": 0.2, "starts": "refuted", "until_proved": True}
 CANDIDATES = [
-    {"habit": 0.2, "freeze_after": 1_600_000},
-    {"habit": 0.3, "freeze_after": 1_200_000},
+    {"starts_after": 1_200_000, "freeze_after": 1_600_000},
+    {"starts_after": 1_200_000, "freeze_after": 1_200_000},
+    {"starts_after": 800_000, "freeze_after": 1_200_000},
 ]
 
 
 def trial(settings, seed):
     for board, games in (("5x5x4+gravity", 20_000), ("connect4", MOST_GAMES)):  # first, to compile
-        changes = {"starts_every": 10_000} if games < MOST_GAMES else {}
+        changes = {"starts_after": 0, "starts_every": 10_000} if games < MOST_GAMES else {}
         run = Training(Board.model_validate(board), make_learner(ALL | settings | changes), seed)
         began = time.process_time()
         run.advance_to(games)

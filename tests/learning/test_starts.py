@@ -56,6 +56,16 @@ def test_a_share_of_the_games_start_from_the_pool(graph, starts):
     )
 
 
+@pytest.mark.parametrize("starts", ["random", "mistakes"])
+def test_until_starts_after_a_run_is_the_usual_one(graph, starts):
+    settings = {"starts": starts, "starts_every": 50, "starts_after": 120}
+    is_usual = [
+        np.array_equal(run(graph, "td", n, **settings).ratings(), run(graph, "td", n).ratings())
+        for n in (150, 200)
+    ]
+    assert is_usual == [True, False]
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_the_schedule_is_in_games_whatever_the_pauses(graph, method):
     settings = {"starts": "mistakes", "starts_every": 15}

@@ -108,8 +108,14 @@ def test_a_loss_settles_a_game_of_unknown_value(best_play, line, verdict):
 @pytest.mark.parametrize(
     ("known", "words"),
     [
-        ({}, "is beatable after 1,000 games. It has no mistake rate that could be measured."),
-        ({"corrections": 3, "positions_walked": 9}, "games. It has no mistake rate"),
+        (
+            {},
+            "is beatable after 1,000 games. In positions that are quick to solve, it has no",
+        ),
+        (
+            {"corrections": 3, "positions_walked": 9},
+            "games. In positions that are quick to solve, it has no mistake rate",
+        ),
         ({"corrections": 3, "positions_walked": 9, "best_play": "O wins"}, "it wins as O"),
         ({"best_play": "O wins"}, "O wins, so every agent can be beaten as X."),
     ],

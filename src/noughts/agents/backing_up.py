@@ -36,9 +36,7 @@ from noughts.support.arrays import Bools, Ints, Masks, Records
 from noughts.support.heartbeat import beat
 
 _TRUSTED = 200  # the solver checks in advance once more than one move in so many has failed
-_SPARE_NODES = (
-    8_000_000  # an agent that ties many moves makes far more nodes than it is asked about
-)
+_SPARE_NODES = 8_000_000  # an agent that ties many moves makes far more nodes than questions
 _LEAST_SHARE = 64  # of positions, for one thread
 _THRIFTY_BATCH = 256
 _ALL = np.iinfo(np.int16).max

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from noughts.agents.agent import Basis, QuickRate
 from noughts.agents.rated import RatedAgent, with_minimax
 from noughts.core.game import Game
-from noughts.fields import Section, Share, Whole
+from noughts.fields import Episodes, Section, Share, Whole
 from noughts.games.lines.board import Board
 from noughts.learning.environment import Environment, all_ratings
 from noughts.randomness import Rng
@@ -189,6 +189,7 @@ class TakesStarts(Method):
         "usual", description="Or `random`, or its `mistakes`, or where it is `refuted`."
     )
     starts_share: Share = Field(0.5, description="The share of games that start there.")
+    starts_after: Episodes = Field(0, description="So many games start as usual first.")
     starts_every: StartsEvery = 500
     starts_old_share: Share = Field(0.0, description="Of those, the share from earlier mistakes.")
     until_proved: bool = Field(False, description="Stop at the first proof that it is safe.")

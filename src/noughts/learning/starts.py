@@ -78,9 +78,10 @@ class Starts:
         """
         settings = self._settings
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
-        if settings.repair and not played and not self._env.game.has_graph:
-            picked = _picked(self.earlier, picks)  # untrained, it goes wrong everywhere
-        elif settings.repair:
+        goes_wrong_everywhere = settings.repair and not played and not self._env.game.has_graph
+        if played < settings.starts_after or goes_wrong_everywhere:
+            return _picked(self.earlier[:0], picks)
+        if settings.repair:
             by_solver = settings.repair == "mistakes"
             found, number, is_safe = (
                 self.mistakes(model) if by_solver else self.refuted(model, played)

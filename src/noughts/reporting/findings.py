@@ -11,7 +11,7 @@ from noughts.reporting import measures
 from noughts.reporting.tables import RESULTS
 from noughts.support.wording import count, listed, percent
 
-_MOST_NAMED = 4  # moves in a sentence
+_MOST_NAMED, _MOST_SQUARES_NAMED = 4, 8  # moves in a sentence
 RANDOM_OPENINGS = (
     "They start from random openings, which may be lost already, and which no proof covers."
 )
@@ -95,7 +95,7 @@ def training(checkpoints: pd.DataFrame, learner: str, repair: str = "") -> list[
         first = checkpoints.iloc[0]
         if sentences[-1] and not first["episodes"] and not with_corrections(first):
             sentences.append("Untrained, it gets no such proof within the same limits.")
-        sentences.append(f"It has {mistake_rate(last)}.")
+        sentences.append(f"In positions that are quick to solve, it has {mistake_rate(last)}.")
     elif last["perfect"]:
         sentences.append(f"It is perfect {_from_when(checkpoints, 'perfect', 'perfect')}.")
     else:
@@ -206,7 +206,7 @@ def opening(openings: pd.DataFrame, checkpoints: pd.DataFrame, shape: Sequence[i
     moves, agent = last["square"][last["played"]].tolist(), f"{after(checkpoints)} the agent"
     if len(moves) == len(last) > 1:
         return f"{agent} may open with any move"
-    if shape is None and len(moves) > _MOST_NAMED:
+    if len(moves) > (_MOST_NAMED if shape is None else _MOST_SQUARES_NAMED):
         return f"{agent} may open with any of {len(moves):,} of the {len(last):,} moves"
     if shape is None:
         return f"{agent} opens with " + listed([f"“{move}”" for move in moves], "or")
