@@ -21,6 +21,7 @@ from noughts.games.lines.bitboards import (
     sound_moves,
 )
 from noughts.games.lines.grid import MOST_SQUARES
+from noughts.games.lines.position_table import hash_of
 from noughts.support.arrays import Records
 
 MOST_LOOKAHEAD = 3
@@ -30,7 +31,6 @@ FORCING = MOST_SQUARES // 2  # the lookahead of forcing sequences, since none is
 _FRAME = np.dtype([("position", Bits, 4), ("after", Bits, 4), ("moves", Bits), ("replies", Bits)])
 _FAILURE = np.dtype([("mover", Bits), ("other", Bits), ("depth", np.int64)])
 _FAILURE_BITS = 14
-_ODD, _OTHER_ODD = Bits(0x9E3779B97F4A7C15), Bits(0xD6E8FEB86659FD93)
 
 
 class Scratch(NamedTuple):
@@ -128,7 +128,7 @@ def _threatening(shape: Shape, mover: Bits, other: Bits) -> Bits:
 
 @kernel
 def _failure(scratch: Scratch, position: Position) -> Record:
-    return scratch.failures[(position[0] * _ODD + position[1] * _OTHER_ODD) >> 64 - _FAILURE_BITS]
+    return scratch.failures[hash_of(position[0], position[1]) >> 64 - _FAILURE_BITS]
 
 
 @kernel

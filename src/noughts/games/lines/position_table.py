@@ -40,9 +40,14 @@ def key_of(shape: Shape, empty: Bits, mover: Bits, other: Bits) -> tuple[Bits, B
     mover, other = mover | empty, other | empty
     if 4 * count(empty) >= 3 * shape.squares:  # later, a search seldom meets two images
         mover, other = lowest_image(shape.images, mover, other)
-    # Given `other`, each step can be undone, so stirring loses nothing.
+    return other, hash_of(mover, other)
+
+
+@kernel
+def hash_of(mover: Bits, other: Bits) -> Bits:
+    """Return a position's hash. Given `other`, each step can be undone, so it loses nothing."""
     stirred = other * _ODD
-    return other, (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
+    return (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
 
 
 @kernel
@@ -190,8 +195,7 @@ def _find(table: PositionTable, mover: Bits, other: Bits) -> tuple[Bits, Bits, B
 
     A slot is read only once, since another thread may be filling it.
     """
-    stirred = other * _ODD
-    code = (mover ^ stirred ^ stirred >> 32) * _OTHER_ODD
+    code = hash_of(mover, other)
     last, tag = Bits(len(table.slots) - 1), code << 32
     slot = (code >> 32) * (last + ONE) >> 32
     held = table.slots[slot]
