@@ -6,10 +6,10 @@ board: connect4
 seed: 1                   # the study's first, so that the two share their runs
 learner: refuted
 learners:                 # they differ only in where their games start
-  refuted: {method: n-tuple, habit: 0.2, freeze_after: 1.6e6, starts: refuted, starts_after: 1.2e6, until_proved: true}
-  solver:  {method: n-tuple, habit: 0.2, freeze_after: 1.6e6, starts: mistakes, starts_after: 1.2e6, until_proved: true}
-  control: {method: n-tuple, habit: 0.2, freeze_after: 1.6e6}
+  refuted: {method: n-tuple, habit: 0.2, freeze_after: 1.2e6, starts: refuted, starts_after: 8e5, until_proved: true}
+  solver:  {method: n-tuple, habit: 0.2, freeze_after: 1.2e6, starts: mistakes, starts_after: 8e5, until_proved: true}
+  control: {method: n-tuple, habit: 0.2, freeze_after: 1.2e6}
 episodes: 4.8e6           # at most
-checkpoints: [1.6e6]      # the freeze
+checkpoints: [1.2e6]      # the freeze
 study: {learners: [refuted, solver, control], seeds: 5, episodes: 4.8e6}
 output: results/connect4
