@@ -9,7 +9,7 @@ learners:                 # they differ only in where their games start
   refuted: {method: n-tuple, habit: 0.2, freeze_after: 1.2e6, starts: refuted, starts_after: 8e5, until_proved: true}
   solver:  {method: n-tuple, habit: 0.2, freeze_after: 1.2e6, starts: mistakes, starts_after: 8e5, until_proved: true}
   control: {method: n-tuple, habit: 0.2, freeze_after: 1.2e6}
-episodes: 4.8e6           # at most
+episodes: 6.4e6           # at most
 checkpoints: [1.2e6]      # the freeze
-study: {learners: [refuted, solver, control], seeds: 5, episodes: 4.8e6}
+study: {learners: [refuted, solver, control], seeds: 5, episodes: 6.4e6}
 output: results/connect4
