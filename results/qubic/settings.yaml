@@ -84,6 +84,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -109,6 +110,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -135,6 +137,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -152,6 +155,7 @@ learners:
     symmetry: true                # Rotations and reflections share weights.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.7             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -177,6 +181,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -188,6 +193,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
