@@ -62,7 +62,7 @@ def to_a_certificate(name, games):
 
 
 def connect4():
-    run, seconds = to_a_certificate("connect4", 1_200_000)
+    run, seconds = to_a_certificate("connect4", 800_000)
     seconds += timed(run.advance_to, 8_000_000)
     print(f"To no corrections: {seconds:.0f} s, for {run.played:,} games")
 

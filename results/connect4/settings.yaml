@@ -5,10 +5,10 @@
 seed: 1
 
 # Games to train for: the last checkpoint.
-episodes: 4800000
+episodes: 6400000
 
 # When to save, prove and evaluate the agent. Past the last they double.
-checkpoints: [1600000, 2400000]
+checkpoints: [1200000]
 
 # Which of `learners` to train.
 learner: refuted
@@ -43,7 +43,7 @@ study:
   # Names from `learners`.
   learners: [refuted, solver, control]
   seeds: 5                      # Each runs on seeds 1 to this.
-  episodes: 4800000             # Games in each run.
+  episodes: 6400000             # Games in each run.
 
 # A grid, as in {learner: td, vary: {epsilon: [0.1, 0.5]}, seeds: 20}.
 sweep: null
@@ -82,6 +82,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -107,6 +108,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -133,6 +135,7 @@ learners:
     symmetry: true                # Learn from rotations and reflections too.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 20              # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -150,6 +153,7 @@ learners:
     symmetry: true                # Rotations and reflections share weights.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.7             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: null            # Games between such choices. If null, it suits the board.
     starts_old_share: 0.5         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -175,6 +179,7 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
@@ -186,11 +191,14 @@ learners:
     symmetry: false               # Rotations and reflections share values.
     starts: usual                 # Or `random`, or its `mistakes`, or where it is `refuted`.
     starts_share: 0.5             # The share of games that start there.
+    starts_after: 0               # So many games start as usual first.
     starts_every: 500             # Games from one choice of such starts to the next.
     starts_old_share: 0.0         # Of those, the share from earlier mistakes.
     until_proved: false           # Stop at the first proof that it is safe.
     step_size: 0.1                # How far a value moves towards its target.
     epsilon: 0.3                  # The chance of a random move.
-  refuted: {method: n-tuple, starts: refuted, until_proved: true, freeze_after: 1600000, habit: 0.2}
-  solver: {method: n-tuple, starts: mistakes, until_proved: true, freeze_after: 1600000, habit: 0.2}
-  control: {method: n-tuple, freeze_after: 1600000, habit: 0.2}
+  refuted: {method: n-tuple, starts: refuted, starts_after: 800000, until_proved: true, freeze_after: 1200000,
+    habit: 0.2}
+  solver: {method: n-tuple, starts: mistakes, starts_after: 800000, until_proved: true, freeze_after: 1200000,
+    habit: 0.2}
+  control: {method: n-tuple, freeze_after: 1200000, habit: 0.2}
