@@ -27,6 +27,7 @@ from noughts.learning.method import agent_of, searching_agent
 from noughts.learning.training import Training
 
 REPAIR = {"starts": "refuted", "until_proved": True}
+MOST_GAMES = 6_000_000
 # Published: its mistakes in %, with its search, as read off a plot in its tutorial.
 ALPHAZERO_JL = {"L3_R1": 0, "L2_R1": 0, "L1_R1": 0, "L2_R2": 2.8, "L1_R2": 2.1, "L1_R3": 7.5}
 
@@ -47,14 +48,13 @@ def compile_it():
 
 def proofs():
     compile_it()
-    for board, seeds, limit in (("5x5x4+gravity", 10, 120), ("5x6x4+gravity", 5, 1800)):
-        print(f"{board}, both seats, in at most {limit} s each")
+    for board, seeds in (("5x5x4+gravity", 10), ("5x6x4+gravity", 5)):
+        print(f"{board}, both seats, in at most {MOST_GAMES:,} games")
         for seed in range(1, seeds + 1):
-            run, began = start(board, seed, **REPAIR), time.perf_counter()
-            while run.played == run.episodes and time.perf_counter() < began + limit:
-                run.advance_to(run.episodes + 10_000)
-            seconds = time.perf_counter() - began
-            outcome = "proved" if run.played < run.episodes else "NOT proved"
+            run, began = start(board, seed, **REPAIR), time.process_time()
+            run.advance_to(MOST_GAMES)
+            seconds, is_proved = time.process_time() - began, run.played < run.episodes
+            outcome = f"proved, with value {run.proved_value}" if is_proved else "NOT proved"
             table = f"{run.model.table.size[0]:,} positions in its table"
             print(f"  seed {seed}: {outcome}, {run.played:,} games, {seconds:.0f} s, {table}")
 

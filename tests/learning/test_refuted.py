@@ -166,6 +166,18 @@ def test_in_a_game_too_large_to_list_a_run_resumes_with_other_numbers_for_positi
 
 
 @compiled
+def test_a_run_that_freezes_before_its_first_walk_is_its_control_until_then():
+    shared = {"tuples": 16, "freeze_after": 500}
+    late = {"starts": "refuted", "starts_every": 1000, "starts_after": 1500}
+    runs = [start("5x5x4+gravity", "n-tuple", **shared, **more) for more in ({}, late)]
+    for games, is_same in ((2000, True), (3000, False)):
+        for run in runs:
+            run.advance_to(games)
+        tables = [run.model.state()["table.total"] for run in runs]
+        assert (np.array_equal(*tables), len(tables[0]) > 0) == (is_same, True)
+
+
+@compiled
 def test_a_walk_is_the_same_on_any_number_of_cores(monkeypatch):
     run, found = start("5x6x4+gravity", "n-tuple", tuples=16), []
     run.advance_to(20_000)

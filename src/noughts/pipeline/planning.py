@@ -101,7 +101,7 @@ def _positions(game: Game) -> int:
 
 def memory_mb(game: Game) -> int:
     if not game.has_graph:
-        return 1000 if game.actions <= 25 else 3000
+        return 1000 if game.actions <= 25 else 4600
     return ceil(500 + 350e-6 * _positions(game))
 
 

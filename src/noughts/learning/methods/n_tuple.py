@@ -195,8 +195,11 @@ class NTupleModel(Model):
         self._play(start, stop)
 
     def _play(self, start: int, stop: int) -> None:
-        given = {**dict(self._settings), "is_frozen": self.is_frozen}
-        given["starts_are_given"] = self.is_frozen and bool(self._settings.repair)
+        settings = self._settings
+        round_start = start - start % settings.games_between_starts(self.game)
+        is_repairing = bool(settings.repair) and round_start >= settings.starts_after
+        given = {**dict(settings), "is_frozen": self.is_frozen}
+        given["starts_are_given"] = self.is_frozen and is_repairing
         rates = learning.Rates(*(given[name] for name in learning.Rates._fields))
         squares = self._board.squares
         if self.is_frozen:
