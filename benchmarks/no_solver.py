@@ -50,21 +50,26 @@ def certify(agent, board):
     return python("-m", "noughts", *words, stdout=subprocess.DEVNULL)
 
 
-def to_a_certificate(name, games):
+def start(name, **changes):
     settings = load_settings([EXAMPLES / f"{name}.yaml"])
     noughts.train("n-tuple", board="5x5x4+gravity", episodes=20_000, starts="refuted")  # to compile
-    run = Training(Board.model_validate(name), settings.learners[settings.learner], settings.seed)
+    learner = settings.learners[settings.learner].model_copy(update=changes)
+    return Training(Board.model_validate(name), learner, settings.seed)
+
+
+def to_a_certificate(name, games, **changes):
+    run = start(name, **changes)
     training = timed(run.advance_to, games)
     save_checkpoint(run, Path("checkpoint.npz"))
     proving = certify("checkpoint.npz+corrections", name)
     print(f"To a certificate: {training:.0f} s for {games:,} games, and {proving:.0f} s to prove")
-    return run, training
 
 
 def connect4():
-    run, seconds = to_a_certificate("connect4", 800_000)
-    seconds += timed(run.advance_to, 8_000_000)
-    print(f"To no corrections: {seconds:.0f} s, for {run.played:,} games")
+    # Where corrections are allowed, plain self-play and a single walk are enough.
+    to_a_certificate("connect4", 1_600_000, starts_after=1_600_000, freeze_after=None)
+    run = start("connect4")
+    print(f"To no corrections: {timed(run.advance_to, 8_000_000):.0f} s, for {run.played:,} games")
 
 
 def qubic():
