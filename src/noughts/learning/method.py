@@ -205,6 +205,10 @@ class TakesStarts(Method):
     def games_between_starts(self, game: Game) -> int:
         return self.starts_every
 
+    def is_before_starts(self, game: Game, played: int) -> bool:
+        """Return whether the round of the next game began before `starts_after`."""
+        return played - played % self.games_between_starts(game) < self.starts_after
+
     @property
     def repair(self) -> str:
         return self.starts if self.starts in REPAIRS else ""

@@ -79,8 +79,8 @@ class Starts:
         settings = self._settings
         chances, picks = uniforms(rng, 2 * self.every).reshape(2, -1)
         goes_wrong_everywhere = settings.repair and not played and not self._env.game.has_graph
-        if played < settings.starts_after or goes_wrong_everywhere:
-            return _picked(self.earlier[:0], picks)
+        if settings.is_before_starts(self._env.game, played) or goes_wrong_everywhere:
+            return np.zeros((self.every, 2), dtype=np.uint64)
         if settings.repair:
             by_solver = settings.repair == "mistakes"
             found, number, is_safe = (

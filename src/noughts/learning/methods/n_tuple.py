@@ -196,8 +196,7 @@ class NTupleModel(Model):
 
     def _play(self, start: int, stop: int) -> None:
         settings = self._settings
-        round_start = start - start % settings.games_between_starts(self.game)
-        is_repairing = bool(settings.repair) and round_start >= settings.starts_after
+        is_repairing = bool(settings.repair) and not settings.is_before_starts(self.game, start)
         given = {**dict(settings), "is_frozen": self.is_frozen}
         given["starts_are_given"] = self.is_frozen and is_repairing
         rates = learning.Rates(*(given[name] for name in learning.Rates._fields))
